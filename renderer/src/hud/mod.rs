@@ -1,0 +1,1 @@
+//! Tiles, text and sprites drawn over the picture.

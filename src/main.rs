@@ -1,0 +1,3 @@
+//! The `skyridge` command.
+
+fn main() {}
