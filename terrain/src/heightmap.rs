@@ -1,23 +1,57 @@
 //! The grid of heights and its place in the world.
 
-use glam::Vec2;
+use std::ops::RangeInclusive;
 
-/// What lies beyond a map's edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Edges {
-    /// The map repeats for ever.
-    Wrap,
-    /// Nothing: the land ends.
-    Clip,
-}
+use glam::{UVec2, Vec2};
+
+use crate::grid::{Edges, MAX_CELLS, MAX_SIDE};
 
 /// The samples do not make a grid of an allowed size.
 #[derive(Debug, thiserror::Error)]
-#[error("{samples} samples do not make a {width}x{height} heightmap")]
-pub struct SizeError {
-    width: u32,
-    height: u32,
-    samples: usize,
+#[non_exhaustive]
+pub enum SizeError {
+    /// A side is zero or past [`MAX_SIDE`], or the cells are past [`MAX_CELLS`].
+    #[error(
+        "a map of {width}x{height} is outside the limits of 1 to 32,768 a side and 2^29 (536,870,912) cells"
+    )]
+    Limits {
+        /// Cells from west to east.
+        width: u64,
+        /// Cells from north to south.
+        height: u64,
+    },
+    /// There are too many or too few samples.
+    #[error("{samples} samples do not make a {width}x{height} heightmap")]
+    Count {
+        /// Cells from west to east.
+        width: u32,
+        /// Cells from north to south.
+        height: u32,
+        /// How many samples there were.
+        samples: usize,
+    },
+}
+
+/// Checks a map's size against the limits, before memory is taken for it, and returns its cells.
+pub fn check_size(width: u64, height: u64) -> Result<usize, SizeError> {
+    let side = 1..=u64::from(MAX_SIDE);
+    if side.contains(&width) && side.contains(&height) && width * height <= MAX_CELLS {
+        Ok((width * height) as usize)
+    } else {
+        Err(SizeError::Limits { width, height })
+    }
+}
+
+/// What [`Heightmap::edit`] changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The north-western cell of the rectangle, inside the map.
+    pub corner: UVec2,
+    /// The rectangle's size in cells. On a wrapping map it may run on across the seam.
+    pub size: UVec2,
+    /// The new heights did not fit, so offset, scale and every sample of the map changed.
+    pub rescaled: bool,
 }
 
 /// A grid of 16-bit samples, in rows from the north. A sample's altitude is
@@ -27,6 +61,7 @@ pub struct Heightmap {
     width: u32,
     height: u32,
     samples: Vec<u16>,
+    sample_range: (u16, u16),
     offset: f32,
     scale: f32,
     cell_size: Vec2,
@@ -36,8 +71,8 @@ pub struct Heightmap {
 impl Heightmap {
     /// A clipped map with cells one unit wide, on which 65535 stands for 255 units.
     pub fn new(width: u32, height: u32, samples: Vec<u16>) -> Result<Self, SizeError> {
-        if samples.is_empty() || samples.len() as u64 != u64::from(width) * u64::from(height) {
-            return Err(SizeError {
+        if samples.len() != check_size(width.into(), height.into())? {
+            return Err(SizeError::Count {
                 width,
                 height,
                 samples: samples.len(),
@@ -46,6 +81,7 @@ impl Heightmap {
         Ok(Self {
             width,
             height,
+            sample_range: range_of(&samples),
             samples,
             offset: 0.0,
             scale: 1.0 / 257.0,
@@ -110,4 +146,145 @@ impl Heightmap {
     pub fn edges(&self) -> Edges {
         self.edges
     }
+
+    /// The map's size to the east and to the south, in world units.
+    pub fn extent(&self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32) * self.cell_size
+    }
+
+    /// The lowest and highest sample. Edits only ever widen it.
+    pub fn sample_range(&self) -> RangeInclusive<u16> {
+        self.sample_range.0..=self.sample_range.1
+    }
+
+    /// The altitudes of the lowest and highest sample. Edits only ever widen it.
+    pub fn altitude_range(&self) -> RangeInclusive<f32> {
+        self.altitude_of(self.sample_range.0)..=self.altitude_of(self.sample_range.1)
+    }
+
+    /// The altitude that a sample stands for.
+    #[inline]
+    pub fn altitude_of(&self, sample: u16) -> f32 {
+        self.offset + self.scale * f32::from(sample)
+    }
+
+    /// The sample of any cell: beyond the edges the map repeats, or its nearest cell holds.
+    #[inline]
+    pub fn sample(&self, column: i64, row: i64) -> u16 {
+        let inside = |index: i64, count: i64| match self.edges {
+            _ if (0..count).contains(&index) => index,
+            Edges::Wrap => index.rem_euclid(count),
+            Edges::Clip => index.clamp(0, count - 1),
+        };
+        let width = i64::from(self.width);
+        self.samples[(inside(row, self.height.into()) * width + inside(column, width)) as usize]
+    }
+
+    /// The same map after so many passes of [`smooth`](crate::smooth).
+    #[must_use]
+    pub fn smoothed(mut self, passes: u32) -> Self {
+        let mut spare_row = vec![0; self.width as usize];
+        crate::smooth(&mut self.samples, &mut spare_row, self.edges, passes);
+        self.sample_range = range_of(&self.samples);
+        self
+    }
+
+    /// Gives a new altitude to each cell whose centre lies between two world positions.
+    ///
+    /// `reshape` gets the centre and the old altitude; a result that is not finite changes nothing.
+    /// Generated and elevation maps have spare samples above and below the land. A picture that
+    /// reaches black has none, so that it keeps all 16 bits: the first edit that needs more room
+    /// halves the map's precision to make plenty, and says so in [`Edit::rescaled`].
+    ///
+    /// ```
+    /// # use {glam::Vec2, skyridge_terrain::Heightmap};
+    /// let mut map = Heightmap::new(8, 8, vec![0; 64])?;
+    /// let centre = Vec2::splat(4.5);
+    /// map.edit(centre - 3.0, centre + 3.0, |at, old| old - (3.0 - at.distance(centre)).max(0.0));
+    /// assert!((map.altitude_at(centre).unwrap() + 3.0).abs() < 0.01);
+    /// # Ok::<(), skyridge_terrain::SizeError>(())
+    /// ```
+    pub fn edit(
+        &mut self,
+        from: Vec2,
+        to: Vec2,
+        mut reshape: impl FnMut(Vec2, f32) -> f32,
+    ) -> Edit {
+        let (low, high) = (from.min(to), from.max(to));
+        let cells_between = |axis: usize, count: u32| {
+            let count = i64::from(count);
+            let place = |position: f32| (position / self.cell_size[axis] - 0.5).clamp(-1e15, 1e15);
+            let (first, end) = (
+                place(low[axis]).ceil() as i64,
+                place(high[axis]).floor() as i64 + 1,
+            );
+            match self.edges {
+                Edges::Wrap => first..end.clamp(first, first + count),
+                Edges::Clip => first.clamp(0, count)..end.clamp(first.clamp(0, count), count),
+            }
+        };
+        let (columns, rows) = (cells_between(0, self.width), cells_between(1, self.height));
+        let (width, height) = (i64::from(self.width), i64::from(self.height));
+
+        let mut changes = Vec::new();
+        for row in rows.clone() {
+            for column in columns.clone() {
+                let index = (row.rem_euclid(height) * width + column.rem_euclid(width)) as usize;
+                let centre = (Vec2::new(column as f32, row as f32) + 0.5) * self.cell_size;
+                let old = self.altitude_of(self.samples[index]);
+                let new = reshape(centre, old);
+                if new.is_finite() && new != old {
+                    changes.push((index, new));
+                }
+            }
+        }
+        let rescaled = self.make_room(changes.iter().map(|&(_, altitude)| altitude));
+        for (index, altitude) in changes {
+            let sample = ((altitude - self.offset) / self.scale).round() as u16;
+            self.samples[index] = sample;
+            self.sample_range = (
+                self.sample_range.0.min(sample),
+                self.sample_range.1.max(sample),
+            );
+        }
+        Edit {
+            corner: UVec2::new(
+                columns.start.rem_euclid(width) as u32,
+                rows.start.rem_euclid(height) as u32,
+            ),
+            size: UVec2::new(
+                (columns.end - columns.start) as u32,
+                (rows.end - rows.start) as u32,
+            ),
+            rescaled,
+        }
+    }
+
+    /// If some of these altitudes cannot be stored, moves everything into the middle half of the samples.
+    fn make_room(&mut self, altitudes: impl Iterator<Item = f32>) -> bool {
+        let (low, high) = altitudes.fold(self.altitude_range().into_inner(), |(low, high), new| {
+            (low.min(new), high.max(new))
+        });
+        let slack = self.scale / 2.0;
+        if low >= self.offset - slack && high <= self.altitude_of(u16::MAX) + slack {
+            return false;
+        }
+        let (low, high) = (f64::from(low), f64::from(high));
+        let scale = ((high - low) / 32_768.0).max(self.scale.into());
+        let offset = ((low + high) / 2.0 - 32_768.0 * scale).max(f32::MIN.into()) as f32;
+        let gain = f64::from(self.scale) / scale;
+        let shift = (f64::from(self.offset) - f64::from(offset)) / scale + 0.5;
+        for sample in &mut self.samples {
+            *sample = (f64::from(*sample) * gain + shift) as u16;
+        }
+        (self.offset, self.scale) = (offset, scale as f32);
+        self.sample_range = range_of(&self.samples);
+        true
+    }
+}
+
+fn range_of(samples: &[u16]) -> (u16, u16) {
+    samples.iter().fold((u16::MAX, 0), |(low, high), &sample| {
+        (low.min(sample), high.max(sample))
+    })
 }
