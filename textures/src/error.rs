@@ -1,0 +1,28 @@
+//! What goes wrong with an artist's file.
+
+use std::fmt::Display;
+
+/// Art that cannot be used. The message gives the cause, and the place where there is one.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+impl Error {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self(message.to_string())
+    }
+
+    pub(crate) fn damaged(format: &str, cause: impl Display) -> Self {
+        Self(format!(
+            "the {format} is cut off, damaged or of an unusual kind ({cause}); save it again"
+        ))
+    }
+}
+
+/// Returns an [`Error`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::Error::new(format!($($message)*)))
+    };
+}
+pub(crate) use refuse;

@@ -1,0 +1,214 @@
+//! PNG, BMP and JPEG, and telling pictures apart by their content.
+
+use std::io::Cursor;
+
+use image::codecs::{bmp::BmpDecoder, jpeg::JpegDecoder};
+use image::{DynamicImage, ImageDecoder, ImageFormat};
+
+use crate::error::refuse;
+use crate::{Error, Palette, Picture};
+
+/// How large a picture may be.
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    ColorMap,
+    Art,
+}
+
+impl Limit {
+    pub(crate) fn check(self, width: u32, height: u32) -> Result<(), Error> {
+        let (side, limit) = match self {
+            Self::ColorMap => (32_768, "a colour map is 32,768 a side and 2^29 pixels"),
+            Self::Art => (4_096, "textures, sprites and sheets is 4,096 a side"),
+        };
+        if width == 0 || height == 0 {
+            refuse!("the picture is {width}x{height}, so it has no pixels");
+        }
+        if width.max(height) > side || u64::from(width) * u64::from(height) > 1 << 29 {
+            refuse!("the picture is {width}x{height}, and the limit for {limit}; scale it down");
+        }
+        Ok(())
+    }
+}
+
+impl Picture {
+    /// Decodes a GIF, PNG, JPEG or BMP of up to 32,768 a side and 2^29 pixels. A paletted file keeps
+    /// its indices and palette; an animation gives its first frame.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        decode(bytes, Limit::ColorMap)
+    }
+}
+
+pub(crate) fn decode(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
+    match image::guess_format(bytes) {
+        Ok(ImageFormat::Gif) => super::gif::first_frame(bytes, limit),
+        Ok(ImageFormat::Png) => png(bytes, limit),
+        Ok(ImageFormat::Bmp) => bmp(bytes, limit),
+        Ok(ImageFormat::Jpeg) => jpeg(bytes, limit),
+        _ if bytes.is_empty() => refuse!("the file is empty"),
+        _ => refuse!("this is not a GIF, PNG, JPEG or BMP picture; save it as one of those"),
+    }
+}
+
+/// Zeroed memory for a picture, or an error where there is not that much.
+pub(super) fn allocate(bytes: usize) -> Result<Vec<u8>, Error> {
+    if Vec::<u8>::new().try_reserve_exact(bytes).is_err() {
+        refuse!(
+            "there is not enough memory for the picture ({} MB); scale it down",
+            bytes >> 20
+        );
+    }
+    // Unlike a reserved vector that is then filled, this touches no page before a decoder does.
+    Ok(vec![0; bytes])
+}
+
+fn from_samples(
+    width: u32,
+    height: u32,
+    samples: &[u8],
+    channels: usize,
+) -> Result<Picture, Error> {
+    let mut pixels = Vec::new();
+    if pixels.try_reserve_exact(samples.len() / channels).is_err() {
+        refuse!("there is not enough memory for a {width}x{height} picture; scale it down");
+    }
+    pixels.extend(samples.chunks_exact(channels).map(|pixel| match *pixel {
+        [red, green, blue, alpha] => [red, green, blue, alpha],
+        [red, green, blue] => [red, green, blue, 255],
+        [grey, alpha] => [grey, grey, grey, alpha],
+        _ => [pixel[0], pixel[0], pixel[0], 255],
+    }));
+    Picture::from_rgba(width, height, pixels)
+}
+
+fn png(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
+    let damaged = |cause| Error::damaged("PNG", cause);
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    let header = decoder.read_header_info().map_err(damaged)?;
+    let (width, height, depth) = (header.width, header.height, header.bit_depth as usize);
+    let is_indexed = header.color_type == png::ColorType::Indexed;
+    limit.check(width, height)?;
+    if !is_indexed {
+        decoder.set_transformations(png::Transformations::normalize_to_color8());
+    }
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    let mut samples = allocate(reader.output_buffer_size().unwrap_or(usize::MAX))?;
+    let frame = reader.next_frame(&mut samples).map_err(damaged)?;
+    if !is_indexed {
+        return from_samples(width, height, &samples, frame.color_type.samples());
+    }
+
+    if depth < 8 {
+        let index = |row: &[u8], x: usize| row[x * depth / 8] << (x * depth % 8) >> (8 - depth);
+        let rows = samples.chunks_exact(frame.line_size);
+        samples = rows
+            .flat_map(|row| (0..width as usize).map(move |x| index(row, x)))
+            .collect();
+    }
+    let Some(colors) = reader.info().palette.as_deref() else {
+        return Err(Error::damaged("PNG", "it has no palette"));
+    };
+    let alphas = reader.info().trns.as_deref().unwrap_or_default();
+    let alpha = |index: u8| alphas.get(usize::from(index)).copied().unwrap_or(255);
+    let transparent = (0..=255).find(|&index| alpha(index) == 0);
+    let palette = palette_of(colors, transparent);
+    if alphas.is_empty()
+        || samples
+            .iter()
+            .all(|&index| alpha(index) == 255 || transparent == Some(index))
+    {
+        return Picture::from_indices(width, height, samples, palette);
+    }
+    // A palette holds one transparent index and no partial alpha.
+    let pixel = |&index: &u8| {
+        let [red, green, blue] = palette.rgb(index);
+        [red, green, blue, alpha(index)]
+    };
+    Picture::from_rgba(width, height, samples.iter().map(pixel).collect())
+}
+
+/// A palette from R, G, B bytes.
+pub(super) fn palette_of(bytes: &[u8], transparent: Option<u8>) -> Palette<'static> {
+    Palette::from_colors(
+        bytes.as_chunks().0.iter().copied().take(256).collect(),
+        transparent,
+    )
+}
+
+fn read_samples(decoder: impl ImageDecoder, format: &str) -> Result<Vec<u8>, Error> {
+    let mut samples = allocate(decoder.total_bytes() as usize)?;
+    decoder
+        .read_image(&mut samples)
+        .map_err(|cause| Error::damaged(format, cause))?;
+    Ok(samples)
+}
+
+fn bmp(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
+    let damaged = |cause| Error::damaged("BMP", cause);
+    let decoder = BmpDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
+    let (width, height) = decoder.dimensions();
+    limit.check(width, height)?;
+    let Some(colors) = decoder.get_palette() else {
+        let channels = usize::from(decoder.color_type().channel_count());
+        return from_samples(width, height, &read_samples(decoder, "BMP")?, channels);
+    };
+
+    // The decoder gives indices for uncompressed 8-bit files only. With each colour replaced by its
+    // own index it gives them for every kind.
+    let field = |start: usize, size: usize| {
+        bytes
+            .iter()
+            .skip(start)
+            .take(size)
+            .rev()
+            .fold(0, |value, &byte| value << 8 | usize::from(byte))
+    };
+    let (entry_size, depth, declared) = match field(14, 4) {
+        12 => (3, field(24, 2), 0),
+        _ => (4, field(28, 2), field(46, 4)),
+    };
+    let count = if declared == 0 { 1 << depth } else { declared };
+    let palette = Palette::from_colors(colors.iter().copied().take(count).collect(), None);
+    let mut renumbered = bytes.to_vec();
+    let table = renumbered.get_mut(14 + field(14, 4)..).unwrap_or_default();
+    for (entry, index) in table.chunks_exact_mut(entry_size).take(count).zip(0..=255) {
+        entry.fill(index);
+    }
+    let decoder = BmpDecoder::new(Cursor::new(renumbered)).map_err(damaged)?;
+    let indices = read_samples(decoder, "BMP")?
+        .into_iter()
+        .step_by(3)
+        .collect();
+    Picture::from_indices(width, height, indices, palette)
+}
+
+fn jpeg(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
+    let damaged = |cause| Error::damaged("JPEG", cause);
+    let mut decoder = JpegDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
+    let (width, height) = decoder.dimensions();
+    limit.check(width, height)?;
+    if !jpeg_has_its_end(bytes) {
+        return Err(Error::damaged("JPEG", "it has no end marker"));
+    }
+    let orientation = decoder.orientation().map_err(damaged)?;
+    allocate(decoder.total_bytes() as usize)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+    image.apply_orientation(orientation);
+    let channels = usize::from(image.color().channel_count());
+    from_samples(image.width(), image.height(), image.as_bytes(), channels)
+}
+
+/// The decoder paints the missing part of a cut-off JPEG grey and reports nothing.
+fn jpeg_has_its_end(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xDA;
+    // Step over the headers, where a thumbnail has an end marker of its own.
+    let mut rest = &bytes[2..];
+    while let [0xFF, marker @ ..=0xFE, high, low, ..] = *rest
+        && marker != START_OF_SCAN
+    {
+        rest = rest
+            .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
+            .unwrap_or_default();
+    }
+    rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9])
+}
