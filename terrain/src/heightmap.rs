@@ -192,7 +192,7 @@ impl Heightmap {
     /// Gives a new altitude to each cell whose centre lies between two world positions.
     ///
     /// `reshape` gets the centre and the old altitude; a result that is not finite changes nothing.
-    /// Generated and elevation maps have spare samples above and below the land. A picture that
+    /// Elevation data and [`alpine`](crate::alpine) have spare samples above and below the land. A picture that
     /// reaches black has none, so that it keeps all 16 bits: the first edit that needs more room
     /// halves the map's precision to make plenty, and says so in [`Edit::rescaled`].
     ///

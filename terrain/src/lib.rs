@@ -20,3 +20,7 @@ pub use heightmap::{Edit, Heightmap, SizeError, check_size};
 #[cfg(feature = "std")]
 pub use query::Hit;
 pub use smooth::smooth;
+#[cfg(feature = "std")]
+mod generate;
+#[cfg(feature = "std")]
+pub use generate::{Algorithm, Generator, alpine};

@@ -1,0 +1,132 @@
+//! Hydraulic and thermal erosion.
+
+use super::{
+    drainage::{Drainage, flooded},
+    field::{Field, hash, local_mean},
+};
+use crate::{Edges, Heightmap};
+
+/// Valleys are first cut on a grid of about this side, then refined.
+const COARSEST_SIDE: usize = 96;
+
+/// On grids up to this many cells, hollows fill and spill over, which joins valleys into rivers.
+const MOST_FLOODED_CELLS: usize = 300 * 300;
+
+impl Heightmap {
+    /// The map after running water has cut valleys into it and loose rock has slid into them.
+    ///
+    /// `amount` runs from 0 (no change) to 1 (deeply worn). No point ends up outside the old range.
+    #[must_use]
+    pub fn eroded(&self, amount: f32) -> Self {
+        let mut land = Field::from_map(self);
+        erode(&mut land, amount, &|_| ());
+        land.to_map(self.offset(), self.scale())
+    }
+
+    /// The map after thermal erosion alone, which moves material and loses none: in each pass, some
+    /// of what stands steeper than `talus` (rise over run) slides down.
+    #[must_use]
+    pub fn weathered(&self, talus: f32, passes: u32) -> Self {
+        let mut land = Field::from_map(self);
+        (0..passes).for_each(|_| slide(&mut land, talus.max(0.0)));
+        land.to_map(self.offset(), self.scale())
+    }
+}
+
+/// Erodes a coarse copy first, and hands each copy's change on to the next finer one.
+pub(super) fn erode(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
+    if amount.is_nan() || amount <= 0.0 {
+        return;
+    }
+    let (low, high) = land.range();
+    let mut copies = vec![land.clone()];
+    while let Some(last) = copies
+        .last()
+        .filter(|copy| copy.lattice.width.min(copy.lattice.height) > COARSEST_SIDE)
+    {
+        copies.push(last.resampled(last.lattice.halved()));
+    }
+    let mut change: Option<Field> = None;
+    let (all, mut done) = (
+        copies.iter().map(|copy| copy.values.len()).sum::<usize>(),
+        0,
+    );
+    while let Some(mut copy) = copies.pop() {
+        *land = match change {
+            Some(change) => {
+                let mut change = change.resampled(copy.lattice);
+                change.update(|cell, change| change + copy.values[cell]);
+                change
+            }
+            None => copy.clone(),
+        };
+        let cells = copy.values.len();
+        wear(land, amount.min(1.0), &|share| {
+            progress((done as f32 + share * cells as f32) / all as f32)
+        });
+        done += cells;
+        copy.update(|cell, before| land.values[cell] - before);
+        change = Some(copy);
+    }
+    land.update(|_, height| height.clamp(low, high));
+}
+
+/// Erosion at the scale of one grid's cells.
+fn wear(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
+    let lattice = land.lattice;
+    let floods = land.values.len() <= MOST_FLOODED_CELLS;
+    let (rounds, largest_catchment) = if floods { (10, 400.0) } else { (5, 60.0) };
+    // Relative to the land's own slopes, so that erosion looks the same in any units.
+    let talus = 1.3 * land.slopes().quantile(0.9);
+    for round in 0..rounds {
+        let seed = hash(lattice.width as u32, round);
+        let drainage = if floods {
+            let sea = land.quantile(0.02);
+            let water = flooded(land, |cell| {
+                let (x, y) = (cell % lattice.width, cell / lattice.width);
+                let on_rim = x == 0 || y == 0 || x + 1 == lattice.width || y + 1 == lattice.height;
+                land.values[cell] <= sea || (on_rim && lattice.edges == Edges::Clip)
+            });
+            land.update(|cell, height| height + 0.15 * amount * (water.values[cell] - height));
+            Drainage::new(&water, seed)
+        } else {
+            Drainage::new(land, seed)
+        };
+        cut(land, drainage, largest_catchment, |_| 0.12 * amount);
+        land.values = land.map_neighbourhoods(|_, here, around| {
+            let hollow = local_mean(here, around) - here;
+            here + hollow * amount.sqrt() * if hollow > 0.0 { 0.4 } else { 0.1 }
+        });
+        slide(land, talus / amount.sqrt());
+        progress((round + 1) as f32 / rounds as f32);
+    }
+}
+
+/// One round of the stream power law: a stream cuts by its slope and the square root of its
+/// catchment. Solved implicitly, so that it never cuts below the cell that it runs into.
+#[inline]
+pub(super) fn cut(
+    land: &mut Field,
+    drainage: Drainage,
+    largest_catchment: f32,
+    softness: impl Fn(usize) -> f32 + Sync,
+) {
+    let spacing = land.lattice.cell_size.min_element();
+    drainage.lower(land, |cell, catchment, length| {
+        let power = softness(cell) * (catchment.min(largest_catchment).sqrt() - 1.0) * spacing;
+        power / (power + length)
+    });
+}
+
+/// One round of rockfall: what stands steeper than `talus` slides to its neighbours.
+pub(super) fn slide(land: &mut Field, talus: f32) {
+    let stable = land.lattice.distances().map(|distance| distance * talus);
+    land.values = land.map_neighbourhoods(|_, here, around| {
+        let mut gain = 0.0;
+        for direction in 0..8 {
+            let step = around[direction] - here;
+            gain += (step.abs() - stable[direction]).max(0.0).copysign(step);
+        }
+        here + gain / 10.0
+    });
+}

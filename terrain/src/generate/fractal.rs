@@ -1,0 +1,93 @@
+//! Sums of Perlin noise that repeat once across the map.
+
+use noise::{Vector2, core::perlin::perlin_2d, permutationtable::NoiseHasher};
+
+use super::field::hash;
+
+/// Perlin noise on a lattice that is turned, to hide its axes, and still meets itself at the seam:
+/// crossing the map moves by a whole `(along, across)` lattice cells.
+struct Octave {
+    seed: u32,
+    along: i64,
+    across: i64,
+    shift: [f64; 2],
+}
+
+impl NoiseHasher for Octave {
+    #[inline(always)]
+    fn hash(&self, corner: &[isize]) -> usize {
+        let (x, y) = (corner[0] as i64, corner[1] as i64);
+        let period = self.along * self.along + self.across * self.across;
+        let east = (self.along * x - self.across * y).rem_euclid(period);
+        let south = (self.across * x + self.along * y).rem_euclid(period);
+        hash(hash(self.seed, east as u32), south as u32) as usize
+    }
+}
+
+impl Octave {
+    #[inline]
+    fn at(&self, x: f64, y: f64) -> f64 {
+        let (along, across) = (self.along as f64, self.across as f64);
+        let point = Vector2::new(
+            along * x + across * y + self.shift[0],
+            along * y - across * x + self.shift[1],
+        );
+        perlin_2d(point, self)
+    }
+}
+
+/// Octaves, each with twice the frequency of the one before.
+pub(super) struct Fractal {
+    octaves: Vec<Octave>,
+    persistence: f64,
+}
+
+impl Fractal {
+    /// The frequencies are in lattice cells across the map. There is always at least one octave.
+    pub fn new(seed: u32, lowest_frequency: f64, highest_frequency: f64, persistence: f64) -> Self {
+        let (mut frequency, mut turn) = (lowest_frequency, (0.8, 0.6));
+        let mut octaves = Vec::new();
+        while octaves.is_empty() || frequency <= highest_frequency {
+            let seed = hash(seed, octaves.len() as u32);
+            octaves.push(Octave {
+                seed,
+                along: (frequency * turn.0).round() as i64,
+                across: (frequency * turn.1).round() as i64,
+                shift: [1, 2].map(|axis| f64::from(hash(seed, axis) >> 16) / 4096.0),
+            });
+            frequency *= 2.0;
+            turn = (0.8 * turn.0 - 0.6 * turn.1, 0.6 * turn.0 + 0.8 * turn.1);
+        }
+        Self {
+            octaves,
+            persistence,
+        }
+    }
+
+    /// Fractional Brownian motion, mostly within -1 to 1.
+    pub fn fbm(&self, x: f64, y: f64) -> f64 {
+        self.octaves.iter().rev().fold(0.0, |finer, octave| {
+            octave.at(x, y) + finer * self.persistence
+        })
+    }
+
+    /// Musgrave's ridged multifractal, from 0 to about 2: detail gathers on the ridges.
+    pub fn ridged(&self, x: f64, y: f64) -> f64 {
+        // Perlin noise can be zero all along a lattice line, which unbent is a dead straight crest.
+        let bend = |octave: usize| {
+            self.octaves
+                .get(octave)
+                .map_or(0.0, |octave| octave.at(y, x))
+        };
+        let (x, y) = (x + 0.014 * bend(1) + 0.003 * bend(3), y + 0.009 * bend(2));
+        let (mut sum, mut amplitude, mut weight) = (0.0, 1.0, 1.0);
+        for octave in &self.octaves {
+            let ridge = 1.0 - octave.at(x, y).abs();
+            let signal = ridge * ridge * weight;
+            sum += signal * amplitude;
+            weight = (signal * 1.5_f64).clamp(0.15, 1.0);
+            amplitude *= self.persistence;
+        }
+        sum
+    }
+}
