@@ -1,0 +1,58 @@
+//! The command line: one module for each command, and the conduct that they share.
+
+mod convert_assets;
+mod output;
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::{Parser, Subcommand};
+
+/// Fly over heightmaps and elevation data, and film them, without a GPU.
+#[derive(Parser)]
+#[command(name = "skyridge", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Convert terrain or art to another format
+    #[command(subcommand)]
+    Convert(Convert),
+}
+
+#[derive(Subcommand)]
+enum Convert {
+    #[command(flatten)]
+    Asset(convert_assets::AssetKind),
+}
+
+/// A mistake in the call that clap cannot see. It exits with 2, as clap's own do.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct WrongCall(pub String);
+
+/// Runs the command that the arguments name.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Convert(Convert::Asset(kind)) => kind.run(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<output::ClosedPipe>() => ExitCode::SUCCESS,
+        Err(error) => {
+            tell("error", format_args!("{error:#}"));
+            ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+        }
+    }
+}
+
+/// Writes a labelled line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+pub fn tell(label: &str, message: impl Display) {
+    let _ = writeln!(io::stderr(), "{label}: {message}");
+}

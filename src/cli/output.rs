@@ -1,0 +1,218 @@
+//! Where results go: a file that is written whole or not at all, or standard output.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, Once, PoisonError},
+};
+
+use anyhow::{Context, Result, bail};
+
+use super::WrongCall;
+
+/// The reader of our output has gone, which ends the command quietly.
+#[derive(Debug, thiserror::Error)]
+#[error("the pipe is closed")]
+pub struct ClosedPipe;
+
+/// A destination that has been checked, so that a bad one fails before the work is done.
+pub struct Output {
+    /// As the user typed it; `-` is standard output.
+    path: PathBuf,
+}
+
+impl Output {
+    /// Refuses a path that is one of the `inputs`, is a folder, or lies in no folder.
+    pub fn new(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        let output = Self {
+            path: path.to_owned(),
+        };
+        if output.is_stdout() {
+            return Ok(output);
+        }
+        let name = path.display();
+        if let Ok(existing) = path.canonicalize() {
+            let is_existing =
+                |input: &Path| input.canonicalize().is_ok_and(|input| input == existing);
+            if inputs.into_iter().any(|input| is_existing(input.as_ref())) {
+                bail!(WrongCall(format!(
+                    "{name} is an input, and inputs are never overwritten; choose another output"
+                )));
+            }
+            if existing.is_dir() {
+                bail!("{name} is a folder; name a file in it");
+            }
+        } else if !folder_of(path).is_dir() {
+            bail!(
+                "cannot write {name}: there is no folder {}; make it first",
+                folder_of(path).display()
+            );
+        }
+        Ok(output)
+    }
+
+    /// Whether this is standard output.
+    pub fn is_stdout(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    /// Writes these bytes as the whole output.
+    pub fn write_bytes(&self, bytes: &[u8]) -> Result<()> {
+        self.write(|sink| Ok(sink.write_all(bytes)?))
+    }
+
+    /// Writes what `produce` gives. If that fails, or Ctrl-C comes, a file stays as it was.
+    pub fn write(&self, produce: impl FnOnce(&mut Sink) -> Result<()>) -> Result<()> {
+        if self.is_stdout() {
+            return Sink::fill(Stream::Stdout(io::stdout()), produce)
+                .context("cannot write to standard output");
+        }
+        self.write_file(produce)
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    fn write_file(&self, produce: impl FnOnce(&mut Sink) -> Result<()>) -> Result<()> {
+        let old = fs::metadata(&self.path).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            // A device or a named pipe cannot be replaced, only written to.
+            return Sink::fill(Stream::File(File::create(&self.path)?), produce);
+        }
+        // Through a link, it is the file behind the link that is replaced.
+        let target = self
+            .path
+            .canonicalize()
+            .unwrap_or_else(|_| self.path.clone());
+        let draft = Draft::in_folder(folder_of(&target))?;
+        Sink::fill(Stream::File(draft.file.try_clone()?), produce)?;
+        if let Some(old) = old {
+            draft.file.set_permissions(old.permissions())?;
+        }
+        draft.publish(&target)
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// A buffered writer to an [`Output`]. Only a file can seek.
+pub struct Sink(BufWriter<Watched>);
+
+impl Sink {
+    fn fill(stream: Stream, produce: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let mut sink = Self(BufWriter::with_capacity(
+            1 << 16,
+            Watched {
+                stream,
+                closed: false,
+            },
+        ));
+        let outcome = produce(&mut sink).and_then(|()| Ok(sink.flush()?));
+        if sink.0.get_ref().closed {
+            Err(ClosedPipe.into())
+        } else {
+            outcome
+        }
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+impl Seek for Sink {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.flush()?;
+        match &mut self.0.get_mut().stream {
+            Stream::File(file) => file.seek(to),
+            Stream::Stdout(_) => Err(io::Error::other("this format needs a file; name one")),
+        }
+    }
+}
+
+enum Stream {
+    File(File),
+    Stdout(io::Stdout),
+}
+
+/// Notices a closed pipe, however an encoder wraps the error.
+struct Watched {
+    stream: Stream,
+    closed: bool,
+}
+
+impl Watched {
+    fn watch<T>(&mut self, act: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+        let outcome = match &mut self.stream {
+            Stream::File(file) => act(file),
+            Stream::Stdout(stdout) => act(stdout),
+        };
+        outcome.inspect_err(|error| self.closed |= error.kind() == io::ErrorKind::BrokenPipe)
+    }
+}
+
+impl Write for Watched {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.watch(|stream| stream.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.watch(|stream| stream.flush())
+    }
+}
+
+/// A hidden file beside the target, which goes away unless it is published.
+struct Draft {
+    file: File,
+    path: PathBuf,
+}
+
+/// The unpublished drafts, for Ctrl-C to remove. Dropping an entry removes its file.
+fn drafts() -> MutexGuard<'static, Vec<tempfile::TempPath>> {
+    static DRAFTS: Mutex<Vec<tempfile::TempPath>> = Mutex::new(Vec::new());
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Draft {
+    fn in_folder(folder: &Path) -> io::Result<Self> {
+        static HANDLER: Once = Once::new();
+        HANDLER.call_once(|| {
+            // Without a handler the old file is still safe; only a draft may be left behind.
+            let _ = ctrlc::set_handler(|| {
+                let mut drafts = drafts();
+                drafts.clear();
+                std::process::exit(130);
+            });
+        });
+        let mut drafts = drafts();
+        // Made with `File::create_new`, so that it gets the permissions of any new file.
+        let draft = tempfile::Builder::new()
+            .prefix(".skyridge-")
+            .make_in(folder, |path| File::create_new(path))?;
+        let (file, guard) = draft.into_parts();
+        let path = guard.to_path_buf();
+        drafts.push(guard);
+        Ok(Self { file, path })
+    }
+
+    fn publish(self, target: &Path) -> Result<()> {
+        // A full disk may show only now.
+        self.file.sync_data()?;
+        Ok(fs::rename(&self.path, target)?)
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        drafts().retain(|draft| **draft != *self.path);
+    }
+}
