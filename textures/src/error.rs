@@ -1,6 +1,7 @@
 //! What goes wrong with an artist's file.
 
 use std::fmt::Display;
+use std::path::Path;
 
 /// Art that cannot be used. The message gives the cause, and the place where there is one.
 #[derive(Debug, thiserror::Error)]
@@ -10,6 +11,11 @@ pub struct Error(String);
 impl Error {
     pub(crate) fn new(message: impl Display) -> Self {
         Self(message.to_string())
+    }
+
+    /// The same error, with the file's name in front.
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        Self(format!("{}: {}", path.display(), self.0))
     }
 
     pub(crate) fn damaged(format: &str, cause: impl Display) -> Self {

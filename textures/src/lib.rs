@@ -14,7 +14,11 @@ mod tile_map;
 mod tileset;
 
 #[cfg(feature = "std")]
+pub mod bake;
+#[cfg(feature = "std")]
 mod error;
+#[cfg(feature = "std")]
+mod map_file;
 #[cfg(feature = "std")]
 mod picture;
 #[cfg(feature = "std")]
@@ -31,4 +35,5 @@ pub use tileset::Tileset;
 pub use {
     error::Error,
     picture::{Picture, Pixels},
+    read::TiledMap,
 };

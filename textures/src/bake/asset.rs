@@ -1,0 +1,200 @@
+//! A recipe's files, read.
+
+use std::path::Path;
+
+use super::{Baked, Kind, Recipe};
+use crate::error::refuse;
+use crate::read::{self, DEFAULT_FRAME_MS, FontSheet, Layout, TiledMap};
+use crate::{Error, Palette, Picture, Sprite, Texture, TileMap, Tileset};
+
+const DEFAULT_TILE: [u32; 2] = [16, 16];
+
+pub(super) enum Asset {
+    Texture(Texture<'static>),
+    Sprite(Sprite<'static>),
+    Font(Box<FontSheet>),
+    Palette(Palette<'static>),
+    Tiles {
+        tileset: Tileset<'static>,
+        columns: u32,
+    },
+    Map(TileMap<'static>, Option<Tileset<'static>>),
+}
+
+impl Baked {
+    fn read<T>(
+        &mut self,
+        path: &Path,
+        decode: impl FnOnce(&[u8], &mut Vec<String>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.inputs.push(path.into());
+        read::read_file(path, |bytes| decode(bytes, &mut self.notes))
+    }
+}
+
+impl Asset {
+    /// A Tiled map's pictures are read only if `needs_tiles`.
+    pub(super) fn load(
+        recipe: &Recipe,
+        needs_tiles: bool,
+        baked: &mut Baked,
+    ) -> Result<Self, Error> {
+        let input = &recipe.input;
+        let palette = recipe
+            .palette
+            .as_ref()
+            .map(|path| baked.read(path, |bytes, _| Palette::decode(bytes)))
+            .transpose()?;
+        let picture = |bytes: &[u8], notes: &mut Vec<String>| {
+            recolor(read::decode_art(bytes)?, recipe.key, palette.clone(), notes)
+        };
+        let tile = recipe.cell.unwrap_or(DEFAULT_TILE);
+        match recipe.kind {
+            Kind::Palette => {
+                baked.read(input, |bytes, _| Palette::decode(bytes).map(Self::Palette))
+            }
+            Kind::Texture => baked.read(input, |bytes, notes| {
+                Texture::from_picture(&picture(bytes, notes)?, notes).map(Self::Texture)
+            }),
+            Kind::Sprite => baked.read(input, |bytes, notes| {
+                sprite(recipe, bytes, notes).map(Self::Sprite)
+            }),
+            Kind::Tiles => baked.read(input, |bytes, notes| {
+                let sheet = picture(bytes, notes)?;
+                Ok(Self::Tiles {
+                    tileset: Tileset::from_sheet(&sheet, tile, notes)?,
+                    columns: sheet.width() / tile[0],
+                })
+            }),
+            Kind::Font => {
+                let sheet = baked.read(input, |bytes, _| read::decode_font_sheet(bytes))?;
+                let beside = input.with_extension("txt");
+                if recipe.layout.is_none() && !beside.exists() {
+                    refuse!(
+                        "{}: name the file that lists the sheet's characters with --layout",
+                        input.display()
+                    );
+                }
+                let layout = baked
+                    .read(recipe.layout.as_ref().unwrap_or(&beside), |bytes, _| {
+                        Layout::decode(bytes)
+                    })?;
+                let font =
+                    FontSheet::cut(&sheet, &layout, recipe.cell, recipe.ink, &mut baked.notes);
+                Ok(Self::Font(
+                    font.map_err(|error| error.in_file(input))?.into(),
+                ))
+            }
+            Kind::Map => {
+                let mut tiled = None;
+                let map = baked.read(input, |bytes, notes| {
+                    if !encoding_rs::UTF_8
+                        .decode(bytes)
+                        .0
+                        .trim_start()
+                        .starts_with('<')
+                    {
+                        return TileMap::decode(bytes);
+                    }
+                    Ok(tiled
+                        .insert(TiledMap::decode(input, bytes, notes)?)
+                        .map()
+                        .clone())
+                })?;
+                baked.inputs.extend(
+                    tiled
+                        .iter()
+                        .flat_map(TiledMap::files)
+                        .skip(1)
+                        .map(Into::into),
+                );
+                let tileset = match (&recipe.tiles, tiled) {
+                    (Some(path), _) => Some(baked.read(path, |bytes, notes| {
+                        Tileset::from_sheet(&picture(bytes, notes)?, tile, notes)
+                    })?),
+                    (None, Some(tiled)) if needs_tiles => Some(tiled.tileset(&mut baked.notes)?),
+                    _ => None,
+                };
+                let last = map.layers().flatten().filter_map(|cell| cell.tile()).max();
+                if let Some((last, count)) = last.zip(tileset.as_ref().map(Tileset::tile_count))
+                    && last >= count
+                {
+                    refuse!(
+                        "{}: the map uses tile {last}, but the sheet has {count} tiles; check --tile",
+                        input.display()
+                    );
+                }
+                Ok(Self::Map(map, tileset))
+            }
+        }
+    }
+}
+
+fn note_an_unused_key(pixels: &[[u8; 4]], key: [u8; 3], notes: &mut Vec<String>) {
+    if !pixels.iter().any(|pixel| pixel[..3] == key) {
+        notes.push(format!(
+            "no pixel has the key's colour, {:02X}{:02X}{:02X}",
+            key[0], key[1], key[2]
+        ));
+    }
+}
+
+fn recolor(
+    mut picture: Picture,
+    key: Option<[u8; 3]>,
+    palette: Option<Palette<'static>>,
+    notes: &mut Vec<String>,
+) -> Result<Picture, Error> {
+    if let Some(key) = key {
+        note_an_unused_key(&picture.to_rgba(), key, notes);
+        picture = picture.with_color_key(key);
+    }
+    let Some(mut palette) = palette else {
+        return Ok(picture);
+    };
+    let pixels = picture.to_rgba();
+    if palette.transparent.is_none() && pixels.iter().any(|pixel| pixel[3] < 128) {
+        let Ok(spare) = u8::try_from(palette.colors.len()) else {
+            refuse!(
+                "the picture has transparency, and the palette of 256 colours has no index left for it"
+            );
+        };
+        palette.colors.to_mut().push([0; 3]);
+        palette.transparent = Some(spare);
+    }
+    Picture::from_indices(
+        picture.width(),
+        picture.height(),
+        read::nearest_indices(&pixels, &palette),
+        palette,
+    )
+}
+
+fn sprite(
+    recipe: &Recipe,
+    bytes: &[u8],
+    notes: &mut Vec<String>,
+) -> Result<Sprite<'static>, Error> {
+    let mut sprite = Sprite::decode(bytes)?;
+    if let Some(frame) = recipe
+        .cell
+        .filter(|&frame| frame != [sprite.width, sprite.height])
+    {
+        if sprite.frame_count() > 1 {
+            refuse!(
+                "the GIF is already an animation of {} frames; leave out --frame",
+                sprite.frame_count()
+            );
+        }
+        let sheet = Picture::from_rgba(sprite.width, sprite.height, sprite.pixels.into_owned())?;
+        sprite = Sprite::from_sheet(&sheet, frame, DEFAULT_FRAME_MS)?;
+    }
+    if let Some(frame_ms) = recipe.frame_ms {
+        sprite.durations_ms.to_mut().fill(frame_ms);
+    }
+    if let Some(key) = recipe.key {
+        note_an_unused_key(&sprite.pixels, key, notes);
+        sprite = sprite.with_color_key(key);
+    }
+    Ok(sprite)
+}

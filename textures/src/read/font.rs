@@ -1,0 +1,253 @@
+//! Fonts from a sheet and its layout.
+
+use std::collections::HashSet;
+
+use super::{decode_art, numbered_lines};
+use crate::error::refuse;
+use crate::{Error, Font, Palette, Picture};
+
+/// The characters of a sheet, row by row, each row with its line number.
+pub(crate) struct Layout(Vec<(usize, Vec<char>)>);
+
+/// A font, and where its glyphs were on the sheet.
+pub(crate) struct FontSheet {
+    pub(crate) font: Font<'static>,
+    pub(crate) size: [u32; 2],
+    /// Each glyph's column and row.
+    pub(crate) places: Vec<[u32; 2]>,
+}
+
+impl Layout {
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        let lines = numbered_lines(bytes).into_iter();
+        let rows: Vec<(usize, Vec<char>)> = lines
+            .map(|(number, line)| (number, line.chars().collect()))
+            .collect();
+        let mut seen = HashSet::new();
+        for (number, row) in &rows {
+            for (column, &character) in (1..).zip(row) {
+                let place = || format!("line {number}, column {column}");
+                if character == char::REPLACEMENT_CHARACTER {
+                    refuse!("{}: the layout is not UTF-8; save it as UTF-8", place());
+                }
+                if character.is_control() {
+                    refuse!(
+                        "{}: {character:?} cannot be drawn; list the characters with nothing between them",
+                        place()
+                    );
+                }
+                // Spaces also stand for cells that are not used.
+                if !seen.insert(character) && character != ' ' {
+                    refuse!(
+                        "{}: {character:?} is listed twice; put a space for a cell that is not used",
+                        place()
+                    );
+                }
+            }
+        }
+        if !(1..usize::from(u16::MAX)).contains(&seen.len()) {
+            refuse!(
+                "the layout lists {} characters, and a font has 1 to 65,534",
+                seen.len()
+            );
+        }
+        Ok(Self(rows))
+    }
+
+    /// The columns and rows that hold a character.
+    fn extent(&self) -> [u32; 2] {
+        let length = |row: &[char]| {
+            row.iter()
+                .rposition(|&character| character != ' ')
+                .map_or(0, |last| last + 1)
+        };
+        let columns = self.0.iter().map(|(_, row)| length(row)).max();
+        let rows = self.0.iter().rposition(|(_, row)| length(row) > 0);
+        [
+            columns.unwrap_or(0).max(1) as u32,
+            rows.unwrap_or(0) as u32 + 1,
+        ]
+    }
+}
+
+pub(crate) fn decode_font_sheet(bytes: &[u8]) -> Result<Picture, Error> {
+    // `bmp_monochrome` takes any colour but black for white, so it gets only sheets that have those two.
+    let is_black_and_white = matches!(
+        bytes.get(54..62),
+        Some([0, 0, 0, 0, 255, 255, 255, 0] | [255, 255, 255, 0, 0, 0, 0, 0])
+    );
+    let sheet = is_black_and_white
+        .then(|| bmp_monochrome::Bmp::read(bytes).ok())
+        .flatten();
+    let Some(sheet) = sheet.filter(|sheet| sheet.width().max(sheet.height()) <= 4096) else {
+        return decode_art(bytes);
+    };
+    let is_black = (0..sheet.height())
+        .flat_map(|y| (0..sheet.width()).map(move |x| (y, x)))
+        .map(|(y, x)| sheet.get(y, x));
+    let palette = Palette::new(&[[255; 3], [0; 3]], None);
+    Picture::from_indices(
+        sheet.width().into(),
+        sheet.height().into(),
+        is_black.map(u8::from).collect(),
+        palette,
+    )
+}
+
+/// Which pixels are ink, in rows from the top.
+fn find_ink(sheet: &Picture, ink: Option<[u8; 3]>) -> Result<Vec<bool>, Error> {
+    let pixels = sheet.to_rgba();
+    let is_opaque = |pixel: &[u8; 4]| pixel[3] >= 128;
+    if let Some(ink) = ink {
+        let found: Vec<bool> = pixels
+            .iter()
+            .map(|pixel| is_opaque(pixel) && pixel[..3] == ink)
+            .collect();
+        if !found.contains(&true) {
+            refuse!(
+                "no pixel has the ink's colour, {:02X}{:02X}{:02X}",
+                ink[0],
+                ink[1],
+                ink[2]
+            );
+        }
+        return Ok(found);
+    }
+    if !pixels.iter().all(is_opaque) {
+        return Ok(pixels.iter().map(is_opaque).collect());
+    }
+    if let Some(offset) = pixels
+        .iter()
+        .position(|pixel| pixel[0] != pixel[1] || pixel[1] != pixel[2])
+    {
+        let ([red, green, blue, _], width) = (pixels[offset], sheet.width() as usize);
+        refuse!(
+            "the sheet is in colour ({red:02X}{green:02X}{blue:02X} at {}, {}) and has no alpha; name the glyphs' colour with --ink RRGGBB",
+            offset % width,
+            offset / width
+        );
+    }
+    let (darkest, lightest) = pixels.iter().fold((255, 0), |(low, high), pixel| {
+        (pixel[0].min(low), pixel[0].max(high))
+    });
+    let middle = if darkest == lightest {
+        127
+    } else {
+        darkest.midpoint(lightest)
+    };
+    Ok(pixels.iter().map(|pixel| pixel[0] > middle).collect())
+}
+
+fn glyph_size(
+    sheet: &Picture,
+    layout: &Layout,
+    given: Option<[u32; 2]>,
+) -> Result<[u32; 2], Error> {
+    let ([columns, rows], width, height) = (layout.extent(), sheet.width(), sheet.height());
+    if given.is_none() && !(width.is_multiple_of(columns) && height.is_multiple_of(rows)) {
+        refuse!(
+            "the sheet is {width}x{height}, which does not divide into the layout's {columns} columns and {rows} rows; give the size with --glyph WxH"
+        );
+    }
+    let size = given.unwrap_or([width / columns, height / rows]);
+    if size[0] > 16 {
+        refuse!(
+            "the glyphs are {}x{}, and a glyph is at most 16 wide",
+            size[0],
+            size[1]
+        );
+    }
+    Ok(size)
+}
+
+impl FontSheet {
+    pub(crate) fn cut(
+        sheet: &Picture,
+        layout: &Layout,
+        glyph: Option<[u32; 2]>,
+        ink: Option<[u8; 3]>,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let [width, height] = glyph_size(sheet, layout, glyph)?;
+        let ink = find_ink(sheet, ink)?;
+        let word = |row: &[bool]| {
+            row.iter()
+                .zip((0..16).rev())
+                .map(|(&is_ink, bit)| u16::from(is_ink) << bit)
+                .sum()
+        };
+        let words: Vec<u16> = sheet
+            .cell_pixels(&ink, [width, height], "glyph")?
+            .map(word)
+            .collect();
+        let (columns, rows) = (sheet.width() / width, sheet.height() / height);
+        for (row, (line, characters)) in (0..).zip(&layout.0) {
+            let is_outside = |&(column, &character): &(u32, &char)| {
+                character != ' ' && (column >= columns || row >= rows)
+            };
+            if let Some((column, character)) = (0..).zip(characters).find(is_outside) {
+                refuse!(
+                    "{character:?}, at line {line}, column {} of the layout, is outside the sheet, which has {columns} columns and {rows} rows of {width}x{height} glyphs",
+                    column + 1
+                );
+            }
+        }
+
+        let (mut characters, mut glyphs, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        let [listed_columns, listed_rows] = layout.extent();
+        let mut unlisted = 0;
+        for (cell, glyph) in (0..).zip(words.chunks(height as usize)) {
+            let (column, row) = (cell % columns, cell / columns);
+            let has_ink = glyph.iter().any(|&word| word != 0);
+            match layout
+                .0
+                .get(row as usize)
+                .and_then(|(_, line)| line.get(column as usize))
+            {
+                Some(&character) if character != ' ' || !characters.contains(&' ') => {
+                    characters.push(character);
+                    glyphs.extend_from_slice(glyph);
+                    places.push([column, row]);
+                }
+                None if has_ink && (column >= listed_columns || row >= listed_rows) => refuse!(
+                    "the sheet has a glyph in row {}, column {}, but the layout has {listed_rows} rows of up to {listed_columns}; check the layout and --glyph",
+                    row + 1,
+                    column + 1
+                ),
+                _ => unlisted += usize::from(has_ink),
+            }
+        }
+        if unlisted > 0 {
+            notes.push(format!("the layout has no character for {unlisted} of the sheet's glyphs, which were left out"));
+        }
+        let ascii = Font::new(width, height, &characters, &glyphs).ascii;
+        let font = Font {
+            glyph_width: width,
+            glyph_height: height,
+            characters: characters.into(),
+            rows: glyphs.into(),
+            ascii,
+        };
+        Ok(Self {
+            font,
+            size: [sheet.width(), sheet.height()],
+            places,
+        })
+    }
+}
+
+impl Font<'static> {
+    /// Decodes a sheet of equal cells and the layout that lists its characters row by row. On a sheet with
+    /// alpha what is opaque is ink, and on a grey one what is light. [`Recipe`](crate::bake::Recipe) has
+    /// more choices.
+    pub fn decode(sheet: &[u8], layout: &[u8]) -> Result<Self, Error> {
+        Ok(FontSheet::cut(
+            &decode_font_sheet(sheet)?,
+            &Layout::decode(layout)?,
+            None,
+            None,
+            &mut Vec::new(),
+        )?
+        .font)
+    }
+}
