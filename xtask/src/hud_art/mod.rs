@@ -1,5 +1,16 @@
-//! Draws art.
+//! Draws the HUD's fonts, tiles and palette.
 
-pub fn draw(_assets: &std::path::Path) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+mod fonts;
+mod sheet;
+mod tiles;
+
+use std::path::Path;
+
+pub fn draw(assets: &Path) -> anyhow::Result<()> {
+    let folder = assets.join("hud");
+    std::fs::create_dir_all(&folder)?;
+    for face in [&fonts::SMALL, &fonts::LARGE, &fonts::FIGURES] {
+        face.save(&folder)?;
+    }
+    tiles::save(&folder)
 }
