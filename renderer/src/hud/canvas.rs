@@ -132,6 +132,16 @@ impl<'t, T: Target> Canvas<'t, T> {
         }
     }
 
+    /// Lays R, G, B with alpha A over one pixel.
+    #[inline]
+    pub fn plot(&mut self, at: Point, color: [u8; 4]) {
+        if self.scale != 1 {
+            self.blend(Rect::new(at.x, at.y, 1, 1), color);
+        } else if color[3] != 0 && self.visible.contains(at) {
+            self.target.blend(self.screen_point(at), color);
+        }
+    }
+
     /// Draws the frame that a sprite shows at a time, with its top-left corner at `at`.
     pub fn sprite(&mut self, sprite: &Sprite, at: Point, time_ms: u32) {
         let width = sprite.width() as i32;
@@ -150,7 +160,7 @@ impl<'t, T: Target> Canvas<'t, T> {
                     .blend_row(self.screen_point(Point::new(area.left, y)), colors);
             } else {
                 for (&color, x) in colors.iter().zip(area.left..) {
-                    self.blend(Rect::new(x, y, 1, 1), color);
+                    self.plot(Point::new(x, y), color);
                 }
             }
         }

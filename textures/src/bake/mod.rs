@@ -41,6 +41,31 @@ pub enum Kind {
     Map,
 }
 
+type Writer = fn(&asset::Asset, &Recipe) -> Result<Vec<u8>, Error>;
+
+impl Kind {
+    /// Refuses an output whose extension is not one that this kind is baked to.
+    pub fn check_output(self, output: impl AsRef<Path>) -> Result<(), Error> {
+        self.writer(output.as_ref()).map(drop)
+    }
+
+    /// An output's writer, and whether it needs a map's tiles.
+    fn writer(self, output: &Path) -> Result<(Writer, bool), Error> {
+        let extension = output.extension().unwrap_or_default().to_string_lossy();
+        Ok(match (extension.to_lowercase().as_str(), self) {
+            ("rs", _) => (rust::write, true),
+            ("h", _) => (c::write, true),
+            ("png", _) => (preview::png, true),
+            ("bmp", Self::Font) => (preview::bmp, true),
+            ("bin", _) | ("map", Self::Map) => (binary::write, false),
+            _ => refuse!(
+                "{}: the output is .rs, .h, .bin or .png, or .bmp for a font, or .map for a map",
+                output.display()
+            ),
+        })
+    }
+}
+
 /// How a palette's colours are stored. Channels are cut by shifting.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -200,26 +225,7 @@ impl Recipe {
     /// Bakes what an output of this name would hold, and writes nothing. The extension is `.rs`, `.h`,
     /// `.bin` or `.png`, or `.bmp` for a font, or `.map` for a map.
     pub fn bake(&self, output: impl AsRef<Path>) -> Result<Baked, Error> {
-        let output = output.as_ref();
-        let extension = output
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        let (write, needs_tiles): (fn(&asset::Asset, &Self) -> _, _) = match (
-            extension.as_str(),
-            self.kind,
-        ) {
-            ("rs", _) => (rust::write, true),
-            ("h", _) => (c::write, true),
-            ("png", _) => (preview::png, true),
-            ("bmp", Kind::Font) => (preview::bmp, true),
-            ("bin", _) | ("map", Kind::Map) => (binary::write, false),
-            _ => refuse!(
-                "{}: the output is .rs, .h, .bin or .png, or .bmp for a font, or .map for a map",
-                output.display()
-            ),
-        };
+        let (write, needs_tiles) = self.kind.writer(output.as_ref())?;
         let mut baked = Baked {
             bytes: Vec::new(),
             notes: Vec::new(),

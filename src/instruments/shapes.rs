@@ -1,0 +1,106 @@
+//! Shapes with smooth edges.
+
+use glam::Vec2;
+use skyridge_renderer::hud::{Point, Rect};
+
+use super::frame::{Color, Screen};
+use super::theme::Ink;
+
+/// A colour of which only a share shows. The share is clamped to 0 to 1.
+#[inline]
+pub(super) fn faded([red, green, blue, alpha]: Color, share: f32) -> Color {
+    [
+        red,
+        green,
+        blue,
+        (f32::from(alpha) * share.clamp(0.0, 1.0)) as u8,
+    ]
+}
+
+/// From one colour at 0 to another at 1.
+#[inline]
+pub(super) fn between(from: Color, to: Color, share: f32) -> Color {
+    mix(from, to, (share.clamp(0.0, 1.0) * 256.0) as u32)
+}
+
+/// From one colour at 0 to another at 256, two channels at a time.
+#[inline]
+pub(super) fn mix(from: Color, to: Color, weight: u32) -> Color {
+    const PAIR: u32 = 0x00FF_00FF;
+    let (from, to) = (u32::from_le_bytes(from), u32::from_le_bytes(to));
+    let pair = |shift: u32| {
+        (((from >> shift & PAIR) * (256 - weight) + (to >> shift & PAIR) * weight) >> 8 & PAIR)
+            << shift
+    };
+    (pair(0) | pair(8)).to_le_bytes()
+}
+
+/// Colours the pixels within `reach` of a pixel's corner by where their centres are from it.
+#[inline]
+pub(super) fn around(
+    screen: &mut Screen,
+    center: Point,
+    reach: i32,
+    color: impl Fn(Vec2) -> Color,
+) {
+    let area = screen.visible().intersection(Rect::new(
+        center.x - reach,
+        center.y - reach,
+        2 * reach,
+        2 * reach,
+    ));
+    for y in area.top..area.bottom {
+        for x in area.left..area.right {
+            screen.plot(
+                Point::new(x, y),
+                color(Vec2::new((x - center.x) as f32, (y - center.y) as f32) + 0.5),
+            );
+        }
+    }
+}
+
+pub(super) fn rounded(screen: &mut Screen, area: Rect, radius: i32, color: Color) {
+    let radius = radius.min(area.width() / 2).min(area.height() / 2).max(0);
+    screen.blend(
+        Rect {
+            top: area.top + radius,
+            bottom: area.bottom - radius,
+            ..area
+        },
+        color,
+    );
+    for down in 0..radius {
+        let cover = |across: i32| {
+            radius as f32 + 0.5
+                - (Vec2::new((radius - across) as f32, (radius - down) as f32) - 0.5).length()
+        };
+        let solid = (0..radius)
+            .find(|&across| cover(across) >= 1.0)
+            .unwrap_or(radius);
+        for y in [area.top + down, area.bottom - 1 - down] {
+            screen.blend(
+                Rect::new(area.left + solid, y, area.width() - 2 * solid, 1),
+                color,
+            );
+            for across in 0..solid {
+                let color = faded(color, cover(across));
+                screen.plot(Point::new(area.left + across, y), color);
+                screen.plot(Point::new(area.right - 1 - across, y), color);
+            }
+        }
+    }
+}
+
+/// The camera: an outlined dart that points along a heading.
+pub(super) fn dart(screen: &mut Screen, center: Point, size: i32, heading: f32) {
+    let forward = Vec2::from_angle((heading - 90.0).to_radians());
+    let (fill, outline) = (Ink::Accent.solid(), Ink::Panel.alpha(230));
+    let (length, line) = (size as f32, (size as f32 / 7.0).max(1.0));
+    around(screen, center, size + 3 * line as i32, |place| {
+        let (ahead, aside) = (place.dot(forward), place.perp_dot(forward).abs());
+        let flank = 0.92 * aside + 0.39 * (ahead - length);
+        let tail = -0.89 * (ahead + 0.3 * length) - 0.45 * aside;
+        let outside = flank.max(tail).max(-ahead - 0.7 * length);
+        faded(between(fill, outline, outside + 0.5), line + 0.5 - outside)
+    });
+}
