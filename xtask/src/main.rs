@@ -1,6 +1,11 @@
 //! Build tasks: `cargo xtask --help` lists them.
 
+mod gba;
+mod handheld_art;
+mod handheld_pictures;
 mod hud_art;
+mod script;
+mod toolchain;
 mod world_art;
 
 use std::path::Path;
@@ -12,6 +17,12 @@ use clap::Parser;
 enum Task {
     /// Redraw the art in assets/
     Art,
+    /// Build target/firmware/skyridge.gba
+    Gba,
+    /// Measure the ROM in mGBA
+    GbaSpeed,
+    /// Remake the handhelds' pictures in docs/pictures/
+    HandheldPictures,
 }
 
 /// The top of the checkout.
@@ -22,8 +33,12 @@ fn root() -> &'static Path {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Art => {
+            handheld_art::draw(&root().join("assets"))?;
             hud_art::draw(&root().join("assets"))?;
             world_art::draw(&root().join("assets"))
         }
+        Task::Gba => gba::write(),
+        Task::GbaSpeed => gba::speed::report(),
+        Task::HandheldPictures => handheld_pictures::draw(&root().join("docs/pictures")),
     }
 }

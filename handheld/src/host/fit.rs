@@ -1,0 +1,237 @@
+//! Fits a map of any size into the handhelds' wrapping square.
+
+use std::ops::{Add, Mul};
+
+use glam::{FloatExt, Vec3};
+use skyridge_renderer::reduced::{Land, Plane, SIDE};
+use skyridge_terrain::{Edges, Heightmap};
+
+use super::{Options, ease, vector};
+
+/// Cells on each side of a map that does not wrap, in which the land slopes down.
+const MARGIN: usize = 20;
+
+/// Unless told otherwise, the land is raised until its relief is this many cells...
+const GOOD_RELIEF: f32 = 44.0;
+
+/// ...but a plain is not made a mountain range.
+const MOST_EXAGGERATION: f32 = 12.0;
+
+/// The land at the device's size, not yet rounded.
+pub struct Fitted {
+    /// From 0 to 255. Under water they are negative.
+    pub levels: Vec<f32>,
+    pub colors: Option<Vec<Vec3>>,
+    pub levels_per_cell: f32,
+    /// The altitude of level 0, and of each level above it, in the world's units.
+    pub base_altitude: f32,
+    pub units_per_level: f32,
+}
+
+impl Fitted {
+    /// Heights that keep the depth of the water, and the level of its surface.
+    pub fn chart_relief(&self) -> (Box<Plane>, u8) {
+        let sea = (-self.levels.iter().copied().fold(0.0, f32::min))
+            .ceil()
+            .min(32.0);
+        let mut relief: Box<Plane> = bytemuck::zeroed_box();
+        for (byte, &level) in relief.iter_mut().zip(&self.levels) {
+            *byte = (sea + level * (255.0 - sea) / 255.0).floor() as u8;
+        }
+        (relief, sea as u8)
+    }
+}
+
+/// Where the map lies in the square, along one axis.
+#[derive(Clone, Copy)]
+struct Span {
+    cells: usize,
+    /// A wrapping map that is not square lies several times side by side.
+    repeats: usize,
+    wraps: bool,
+}
+
+impl Span {
+    /// For each of the span's cells, the source's samples and their weights.
+    fn weights(self, samples: usize) -> Vec<Vec<(usize, f32)>> {
+        let stride = (samples * self.repeats) as f64 / self.cells as f64;
+        // A box when shrinking. When enlarging, a box of one sample is linear interpolation.
+        let half = stride.max(1.0) / 2.0;
+        let cell = |cell: usize| {
+            let center = (cell as f64 + 0.5) * stride;
+            let (from, to) = (center - half, center + half);
+            let sample = |sample: i64| {
+                let overlap = to.min(sample as f64 + 1.0) - from.max(sample as f64);
+                let inside = if self.wraps {
+                    sample.rem_euclid(samples as i64)
+                } else {
+                    sample.clamp(0, samples as i64 - 1)
+                };
+                (inside as usize, (overlap / (2.0 * half)) as f32)
+            };
+            (from.floor() as i64..to.ceil() as i64)
+                .map(sample)
+                .collect()
+        };
+        (0..self.cells).map(cell).collect()
+    }
+
+    /// The map's cell nearest to one of the square's, and how far away it is.
+    fn nearest(self, cell: usize) -> (usize, usize) {
+        let first = (SIDE - self.cells) / 2;
+        let inside = cell.clamp(first, first + self.cells - 1);
+        (inside - first, inside.abs_diff(cell))
+    }
+}
+
+trait Value: Copy + Default + Add<Output = Self> + Mul<f32, Output = Self> {}
+impl Value for f32 {}
+impl Value for Vec3 {}
+
+/// The whole square, with each cell's distance from the map. Beyond the map, its edge is carried
+/// outward and blurred, so that it leaves no streaks.
+fn resample<T: Value>(
+    spans: [Span; 2],
+    size: [u32; 2],
+    source: impl Fn(usize, usize) -> T,
+) -> Vec<(T, f32)> {
+    let [across, down] = [0, 1].map(|axis| spans[axis].weights(size[axis] as usize));
+    let mean = |weights: &[(usize, f32)], value: &dyn Fn(usize) -> T| {
+        let parts = weights
+            .iter()
+            .map(|&(sample, weight)| value(sample) * weight);
+        parts.fold(T::default(), T::add)
+    };
+    let narrowed: Vec<Vec<T>> = (0..size[1] as usize)
+        .map(|y| {
+            across
+                .iter()
+                .map(|weights| mean(weights, &|x| source(x, y)))
+                .collect()
+        })
+        .collect();
+    let map: Vec<Vec<T>> = (down.iter())
+        .map(|weights| {
+            (0..across.len())
+                .map(|x| mean(weights, &|y| narrowed[y][x]))
+                .collect()
+        })
+        .collect();
+
+    let cell = |cell: usize| {
+        let ((x, beyond_x), (y, beyond_y)) =
+            (spans[0].nearest(cell % SIDE), spans[1].nearest(cell / SIDE));
+        let along = |at: usize, reach: usize, cells: usize| {
+            let reach = (reach / 2).min(MARGIN / 2);
+            at.saturating_sub(reach)..(at + reach + 1).min(cells)
+        };
+        let (columns, rows) = (
+            along(x, beyond_y, across.len()),
+            along(y, beyond_x, down.len()),
+        );
+        let share = 1.0 / (columns.len() * rows.len()) as f32;
+        let block = map[rows].iter().flat_map(|row| &row[columns.clone()]);
+        let value = block.fold(T::default(), |sum, &value| sum + value * share);
+        (value, (beyond_x as f32).hypot(beyond_y as f32))
+    };
+    (0..SIDE * SIDE).map(cell).collect()
+}
+
+/// The spans, and a cell's width in the world's units.
+fn lay_out(map: &Heightmap, notes: &mut Vec<String>) -> ([Span; 2], f32) {
+    let extent = [
+        map.width() as f32 * map.cell_size().x,
+        map.height() as f32 * map.cell_size().y,
+    ];
+    let (longest, wraps) = (extent[0].max(extent[1]), map.edges() == Edges::Wrap);
+    let room = if wraps { SIDE } else { SIDE - 2 * MARGIN };
+    let spans = extent.map(|extent| {
+        let share = extent / longest;
+        let (mut cells, mut repeats) = (((room as f32 * share).round() as usize).max(1), 1);
+        if wraps {
+            (cells, repeats) = (SIDE, (share.recip().round() as usize).clamp(1, SIDE));
+            let stretch = (share * repeats as f32).recip();
+            if (stretch - 1.0).abs() > 0.02 {
+                notes.push(format!(
+                    "the device's world is square, so the short side was scaled by {stretch:.2}; --edges clip keeps the proportions"
+                ));
+            }
+        }
+        Span {
+            cells,
+            repeats,
+            wraps,
+        }
+    });
+    (spans, longest / room as f32)
+}
+
+/// How many cells the relief rises, from how many it truly does.
+fn exaggerate(relief: f32, asked: Option<f32>, notes: &mut Vec<String>) -> f32 {
+    let automatic = (GOOD_RELIEF / relief).min(MOST_EXAGGERATION);
+    let factor = asked.unwrap_or(if automatic > 1.1 { automatic } else { 1.0 });
+    if asked.is_none() && factor > 1.0 {
+        notes.push(format!(
+            "heights were multiplied by {factor:.1} to suit the small screen; --exaggerate 1 keeps them true"
+        ));
+    }
+    let most = 255.0 / Land::MIN_LEVELS_PER_CELL.floor() as f32;
+    if relief * factor > most * 1.01 {
+        notes.push(format!(
+            "the land is higher than it is wide, so its heights were divided by {:.1}",
+            relief * factor / most
+        ));
+    }
+    (relief * factor).min(most)
+}
+
+pub fn fit(map: &Heightmap, options: &Options, notes: &mut Vec<String>) -> Fitted {
+    let (spans, cell_width) = lay_out(map, notes);
+    let (samples, width) = (map.samples(), map.width() as usize);
+    // From the first sample, so that level ground comes out exactly level.
+    let datum = f32::from(samples[0]);
+    let ground = resample(spans, [map.width(), map.height()], |x, y| {
+        (f32::from(samples[y * width + x]) - datum) * map.scale()
+    });
+    let datum = map.offset() + datum * map.scale();
+    let water = options.water.map(|water| water - datum);
+
+    let heights = || ground.iter().map(|&(height, _)| height);
+    let (lowest, highest) = (
+        heights().fold(f32::MAX, f32::min),
+        heights().fold(f32::MIN, f32::max),
+    );
+    let base = water.map_or(lowest, |water| water.max(lowest));
+    let relief = (highest - base).max(0.0) / cell_width;
+    let (mut levels_per_cell, mut units_per_level) = (4.0, cell_width / 4.0);
+    if relief > 0.0 {
+        let shown = exaggerate(relief, options.exaggeration, notes);
+        levels_per_cell = (255.0 / shown).min(Land::MAX_LEVELS_PER_CELL.floor() as f32);
+        units_per_level = (highest - base) / (shown * levels_per_cell);
+    }
+
+    let slope_down = |&(height, beyond): &(f32, f32)| {
+        (height.lerp(lowest, ease(-4.0, MARGIN as f32, beyond) * beyond.min(1.0)) - base)
+            / units_per_level
+    };
+    let colors = options.colors.map(|picture| {
+        let colors = resample(spans, [picture.width(), picture.height()], |x, y| {
+            let [color @ .., _] = picture.rgba(x as u32, y as u32);
+            vector(color)
+        });
+        // The plain between two copies of the map takes one colour, which leaves no seam.
+        let outside = || colors.iter().filter(|(_, beyond)| *beyond > 0.0);
+        let plain =
+            outside().map(|(color, _)| color).sum::<Vec3>() / outside().count().max(1) as f32;
+        let fade =
+            |&(color, beyond): &(Vec3, f32)| color.lerp(plain, ease(0.0, MARGIN as f32, beyond));
+        colors.iter().map(fade).collect()
+    });
+    Fitted {
+        levels: ground.iter().map(slope_down).collect(),
+        colors,
+        levels_per_cell,
+        base_altitude: datum + base,
+        units_per_level,
+    }
+}

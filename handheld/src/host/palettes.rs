@@ -1,0 +1,109 @@
+//! The colours of ground, light and air.
+
+use glam::Vec3;
+use skyridge_renderer::reduced::FOG_LEVELS;
+
+use super::{bytes, ease};
+use crate::Device;
+use crate::shade::{LEVEL_LIGHT, SHADED_WATER, SUNNY_WATER};
+
+pub const SAND: Vec3 = Vec3::new(214.0, 198.0, 146.0);
+pub const MEADOW: Vec3 = Vec3::new(122.0, 164.0, 66.0);
+pub const FOREST: Vec3 = Vec3::new(50.0, 104.0, 52.0);
+pub const HEATH: Vec3 = Vec3::new(146.0, 146.0, 82.0);
+pub const EARTH: Vec3 = Vec3::new(146.0, 122.0, 94.0);
+pub const ROCK: Vec3 = Vec3::new(136.0, 128.0, 126.0);
+pub const SNOW: Vec3 = Vec3::new(240.0, 242.0, 248.0);
+
+/// The sky at the horizon, into which the land fades.
+pub const HAZE: Vec3 = Vec3::new(200.0, 216.0, 236.0);
+
+/// Nearer air is bluer.
+const AIR: Vec3 = Vec3::new(136.0, 168.0, 220.0);
+
+/// `depth` runs from 0 at the shore to 1.
+pub fn water(depth: f32) -> Vec3 {
+    let shallows =
+        Vec3::new(112.0, 196.0, 192.0).lerp(Vec3::new(48.0, 140.0, 184.0), ease(-0.1, 0.35, depth));
+    shallows.lerp(Vec3::new(30.0, 88.0, 160.0), ease(0.15, 1.0, depth))
+}
+
+/// A surface under warm sun and blue sky. Both are 1 on open, level ground.
+pub fn lit(surface: Vec3, sun: f32, sky: f32) -> Vec3 {
+    let light = Vec3::new(0.17, 0.23, 0.38) * sky + Vec3::new(0.80, 0.70, 0.50) * sun;
+    (surface * light.powf(1.0 / 2.0)).min(Vec3::splat(255.0))
+}
+
+/// The materials that [`shade`](crate::shade) numbers from 2, each at 16 strengths of light.
+fn materials(surfaces: [Vec3; 14]) -> [Vec3; 256] {
+    std::array::from_fn(|index| {
+        let low = (index % 16) as f32;
+        match (index / 16) as u8 {
+            SUNNY_WATER => water(low / 15.0),
+            SHADED_WATER => lit(water(low / 15.0), 0.6, 1.0),
+            material => {
+                let sun = (low - 2.0).max(0.0) / (LEVEL_LIGHT - 2) as f32;
+                lit(
+                    surfaces[usize::from(material) - 2],
+                    sun.powf(1.15) * 0.92,
+                    0.8 + low.min(2.0) / 10.0,
+                )
+            }
+        }
+    })
+}
+
+/// The colours of generated worlds.
+pub fn generated() -> [Vec3; 256] {
+    materials([
+        SAND,
+        MEADOW,
+        MEADOW.lerp(FOREST, 0.35),
+        MEADOW.lerp(FOREST, 0.7),
+        FOREST.lerp(HEATH, 0.15),
+        FOREST.lerp(HEATH, 0.65),
+        HEATH.lerp(EARTH, 0.6),
+        EARTH.lerp(ROCK, 0.7),
+        ROCK.lerp(SNOW, 0.55),
+        SNOW,
+        FOREST.lerp(EARTH, 0.3),
+        FOREST.lerp(EARTH, 0.7),
+        ROCK,
+        ROCK.lerp(SNOW, 0.7),
+    ])
+}
+
+/// The same indices on the overhead map: blue, green and white, by height alone.
+pub fn chart() -> [Vec3; 256] {
+    let (low, high) = (Vec3::new(56.0, 140.0, 64.0), Vec3::new(160.0, 208.0, 128.0));
+    let heights = [
+        0.0, 0.08, 0.19, 0.3, 0.41, 0.51, 0.6, 0.67, 0.73, 0.85, 0.17, 0.41, 0.68, 0.9,
+    ];
+    materials(heights.map(|height| {
+        let green = low.lerp(high, ease(-0.1, 0.65, height));
+        green.lerp(SNOW, ease(0.52, 0.8, height))
+    }))
+}
+
+/// A device cuts colours short. A `threshold` of a half rounds them instead, and one that varies dithers.
+pub fn rounded(device: Device, color: Vec3, threshold: f32) -> u16 {
+    let steps = match device {
+        Device::Gba => Vec3::splat(31.0),
+        Device::OdroidGo => Vec3::new(31.0, 63.0, 31.0),
+    };
+    let levels = (color / 255.0 * steps + threshold)
+        .floor()
+        .clamp(Vec3::ZERO, steps);
+    device.pixel(bytes(levels * 256.0 / (steps + 1.0)))
+}
+
+/// Each colour at each depth of fog.
+pub fn fog_ramps(device: Device, colors: &[Vec3; 256]) -> Vec<u16> {
+    let ramp = |level: usize| {
+        let distance = level as f32 / (FOG_LEVELS - 1) as f32;
+        let air = AIR.lerp(HAZE, distance.powi(2));
+        let thickness = (ease(0.0, 1.0, distance) * 0.6 + distance * 0.4) * 0.97;
+        colors.map(|color| rounded(device, color.lerp(air, thickness), 0.5))
+    };
+    (0..FOG_LEVELS).flat_map(ramp).collect()
+}

@@ -1,0 +1,235 @@
+//! The world in the device's memory: the packed one, or one that it generated.
+
+use skyridge_renderer::reduced::{Angle, Billboard, Fixed, FogRamps, Land, Plane, SIDE};
+use skyridge_terrain::{Edges, diamond_square, smooth};
+
+use crate::Pack;
+use crate::pack::SPRITES;
+use crate::shade::shade;
+
+/// The roughness that a device passes to [`diamond_square`].
+pub const ROUGHNESS: u8 = 136;
+
+/// How often a device then calls for [`smooth`]ing, with wrapping edges.
+pub const SMOOTHING_PASSES: u32 = 1;
+
+const GENERATED_LEVELS_PER_CELL: i32 = 4;
+const GENERATED_UNITS_PER_LEVEL: i32 = 12;
+
+/// Cells between the samples that stand for the whole land.
+const SURVEY_SPACING: usize = 8;
+const SURVEY_SAMPLES: u32 = (SIDE / SURVEY_SPACING).pow(2) as u32;
+
+/// The sea covers so many of those samples.
+const FLOODED_SAMPLES: u32 = SURVEY_SAMPLES / 5;
+
+/// Where the balloons float: so many cells ahead of the start, and to its right.
+const BALLOONS: [[i32; 2]; 6] = [
+    [46, 15],
+    [78, -30],
+    [130, 34],
+    [-50, -70],
+    [-20, 96],
+    [160, -84],
+];
+const BALLOON_SIZE: Fixed = Fixed::from_int(9);
+
+/// The memory that a world takes.
+#[repr(C, align(4))]
+pub struct Planes {
+    heights: Plane,
+    colors: Plane,
+}
+
+impl Planes {
+    /// All zeros, so that a `static` takes no room in the firmware.
+    pub const EMPTY: Self = Self {
+        heights: [0; SIDE * SIDE],
+        colors: [0; SIDE * SIDE],
+    };
+}
+
+/// How levels relate to cells, and to the units on the altimeter.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale {
+    pub levels_per_cell: Fixed,
+    cells_per_level: Fixed,
+    base_altitude: i32,
+    units_per_level: Fixed,
+}
+
+impl Scale {
+    pub fn new(levels_per_cell: Fixed, base_altitude: i32, units_per_level: Fixed) -> Self {
+        let levels_per_cell =
+            levels_per_cell.clamp(Land::MIN_LEVELS_PER_CELL, Land::MAX_LEVELS_PER_CELL);
+        Self {
+            levels_per_cell,
+            cells_per_level: Fixed::from_bits((u32::MAX / levels_per_cell.to_bits() as u32) as i32),
+            base_altitude,
+            units_per_level,
+        }
+    }
+
+    pub fn cells(&self, level: u8) -> Fixed {
+        self.cells_per_level * i32::from(level)
+    }
+
+    /// What the altimeter reads at an altitude in cells.
+    pub fn units(&self, altitude: Fixed) -> i32 {
+        let levels = i64::from((altitude * self.levels_per_cell).to_bits());
+        let above = (levels * i64::from(self.units_per_level.to_bits())) >> 32;
+        self.base_altitude.saturating_add(above as i32)
+    }
+}
+
+/// Where a flight begins.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Start {
+    pub place: [Fixed; 2],
+    pub altitude: Fixed,
+    pub heading: Angle,
+}
+
+pub(crate) struct World<'a> {
+    pack: &'a Pack<'a>,
+    planes: &'a mut Planes,
+    /// None for the packed world.
+    pub seed: Option<u32>,
+    pub scale: Scale,
+    pub start: Start,
+    balloons: [[Fixed; 3]; BALLOONS.len()],
+}
+
+fn survey(heights: &Plane) -> impl Iterator<Item = usize> {
+    let across = SIDE / SURVEY_SPACING;
+    let samples = 0..heights.len() / SURVEY_SPACING.pow(2);
+    samples.map(move |sample| (sample / across * SIDE + sample % across) * SURVEY_SPACING)
+}
+
+impl<'a> World<'a> {
+    pub fn new(pack: &'a Pack<'a>, planes: &'a mut Planes) -> Self {
+        let mut world = Self {
+            pack,
+            planes,
+            seed: None,
+            scale: pack.scale,
+            start: Start::default(),
+            balloons: Default::default(),
+        };
+        world.unpack();
+        world
+    }
+
+    #[inline(never)]
+    pub fn unpack(&mut self) {
+        self.planes.heights.copy_from_slice(self.pack.heights);
+        self.planes.colors.copy_from_slice(self.pack.colors);
+        (self.seed, self.scale) = (None, self.pack.scale);
+        self.furnish();
+    }
+
+    #[inline(never)]
+    pub fn generate(&mut self, seed: u32) {
+        let Planes { heights, colors } = self.planes;
+        diamond_square(heights, seed, ROUGHNESS);
+        smooth(heights, &mut [0; SIDE], Edges::Wrap, SMOOTHING_PASSES);
+
+        let mut counts = [0_u16; 256];
+        survey(heights).for_each(|cell| counts[usize::from(heights[cell])] += 1);
+        let (mut sea, mut flooded) = (0, 0);
+        while flooded < FLOODED_SAMPLES && sea < u8::MAX {
+            flooded += u32::from(counts[usize::from(sea)]);
+            sea += 1;
+        }
+        let peak = counts.iter().rposition(|&count| count > 0).unwrap_or(0);
+        shade(heights, colors, sea, peak as u8);
+
+        self.seed = Some(seed);
+        self.scale = Scale::new(
+            Fixed::from_int(GENERATED_LEVELS_PER_CELL),
+            -i32::from(sea) * GENERATED_UNITS_PER_LEVEL,
+            Fixed::from_int(GENERATED_UNITS_PER_LEVEL),
+        );
+        self.furnish();
+    }
+
+    /// Starts the flight toward the highest ground, over the lowest approach, among balloons.
+    #[cold]
+    #[inline(never)]
+    fn furnish(&mut self) {
+        let heights = &self.planes.heights;
+        let summit = survey(heights)
+            .max_by_key(|&cell| heights[cell])
+            .unwrap_or(0);
+        let summit = [summit % SIDE, summit / SIDE].map(|cell| Fixed::from_int(cell as i32));
+        let short_of_summit = |heading: Angle, cells: i32| {
+            let [east, south] = heading.forward();
+            [summit[0] - east * cells, summit[1] - south * cells]
+        };
+        // From north-west round to south-east, the sun is to one side or behind.
+        let headings = (-2..=6).map(|sixteenth| Angle(0).turned(sixteenth * 4096));
+        let heading = headings.min_by_key(|&heading| {
+            let way = (5..=13).map(|stage| self.ground(short_of_summit(heading, stage * 8)));
+            way.fold(Fixed::ZERO, |sum, ground| sum + ground)
+        });
+        let heading = heading.unwrap_or_default();
+        let place = short_of_summit(heading, 104);
+        let (low, high) = (self.ground(place), self.ground(summit));
+        let altitude = low + ((high - low) * 5 / 8).max(Fixed::from_int(20));
+        self.start = Start {
+            place,
+            altitude,
+            heading,
+        };
+
+        let [east, south] = heading.forward();
+        for (index, [ahead, right]) in BALLOONS.into_iter().enumerate() {
+            let x = place[0] + east * ahead - south * right;
+            let y = place[1] + south * ahead + east * right;
+            let lowest = self.ground([x, y]) + BALLOON_SIZE * 3 / 2;
+            let wanted = altitude + Fixed::from_int(2 - 5 * (index as i32 % 3));
+            self.balloons[index] = [x, y, lowest.max(wanted)];
+        }
+    }
+
+    /// The ground's altitude in cells.
+    pub fn ground(&self, [x, y]: [Fixed; 2]) -> Fixed {
+        let cell = usize::from(y.floor() as u8) * SIDE + usize::from(x.floor() as u8);
+        self.scale.cells(self.planes.heights[cell])
+    }
+
+    pub fn heights(&self) -> &Plane {
+        &self.planes.heights
+    }
+
+    pub fn ramps(&self) -> &'a FogRamps {
+        match self.seed {
+            None => self.pack.ramps,
+            Some(_) => self.pack.generated_ramps,
+        }
+    }
+
+    pub fn land<'s>(&'s self, ramps: &'s FogRamps) -> Land<'s> {
+        let Planes { heights, colors } = &*self.planes;
+        Land::new(heights, colors, ramps, self.scale.levels_per_cell)
+    }
+
+    pub fn chart(&self) -> &Plane {
+        match self.seed {
+            None => self.pack.chart,
+            Some(_) => &self.planes.colors,
+        }
+    }
+
+    pub fn balloons(&self, clock: u32) -> impl Iterator<Item = Billboard<'_>> {
+        let (sprites, ramps) = (&self.pack.sprites, self.pack.sprite_ramps);
+        self.balloons
+            .iter()
+            .enumerate()
+            .map(move |(index, &[x, y, altitude])| {
+                let bob = Angle((clock as u16).wrapping_mul(128)).turned(index as i32 * 25_000);
+                let center = [x, y, altitude + bob.sin()];
+                Billboard::new(center, BALLOON_SIZE, &sprites[index % SPRITES], ramps)
+            })
+    }
+}
