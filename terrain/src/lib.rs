@@ -1,26 +1,36 @@
 //! Heightmaps: generate, filter, import, export and query.
 //!
 //! Without the `std` feature there remain [`diamond_square`] and [`smooth`], which need no
-//! allocator and no floats.
+//! allocator and no floats. The `proptest` feature adds the `testing` module.
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
 mod diamond_square;
 mod grid;
-#[cfg(feature = "std")]
-mod heightmap;
-#[cfg(feature = "std")]
-mod query;
 mod smooth;
 
-pub use diamond_square::diamond_square;
-pub use grid::{Edges, MAX_CELLS, MAX_SIDE, Sample};
 #[cfg(feature = "std")]
-pub use heightmap::{Edit, Heightmap, SizeError, check_size};
-#[cfg(feature = "std")]
-pub use query::Hit;
-pub use smooth::smooth;
+mod export;
 #[cfg(feature = "std")]
 mod generate;
 #[cfg(feature = "std")]
-pub use generate::{Algorithm, Generator, alpine};
+mod georeference;
+#[cfg(feature = "std")]
+mod heightmap;
+#[cfg(feature = "std")]
+mod import;
+#[cfg(feature = "std")]
+mod query;
+
+pub use diamond_square::diamond_square;
+pub use grid::{Edges, MAX_CELLS, MAX_SIDE, Sample};
+pub use smooth::smooth;
+
+#[cfg(feature = "std")]
+pub use {
+    generate::{Algorithm, Generator, alpine},
+    georeference::Georeference,
+    heightmap::{Edit, Heightmap, SizeError, check_size},
+    import::{ColorTiff, Encoding, Import, ImportError, ImportOptions, Reading, Voids, import},
+    query::Hit,
+};

@@ -53,7 +53,7 @@ pub struct Generator {
     pub roughness: f32,
     /// From 0 (none, unless set) to 1 (deeply worn); see [`Heightmap::eroded`].
     pub erosion: f32,
-    /// Passes of [`smooth`](crate::smooth), which come last; none unless set.
+    /// Passes of [`smooth`](crate::smooth), which come last; 1 unless set.
     pub smoothing: u32,
 }
 
@@ -66,7 +66,7 @@ impl Generator {
             size: 1024,
             roughness: 0.5,
             erosion: 0.0,
-            smoothing: 0,
+            smoothing: 1,
         }
     }
 

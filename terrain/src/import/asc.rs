@@ -1,0 +1,235 @@
+//! Esri's ASCII grid: a few `key value` lines, then the heights, north row first.
+
+use std::{
+    fs::{self, File},
+    io::{BufRead, BufReader},
+    path::Path,
+};
+
+use glam::DVec2;
+
+use super::{Fault, Import, ImportOptions, elevation::Elevation, picture, refuse, reserve};
+use crate::{
+    Georeference, check_size,
+    georeference::{Units, names_web_mercator},
+};
+
+const KEYS: [&str; 10] = [
+    "ncols",
+    "nrows",
+    "xllcorner",
+    "yllcorner",
+    "xllcenter",
+    "yllcenter",
+    "cellsize",
+    "dx",
+    "dy",
+    "nodata_value",
+];
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// Room for the largest double, written out in full.
+const LONGEST_WORD: usize = 400;
+
+pub(super) fn has_signature(start: &[u8]) -> bool {
+    let text = start
+        .strip_prefix(BYTE_ORDER_MARK)
+        .unwrap_or(start)
+        .trim_ascii_start();
+    text.get(..5).is_some_and(|word| {
+        word.eq_ignore_ascii_case(b"ncols") || word.eq_ignore_ascii_case(b"nrows")
+    })
+}
+
+pub(super) fn read(
+    mut file: BufReader<File>,
+    path: &Path,
+    options: &ImportOptions,
+) -> Result<Import, Fault> {
+    picture::refuse_encoding(options, "text grid")?;
+    match file.fill_buf()? {
+        start if start.starts_with(BYTE_ORDER_MARK) => file.consume(BYTE_ORDER_MARK.len()),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => refuse!("the text is UTF-16; save it as UTF-8"),
+        _ => {}
+    }
+    let mut words = Words {
+        file,
+        word: Vec::new(),
+        line: 1,
+    };
+    let mut header = [None; KEYS.len()];
+    while words.advance()? && words.word[0].is_ascii_alphabetic() && words.number().is_err() {
+        let Some(key) = KEYS
+            .iter()
+            .position(|key| words.word.eq_ignore_ascii_case(key.as_bytes()))
+        else {
+            refuse!(
+                "line {}: {} is not one of an Esri ASCII grid's keys ({})",
+                words.line,
+                words.quoted(),
+                KEYS.join(", ")
+            );
+        };
+        words.advance()?;
+        header[key] = Some(words.number()?);
+    }
+    let [
+        columns,
+        rows,
+        west,
+        south,
+        west_centre,
+        south_centre,
+        cell_size,
+        dx,
+        dy,
+        nodata,
+    ] = header;
+    let count = |key: &str, value: Option<f64>| match value {
+        Some(count) if count >= 1.0 && count.fract() == 0.0 => Ok(count as u64),
+        _ => Err(Fault(format!(
+            "the header needs a line `{key} N`, where N is a whole number above 0"
+        ))),
+    };
+    let (width, height) = (count("ncols", columns)?, count("nrows", rows)?);
+    let cells = check_size(width, height)?;
+    let step = DVec2::new(
+        dx.or(cell_size).unwrap_or(0.0),
+        dy.or(cell_size).unwrap_or(0.0),
+    );
+    if !(step.is_finite() && step.min_element() > 0.0) {
+        refuse!("the header needs a line `cellsize S`, where S is above 0");
+    }
+
+    let mut values = reserve(cells)?;
+    while !words.word.is_empty() {
+        if values.len() == cells {
+            refuse!(
+                "line {}: there are more than the {width}x{height} heights that the header gives; correct ncols and nrows",
+                words.line
+            );
+        }
+        values.push(words.number()? as f32);
+        words.advance()?;
+    }
+    if values.len() < cells {
+        refuse!(
+            "line {}: the file ends after {} of its {width}x{height} heights; if it is cut off, save or download it again",
+            words.line,
+            values.len()
+        );
+    }
+
+    let edge = |corner: Option<f64>, centre: Option<f64>, step: f64| {
+        corner
+            .or(centre.map(|centre| centre - step / 2.0))
+            .unwrap_or(0.0)
+    };
+    let north_west = DVec2::new(
+        edge(west, west_centre, step.x),
+        edge(south, south_centre, step.y) + step.y * height as f64,
+    );
+    if !north_west.is_finite() {
+        refuse!("the header's corner is not a finite number; correct xllcorner and yllcorner");
+    }
+    let mut place =
+        Georeference::unnamed(north_west, step, DVec2::new(width as f64, height as f64));
+    let mut elevation = Elevation::new("Esri ASCII grid", (width as u32, height as u32), values);
+    match units_beside(path) {
+        Some(units) => place.units = units,
+        None if place.units == Units::Degrees => {
+            elevation.notes.push(format!(
+                "a cellsize of {} is taken for degrees; if it is not, give --cell-size",
+                step.x
+            ));
+        }
+        None => {}
+    }
+    elevation.nodata = nodata.map(|nodata| nodata as f32);
+    elevation.georeference = Some(place);
+    elevation.assume_vertical_units();
+    elevation.into_import(options.voids)
+}
+
+/// The units that a `.prj` file beside the grid names, in well-known text.
+fn units_beside(path: &Path) -> Option<Units> {
+    let text = ["prj", "PRJ"]
+        .iter()
+        .find_map(|extension| fs::read_to_string(path.with_extension(extension)).ok())?;
+    let text = text.to_uppercase();
+    if names_web_mercator(&text) {
+        Some(Units::WebMercator)
+    } else if text.contains("PROJCS[") || text.contains("PROJCRS[") {
+        let horizontal = text.split("VERT").next()?;
+        let (_, unit) = horizontal.rsplit_once("UNIT[")?;
+        unit.split([',', ']'])
+            .nth(1)?
+            .trim()
+            .parse()
+            .ok()
+            .map(Units::Ground)
+    } else {
+        (text.contains("GEOGCS[") || text.contains("GEOGCRS[")).then_some(Units::Degrees)
+    }
+}
+
+/// The text between white space, read in constant memory however long the lines are.
+struct Words {
+    file: BufReader<File>,
+    /// Empty at the end of the file.
+    word: Vec<u8>,
+    line: usize,
+}
+
+impl Words {
+    /// Moves to the next word, if there is one.
+    fn advance(&mut self) -> Result<bool, Fault> {
+        self.word.clear();
+        loop {
+            let bytes = self.file.fill_buf()?;
+            let mut start = 0;
+            while self.word.is_empty() && bytes.get(start).is_some_and(u8::is_ascii_whitespace) {
+                self.line += usize::from(bytes[start] == b'\n');
+                start += 1;
+            }
+            let length = bytes[start..].iter().position(u8::is_ascii_whitespace);
+            let end = length.map_or(bytes.len(), |length| start + length);
+            self.word.extend_from_slice(&bytes[start..end]);
+            self.file.consume(end);
+            if length.is_some() || end == 0 || self.word.len() > LONGEST_WORD {
+                return Ok(!self.word.is_empty());
+            }
+        }
+    }
+
+    /// ArcGIS writes a decimal comma where that is the custom, and never groups thousands.
+    fn number(&self) -> Result<f64, Fault> {
+        let text = str::from_utf8(&self.word)
+            .ok()
+            .filter(|text| text.len() <= LONGEST_WORD);
+        match text.and_then(|text| {
+            text.parse()
+                .or_else(|_| text.replace(',', ".").parse())
+                .ok()
+        }) {
+            Some(number) => Ok(number),
+            None if self.word.is_empty() => refuse!(
+                "line {}: the file ends inside its header; save or download it again",
+                self.line
+            ),
+            None => refuse!(
+                "line {}: {} is not a number; an Esri ASCII grid has numbers with spaces between them",
+                self.line,
+                self.quoted()
+            ),
+        }
+    }
+
+    fn quoted(&self) -> String {
+        format!(
+            "{:?}",
+            String::from_utf8_lossy(&self.word[..self.word.len().min(24)])
+        )
+    }
+}
