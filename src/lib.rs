@@ -1,6 +1,7 @@
 //! A software voxel-terrain renderer.
 
 pub mod instruments;
+pub mod world;
 
 pub use glam;
 pub use skyridge_renderer as renderer;

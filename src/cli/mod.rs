@@ -1,7 +1,14 @@
 //! The command line: one module for each command, and the conduct that they share.
 
 mod convert_assets;
+mod convert_heightmap;
+mod generate;
+mod heightmap_file;
+mod info;
 mod output;
+mod progress;
+mod values;
+mod world_flags;
 
 use std::{
     fmt::Display,
@@ -21,6 +28,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Make a wrapping heightmap from a seed
+    Generate(generate::Generate),
+    /// Describe terrain: its size, heights, cells and voids
+    Info(info::Info),
     /// Convert terrain or art to another format
     #[command(subcommand)]
     Convert(Convert),
@@ -28,6 +39,8 @@ enum Command {
 
 #[derive(Subcommand)]
 enum Convert {
+    /// Write terrain as 16-bit PNG, R16 or float32 TIFF
+    Heightmap(convert_heightmap::ConvertHeightmap),
     #[command(flatten)]
     Asset(convert_assets::AssetKind),
 }
@@ -40,6 +53,9 @@ pub struct WrongCall(pub String);
 /// Runs the command that the arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Generate(command) => command.run(),
+        Command::Info(command) => command.run(),
+        Command::Convert(Convert::Heightmap(command)) => command.run(),
         Command::Convert(Convert::Asset(kind)) => kind.run(),
     };
     match outcome {
@@ -47,7 +63,15 @@ pub fn main() -> ExitCode {
         Err(error) if error.is::<output::ClosedPipe>() => ExitCode::SUCCESS,
         Err(error) => {
             tell("error", format_args!("{error:#}"));
-            ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+            let wrong_setting = matches!(
+                error.downcast_ref(),
+                Some(skyridge::world::Error::Setting(_))
+            );
+            ExitCode::from(if wrong_setting || error.is::<WrongCall>() {
+                2
+            } else {
+                1
+            })
         }
     }
 }

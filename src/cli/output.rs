@@ -92,6 +92,11 @@ impl Output {
     }
 }
 
+/// Writes a result to standard output. Unlike `print!`, it does not panic on a closed pipe.
+pub fn print(text: &str) -> Result<()> {
+    Output { path: "-".into() }.write_bytes(text.as_bytes())
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|folder| !folder.as_os_str().is_empty())

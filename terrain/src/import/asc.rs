@@ -137,6 +137,7 @@ pub(super) fn read(
         Georeference::unnamed(north_west, step, DVec2::new(width as f64, height as f64));
     let mut elevation = Elevation::new("Esri ASCII grid", (width as u32, height as u32), values);
     match units_beside(path) {
+        Some(Units::WebMercator) => (place.units, place.epsg) = (Units::WebMercator, Some(3857)),
         Some(units) => place.units = units,
         None if place.units == Units::Degrees => {
             elevation.notes.push(format!(

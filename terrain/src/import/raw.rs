@@ -99,7 +99,7 @@ pub(super) fn read_hgt(
     if import.georeference.is_none() {
         import.map = import.map.with_cell_size((step * 111_000.0).as_vec2());
         import.warnings.push(
-            "the name gives no place, so the cells are sized as at the equator; name it like N42E001.hgt, or give --cell-size EAST,SOUTH".into(),
+            "the name gives no place, so the cells are sized as at the equator; name it like N42E001.hgt, or give --cell-size EASTxSOUTH".into(),
         );
     }
     Ok(import)

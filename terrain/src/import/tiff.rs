@@ -216,7 +216,10 @@ impl Raster {
             None => decoder.find_tag_unsigned_vec(Tag::StripByteCounts)?,
             tiles => tiles,
         };
-        let nodata = text(&mut decoder, Tag::GdalNodata).trim().replace(',', ".").parse::<f64>();
+        let nodata = text(&mut decoder, Tag::GdalNodata)
+            .trim()
+            .replace(',', ".")
+            .parse::<f64>();
         Ok(Self {
             metadata: text(&mut decoder, GDAL_METADATA),
             nodata: nodata.ok().map(|nodata| nodata as f32),
@@ -244,7 +247,10 @@ impl Raster {
         );
         let float32 = self.bits == 32
             && self.decoder.image_buffer_layout()?.sample_format == SampleFormat::IEEEFP;
-        if float32 && matches!(self.chunk_lengths[..], [length] if length > 0) && !self.placement.south_first {
+        if float32
+            && matches!(self.chunk_lengths[..], [length] if length > 0)
+            && !self.placement.south_first
+        {
             // One huge strip goes straight to its place, and is not held twice.
             let mut values = zeros(cells)?;
             self.decoder

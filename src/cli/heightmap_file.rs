@@ -1,0 +1,70 @@
+//! Writing a heightmap in the format that a file's name asks for.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use skyridge::{
+    glam::Vec2,
+    terrain::{Georeference, Heightmap},
+};
+
+use super::{WrongCall, output::Output};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Png,
+    R16,
+    Tiff,
+}
+
+/// A checked destination for a heightmap.
+pub struct HeightmapFile {
+    output: Output,
+    format: Format,
+}
+
+impl HeightmapFile {
+    pub fn new<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
+        let format = match path
+            .extension()
+            .unwrap_or_default()
+            .to_ascii_lowercase()
+            .to_str()
+        {
+            Some("png") => Format::Png,
+            Some("r16" | "raw") => Format::R16,
+            Some("tif" | "tiff") => Format::Tiff,
+            _ => bail!(WrongCall(format!(
+                "{}: a heightmap is written as .png, .r16 or .tif; end the name with one of those",
+                path.display()
+            ))),
+        };
+        Ok(Self {
+            output: Output::new(path, inputs)?,
+            format,
+        })
+    }
+
+    pub fn write(&self, map: &Heightmap, place: Option<&Georeference>) -> Result<()> {
+        self.output.write(|sink| {
+            Ok(match self.format {
+                Format::Png => map.write_png(sink),
+                Format::R16 => map.write_r16(sink),
+                Format::Tiff => map.write_tiff(sink, place),
+            }?)
+        })
+    }
+
+    /// The flags that give back what this format cannot hold; `None` if it holds everything.
+    pub fn flags_to_restore(&self, map: &Heightmap) -> Option<String> {
+        let (black, white) = map.picture_range().into_inner();
+        let mut flags = match map.cell_size() {
+            Vec2 { x, y } if x == y => format!("--height-range {black},{white} --cell-size {x}"),
+            Vec2 { x, y } => format!("--height-range {black},{white} --cell-size {x}x{y}"),
+        };
+        if self.format == Format::R16 && map.width() != map.height() {
+            flags += &format!(" --raw-size {}x{}", map.width(), map.height());
+        }
+        (self.format != Format::Tiff).then_some(flags)
+    }
+}

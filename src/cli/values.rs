@@ -1,0 +1,40 @@
+//! Parsers for the values of flags.
+
+/// Exactly `N` finite numbers with commas between them.
+pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let number = |part: &str| match part.trim().parse::<f64>() {
+        Ok(number) if (number as f32).is_finite() => Ok(number),
+        _ => Err(format!("{:?} is not a finite number", part.trim())),
+    };
+    let numbers = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
+    numbers.try_into().map_err(|_| match N {
+        1 => "expected one number, with a point before any decimals".into(),
+        _ => format!("expected {N} numbers with commas between them"),
+    })
+}
+
+/// A finite number above 0.
+pub fn positive(text: &str) -> Result<f32, String> {
+    let [number] = numbers(text)?.map(|number| number as f32);
+    if number > 0.0 {
+        Ok(number)
+    } else {
+        Err("expected a number above 0".into())
+    }
+}
+
+/// A number from 0 to 1.
+pub fn share(text: &str) -> Result<f32, String> {
+    match numbers(text)? {
+        [number @ 0.0..=1.0] => Ok(number as f32),
+        _ => Err("expected a number from 0 to 1".into()),
+    }
+}
+
+/// `WIDTHxHEIGHT`, both above 0.
+pub fn size(text: &str) -> Result<(u32, u32), String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|&side| side > 0);
+    text.split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| side(width).zip(side(height)))
+        .ok_or_else(|| "expected a width and a height above 0, such as 1024x512".into())
+}

@@ -1,0 +1,139 @@
+//! The flags that describe a world, shared by every command that loads one.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use skyridge::{
+    glam::Vec2,
+    terrain::{Edges, Encoding, Voids},
+    world::{Description, TerrainSource, World},
+};
+
+use super::{tell, values};
+
+#[derive(Args)]
+#[command(next_help_heading = "World")]
+pub struct WorldFlags {
+    /// Colours to drape [default: materials by height and slope]
+    #[arg(long, value_name = "FILE")]
+    colormap: Option<PathBuf>,
+    /// Another generated world
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// A cell's size, or its two sizes EASTxSOUTH [default: the file's own, else 1]
+    #[arg(long, value_name = "S", value_parser = cell_size, allow_hyphen_values = true)]
+    cell_size: Option<Vec2>,
+    /// What black and white stand for [default: 0,255]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    height_range: Option<[f64; 2]>,
+    /// Multiplies heights
+    #[arg(long, value_name = "K", value_parser = values::positive, allow_hyphen_values = true)]
+    exaggerate: Option<f32>,
+    /// What lies beyond the map [default: wrap if generated, or a picture whose edges match]
+    #[arg(long, ignore_case = true)]
+    edges: Option<EdgesFlag>,
+    /// Heights packed into a picture's colours; needs --cell-size
+    #[arg(long, ignore_case = true)]
+    encoding: Option<EncodingFlag>,
+    /// What becomes of cells without data [default: the sea lies flat, holes are filled]
+    #[arg(long, ignore_case = true)]
+    voids: Option<VoidsFlag>,
+    /// The size of a headerless file that is not square
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    raw_size: Option<(u32, u32)>,
+    /// A headerless file has the high byte first
+    #[arg(long)]
+    big_endian: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EdgesFlag {
+    Wrap,
+    Clip,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EncodingFlag {
+    TerrainRgb,
+    Terrarium,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum VoidsFlag {
+    Fill,
+    Flat,
+}
+
+fn cell_size(text: &str) -> Result<Vec2, String> {
+    let (east, south) = text.split_once([',', 'x', 'X']).unwrap_or((text, text));
+    if text.contains(',') && !text.contains('.') {
+        return Err(format!(
+            "write {east}.{south} for one size, or {east}x{south} for two"
+        ));
+    }
+    Ok(Vec2::new(values::positive(east)?, values::positive(south)?))
+}
+
+impl WorldFlags {
+    /// The world in `file`, or the built-in one, with these flags laid over it.
+    pub fn describe(&self, file: Option<&Path>) -> Description {
+        let mut description = Description::default();
+        if let Some(file) = file {
+            description.terrain = TerrainSource::File(file.to_owned());
+        }
+        self.apply(&mut description);
+        description
+    }
+
+    /// Overrides what the flags name, and leaves the rest.
+    fn apply(&self, description: &mut Description) {
+        match (self.seed, &mut description.terrain) {
+            (None, _) => {}
+            (Some(new), TerrainSource::Alpine { seed }) => *seed = new,
+            (Some(new), TerrainSource::Generated(generator)) => generator.seed = new,
+            (Some(_), _) => tell(
+                "warning",
+                "--seed is for generated terrain, and does nothing to a file",
+            ),
+        }
+        let edges = self.edges.map(|edges| match edges {
+            EdgesFlag::Wrap => Edges::Wrap,
+            EdgesFlag::Clip => Edges::Clip,
+        });
+        let height_range = self
+            .height_range
+            .map(|[low, high]| (low as f32, high as f32));
+        description.colormap = self.colormap.clone().or(description.colormap.take());
+        description.cell_size = self.cell_size.or(description.cell_size);
+        description.height_range = height_range.or(description.height_range);
+        description.exaggerate = self.exaggerate.or(description.exaggerate);
+        description.edges = edges.or(description.edges);
+
+        let import = &mut description.import;
+        import.raw_size = self.raw_size.or(import.raw_size);
+        import.big_endian |= self.big_endian;
+        import.encoding = match self.encoding {
+            Some(EncodingFlag::TerrainRgb) => Some(Encoding::TerrainRgb),
+            Some(EncodingFlag::Terrarium) => Some(Encoding::Terrarium),
+            None => import.encoding,
+        };
+        import.voids = match self.voids {
+            Some(VoidsFlag::Fill) => Voids::Fill,
+            Some(VoidsFlag::Flat) => Voids::Flat,
+            None => import.voids,
+        };
+    }
+}
+
+/// Loads a world, and shows its notes and warnings.
+pub fn load(description: &Description) -> Result<World> {
+    let world = description.load()?;
+    for remark in &world.remarks {
+        let _ = writeln!(std::io::stderr(), "{remark}");
+    }
+    Ok(world)
+}
