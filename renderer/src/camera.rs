@@ -1,0 +1,155 @@
+//! The eye, and how its rays meet the picture.
+
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
+
+use crate::Error;
+
+/// A pinhole camera with square pixels. Angles are in degrees, and apply in the order of the fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// East, south and altitude, in world units.
+    pub position: Vec3,
+    /// Clockwise from north.
+    pub heading: f32,
+    /// Positive upward.
+    pub pitch: f32,
+    /// Positive with the right wing down.
+    pub roll: f32,
+    /// The horizontal field of view, from 0.1 to 179.
+    pub fov: f32,
+    /// How far the eye sees, measured horizontally. The land fades out over the last third.
+    pub far: f32,
+}
+
+impl Camera {
+    /// A level camera that looks north, 90 degrees wide and 2,000 units far.
+    pub fn new(position: Vec3) -> Self {
+        Self {
+            position,
+            heading: 0.0,
+            pitch: 0.0,
+            roll: 0.0,
+            fov: 90.0,
+            far: 2000.0,
+        }
+    }
+
+    /// The same camera, turned.
+    #[must_use]
+    pub fn with_look(self, heading: f32, pitch: f32, roll: f32) -> Self {
+        Self {
+            heading,
+            pitch,
+            roll,
+            ..self
+        }
+    }
+
+    /// The same camera, with another field of view.
+    #[must_use]
+    pub fn with_fov(self, fov: f32) -> Self {
+        Self { fov, ..self }
+    }
+
+    /// The same camera, with another far distance.
+    #[must_use]
+    pub fn with_far(self, far: f32) -> Self {
+        Self { far, ..self }
+    }
+
+    /// The unit direction through a point of a picture of this size. Pixel centres are at halves.
+    pub fn ray(&self, point: Vec2, size: UVec2) -> Vec3 {
+        Lens::new(self, size)
+            .ray(point.as_dvec2())
+            .normalize()
+            .as_vec3()
+    }
+
+    /// Where a world position falls in a picture of this size, which may be outside it;
+    /// `None` behind the camera.
+    ///
+    /// ```
+    /// # use {glam::*, skyridge_renderer::Camera};
+    /// let camera = Camera::new(Vec3::ZERO).with_look(90.0, 0.0, 0.0);
+    /// let point = camera.project(vec3(10.0, 5.0, 0.0), uvec2(200, 100)).unwrap();
+    /// assert!(point.distance(vec2(150.0, 50.0)) < 0.001);
+    /// ```
+    pub fn project(&self, position: Vec3, size: UVec2) -> Option<Vec2> {
+        let offset = position.as_dvec3() - self.position.as_dvec3();
+        Lens::new(self, size)
+            .project(offset)
+            .map(|(point, _)| point.as_vec2())
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let angles = Vec3::new(self.heading, self.pitch, self.roll);
+        if !self.position.is_finite() || !angles.is_finite() {
+            Err(Error(
+                "the camera's position and angles must be finite".into(),
+            ))
+        } else if !(0.1..=179.0).contains(&self.fov) {
+            Err(Error(format!(
+                "the field of view is {}; it must be from 0.1 to 179 degrees",
+                self.fov
+            )))
+        } else if !(self.far > 0.0 && self.far.is_finite()) {
+            Err(Error(format!(
+                "the far distance is {}; it must be positive and finite",
+                self.far
+            )))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// A camera's axes over one picture.
+///
+/// Its rays are one unit long along the forward axis, so a point is `eye + ray / nearness`.
+/// Nearness is what the march hands to the shading: it is linear across the picture of a plane,
+/// and 0 for sky.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lens {
+    pub forward: DVec3,
+    pub right: DVec3,
+    pub down: DVec3,
+    /// Pixels per unit, one unit ahead.
+    pub focal: f64,
+    /// Where the forward axis meets the picture.
+    pub centre: DVec2,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Lens {
+    pub fn new(camera: &Camera, size: UVec2) -> Self {
+        let sin_cos = |degrees: f32| (f64::from(degrees) % 360.0).to_radians().sin_cos();
+        let (sin, cos) = sin_cos(camera.heading);
+        let (ahead, right) = (DVec3::new(sin, -cos, 0.0), DVec3::new(cos, sin, 0.0));
+        let (sin, cos) = sin_cos(camera.pitch);
+        let (forward, down) = (ahead * cos + DVec3::Z * sin, ahead * sin - DVec3::Z * cos);
+        let (sin, cos) = sin_cos(camera.roll);
+        Self {
+            forward,
+            right: right * cos + down * sin,
+            down: down * cos - right * sin,
+            focal: f64::from(size.x) / 2.0 / (f64::from(camera.fov) / 2.0).to_radians().tan(),
+            centre: size.as_dvec2() / 2.0,
+            width: size.x as usize,
+            height: size.y as usize,
+        }
+    }
+
+    pub fn ray(&self, point: DVec2) -> DVec3 {
+        let aside = (point - self.centre) / self.focal;
+        self.forward + self.right * aside.x + self.down * aside.y
+    }
+
+    /// The point and the nearness of an offset from the eye, if that is ahead.
+    pub fn project(&self, offset: DVec3) -> Option<(DVec2, f64)> {
+        let ahead = offset.dot(self.forward);
+        let aside = DVec2::new(offset.dot(self.right), offset.dot(self.down));
+        (ahead > 0.0).then(|| (self.centre + aside * (self.focal / ahead), 1.0 / ahead))
+    }
+}

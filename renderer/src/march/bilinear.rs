@@ -1,0 +1,172 @@
+//! The profile of the bilinear surface: straight from one sample to the next.
+
+use super::horizon::{Horizon, NO_NEARNESS};
+use super::walk::{Lanes, NEAREST, Profile, Stretch, Track};
+use crate::simd::*;
+use crate::view::View;
+
+/// Close to the eye, rows are divided until a step is at most this share of its distance.
+const LONGEST_STEP: f32 = 1.0 / 80.0;
+const MOST_DIVISIONS: f32 = 64.0;
+
+pub(super) struct Bilinear<S: Simd> {
+    /// The last sample's slope and inverse distance.
+    slope: Floats<S>,
+    inverse: Floats<S>,
+    /// Far less than a pixel. A span that rises less is taken to rise this much.
+    least_rise: f32,
+    /// Rows within which steps are divided.
+    close: f32,
+}
+
+impl<S: Simd> Bilinear<S> {
+    /// Goes on to the ground at a place, which stands for `step` rows either way at an edge of the land.
+    #[inline(always)]
+    fn advance(
+        &mut self,
+        lanes: &Lanes<S>,
+        horizon: Option<&mut Horizon<S, 2>>,
+        sample: Floats<S>,
+        distance: f32,
+        edge_step: Option<f32>,
+    ) {
+        let mut inverse = splat(sample.simd, 1.0 / distance);
+        if edge_step.is_some() {
+            inverse = lanes.onto_land(inverse);
+        }
+        let slope = sample.mul_add(lanes.scale, lanes.offset).max(lanes.water) * inverse;
+        let (last_slope, last_inverse) = (self.slope, self.inverse);
+        (self.slope, self.inverse) = (slope, inverse);
+        let Some(horizon) = horizon else { return };
+        let reached = match edge_step {
+            Some(step) => lanes.only_land(slope, distance - step, distance + step),
+            None => slope,
+        };
+        if reached.simd_gt(horizon.slope).any_true() {
+            let tilt = (inverse - last_inverse) / (slope - last_slope).max(self.least_rise);
+            horizon.raise(
+                reached,
+                horizon.nearness((-slope).mul_add(tilt, inverse), tilt),
+            );
+        }
+    }
+}
+
+/// The samples of a row under each line.
+#[inline(always)]
+fn along_row<S: Simd>(track: &Track<S>, row: usize, place: f32, at_edge: bool) -> Floats<S> {
+    let first = track.first_column(place, place);
+    let (column, moved) = track.column(first);
+    let mut within = track
+        .drift
+        .mul_add(place, track.eye_fraction - first.wrapping_add(moved) as f32);
+    if at_edge {
+        within = within.max(0.0).min(6.99);
+    }
+    let whole = within.whole();
+    let [left, right] = window_pairs(track.plane.window(row, column), whole);
+    left.mix(right, within - whole.to_float::<Floats<S>>())
+}
+
+#[inline(always)]
+fn between_rows<S: Simd>(track: &Track<S>, rows: [usize; 2], place: f32, share: f32) -> Floats<S> {
+    let share = splat(track.drift.simd, share);
+    along_row(track, rows[0], place, true).mix(along_row(track, rows[1], place, true), share)
+}
+
+impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
+    const ROUNDING: f64 = 0.0;
+    const REACH: [f32; 2] = [1.0, 0.0];
+
+    #[inline(always)]
+    fn new(simd: S, view: &'a View<'a>, _: &Lanes<S>) -> Self {
+        let focal = view.lens.focal as f32;
+        let close = (focal / 960.0).clamp(1.0, 8.0) / LONGEST_STEP;
+        Self {
+            slope: splat(simd, 0.0),
+            inverse: splat(simd, 0.0),
+            least_rise: 0.01 / focal,
+            close,
+        }
+    }
+
+    #[inline(always)]
+    fn sky(&self) -> [Words<S>; 2] {
+        [
+            Words::splat(self.slope.simd, NO_NEARNESS[0]),
+            Words::splat(self.slope.simd, NO_NEARNESS[1]),
+        ]
+    }
+
+    #[inline(always)]
+    fn start_level(&mut self, _: &Track<S>) {}
+
+    #[inline(always)]
+    fn sample(
+        &mut self,
+        lanes: &Lanes<S>,
+        track: &Track<S>,
+        stretch: Stretch,
+        horizon: &mut Horizon<S, 2>,
+    ) {
+        let Stretch {
+            mut row_before,
+            first_row: mut row,
+            first_place: mut place,
+            ..
+        } = stretch;
+        let length = track.row_length;
+        if !stretch.continues {
+            let start = (place - 1.0).max(NEAREST);
+            let sample = between_rows(
+                track,
+                [row_before, row],
+                start,
+                (start - (place - 1.0)).min(1.0),
+            );
+            self.advance(lanes, None, sample, start * length, Some(length));
+        }
+        if stretch.distance >= self.close && !stretch.at_edge {
+            for _ in 0..stretch.count {
+                self.advance(
+                    lanes,
+                    Some(horizon),
+                    along_row(track, row, place, false),
+                    place * length,
+                    None,
+                );
+                (row, place) = (
+                    row.wrapping_add_signed(track.direction as isize),
+                    place + 1.0,
+                );
+            }
+            return;
+        }
+        for _ in 0..stretch.count {
+            let distance = stretch.distance.max(place - 1.0).max(NEAREST);
+            // Powers of two keep the samples fixed to the land.
+            let divisions =
+                ((self.close / distance).min(MOST_DIVISIONS).ceil() as u32).next_power_of_two();
+            let step = 1.0 / divisions as f32;
+            for division in 1..=divisions {
+                let share = division as f32 * step;
+                let place = place - 1.0 + share;
+                if place > 2.0 * NEAREST {
+                    let sample = between_rows(track, [row_before, row], place, share);
+                    self.advance(
+                        lanes,
+                        Some(horizon),
+                        sample,
+                        place * length,
+                        stretch.at_edge.then_some(step * length),
+                    );
+                }
+            }
+            (row_before, row, place) = (
+                row,
+                row.wrapping_add_signed(track.direction as isize),
+                place + 1.0,
+            );
+        }
+    }
+}

@@ -1,0 +1,390 @@
+//! The profile of flat-topped cells, each a wall and a top.
+
+use skyridge_terrain::Edges;
+
+use super::horizon::{Horizon, NO_NEARNESS};
+use super::walk::{Lanes, NEAREST, Profile, Stretch, Track};
+use crate::scene::texels::TexelMap;
+use crate::shade::air;
+use crate::simd::*;
+use crate::view::View;
+
+/// Cells wider than this many pixels are cut exactly where a line passes from one column to the next.
+const EXACT_CELL: f32 = 16.0;
+/// Where rows are closer than this many pixels, every other one stands for two.
+const CLOSEST_ROWS: f32 = 2.5;
+/// The alpha of sky. A span's first word is never 0.
+pub(crate) const LEAST_CLEARNESS: u32 = 1;
+
+/// A line's way across one cell.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing<S: Simd> {
+    /// Above the eye, under any water.
+    bed: Floats<S>,
+    /// Above the eye.
+    top: Floats<S>,
+    inverse_entry: Floats<S>,
+    /// The slope up to which the cell covers the picture.
+    slope: Floats<S>,
+    /// The middle of the way, in columns and rows of the plane.
+    column: Floats<S>,
+    row: f32,
+}
+
+/// What is recorded of a cell.
+pub(super) trait Paint<'a, S: Simd, const N: usize> {
+    fn new(view: &'a View<'a>, lanes: &Lanes<S>) -> Self;
+    fn sky(&self) -> [u32; N];
+    fn start_level(&mut self, track: &Track<S>);
+    fn record(&self, crossing: Crossing<S>, horizon: &mut Horizon<S, N>);
+}
+
+pub(super) struct Cells<S: Simd, P> {
+    simd: S,
+    paint: P,
+    focal: f32,
+    /// Texels of the colour map per row of cells, unless the two grids are the same.
+    texels_per_row: Option<f32>,
+}
+
+impl<S: Simd, P> Cells<S, P> {
+    /// Crosses the cells under `within`, which counts from the window's first column.
+    #[inline(always)]
+    fn cross<'a, const N: usize>(&self, lanes: &Lanes<S>, horizon: &mut Horizon<S, N>, way: Way<S>)
+    where
+        P: Paint<'a, S, N>,
+    {
+        let ([mut entry, mut exit], mut within) = (way.inverses, way.within);
+        if way.edge.is_some() {
+            (entry, exit, within) = (
+                lanes.onto_land(entry),
+                lanes.onto_land(exit),
+                within.max(0.0).min(7.5),
+            );
+        }
+        let [sample, _] = window_pairs(way.window, within.whole());
+        let bed = sample.mul_add(lanes.scale, lanes.offset);
+        let top = bed.max(lanes.water);
+        let mut slope = (top * entry).max(top * exit);
+        if let Some([from, to]) = way.edge {
+            slope = lanes.only_land(slope, from, to);
+        }
+        if slope.simd_gt(horizon.slope).any_true() {
+            let crossing = Crossing {
+                bed,
+                top,
+                inverse_entry: entry,
+                slope,
+                column: within + way.column as f32,
+                row: way.row,
+            };
+            self.paint.record(crossing, horizon);
+        }
+    }
+
+    /// Crosses part of a row, in which a line passes into the next column at most once.
+    #[inline(always)]
+    fn cross_exactly<'a, const N: usize>(
+        &self,
+        lanes: &Lanes<S>,
+        track: &Track<S>,
+        horizon: &mut Horizon<S, N>,
+        row: usize,
+        places: [f32; 2],
+        middle_row: f32,
+    ) where
+        P: Paint<'a, S, N>,
+    {
+        let [from, to] = places;
+        let first = track.first_column(from, to);
+        let (column, moved) = track.column(first);
+        let start = track.eye_fraction - first.wrapping_add(moved) as f32;
+        let border = track
+            .drift
+            .mul_add(from, start)
+            .max(track.drift.mul_add(to, start))
+            .floor();
+        let passing = ((border - start) / track.drift).max(from).min(to);
+        let passing = track
+            .drift
+            .simd_eq(0.0)
+            .select(splat(self.simd, to), passing);
+        let ends = [splat(self.simd, from), passing, splat(self.simd, to)];
+        for part in 0..2 {
+            let (entry, exit) = (ends[part], ends[part + 1]);
+            // A part of no length takes the other one's cell.
+            let middle = exit.simd_gt(entry).select(entry + exit, ends[0] + ends[2]) * 0.5;
+            let way = Way {
+                window: track.plane.window(row, column),
+                column,
+                within: track.drift.mul_add(middle, start),
+                row: middle_row,
+                inverses: [
+                    1.0 / (entry * track.row_length),
+                    1.0 / (exit * track.row_length),
+                ],
+                edge: Some([from * track.row_length, to * track.row_length]),
+            };
+            self.cross(lanes, horizon, way);
+        }
+    }
+}
+
+struct Way<'a, S: Simd> {
+    window: &'a [u16; LANES],
+    column: i32,
+    within: Floats<S>,
+    row: f32,
+    inverses: [Floats<S>; 2],
+    /// The distances that it spans, if some line's land may begin or end there.
+    edge: Option<[f32; 2]>,
+}
+
+impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cells<S, P> {
+    const ROUNDING: f64 = 0.5;
+    const REACH: [f32; 2] = [1.0, 0.5];
+
+    #[inline(always)]
+    fn new(simd: S, view: &'a View<'a>, lanes: &Lanes<S>) -> Self {
+        let (texels, cells) = (
+            view.colors().grid().size,
+            view.scene.ground.heights.rows(0).grid.size,
+        );
+        let texels_per_row =
+            (texels != cells).then(|| texels[lanes.axis] as f32 / cells[lanes.axis] as f32);
+        Self {
+            simd,
+            paint: P::new(view, lanes),
+            focal: view.lens.focal as f32,
+            texels_per_row,
+        }
+    }
+
+    #[inline(always)]
+    fn sky(&self) -> [Words<S>; N] {
+        let mut sky = [Words::splat(self.simd, 0); N];
+        for (lanes, word) in sky.iter_mut().zip(self.paint.sky()) {
+            *lanes = Words::splat(self.simd, word);
+        }
+        sky
+    }
+
+    #[inline(always)]
+    fn start_level(&mut self, track: &Track<S>) {
+        self.paint.start_level(track);
+    }
+
+    #[inline(always)]
+    fn sample(
+        &mut self,
+        lanes: &Lanes<S>,
+        track: &Track<S>,
+        stretch: Stretch,
+        horizon: &mut Horizon<S, N>,
+    ) {
+        let (simd, direction) = (self.simd, track.direction as isize);
+        let pixels_per_row = self.focal / stretch.distance.max(NEAREST);
+        let fine_colors = self.texels_per_row.filter(|&texels| {
+            track.level == 0 && texels > 1.0 && pixels_per_row > 2.0 * CLOSEST_ROWS
+        });
+        if pixels_per_row > EXACT_CELL
+            || stretch.distance < 32.0
+            || stretch.at_edge
+            || fine_colors.is_some()
+        {
+            for index in 0..stretch.count {
+                let (row, place) = (
+                    stretch
+                        .first_row
+                        .wrapping_add_signed(index as isize * direction),
+                    stretch.first_place + index as f32,
+                );
+                let pixels_per_row = self.focal / stretch.distance.max(place - 0.5).max(NEAREST);
+                let wanted = fine_colors.map_or(1.0, |texels| {
+                    texels
+                        .min(pixels_per_row / CLOSEST_ROWS)
+                        .max(pixels_per_row / EXACT_CELL)
+                });
+                let divisions = (wanted.min(256.0).ceil() as u32).next_power_of_two();
+                let step = 1.0 / divisions as f32;
+                for division in 0..divisions {
+                    let offset = division as f32 * step - 0.5;
+                    let places = [(place + offset).max(NEAREST), place + offset + step];
+                    if places[1] > places[0] {
+                        let middle_row =
+                            row as f32 + 0.5 + (offset + step / 2.0) * direction as f32;
+                        self.cross_exactly(lanes, track, horizon, row, places, middle_row);
+                    }
+                }
+            }
+            return;
+        }
+
+        let stride = if pixels_per_row < CLOSEST_ROWS && stretch.count > 1 {
+            2
+        } else {
+            1
+        };
+        let places = lane_numbers(simd) + stretch.first_place;
+        let half = stride as f32 / 2.0;
+        let entries = (1.0 / ((places - half) * track.row_length)).to_array();
+        let exits = (1.0 / ((places + half) * track.row_length)).to_array();
+        let firsts = places
+            .mul_add(track.least_drift, track.eye_fraction)
+            .floor();
+        let starts = (track.eye_fraction - firsts).to_array();
+        let (places, firsts) = (places.to_array(), firsts.whole().to_array());
+        let mut index = stretch.first_row & (stride - 1);
+        while index < stretch.count.min(LANES) {
+            let row = stretch
+                .first_row
+                .wrapping_add_signed(index as isize * direction);
+            let (column, _) = track.column(firsts[index]);
+            let way = Way {
+                window: track.plane.window(row, column),
+                column,
+                within: track.drift.mul_add(places[index], starts[index]),
+                row: row as i32 as f32 + 0.5,
+                inverses: [splat(simd, entries[index]), splat(simd, exits[index])],
+                edge: None,
+            };
+            self.cross(lanes, horizon, way);
+            index += stride;
+        }
+    }
+}
+
+pub(super) struct CellNearness;
+
+impl<'a, S: Simd> Paint<'a, S, 2> for CellNearness {
+    #[inline(always)]
+    fn new(_: &'a View<'a>, _: &Lanes<S>) -> Self {
+        Self
+    }
+
+    #[inline(always)]
+    fn sky(&self) -> [u32; 2] {
+        NO_NEARNESS
+    }
+
+    #[inline(always)]
+    fn start_level(&mut self, _: &Track<S>) {}
+
+    #[inline(always)]
+    fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 2>) {
+        let zero = splat(cell.top.simd, 0.0);
+        horizon.raise(
+            (cell.top * cell.inverse_entry).min(cell.slope),
+            horizon.nearness(cell.inverse_entry, zero),
+        );
+        horizon.raise(
+            cell.slope,
+            horizon.nearness(zero, 1.0 / cell.top.min(-1e-20)),
+        );
+    }
+}
+
+pub(super) struct CellColors<'a, S: Simd> {
+    view: &'a View<'a>,
+    colors: &'a TexelMap,
+    axis: usize,
+    stretch: Floats<S>,
+    /// 1 where the map repeats, else 0.
+    wraps: f32,
+    /// The level of the colours in use, from its first cell on.
+    texels: &'a [u32],
+    maps_per_column: f32,
+    texels_across: f32,
+    texel_rows_per_row: f32,
+    /// From a texel to the next along the lines, and across them.
+    strides: [u32; 2],
+}
+
+impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
+    #[inline(always)]
+    fn new(view: &'a View<'a>, lanes: &Lanes<S>) -> Self {
+        let colors = view.colors();
+        Self {
+            view,
+            colors,
+            axis: lanes.axis,
+            stretch: lanes.stretch,
+            wraps: f32::from(colors.grid().edges == Edges::Wrap),
+            texels: &[],
+            maps_per_column: 0.0,
+            texels_across: 0.0,
+            texel_rows_per_row: 0.0,
+            strides: [0; 2],
+        }
+    }
+
+    #[inline(always)]
+    fn sky(&self) -> [u32; 1] {
+        [if self.view.plain {
+            air::PLAIN_SKY
+        } else {
+            LEAST_CLEARNESS << 24
+        }]
+    }
+
+    #[inline(always)]
+    fn start_level(&mut self, track: &Track<S>) {
+        // Colours stay twice as fine as heights; near the eye they are the stored ones.
+        let (cells, axis) = (track.plane.grid.size, self.axis);
+        let mut levels = self.colors.levels.iter();
+        let fine_enough =
+            levels.rfind(|level| track.level > 0 && level.grid.size[1 - axis] + 1 >= 2 * cells.x);
+        let level = fine_enough.unwrap_or(&self.colors.levels[0]);
+        self.texels = &level.texels[level.first()..];
+        self.maps_per_column = 1.0 / cells.x as f32;
+        self.texels_across = level.grid.size[1 - axis] as f32;
+        self.texel_rows_per_row = level.grid.size[axis] as f32 / cells.y as f32;
+        self.strides = if axis == 0 {
+            [1, level.stride as u32]
+        } else {
+            [level.stride as u32, 1]
+        };
+    }
+
+    #[inline(always)]
+    fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 1>) {
+        let across = cell.column * self.maps_per_column;
+        let across = across.floor().mul_add(-self.wraps, across).unit() * self.texels_across;
+        let row = (cell.row * self.texel_rows_per_row) as i32 as u32;
+        let indices = across.whole().bitcast::<Words<S>>() * self.strides[1]
+            + row.wrapping_mul(self.strides[0]);
+        let mut color = gather(self.texels, indices);
+        if !self.view.plain {
+            color = self.weathered(color, cell);
+        }
+        horizon.raise(cell.slope, [color]);
+    }
+}
+
+impl<S: Simd> CellColors<'_, S> {
+    /// Puts water over a colour, and how clear of fog it is into its alpha.
+    #[inline(always)]
+    fn weathered(&self, mut color: Words<S>, cell: Crossing<S>) -> Words<S> {
+        const DEEP_WATER: [f32; 3] = [24.0, 72.0, 118.0];
+        let flooded = cell.top.simd_gt(cell.bed);
+        if flooded.any_true() {
+            let depth =
+                (cell.top - cell.bed).ramp(-self.view.murky_depth, self.view.murky_depth * 2.0);
+            let [red, green, blue] = unpack_rgb(color);
+            let water = [
+                red.mix(DEEP_WATER[0], depth),
+                green.mix(DEEP_WATER[1], depth),
+                blue.mix(DEEP_WATER[2], depth),
+            ];
+            color = flooded.select(pack_rgb(water), color);
+        }
+        let range = self.stretch / cell.inverse_entry;
+        let clearness = air::clearness(range * self.view.haze_density)
+            * air::short_of_far(range, self.view.far as f32);
+        let alpha = clearness
+            .mul_add((255 - LEAST_CLEARNESS) as f32, LEAST_CLEARNESS as f32 + 0.5)
+            .whole()
+            << 24;
+        (color & !OPAQUE) | alpha.bitcast::<Words<S>>()
+    }
+}

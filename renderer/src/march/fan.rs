@@ -1,0 +1,280 @@
+//! The lines that vertical planes through the eye make in the picture.
+//!
+//! They meet at the apex: the image of the point straight below or above the eye. The diagonals
+//! through it cut the picture into up to four fans, in each of which the lines cross every row, or
+//! every column, at even spacing. A fan calls those its rows, counts them as the rays rise, and
+//! calls a place along one of them its column. For a level camera there is one fan, and its lines
+//! are the picture's columns.
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3};
+
+use crate::camera::Lens;
+use crate::simd::LANES;
+
+/// Lines that are swept together. Fewer would write the picture in runs too short for the caches.
+pub(super) const PACKETS: usize = 8;
+pub(super) const BUNDLE: usize = PACKETS * LANES;
+
+/// Where a fan lies from the apex.
+#[derive(Clone, Copy)]
+pub(super) struct Side {
+    axis: usize,
+    sign: f64,
+}
+
+pub(super) const SIDES: [Side; 4] = [
+    Side {
+        axis: 1,
+        sign: -1.0,
+    },
+    Side { axis: 1, sign: 1.0 },
+    Side {
+        axis: 0,
+        sign: -1.0,
+    },
+    Side { axis: 0, sign: 1.0 },
+];
+
+/// One vertical half plane, as the march sees it: the ray of row `r` is `first + rise * r`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Line {
+    pub ground_direction: DVec2,
+    pub first: DVec3,
+    pub rise: DVec3,
+}
+
+/// A row's pixels, and the line through each: `first_line + column * lines_per_column`.
+struct Row {
+    columns: Range<usize>,
+    first_line: f64,
+    lines_per_column: f64,
+    spacing: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Fan {
+    /// The lines are the picture's columns.
+    pub upright: bool,
+    /// From a pixel to the next of its row, and to that of the next row, in the picture's storage.
+    pub column_step: usize,
+    pub row_step: isize,
+    first_pixel: usize,
+    /// The ray of column 0 in row 0, and how it changes with the column and the row.
+    first_ray: DVec3,
+    per_column: DVec3,
+    per_row: DVec3,
+    /// The row farthest from the apex, where line n runs through column n.
+    widest_row: f64,
+    apex: DVec2,
+    first_row: usize,
+    rows: Vec<Row>,
+    lines: Range<i64>,
+}
+
+/// Neighbouring lines, and the pixels that lie between them.
+#[derive(Default)]
+pub(super) struct Bundle {
+    pub lines: Vec<Line>,
+    pub rows: Vec<Run>,
+}
+
+/// A bundle's pixels in one row.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    pub first_pixel: usize,
+    pub count: usize,
+    /// Where the first pixel lies among the bundle's lines.
+    pub first_line: f32,
+    pub lines_per_pixel: f32,
+}
+
+impl Fan {
+    pub fn aim(&mut self, lens: &Lens, side: Side) {
+        self.upright = lens.forward.z == 0.0 && lens.right.z == 0.0;
+        // A level camera's apex is infinitely far off; a very far one gives the same lines.
+        let tilt = if lens.forward.z > 0.0 {
+            lens.forward.z.max(1e-7)
+        } else {
+            lens.forward.z.min(-1e-7)
+        };
+        // The nudge keeps it off the centre of a pixel, which would have no line.
+        let apex = lens.centre
+            + DVec2::new(lens.right.z, lens.down.z) * (lens.focal / tilt)
+            + DVec2::new(0.003, 0.002);
+
+        let (along, across) = (side.axis, 1 - side.axis);
+        let (size, steps, axes) = (
+            [lens.width, lens.height],
+            [1, lens.width],
+            [lens.right, lens.down],
+        );
+        let rising = if tilt < 0.0 { side.sign } else { -side.sign };
+        let mut corner = DVec2::splat(0.5);
+        (self.first_pixel, self.row_step) = (0, steps[along] as isize);
+        if rising < 0.0 {
+            corner[along] = size[along] as f64 - 0.5;
+            (self.first_pixel, self.row_step) = ((size[along] - 1) * steps[along], -self.row_step);
+        }
+        self.column_step = steps[across];
+        self.first_ray = lens.ray(corner);
+        (self.per_column, self.per_row) =
+            (axes[across] / lens.focal, axes[along] * rising / lens.focal);
+        self.apex = DVec2::new(apex[across] - 0.5, (apex[along] - corner[along]) * rising);
+
+        let apex = self.apex;
+        let columns_of = |row: usize| {
+            let reach = (row as f64 - apex.y) * rising * side.sign * (1.0 + 1e-12);
+            let limit = |column: f64| column.clamp(0.0, size[across] as f64) as usize;
+            let columns = limit((apex.x - reach).ceil())..limit((apex.x + reach).floor() + 1.0);
+            (reach > 0.0 && !columns.is_empty()).then_some(columns)
+        };
+        self.rows.clear();
+        self.lines = 0..0;
+        let mut used = (0..size[along]).filter(|&row| columns_of(row).is_some());
+        let Some(first) = used.next() else { return };
+        let last = used.next_back().unwrap_or(first);
+        self.first_row = first;
+        self.widest_row = if tilt < 0.0 { last } else { first } as f64;
+
+        let (mut lowest, mut highest) = (f64::MAX, f64::MIN);
+        for row in first..=last {
+            let (start, spacing) = self.lines_in_row(row as f64);
+            let columns = columns_of(row).unwrap_or_default();
+            let row = Row {
+                columns,
+                first_line: -start / spacing,
+                lines_per_column: 1.0 / spacing,
+                spacing,
+            };
+            lowest = lowest.min(row.line_of(row.columns.start as f64));
+            highest = highest.max(row.line_of(row.columns.end as f64 - 1.0));
+            self.rows.push(row);
+        }
+        let margin = f64::from(u8::from(!self.upright));
+        self.lines = (lowest - margin).floor() as i64..(highest + margin).ceil() as i64 + 1;
+    }
+
+    /// The column of line 0 in a row, and the columns from line to line.
+    fn lines_in_row(&self, row: f64) -> (f64, f64) {
+        let narrowing = if self.upright {
+            0.0
+        } else {
+            (self.widest_row - row) / (self.widest_row - self.apex.y)
+        };
+        (self.apex.x * narrowing, 1.0 - narrowing)
+    }
+
+    /// Slanted bundles share a line, since their pixels lie between lines.
+    fn bundle_spacing(&self) -> usize {
+        BUNDLE - usize::from(!self.upright)
+    }
+
+    pub fn bundle_count(&self) -> usize {
+        ((self.lines.end - self.lines.start) as usize).div_ceil(self.bundle_spacing())
+    }
+
+    /// No pixel is in two bundles: one ends, in each row, by the very sum with which the next starts.
+    pub fn bundle(&self, index: usize, bundle: &mut Bundle) {
+        let [first_line, next_line] = [index, index + 1]
+            .map(|index| self.lines.start + (index * self.bundle_spacing()) as i64);
+        bundle.rows.clear();
+        bundle.lines.clear();
+        let (mut first_row, mut row_count) = (self.first_row, 0);
+        for (number, row) in (self.first_row..).zip(&self.rows) {
+            let [start, end] =
+                [first_line, next_line].map(|line| row.first_column_from(line as f64));
+            if start >= end && row_count == 0 {
+                first_row += 1;
+                continue;
+            }
+            bundle.rows.push(Run {
+                first_pixel: self
+                    .first_pixel
+                    .wrapping_add_signed(number as isize * self.row_step)
+                    + start * self.column_step,
+                count: end - start,
+                first_line: (row.line_of(start as f64) - first_line as f64) as f32,
+                lines_per_pixel: row.lines_per_column as f32,
+            });
+            if start < end {
+                row_count = bundle.rows.len();
+            }
+        }
+        bundle.rows.truncate(row_count);
+
+        let ray = |line: i64, row: f64| {
+            let (start, spacing) = self.lines_in_row(row);
+            self.first_ray + self.per_column * (start + spacing * line as f64) + self.per_row * row
+        };
+        bundle
+            .lines
+            .extend((first_line..self.lines.end).take(BUNDLE).map(|line| {
+                let first = ray(line, first_row as f64);
+                Line {
+                    ground_direction: ray(line, self.widest_row).truncate(),
+                    first,
+                    rise: ray(line, first_row as f64 + 1.0) - first,
+                }
+            }));
+    }
+}
+
+impl Row {
+    fn line_of(&self, column: f64) -> f64 {
+        self.first_line + column * self.lines_per_column
+    }
+
+    /// The row's first column that is on or after a line.
+    fn first_column_from(&self, line: f64) -> usize {
+        let column = (line - self.first_line) * self.spacing;
+        // Rounds up without the call that `ceil` is on older processors.
+        let whole = column as i32;
+        ((whole.saturating_add(i32::from(f64::from(whole) < column))).max(0) as usize)
+            .clamp(self.columns.start, self.columns.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{UVec2, Vec3};
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::Camera;
+
+    fn angle() -> impl Strategy<Value = f32> {
+        prop_oneof![
+            -180.0_f32..180.0,
+            (-4..=4).prop_map(|eighth| eighth as f32 * 45.0)
+        ]
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        /// The sweep's unchecked writes rest on this.
+        #[test]
+        fn bundles_share_no_pixel_and_miss_none(pitch in angle(), roll in angle(), fov in 0.1_f32..179.0, width in 1_u32..200, height in 1_u32..200) {
+            let camera = Camera::new(Vec3::ZERO).with_look(10.0, pitch, roll).with_fov(fov);
+            let lens = Lens::new(&camera, UVec2::new(width, height));
+            let (mut fan, mut bundle) = (Fan::default(), Bundle::default());
+            let mut owners = vec![None; lens.width * lens.height];
+            for (number, side) in SIDES.into_iter().enumerate() {
+                fan.aim(&lens, side);
+                for index in 0..fan.bundle_count() {
+                    fan.bundle(index, &mut bundle);
+                    for run in &bundle.rows {
+                        prop_assert!(run.count <= BUNDLE);
+                        for pixel in 0..run.count {
+                            let before = owners[run.first_pixel + pixel * fan.column_step].replace(number);
+                            prop_assert_ne!(before, Some(number));
+                        }
+                    }
+                }
+            }
+            prop_assert!(owners.iter().all(Option::is_some));
+        }
+    }
+}

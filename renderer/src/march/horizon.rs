@@ -1,0 +1,129 @@
+//! How high eight lines have been filled, and the record of their spans.
+//!
+//! A span is recorded at the first unfilled row. If it turns out to cover no pixel, the next one
+//! overwrites it, so recording needs no test and no mask.
+
+use super::fan::{Line, PACKETS};
+use crate::simd::*;
+
+/// For each row, `N` words for each lane. A first word of 0 means that no span starts there.
+pub(super) type PacketSpans<'a, const N: usize> = &'a mut [[[u32; LANES]; N]];
+
+/// The span that shows nothing: a nearness of 0, written so that its bits are not 0.
+pub(super) const NO_NEARNESS: [u32; 2] = [(-0.0_f32).to_bits(), 0];
+
+/// Room for a bundle's spans. The sweep leaves it all zero.
+#[derive(Default)]
+pub(super) struct Spans {
+    lines: Vec<[u32; LANES]>,
+}
+
+impl Spans {
+    pub fn packets<const N: usize>(&mut self, rows: usize) -> [PacketSpans<'_, N>; PACKETS] {
+        // One more row takes the spans above the picture.
+        let stride = rows + 1;
+        let needed = PACKETS * stride * N + 2;
+        self.lines.resize(self.lines.len().max(needed), [0; LANES]);
+        let words = self.lines.as_flattened_mut();
+        let aligned = words.as_ptr().align_offset(64).min(2 * LANES);
+        let mut packets = words[aligned..]
+            .as_chunks_mut()
+            .0
+            .as_chunks_mut()
+            .0
+            .chunks_exact_mut(stride);
+        std::array::from_fn(|_| packets.next().expect("there is room for each packet"))
+    }
+}
+
+/// Distances are along the axis that the lines mostly follow, and a slope is height over that distance.
+pub(super) struct Horizon<'a, S: Simd, const N: usize> {
+    spans: PacketSpans<'a, N>,
+    /// The steepest slope so far. Only steeper ground is visible.
+    pub slope: Floats<S>,
+    /// The slope above which the picture ends.
+    pub top: Floats<S>,
+    filled: Words<S>,
+    /// The distance and the height that row r's ray gains per unit ahead are `[0] + [1] * r`.
+    run: [Floats<S>; 2],
+    climb: [Floats<S>; 2],
+}
+
+impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
+    /// Lanes outside `active` stay where they are, and record into the spare row.
+    #[inline(always)]
+    pub fn new(
+        simd: S,
+        spans: PacketSpans<'a, N>,
+        lines: &[Line; LANES],
+        active: Mask<S>,
+        axis: usize,
+        sign: f64,
+    ) -> Self {
+        let mut parts = [[0.0; LANES]; 4];
+        for (lane, line) in lines.iter().enumerate() {
+            for (part, value) in parts.iter_mut().zip([
+                line.first[axis] * sign,
+                line.rise[axis] * sign,
+                line.first.z,
+                line.rise.z,
+            ]) {
+                part[lane] = value as f32;
+            }
+        }
+        let run = [
+            Floats::load_array(simd, parts[0]),
+            Floats::load_array(simd, parts[1]),
+        ];
+        let climb = [
+            Floats::load_array(simd, parts[2]),
+            Floats::load_array(simd, parts[3]),
+        ];
+        let rows = spans.len() as u32 - 1;
+        let mut ends = [splat(simd, -0.25), splat(simd, rows as f32 - 0.75)];
+        for end in &mut ends {
+            // A row may end past straight up or down.
+            *end = climb[1].mul_add(*end, climb[0]) / run[1].mul_add(*end, run[0]).max(1e-9);
+        }
+        Self {
+            spans,
+            slope: active.select(ends[0], ends[1]),
+            top: ends[1],
+            filled: active.select(Words::splat(simd, 0), Words::splat(simd, rows)),
+            run,
+            climb,
+        }
+    }
+
+    /// Records a span that reaches up to a slope.
+    #[inline(always)]
+    pub fn raise(&mut self, slope: Floats<S>, span: [Words<S>; N]) {
+        scatter(self.spans, self.filled, span);
+        self.slope = slope.min(self.top).max(self.slope);
+        let row = self.slope.mul_sub(self.run[0], self.climb[0])
+            / (-self.slope).mul_add(self.run[1], self.climb[1]);
+        let rows = (self.spans.len() - 1) as f32;
+        self.filled = self
+            .filled
+            .max((row + 1.0).max(0.0).min(rows).whole().bitcast::<Words<S>>());
+    }
+
+    /// The span on which 1 / distance is `level + tilt * slope`: nearness at row 0, and its change per row.
+    #[inline(always)]
+    pub fn nearness(&self, level: Floats<S>, tilt: Floats<S>) -> [Words<S>; 2] {
+        let first = level.mul_add(self.run[0], tilt * self.climb[0]);
+        let change = level.mul_add(self.run[1], tilt * self.climb[1]);
+        [first.bitcast::<Words<S>>() | 1, change.bitcast()]
+    }
+
+    /// Ends the lines with a last span, and tells the highest row that one of them starts it at.
+    #[inline(always)]
+    pub fn finish(self, sky: [Words<S>; N], active: Mask<S>) -> usize {
+        scatter(self.spans, self.filled, sky);
+        let spare = self.spans.len() - 1;
+        self.spans[spare] = [[0; LANES]; N];
+        active
+            .select(self.filled, Words::splat(self.top.simd, 0))
+            .reduce_max() as usize
+    }
+}

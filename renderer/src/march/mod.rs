@@ -1,0 +1,117 @@
+//! The column raycaster.
+//!
+//! A vertical plane through the eye cuts the picture in a straight line, whatever the pitch and
+//! roll. [`fan`] covers the picture with such lines. [`walk`] carries eight of them at a time over
+//! the land, front to back, skipping what is hidden, while a profile ([`cells`] or [`bilinear`])
+//! samples the rest. Each line records only where its spans start ([`horizon`]); [`sweep`] then
+//! fills them in row by row, so the picture is written in runs and each pixel once.
+
+mod bilinear;
+mod cells;
+mod fan;
+mod horizon;
+mod sweep;
+mod walk;
+
+use rayon::prelude::*;
+
+use crate::simd::{self, *};
+use crate::view::View;
+use crate::workers::Workers;
+use bilinear::Bilinear;
+pub(crate) use cells::LEAST_CLEARNESS;
+use cells::{CellColors, CellNearness, Cells};
+use fan::{Bundle, Fan, PACKETS};
+use horizon::Spans;
+
+/// What the march writes for each pixel.
+#[derive(Clone, Copy)]
+pub(crate) enum Output {
+    /// The colour of flat-topped cells. Alpha is how clear of fog it is, down to [`LEAST_CLEARNESS`] for sky.
+    CellColor,
+    /// The nearness of flat-topped cells.
+    CellNearness,
+    /// The nearness of the bilinear surface.
+    BilinearNearness,
+}
+
+#[derive(Default)]
+pub(crate) struct March {
+    fan: Fan,
+    workers: Workers<Memory>,
+}
+
+#[derive(Default)]
+struct Memory {
+    bundle: Bundle,
+    spans: Spans,
+}
+
+impl March {
+    pub fn run(&mut self, view: &View, output: Output, pixels: &mut [[u8; 4]]) {
+        if let Output::CellColor = output {
+            // Built on first use, in parallel, which a worker must not start.
+            view.colors();
+        }
+        let canvas = Canvas::new(pixels);
+        // Fans may share the pixels of their borders, so they take turns.
+        for side in fan::SIDES {
+            self.fan.aim(&view.lens, side);
+            let fan = &self.fan;
+            self.workers
+                .run((0..fan.bundle_count()).into_par_iter(), |memory, index| {
+                    fan.bundle(index, &mut memory.bundle);
+                    simd::run(
+                        view.simd,
+                        Job {
+                            view,
+                            fan,
+                            output,
+                            canvas: &canvas,
+                            memory,
+                        },
+                    );
+                });
+        }
+    }
+}
+
+struct Job<'a> {
+    view: &'a View<'a>,
+    fan: &'a Fan,
+    output: Output,
+    canvas: &'a Canvas<'a>,
+    memory: &'a mut Memory,
+}
+
+impl Kernel for Job<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        match self.output {
+            Output::CellColor => self.draw::<S, Cells<S, CellColors<S>>, 1>(simd),
+            Output::CellNearness => self.draw::<S, Cells<S, CellNearness>, 2>(simd),
+            Output::BilinearNearness => self.draw::<S, Bilinear<S>, 2>(simd),
+        }
+    }
+}
+
+impl<'a> Job<'a> {
+    #[inline(never)]
+    fn draw<S: Simd, P: walk::Profile<'a, S, N>, const N: usize>(self, simd: S) {
+        let Memory { bundle, spans } = self.memory;
+        if bundle.rows.is_empty() {
+            return;
+        }
+        let mut packets = spans.packets::<N>(bundle.rows.len());
+        let mut land_rows = 0;
+        for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
+            let rows = outlined!(simd, walk::packet::<S, P, N>(simd, self.view, lines, spans));
+            land_rows = land_rows.max(rows);
+        }
+        let packets: [_; PACKETS] = packets;
+        outlined!(
+            simd,
+            sweep::bundle(simd, self.fan, bundle, packets, land_rows, self.canvas)
+        );
+    }
+}

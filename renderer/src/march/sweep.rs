@@ -1,0 +1,103 @@
+//! Fills a bundle's spans in, row by row, and writes its pixels.
+
+#![allow(unsafe_code)]
+
+use super::fan::{BUNDLE, Bundle, Fan, PACKETS, Run};
+use super::horizon::PacketSpans;
+use crate::simd::*;
+
+/// How many rows ahead the picture's memory is asked for.
+const LOOK_AHEAD: isize = 8;
+/// Neighbouring lines whose nearness differs by more than this share show different hills.
+const SAME_SURFACE: f32 = 0.06;
+
+/// One value for each line, and room for a vector load from the last.
+type Row = [u32; BUNDLE + LANES];
+
+/// With one word a span is a colour, and with two a nearness. From `land_rows` on, all is sky.
+#[inline(always)]
+pub(super) fn bundle<S: Simd, const N: usize>(
+    simd: S,
+    fan: &Fan,
+    bundle: &Bundle,
+    packets: [PacketSpans<N>; PACKETS],
+    land_rows: usize,
+    canvas: &Canvas,
+) {
+    let zero = Words::splat(simd, 0);
+    let mut spans = [[zero; N]; PACKETS];
+    let (mut lines, mut pixels): (Row, Row) = ([0; _], [0; _]);
+    for (row, run) in bundle.rows.iter().enumerate() {
+        if row <= land_rows {
+            for packet in 0..PACKETS {
+                let (starting, span) = (&mut packets[packet][row], &mut spans[packet]);
+                let goes_on = Words::load_array(simd, starting[0]).simd_eq(0);
+                for word in 0..N {
+                    span[word] =
+                        goes_on.select(span[word], Words::load_array(simd, starting[word]));
+                }
+                *starting = [[0; LANES]; N];
+                let value = match span[..] {
+                    [first, change] => change
+                        .bitcast::<Floats<S>>()
+                        .mul_add(row as f32, first.bitcast::<Floats<S>>())
+                        .max(0.0)
+                        .bitcast(),
+                    _ => span[0],
+                };
+                value.store_slice(&mut lines[packet * LANES..][..LANES]);
+            }
+        }
+        if run.count == 0 {
+            continue;
+        }
+        if fan.column_step == 1 {
+            canvas.expect(
+                run.first_pixel
+                    .wrapping_add_signed(LOOK_AHEAD * fan.row_step),
+                BUNDLE,
+            );
+        }
+        if fan.upright && run.count == BUNDLE {
+            // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
+            unsafe { canvas.write(run.first_pixel, 1, &lines[..BUNDLE]) };
+            continue;
+        }
+        if fan.upright {
+            pixels = lines;
+        } else if row >= land_rows {
+            pixels[..BUNDLE].fill(lines[0]);
+        } else {
+            between_lines::<S, N>(simd, &lines, run, &mut pixels);
+        }
+        // SAFETY: as above.
+        unsafe { canvas.write(run.first_pixel, fan.column_step, &pixels[..run.count]) };
+    }
+}
+
+/// Gives each pixel the colour of the nearest line, or the nearness between the two beside it.
+#[inline(always)]
+fn between_lines<S: Simd, const N: usize>(simd: S, lines: &Row, run: &Run, pixels: &mut Row) {
+    let mut numbers = lane_numbers(simd);
+    for pixels in pixels
+        .as_chunks_mut::<LANES>()
+        .0
+        .iter_mut()
+        .take(run.count.div_ceil(LANES))
+    {
+        let place = numbers
+            .mul_add(run.lines_per_pixel, run.first_line)
+            .min(BUNDLE as f32 - 1.001);
+        numbers += LANES as f32;
+        let whole = place.whole();
+        let share = place - whole.to_float::<Floats<S>>();
+        let [[left, right]] = gather_pairs(lines, whole.bitcast(), [0]);
+        let mut value = share.simd_lt(0.5).select(left, right);
+        if N == 2 {
+            let (left, right): (Floats<S>, Floats<S>) = (left.bitcast(), right.bitcast());
+            let joined = (right - left).abs().simd_lt(left * SAME_SURFACE);
+            value = joined.select(left.mix(right, share).bitcast(), value);
+        }
+        value.store_array(pixels);
+    }
+}

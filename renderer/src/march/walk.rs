@@ -1,0 +1,426 @@
+//! Carries eight lines over the land together.
+//!
+//! They step from one row of cells to the next, along the axis that they mostly follow. So their
+//! samples are fixed to the land and do not swim as the eye moves, and all eight lie within one
+//! short load. The level of detail rises before they drift further apart than that.
+
+use glam::DVec2;
+use skyridge_terrain::Edges;
+
+use super::fan::Line;
+use super::horizon::{Horizon, PacketSpans};
+use crate::scene::heights::{Maxima, Plane};
+use crate::simd::*;
+use crate::view::View;
+
+/// Columns from the first line to the last, at most.
+const WIDEST_SPREAD: f64 = 5.9;
+/// A level gives way to the next when its cells are this many pixels wide.
+const SMALLEST_CELL: f64 = 1.2;
+/// Where a line starts, in rows. At 0 its slope would be infinite.
+pub(super) const NEAREST: f32 = 1.0 / 1024.0;
+
+/// Turns the rows that may be visible into spans.
+pub(super) trait Profile<'a, S: Simd, const N: usize> {
+    /// Added to a column before it is rounded down to the sample that a window starts with.
+    const ROUNDING: f64;
+    /// How many rows before and after its own a sample stands for.
+    const REACH: [f32; 2];
+
+    fn new(simd: S, view: &'a View<'a>, lanes: &Lanes<S>) -> Self;
+    fn sky(&self) -> [Words<S>; N];
+    fn start_level(&mut self, track: &Track<S>);
+    fn sample(
+        &mut self,
+        lanes: &Lanes<S>,
+        track: &Track<S>,
+        stretch: Stretch,
+        horizon: &mut Horizon<S, N>,
+    );
+}
+
+/// What holds for eight lines at every level. Distances are along their axis.
+pub(super) struct Lanes<S: Simd> {
+    pub axis: usize,
+    /// Distance over the ground per unit of distance.
+    pub stretch: Floats<S>,
+    /// Each line is over land from this distance to that one.
+    pub entry: Floats<S>,
+    pub exit: Floats<S>,
+    inverse_entry: Floats<S>,
+    inverse_exit: Floats<S>,
+    /// A sample is `sample * scale + offset` above the eye.
+    pub scale: f32,
+    pub offset: f32,
+    /// The water above the eye, or far below everything.
+    pub water: f32,
+}
+
+impl<S: Simd> Lanes<S> {
+    /// Moves inverse distances onto each line's land, which gives it a clean edge.
+    #[inline(always)]
+    pub fn onto_land(&self, inverse: Floats<S>) -> Floats<S> {
+        inverse.min(self.inverse_entry).max(self.inverse_exit)
+    }
+
+    /// Sinks the slopes of lines that have no land between two distances.
+    #[inline(always)]
+    pub fn only_land(&self, slope: Floats<S>, from: f32, to: f32) -> Floats<S> {
+        (self.entry.simd_lt(to) & self.exit.simd_gt(from))
+            .select(slope, splat(slope.simd, f32::MIN))
+    }
+}
+
+/// The lines on one level of detail. A place along them is counted in rows from the eye.
+pub(super) struct Track<'a, S: Simd> {
+    pub level: usize,
+    pub plane: &'a Plane,
+    pub row_length: f32,
+    /// Rows per step: 1 or -1.
+    pub direction: i32,
+    /// A line is at column `eye_column + eye_fraction + drift * place`.
+    pub drift: Floats<S>,
+    pub least_drift: f32,
+    most_drift: f32,
+    pub eye_fraction: f32,
+    eye_column: i32,
+}
+
+impl<S: Simd> Track<'_, S> {
+    /// The plane's column, from -1 on, for one counted from the eye's; and how far clipping moved it.
+    #[inline(always)]
+    pub fn column(&self, from_eye: i32) -> (i32, i32) {
+        let (column, width) = (
+            self.eye_column.wrapping_add(from_eye),
+            self.plane.grid.size.x as i32,
+        );
+        if (column as u32) < width as u32 {
+            return (column, 0);
+        }
+        match self.plane.grid.edges {
+            Edges::Wrap => (column.rem_euclid(width), 0),
+            Edges::Clip => {
+                let inside = column.clamp(-1, width - 1);
+                (inside, inside.wrapping_sub(column))
+            }
+        }
+    }
+
+    /// The first column that any line touches between two places, counted from the eye's.
+    #[inline(always)]
+    pub fn first_column(&self, from: f32, to: f32) -> i32 {
+        floor(self.eye_fraction + self.least_drift * if self.least_drift < 0.0 { to } else { from })
+    }
+
+    /// Brings the eye's column round by whole maps, so that columns near a place seldom need wrapping.
+    #[inline(always)]
+    fn follow(&mut self, place: f32) {
+        if self.plane.grid.edges == Edges::Wrap {
+            let from_eye = self.first_column(place, place);
+            self.eye_column = self.column(from_eye).0.wrapping_sub(from_eye);
+        }
+    }
+
+    #[inline(always)]
+    fn highest<const SHIFT: u32>(
+        &self,
+        maxima: &Maxima<SHIFT>,
+        row: usize,
+        from: f32,
+        to: f32,
+    ) -> u16 {
+        let reach = Maxima::<SHIFT>::ROWS as i32;
+        let mut column = self.first_column(from, to);
+        let last = floor(
+            self.eye_fraction + self.most_drift * if self.most_drift < 0.0 { from } else { to },
+        )
+        .saturating_add(1);
+        let last_start = last.saturating_sub(reach).max(column);
+        let mut highest = maxima.at(row, self.column(last_start).0);
+        loop {
+            highest = highest.max(maxima.at(row, self.column(column).0));
+            column = column.saturating_add(reach + 1);
+            if column >= last_start {
+                return highest;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn floor(value: f32) -> i32 {
+    value.floor() as i32
+}
+
+/// Up to eight rows in which something may be visible.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    pub first_row: usize,
+    /// The row before the first. It differs from the first by more than one at a seam.
+    pub row_before: usize,
+    pub first_place: f32,
+    pub count: usize,
+    /// The row before was sampled.
+    pub continues: bool,
+    /// Some line's land begins or ends here.
+    pub at_edge: bool,
+    /// The eye is at least this many rows from all of it.
+    pub distance: f32,
+}
+
+/// Marches up to eight lines, and tells the row from which they all show sky.
+#[inline(always)]
+pub(super) fn packet<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
+    simd: S,
+    view: &'a View<'a>,
+    lines: &[Line],
+    spans: PacketSpans<N>,
+) -> usize {
+    let cell_size = view.scene.ground.heights.levels[0].cell_size;
+    let course = |line: &Line| {
+        let cells = line.ground_direction / cell_size;
+        let axis = usize::from(cells.y.abs() > cells.x.abs());
+        (axis, cells[axis].signum())
+    };
+    // Lines on both sides of a diagonal go in separate turns.
+    let (mut waiting, mut land_rows) = ((1_u64 << lines.len()) - 1, 0);
+    while waiting != 0 {
+        let leader = lines[waiting.trailing_zeros() as usize];
+        let (axis, sign) = course(&leader);
+        let (mut group, mut members) = ([leader; LANES], 0);
+        for (lane, line) in lines
+            .iter()
+            .enumerate()
+            .filter(|(_, line)| course(line) == (axis, sign))
+        {
+            group[lane] = *line;
+            members |= 1 << lane;
+        }
+        waiting &= !members;
+        let active = Mask::from_bitmask(simd, members);
+        let mut horizon = Horizon::new(simd, spans, &group, active, axis, sign);
+        let course = Course::new(view, &group, axis, sign);
+        let lanes = course.lanes(simd, view);
+        let mut profile = P::new(simd, view, &lanes);
+
+        // From outside a clipped map, its side is seen to go down to its lowest point.
+        let outside = lanes.entry.simd_gt(course.nearest as f32) & lanes.entry.simd_lt(lanes.exit);
+        let foot =
+            f32::from(*view.scene.ground.map.sample_range().start()) * lanes.scale + lanes.offset;
+        horizon.raise(
+            outside.select(lanes.inverse_entry * foot, horizon.slope),
+            profile.sky(),
+        );
+        walk(simd, view, &course, &lanes, &mut profile, &mut horizon);
+        land_rows = land_rows.max(horizon.finish(profile.sky(), active));
+    }
+    land_rows
+}
+
+/// The lines' way over the ground, in double precision.
+struct Course {
+    axis: usize,
+    sign: f64,
+    nearest: f64,
+    /// Sideways per unit of distance.
+    drift: [f64; LANES],
+    /// Where each line's land begins and ends.
+    land: [(f64, f64); LANES],
+}
+
+impl Course {
+    fn new(view: &View, lines: &[Line; LANES], axis: usize, sign: f64) -> Self {
+        let map = &view.scene.ground.map;
+        let nearest = f64::from(NEAREST) * f64::from(map.cell_size()[axis]);
+        let steps = lines.map(|line| line.ground_direction / line.ground_direction[axis].abs());
+        let land = steps.map(|step| {
+            let (mut entry, mut exit) = (nearest, view.far / step.length());
+            if map.edges() == Edges::Clip {
+                let step = DVec2::select(step.cmpeq(DVec2::ZERO), DVec2::splat(1e-30), step);
+                let (near, far) = (
+                    -view.eye.truncate() / step,
+                    (map.extent().as_dvec2() - view.eye.truncate()) / step,
+                );
+                (entry, exit) = (
+                    entry.max(near.min(far).max_element()),
+                    exit.min(near.max(far).min_element()),
+                );
+            }
+            if entry < exit {
+                (entry, exit)
+            } else {
+                (f64::from(f32::MAX), nearest / 2.0)
+            }
+        });
+        Self {
+            axis,
+            sign,
+            nearest,
+            drift: steps.map(|step| step[1 - axis]),
+            land,
+        }
+    }
+
+    #[inline(always)]
+    fn lanes<S: Simd>(&self, simd: S, view: &View) -> Lanes<S> {
+        let map = &view.scene.ground.map;
+        let drift = Floats::load_array(simd, self.drift.map(|drift| drift as f32));
+        let entry = Floats::load_array(simd, self.land.map(|land| land.0 as f32));
+        let exit = Floats::load_array(simd, self.land.map(|land| land.1 as f32));
+        let has_land = entry.simd_lt(exit);
+        Lanes {
+            axis: self.axis,
+            stretch: drift.mul_add(drift, 1.0).sqrt(),
+            entry,
+            exit: has_land.select(exit, splat(simd, f32::MIN)),
+            inverse_entry: 1.0 / entry,
+            inverse_exit: has_land.select(1.0 / exit, splat(simd, 0.0)),
+            scale: map.scale(),
+            offset: (f64::from(map.offset()) - view.eye.z) as f32,
+            water: view
+                .water
+                .map_or(f32::MIN, |level| (f64::from(level) - view.eye.z) as f32),
+        }
+    }
+}
+
+fn extremes(values: [f64; LANES]) -> (f64, f64) {
+    values
+        .iter()
+        .fold((f64::MAX, f64::MIN), |(least, most), &value| {
+            (least.min(value), most.max(value))
+        })
+}
+
+/// Whether ground as high as `sample`, between two places, could rise above any line's horizon.
+#[inline(always)]
+fn may_show<S: Simd, const N: usize>(
+    lanes: &Lanes<S>,
+    horizon: &Horizon<S, N>,
+    sample: u16,
+    from: f32,
+    to: f32,
+) -> bool {
+    let height = (f32::from(sample) * lanes.scale + lanes.offset).max(lanes.water);
+    let distance = splat(lanes.entry.simd, if height > 0.0 { from } else { to })
+        .max(lanes.entry)
+        .min(lanes.exit);
+    let open = horizon.slope.simd_lt(horizon.top) & lanes.exit.simd_gt(from);
+    ((horizon.slope * distance).simd_lt(height) & open).any_true()
+}
+
+#[inline(always)]
+fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
+    simd: S,
+    view: &'a View<'a>,
+    course: &Course,
+    lanes: &Lanes<S>,
+    profile: &mut P,
+    horizon: &mut Horizon<S, N>,
+) {
+    let (ground, axis) = (&view.scene.ground, course.axis);
+    let summit = *ground.map.sample_range().end();
+    let above_summit = f64::from(-(f32::from(summit) * lanes.scale + lanes.offset)).max(0.0);
+    let (least_drift, most_drift) = extremes(course.drift);
+    let (first_entry, last_entry) = extremes(course.land.map(|land| land.0));
+    let (first_exit, last_exit) = extremes(course.land.map(|land| land.1));
+    let stretch = least_drift.hypot(1.0);
+    let [before, after] = P::REACH;
+
+    // The distance up to which the lines are done.
+    let (mut done, mut continues) = (first_entry, false);
+    let mut started = false;
+    for (number, level) in ground.heights.levels.iter().enumerate() {
+        let (row_length, column_width) = (level.cell_size[axis], level.cell_size[1 - axis]);
+        let sharp_within = level.cell_size.min_element() * view.lens.focal / SMALLEST_CELL;
+        let sharp_until = (sharp_within * sharp_within - above_summit * above_summit)
+            .max(0.0)
+            .sqrt()
+            / stretch;
+        let level_end = sharp_until.min(WIDEST_SPREAD * column_width / (most_drift - least_drift));
+        if done >= last_exit {
+            return;
+        }
+        if level_end <= done {
+            continue;
+        }
+
+        let plane = &level.planes[axis];
+        let eye_column = view.eye[1 - axis] / column_width - 0.5 + P::ROUNDING;
+        let to_columns = row_length / column_width;
+        let mut track = Track {
+            level: number,
+            plane,
+            row_length: row_length as f32,
+            direction: course.sign as i32,
+            drift: Floats::load_array(simd, course.drift.map(|drift| (drift * to_columns) as f32)),
+            least_drift: (least_drift * to_columns) as f32,
+            most_drift: (most_drift * to_columns) as f32,
+            eye_fraction: (eye_column - eye_column.floor()) as f32,
+            eye_column: eye_column.floor() as i32,
+        };
+        profile.start_level(&track);
+
+        // Step n samples row n * direction.
+        let eye_step = course.sign * (view.eye[axis] / row_length - 0.5);
+        let step_at = |distance: f64| (eye_step + distance / row_length).floor() as i64;
+        let from_outside = !started && done > course.nearest;
+        let mut step = step_at(done - f64::from(after) * row_length) + i64::from(!from_outside);
+        let last_step = step_at(level_end).min(step_at(last_exit + f64::from(before) * row_length));
+        started = true;
+        let inland = (
+            (last_entry / row_length) as f32,
+            (first_exit / row_length) as f32,
+        );
+        let (grid, direction, row_length) =
+            (plane.grid, i64::from(track.direction), track.row_length);
+        let rows_left = |step: i64, row: usize, block: usize| match () {
+            () if grid.edges == Edges::Clip && step * direction != row as i64 => 1,
+            () if direction > 0 => ((row | (block - 1)) + 1).min(grid.height()) - row,
+            () => row % block + 1,
+        };
+
+        while step <= last_step {
+            let mut row = grid.row(step * direction);
+            let mut count =
+                rows_left(step, row, Maxima::<6>::ROWS).min((last_step - step) as usize + 1);
+            let mut place = (step as f64 - eye_step) as f32;
+            let (from, to) = (place - before, place + (count - 1) as f32 + after);
+            if !may_show(lanes, horizon, summit, from * row_length, f32::MAX) {
+                return;
+            }
+            track.follow(place);
+            let highest = track.highest(&plane.coarse, row, from, to);
+            if !may_show(lanes, horizon, highest, from * row_length, to * row_length) {
+                (step, continues) = (step + count as i64, false);
+                continue;
+            }
+            let mut row_before = grid.row((step - 1) * direction);
+            while count > 0 {
+                let rows = rows_left(step, row, Maxima::<3>::ROWS).min(count);
+                let (from, to) = (place - before, place + (rows - 1) as f32 + after);
+                let highest = track.highest(&plane.fine, row, from, to);
+                let shows = may_show(lanes, horizon, highest, from * row_length, to * row_length);
+                if shows {
+                    let below = -(f32::from(highest) * lanes.scale + lanes.offset) / row_length;
+                    let at_edge = from - 1.0 <= inland.0 || to + 1.0 >= inland.1;
+                    let stretch = Stretch {
+                        first_row: row,
+                        row_before,
+                        first_place: place,
+                        count: rows,
+                        continues,
+                        at_edge,
+                        distance: from.max(below),
+                    };
+                    profile.sample(lanes, &track, stretch, horizon);
+                }
+                row = row.wrapping_add_signed(rows as isize * direction as isize);
+                row_before = row.wrapping_add_signed(-direction as isize);
+                (step, place, count, continues) =
+                    (step + rows as i64, place + rows as f32, count - rows, shows);
+            }
+        }
+        done = done.max(((step - 1) as f64 - eye_step + f64::from(after)) * f64::from(row_length));
+    }
+}

@@ -1,0 +1,198 @@
+//! One frame, from the march to the sprites.
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use crate::camera::Lens;
+use crate::march::{March, Output};
+use crate::shade::{self, Nearness, Reflections};
+use crate::sprites::SpriteList;
+use crate::view::View;
+use crate::{Camera, Error, Frame, Scene, SimdLevel};
+
+/// What the land looks like.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Style {
+    /// Flat-topped cells in their stored colours, with fog.
+    Classic,
+    /// A bilinear surface with filtered colours, materials, light, clouds and reflections.
+    #[default]
+    Smooth,
+}
+
+/// Draws frames, and keeps its working memory from one to the next.
+///
+/// It uses the current `rayon` thread pool. A picture depends only on the scene, the camera, the
+/// time and the fields below: never on the threads, or on what was drawn before.
+pub struct Renderer {
+    /// What the land looks like.
+    pub style: Style,
+    /// Terrain alone, in its stored colours under a flat sky.
+    pub plain: bool,
+    /// Samples per pixel, from 1 to 256. Each takes as long as a frame.
+    pub samples: u32,
+    /// The vector instructions to use.
+    pub simd: SimdLevel,
+    march: March,
+    nearness: Nearness,
+    reflections: Reflections,
+    sprites: SpriteList,
+    /// For each pixel, the sum of its samples' squares: light adds up, and its encoding does not.
+    sums: Vec<[u32; 3]>,
+}
+
+impl Default for Renderer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Renderer {
+    /// The most samples that a pixel may have.
+    pub const MAX_SAMPLES: u32 = 256;
+
+    /// A renderer of the smooth style, with one sample per pixel.
+    pub fn new() -> Self {
+        Self {
+            style: Style::default(),
+            plain: false,
+            samples: 1,
+            simd: SimdLevel::default(),
+            march: March::default(),
+            nearness: Nearness::default(),
+            reflections: Reflections::default(),
+            sprites: SpriteList::default(),
+            sums: Vec::new(),
+        }
+    }
+
+    /// Draws what the camera sees `time` seconds after clouds, ripples and sprites began to move.
+    ///
+    /// From inside the ground, the picture is dark earth at depth 0. From under water, the water is left out.
+    ///
+    /// # Errors
+    /// If a number is not finite or out of its range, or a buffer does not have the frame's size.
+    pub fn render(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        time: f64,
+        frame: Frame,
+    ) -> Result<(), Error> {
+        camera.check()?;
+        frame.check()?;
+        if !time.is_finite() {
+            return Err(Error("the time must be finite".into()));
+        }
+        if !(1..=Self::MAX_SAMPLES).contains(&self.samples) {
+            return Err(Error(format!(
+                "{} samples per pixel; there must be from 1 to {}",
+                self.samples,
+                Self::MAX_SAMPLES
+            )));
+        }
+        let Frame {
+            pixels,
+            depth,
+            size,
+        } = frame;
+        let mut view = View::new(
+            scene,
+            camera,
+            Lens::new(camera, size),
+            time,
+            self.simd,
+            self.plain,
+        );
+        if view.is_buried(self.style == Style::Smooth) {
+            pixels.fill(shade::EARTH);
+            depth.unwrap_or_default().fill(0.0);
+            return Ok(());
+        }
+        if self.samples == 1 || depth.is_some() {
+            self.draw(&view, pixels, depth);
+        }
+        if self.samples > 1 {
+            self.draw_supersampled(&mut view, pixels);
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, view: &View, pixels: &mut [[u8; 4]], depth: Option<&mut [f32]>) {
+        let with_sprites = !view.plain && !view.scene.sprites.is_empty();
+        let shading = shade::Shading::new(view, self.style);
+        match self.style {
+            Style::Smooth => self.march.run(
+                view,
+                Output::BilinearNearness,
+                self.nearness.for_writing(&view.lens),
+            ),
+            Style::Classic => {
+                self.march.run(view, Output::CellColor, pixels);
+                if with_sprites || depth.is_some() {
+                    self.march.run(
+                        view,
+                        Output::CellNearness,
+                        self.nearness.for_writing(&view.lens),
+                    );
+                } else if view.plain {
+                    return;
+                }
+            }
+        }
+        let Self {
+            nearness,
+            reflections,
+            sprites,
+            ..
+        } = self;
+        rayon::join(
+            || sprites.collect(&shading, nearness, with_sprites),
+            || reflections.trace(&shading, nearness),
+        );
+        shading.draw(nearness, reflections, sprites, pixels, depth);
+    }
+
+    fn draw_supersampled(&mut self, view: &mut View, pixels: &mut [[u8; 4]]) {
+        const CHUNK: usize = 1 << 14;
+        let count = self.samples;
+        self.sums.clear();
+        self.sums.resize(pixels.len(), [0; 3]);
+        view.detail_bias = -(count.ilog2() as f32 * 0.35).min(1.4);
+        let centre = view.lens.centre;
+        for offset in sample_offsets(count) {
+            view.lens.centre = centre + offset;
+            self.draw(view, pixels, None);
+            self.sums
+                .par_iter_mut()
+                .zip(&*pixels)
+                .with_min_len(CHUNK)
+                .for_each(|(sums, pixel)| {
+                    sums.iter_mut()
+                        .zip(pixel)
+                        .for_each(|(sum, &channel)| *sum += u32::from(channel).pow(2));
+                });
+        }
+        pixels
+            .par_iter_mut()
+            .zip(&self.sums)
+            .with_min_len(CHUNK)
+            .for_each(|(pixel, sums)| {
+                pixel.iter_mut().zip(sums).for_each(|(channel, &sum)| {
+                    *channel = ((sum as f32 / count as f32).sqrt() + 0.5) as u8
+                });
+            });
+    }
+}
+
+/// Points spread evenly over a pixel, around its centre, with no two in one row or column.
+fn sample_offsets(count: u32) -> impl Iterator<Item = DVec2> {
+    let golden = |index: u32| (f64::from(index) * 0.618_033_988_749_895).fract();
+    (0..count).map(move |index| {
+        let rank = (0..count)
+            .filter(|&other| golden(other) < golden(index))
+            .count();
+        (DVec2::new(index.into(), rank as f64) + 0.5) / f64::from(count) - 0.5
+    })
+}

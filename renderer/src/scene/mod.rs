@@ -1,0 +1,317 @@
+//! The land, prepared for drawing.
+
+mod colors;
+pub(crate) mod heights;
+pub(crate) mod light;
+pub(crate) mod materials;
+pub(crate) mod noise;
+pub(crate) mod region;
+pub(crate) mod relief;
+pub(crate) mod texels;
+pub(crate) mod tiling;
+
+use std::sync::OnceLock;
+
+use glam::{DVec2, Vec2};
+use skyridge_terrain::Heightmap;
+use skyridge_textures::{Picture, Sprite};
+
+use crate::sprites::{Billboard, Scatter, SpriteId, Sprites};
+use heights::Heights;
+use light::Sun;
+use materials::Materials;
+use region::{Grid, Patch, Region};
+use relief::{Relief, Survey};
+use texels::TexelMap;
+
+/// The heights, and what colours and light are worked out from.
+pub(crate) struct Ground {
+    pub map: Heightmap,
+    pub heights: Heights,
+    pub water: Option<f32>,
+    /// The lowest and highest altitude before any edit, so that a crater changes nothing far away.
+    pub first_range: (f32, f32),
+    survey: Survey,
+}
+
+impl Ground {
+    pub fn extent(&self) -> DVec2 {
+        self.heights.rows(0).grid.size.as_dvec2() * self.map.cell_size().as_dvec2()
+    }
+
+    /// A height that is large for this land. Air, clouds and water scale with it.
+    pub fn rise(&self) -> f32 {
+        (self.first_range.1 - self.first_range.0).max(self.map.extent().max_element() / 64.0)
+    }
+
+    /// A distance that is long for this land.
+    pub fn span(&self) -> f32 {
+        self.map.extent().max_element().max(self.rise() * 6.0)
+    }
+
+    fn survey_grid(&self) -> Grid {
+        self.survey.grid(&self.heights)
+    }
+
+    fn relief(&self, patch: &Patch, margin: usize) -> Relief {
+        self.survey.relief(&self.map, &self.heights, patch, margin)
+    }
+}
+
+/// Land with its colours, light, water and sprites, ready to be drawn.
+///
+/// Without a colour map or materials, it is coloured by height. Light and those colours are worked
+/// out by the first frame that needs them. Setters ignore numbers that are not finite.
+pub struct Scene {
+    pub(crate) ground: Ground,
+    pub(crate) sprites: Sprites,
+    color_map: Option<TexelMap>,
+    color_map_lit: bool,
+    materials: Option<Materials>,
+    sun: Sun,
+    haze: f32,
+    clouds: f32,
+    height_colors: OnceLock<TexelMap>,
+    light: OnceLock<TexelMap>,
+}
+
+/// Like `get_or_init`, which could deadlock: a thread that waits for parallel work may take up another frame.
+fn built<T>(cell: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = build();
+        cell.get_or_init(|| value)
+    })
+}
+
+impl Scene {
+    /// Prepares a heightmap for drawing.
+    pub fn new(heightmap: Heightmap) -> Self {
+        Self {
+            ground: Ground {
+                heights: Heights::new(&heightmap),
+                water: None,
+                first_range: heightmap.altitude_range().into_inner(),
+                survey: Survey::new(&heightmap),
+                map: heightmap,
+            },
+            sprites: Sprites::default(),
+            color_map: None,
+            color_map_lit: false,
+            materials: None,
+            sun: Sun::default(),
+            haze: 1.0,
+            clouds: 0.4,
+            height_colors: OnceLock::new(),
+            light: OnceLock::new(),
+        }
+    }
+
+    /// The heights, with every edit so far.
+    pub fn heightmap(&self) -> &Heightmap {
+        &self.ground.map
+    }
+
+    /// Stretches a picture of any size over the land.
+    pub fn set_color_map(&mut self, picture: Option<&Picture>) {
+        self.color_map =
+            picture.map(|picture| colors::from_picture(picture, self.ground.map.edges()));
+    }
+
+    /// Whether the smooth style puts light and shadows on a colour map. Many are shaded already, so by default it does not.
+    pub fn set_color_map_lit(&mut self, lit: bool) {
+        self.color_map_lit = lit;
+    }
+
+    /// Covers the land with textures in the smooth style. Over a colour map they add only close detail.
+    pub fn set_materials(&mut self, materials: Option<Materials>) {
+        self.materials = materials;
+    }
+
+    /// The materials, if there are any.
+    pub fn materials(&self) -> Option<&Materials> {
+        self.materials.as_ref()
+    }
+
+    /// Where the sun stands.
+    pub fn sun(&self) -> Sun {
+        self.sun
+    }
+
+    /// Moves the sun, and casts every shadow anew.
+    pub fn set_sun(&mut self, sun: Sun) {
+        let valid = sun.azimuth.is_finite() && sun.elevation.is_finite();
+        if valid && sun != self.sun {
+            self.sun = Sun {
+                elevation: sun.elevation.clamp(-90.0, 90.0),
+                ..sun
+            };
+            self.refresh_shadows();
+        }
+    }
+
+    /// The altitude of the water, if there is any.
+    pub fn water(&self) -> Option<f32> {
+        self.ground.water
+    }
+
+    /// Floods the land up to an altitude.
+    pub fn set_water(&mut self, altitude: Option<f32>) {
+        if altitude.is_none_or(f32::is_finite) && altitude != self.ground.water {
+            self.ground.water = altitude;
+            self.height_colors.take();
+            self.refresh_shadows();
+        }
+    }
+
+    /// How thick the air is.
+    pub fn haze(&self) -> f32 {
+        self.haze
+    }
+
+    /// Sets how thick the air is, from 0 for none up to 1,000. At 1, the default, it half hides land one map away.
+    pub fn set_haze(&mut self, haze: f32) {
+        if haze.is_finite() {
+            self.haze = haze.clamp(0.0, 1000.0);
+        }
+    }
+
+    /// The share of the sky that clouds cover.
+    pub fn clouds(&self) -> f32 {
+        self.clouds
+    }
+
+    /// Sets the share of the sky that clouds cover, from 0 to 1.
+    pub fn set_clouds(&mut self, cover: f32) {
+        if cover.is_finite() {
+            self.clouds = cover.clamp(0.0, 1.0);
+        }
+    }
+
+    /// Takes in art for billboards.
+    pub fn add_sprite(&mut self, sprite: &Sprite) -> SpriteId {
+        self.sprites.add_art(sprite)
+    }
+
+    /// The billboards that are placed one by one.
+    pub fn billboards(&self) -> &[Billboard] {
+        &self.sprites.placed
+    }
+
+    /// The same, to add to, move or remove between frames.
+    pub fn billboards_mut(&mut self) -> &mut Vec<Billboard> {
+        &mut self.sprites.placed
+    }
+
+    /// Stands many billboards on dry land by a rule, and tells how many found a place.
+    ///
+    /// Set the water and the materials first. Far away, scattered billboards thin out.
+    pub fn scatter(&mut self, rule: &Scatter) -> usize {
+        self.sprites
+            .scatter(rule, &self.ground, self.materials.as_ref())
+    }
+
+    /// Reshapes the land as [`Heightmap::edit`] does, and brings colours, light and sprites up to date.
+    ///
+    /// ```
+    /// # use {glam::Vec2, skyridge_renderer::Scene, skyridge_terrain::Heightmap};
+    /// # let mut scene = Scene::new(Heightmap::new(64, 64, vec![25_700; 64 * 64])?);
+    /// let (centre, radius) = (Vec2::splat(30.5), 8.0);
+    /// scene.edit(centre - radius, centre + radius, |at, altitude| {
+    ///     altitude - (radius - at.distance(centre)).max(0.0)
+    /// });
+    /// assert!((scene.heightmap().altitude_at(centre).unwrap() - 92.0).abs() < 0.01);
+    /// # Ok::<(), skyridge_terrain::SizeError>(())
+    /// ```
+    pub fn edit(&mut self, from: Vec2, to: Vec2, mut reshape: impl FnMut(Vec2, f32) -> f32) {
+        let mut old_peak = f32::MIN;
+        let edit = self.ground.map.edit(from, to, |at, old| {
+            old_peak = old_peak.max(old);
+            reshape(at, old)
+        });
+        if edit.size.min_element() == 0 {
+            return;
+        }
+        let grid = self.ground.heights.rows(0).grid;
+        let edited = Region {
+            start: edit.corner.as_i64vec2(),
+            end: (edit.corner + edit.size).as_i64vec2(),
+        };
+        let region = if edit.rescaled { grid.all() } else { edited };
+        self.ground.heights.refresh(&self.ground.map, region);
+
+        let ground = &self.ground;
+        let surveyed = region.grown(2).regridded(grid, ground.survey_grid());
+        if let Some(colors) = self.height_colors.get_mut() {
+            colors::refresh_by_height(colors, ground, surveyed);
+        }
+        if let Some(light) = self.light.get_mut() {
+            let old_peak = ((old_peak - ground.map.offset()) / ground.map.scale() + 1.0) as u16;
+            light::refresh(
+                light,
+                ground,
+                self.sun,
+                surveyed,
+                ground
+                    .heights
+                    .rows(0)
+                    .highest(region.grown(6))
+                    .max(old_peak),
+            );
+        }
+        self.sprites.settle(ground, region.grown(1));
+    }
+
+    /// Gives a new colour to each texel of the colour map whose centre lies between two world positions.
+    ///
+    /// `recolor` gets the centre and the old colour. Without a colour map, nothing happens.
+    pub fn paint(
+        &mut self,
+        from: Vec2,
+        to: Vec2,
+        recolor: impl Fn(Vec2, [u8; 3]) -> [u8; 3] + Sync,
+    ) {
+        if let Some(colors) = &mut self.color_map {
+            colors::paint(
+                colors,
+                self.ground.extent(),
+                from.min(to),
+                from.max(to),
+                recolor,
+            );
+        }
+    }
+
+    fn refresh_shadows(&mut self) {
+        if let Some(light) = self.light.get_mut() {
+            light::refresh_shadows(light, &self.ground, self.sun);
+        }
+    }
+
+    pub(crate) fn has_color_map(&self) -> bool {
+        self.color_map.is_some()
+    }
+
+    /// Whether the smooth style lights the land. Colours by height are shaded already.
+    pub(crate) fn is_lit(&self) -> bool {
+        if self.has_color_map() {
+            self.color_map_lit
+        } else {
+            self.materials.is_some()
+        }
+    }
+
+    pub(crate) fn colors(&self) -> &TexelMap {
+        self.color_map.as_ref().unwrap_or_else(|| {
+            built(&self.height_colors, || {
+                let grid = self.ground.survey_grid();
+                let mut colors = TexelMap::new(grid);
+                colors::refresh_by_height(&mut colors, &self.ground, grid.all());
+                colors
+            })
+        })
+    }
+
+    pub(crate) fn light(&self) -> &TexelMap {
+        built(&self.light, || light::bake(&self.ground, self.sun))
+    }
+}

@@ -1,0 +1,179 @@
+//! Four bytes for each cell of a grid over the land, at every level of detail.
+
+use glam::UVec2;
+
+use super::region::{Grid, Patch, Region, stride_for};
+
+pub(crate) struct TexelMap {
+    pub levels: Vec<TexelLevel>,
+}
+
+/// Rows inside a border one texel wide, so that filtering never has to wrap.
+pub(crate) struct TexelLevel {
+    pub grid: Grid,
+    pub stride: usize,
+    pub texels: Vec<u32>,
+}
+
+impl TexelLevel {
+    fn new(grid: Grid) -> Self {
+        // Vector loads read a little past the border.
+        let stride = stride_for::<u32>(grid.width() + 6);
+        Self {
+            grid,
+            stride,
+            texels: vec![0; stride * (grid.height() + 2)],
+        }
+    }
+
+    /// The index of the north-western cell.
+    pub fn first(&self) -> usize {
+        self.stride + 1
+    }
+
+    pub fn at(&self, column: i64, row: i64) -> u32 {
+        self.texels[self.first() + self.grid.row(row) * self.stride + self.grid.column(column)]
+    }
+
+    fn write(&mut self, patch: &Patch, band: usize, fill: impl Fn(Patch, Rows) + Sync) {
+        let (grid, stride) = (self.grid, self.stride);
+        patch.for_bands(&mut self.texels[stride..], stride, band, |first, texels| {
+            let part = Patch {
+                columns: patch.columns.clone(),
+                rows: first..first + texels.len() / stride,
+            };
+            fill(
+                part.clone(),
+                Rows {
+                    texels: &mut *texels,
+                    stride,
+                    patch: part,
+                },
+            );
+            for row in texels.chunks_mut(stride) {
+                row[0] = row[1 + grid.column(-1)];
+                row[1 + grid.width()] = row[1 + grid.column(grid.size.x.into())];
+            }
+        });
+        for row in [-1, grid.size.y.into()] {
+            let source = (1 + grid.row(row)) * stride;
+            self.texels
+                .copy_within(source..source + stride, (row + 1) as usize * stride);
+        }
+    }
+
+    fn refresh_from_finer(&mut self, finer: &Self, region: Region) {
+        for patch in self.grid.patches(region) {
+            self.write(&patch, 1, |patch, mut rows| {
+                let (top, down) = finer.grid.source(1, patch.rows.start);
+                let [upper, lower] =
+                    [top, top + 1].map(|row| &finer.texels[finer.first() + row * finer.stride..]);
+                for (column, texel) in patch.columns.zip(rows.row(patch.rows.start)) {
+                    let (left, across) = finer.grid.source(0, column);
+                    *texel = bilinear(
+                        [upper[left], upper[left + 1], lower[left], lower[left + 1]],
+                        across,
+                        down,
+                    );
+                }
+            });
+        }
+    }
+}
+
+/// Some rows of a patch, to be filled.
+pub(crate) struct Rows<'a> {
+    texels: &'a mut [u32],
+    stride: usize,
+    patch: Patch,
+}
+
+impl Rows<'_> {
+    /// The patch's columns of a row of the grid.
+    pub fn row(&mut self, row: usize) -> &mut [u32] {
+        &mut self.texels[(row - self.patch.rows.start) * self.stride + 1..]
+            [self.patch.columns.clone()]
+    }
+}
+
+/// Mixes the north-western, north-eastern, south-western and south-eastern texel, byte by byte.
+#[inline]
+pub(crate) fn bilinear(corners: [u32; 4], across: f32, down: f32) -> u32 {
+    let (across, down) = ((across * 16.0) as u32, (down * 16.0) as u32);
+    let weights = [
+        (16 - across) * (16 - down),
+        across * (16 - down),
+        (16 - across) * down,
+        across * down,
+    ];
+    let pairs = |shift: u32| {
+        let sum: u32 = corners
+            .iter()
+            .zip(weights)
+            .map(|(texel, weight)| ((texel >> shift) & 0x00FF_00FF) * weight)
+            .sum();
+        (((sum + 0x0080_0080) >> 8) & 0x00FF_00FF) << shift
+    };
+    pairs(0) | pairs(8)
+}
+
+impl TexelMap {
+    /// A map of zeros.
+    pub fn new(grid: Grid) -> Self {
+        let grids = std::iter::successors(Some(grid), |grid| {
+            (grid.size != UVec2::ONE).then(|| grid.halved())
+        });
+        Self {
+            levels: grids.map(TexelLevel::new).collect(),
+        }
+    }
+
+    pub fn grid(&self) -> Grid {
+        self.levels[0].grid
+    }
+
+    /// Lets `fill` rewrite a patch of the full size, in bands of rows. `refresh_levels` must follow.
+    pub fn write(&mut self, patch: &Patch, fill: impl Fn(Patch, Rows) + Sync) {
+        self.levels[0].write(patch, 64, fill);
+    }
+
+    /// Carries a change of the full size to the other levels.
+    pub fn refresh_levels(&mut self, mut region: Region) {
+        for level in 1..self.levels.len() {
+            let [finer, coarser] = self
+                .levels
+                .get_disjoint_mut([level - 1, level])
+                .expect("two levels");
+            region = region.grown(1).regridded(finer.grid, coarser.grid);
+            coarser.refresh_from_finer(finer, region);
+        }
+    }
+
+    /// Makes filtering fade to zero at the edges.
+    pub fn clear_borders(&mut self) {
+        for TexelLevel {
+            grid,
+            stride,
+            texels,
+        } in &mut self.levels
+        {
+            for (number, row) in texels.chunks_mut(*stride).enumerate() {
+                let kept = if (1..=grid.height()).contains(&number) {
+                    grid.width()
+                } else {
+                    0
+                };
+                row[0] = 0;
+                row[1 + kept..].fill(0);
+            }
+        }
+    }
+
+    /// Rewrites a region at every level.
+    pub fn refresh(&mut self, region: Region, fill: impl Fn(Patch, Rows) + Sync) {
+        for patch in self.grid().patches(region) {
+            self.write(&patch, &fill);
+        }
+        self.refresh_levels(region);
+    }
+}

@@ -1,0 +1,96 @@
+//! Textures that repeat, with four bytes a texel, and how they are laid over the land.
+
+use glam::{DMat2, DVec2, UVec2};
+use skyridge_textures::Texture;
+
+use super::colors::packed;
+use super::texels::bilinear;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tiling {
+    pub levels: Vec<TilingLevel>,
+}
+
+/// Sides are powers of two. The first column and row stand again after the last, for filtering,
+/// so a texel is at `(v << shift) + v + u`.
+#[derive(Clone, Debug)]
+pub(crate) struct TilingLevel {
+    pub shifts: UVec2,
+    pub texels: Vec<u32>,
+}
+
+impl TilingLevel {
+    fn new(shifts: UVec2, texel: impl Fn(u32, u32) -> u32) -> Self {
+        let (width, height) = (1 << shifts.x, 1 << shifts.y);
+        let texel = &texel;
+        let rows = (0..=height)
+            .flat_map(|v| (0..=width).map(move |u| texel(u & (width - 1), v & (height - 1))));
+        // Vector loads read a little past the end.
+        Self {
+            shifts,
+            texels: rows.chain([0; 4]).collect(),
+        }
+    }
+
+    pub fn stride(&self) -> usize {
+        (1 << self.shifts.x) + 1
+    }
+
+    /// The texel and its neighbours to the right and below.
+    fn corners(&self, u: u32, v: u32) -> [u32; 4] {
+        let index = v as usize * self.stride() + u as usize;
+        [0, 1, self.stride(), self.stride() + 1].map(|offset| self.texels[index + offset])
+    }
+}
+
+impl Tiling {
+    pub fn new(shifts: UVec2, texel: impl Fn(u32, u32) -> u32) -> Self {
+        let halved = |finer: &TilingLevel| {
+            let level = || {
+                TilingLevel::new(finer.shifts.saturating_sub(UVec2::ONE), |u, v| {
+                    bilinear(finer.corners(u * 2, v * 2), 0.5, 0.5)
+                })
+            };
+            (finer.shifts != UVec2::ZERO).then(level)
+        };
+        Self {
+            levels: std::iter::successors(Some(TilingLevel::new(shifts, texel)), halved).collect(),
+        }
+    }
+
+    /// Looks the palette up once for all. The mipmaps then mix true colours, which the palette may lack.
+    pub fn from_texture(texture: &Texture) -> Self {
+        let shifts = UVec2::new(texture.width().ilog2(), texture.height().ilog2());
+        Self::new(shifts, |u, v| {
+            packed(texture.palette().rgb(texture.index(u as i32, v as i32)))
+        })
+    }
+
+    pub fn mean(&self) -> [u8; 4] {
+        self.levels[self.levels.len() - 1].texels[0].to_le_bytes()
+    }
+
+    /// The filtered texel at a place, which counts repeats.
+    pub fn at(&self, place: DVec2) -> [u8; 4] {
+        let level = &self.levels[0];
+        let size = UVec2::ONE << level.shifts;
+        let place = (place * size.as_dvec2() - 0.5).rem_euclid(size.as_dvec2());
+        let (texel, share) = (place.as_uvec2().min(size - 1), place.fract().as_vec2());
+        bilinear(level.corners(texel.x, texel.y), share.x, share.y).to_le_bytes()
+    }
+}
+
+/// From world units to repeats of about this size and turn, adjusted to repeat with the map.
+pub(crate) fn lattice(extent: DVec2, size: f32, turn: DVec2) -> DMat2 {
+    let wanted = DMat2::from_cols(turn, turn.perp()) / f64::from(size);
+    let fitted = DMat2::from_cols(
+        (wanted.x_axis * extent.x).round() / extent.x,
+        (wanted.y_axis * extent.y).round() / extent.y,
+    );
+    // On a map smaller than a repeat, nothing fits but the map itself.
+    if fitted.determinant() > 0.0 {
+        fitted
+    } else {
+        DMat2::from_diagonal((extent / f64::from(size)).round().max(DVec2::ONE) / extent)
+    }
+}

@@ -1,0 +1,156 @@
+//! From nearness to pixels.
+//!
+//! The smooth style shades each pixel once, from its world position, so its cost follows the pixels
+//! and not the march's samples. It works on tiles, one stage at a time: short loops keep the vector
+//! units full, and a tile skips the levels, materials and stages that none of its pixels need.
+//! Colours are linear light here, and are encoded by a square root.
+
+pub(crate) mod air;
+mod clouds;
+mod cover;
+mod fog;
+mod ground;
+mod nearness;
+mod reflections;
+pub(crate) mod sampler;
+mod smooth;
+pub(crate) mod tile;
+mod water;
+
+use rayon::prelude::*;
+
+use crate::Style;
+use crate::scene::texels::TexelMap;
+use crate::simd::{self, *};
+use crate::sprites::SpriteList;
+use crate::view::View;
+use air::Air;
+use clouds::Clouds;
+use cover::Cover;
+pub(crate) use nearness::Nearness;
+pub(crate) use reflections::Reflections;
+use water::Water;
+
+/// The inside of the ground.
+pub(crate) const EARTH: [u8; 4] = [46, 38, 32, 255];
+/// Rows that one job shades.
+pub(crate) const BAND: usize = 16;
+
+/// What the stages need, worked out once a frame.
+pub(crate) struct Shading<'a> {
+    pub view: &'a View<'a>,
+    pub air: Air,
+    style: Style,
+    /// The colours under any materials.
+    colors: Option<&'a TexelMap>,
+    /// The light map, if light or materials need it.
+    light: Option<&'a TexelMap>,
+    lit: bool,
+    cover: Option<Cover<'a>>,
+    clouds: Option<Clouds>,
+    water: Option<Water>,
+}
+
+/// Whole rows of the frame.
+pub(crate) struct Band<'a> {
+    pub first_row: usize,
+    pub pixels: &'a mut [[u8; 4]],
+    pub depth: Option<&'a mut [f32]>,
+}
+
+impl<'a> Shading<'a> {
+    pub fn new(view: &'a View<'a>, style: Style) -> Self {
+        let scene = view.scene;
+        let rich = style == Style::Smooth && !view.plain;
+        let cover = scene
+            .materials()
+            .filter(|_| rich)
+            .map(|materials| Cover::new(view, materials));
+        let lit = rich && scene.is_lit();
+        Self {
+            view,
+            air: Air::new(view),
+            style,
+            colors: (scene.has_color_map() || cover.is_none()).then(|| scene.colors()),
+            light: (lit || cover.is_some()).then(|| scene.light()),
+            lit,
+            cover,
+            clouds: (rich && scene.clouds() > 0.0).then(|| Clouds::new(view)),
+            water: view
+                .water
+                .filter(|_| rich)
+                .map(|level| Water::new(view, level)),
+        }
+    }
+
+    /// The light map, if the land is lit by it.
+    pub fn light_on_land(&self) -> Option<&'a TexelMap> {
+        self.light.filter(|_| self.lit)
+    }
+
+    pub fn draw(
+        &self,
+        nearness: &Nearness,
+        reflections: &Reflections,
+        sprites: &SpriteList,
+        pixels: &mut [[u8; 4]],
+        depth: Option<&mut [f32]>,
+    ) {
+        let length = BAND * self.view.lens.width;
+        let draw = |index: usize, pixels: &mut [[u8; 4]], depth: Option<&mut [f32]>| {
+            let band = Band {
+                first_row: index * BAND,
+                pixels,
+                depth,
+            };
+            simd::run(
+                self.view.simd,
+                Job {
+                    shading: self,
+                    nearness,
+                    reflections,
+                    sprites,
+                    band,
+                },
+            );
+        };
+        let bands = pixels.par_chunks_mut(length).enumerate().with_max_len(1);
+        match depth {
+            Some(depth) => bands
+                .zip(depth.par_chunks_mut(length))
+                .for_each(|((index, pixels), depth)| draw(index, pixels, Some(depth))),
+            None => bands.for_each(|(index, pixels)| draw(index, pixels, None)),
+        }
+    }
+}
+
+struct Job<'a> {
+    shading: &'a Shading<'a>,
+    nearness: &'a Nearness,
+    reflections: &'a Reflections,
+    sprites: &'a SpriteList,
+    band: Band<'a>,
+}
+
+impl Kernel for Job<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(mut self, simd: S) {
+        let view = self.shading.view;
+        match self.shading.style {
+            Style::Smooth => smooth::band(
+                simd,
+                self.shading,
+                self.nearness,
+                self.reflections,
+                &mut self.band,
+            ),
+            Style::Classic if view.plain => {}
+            Style::Classic => fog::band(simd, self.shading, &mut self.band),
+        }
+        if let Some(depth) = &mut self.band.depth {
+            self.nearness
+                .write_depth(simd, &view.lens, self.band.first_row, depth);
+        }
+        self.sprites.draw(simd, view, self.nearness, &mut self.band);
+    }
+}

@@ -1,0 +1,49 @@
+//! The march's result: each pixel's nearness (see [`Lens`]).
+
+use super::tile::{Rays, length};
+use crate::camera::Lens;
+use crate::simd::*;
+
+/// Values beyond both ends, so that a vector load may start just outside a row.
+const SLACK: usize = 4 * LANES;
+
+#[derive(Default)]
+pub(crate) struct Nearness {
+    values: Vec<f32>,
+    width: usize,
+    height: usize,
+}
+
+impl Nearness {
+    pub fn for_writing(&mut self, lens: &Lens) -> &mut [[u8; 4]] {
+        (self.width, self.height) = (lens.width, lens.height);
+        let count = lens.width * lens.height;
+        self.values.resize(count + 2 * SLACK, 0.0);
+        self.values[SLACK + count..].fill(0.0);
+        bytemuck::cast_slice_mut(&mut self.values[SLACK..][..count])
+    }
+
+    pub fn at(&self, column: usize, row: usize) -> f32 {
+        self.values[SLACK + row * self.width + column]
+    }
+
+    /// Eight values from a column on. Rows are held inside the picture; columns run on into the next row.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, column: isize, row: isize) -> Floats<S> {
+        let start = (SLACK + row.clamp(0, self.height as isize - 1) as usize * self.width)
+            .wrapping_add_signed(column);
+        Floats::from_slice(simd, &self.values[start..start + LANES])
+    }
+
+    #[inline(always)]
+    pub fn write_depth<S: Simd>(&self, simd: S, lens: &Lens, first_row: usize, depth: &mut [f32]) {
+        let rays = Rays::new(simd, lens, 1.0);
+        for (row, depth) in (first_row..).zip(depth.chunks_mut(self.width)) {
+            for (column, depth) in (0..).step_by(LANES).zip(depth.chunks_mut(LANES)) {
+                let distances = length(rays.at(column, row))
+                    / self.load(simd, column as isize, row as isize).abs();
+                store_some(distances.to_array(), depth);
+            }
+        }
+    }
+}

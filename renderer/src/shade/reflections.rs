@@ -1,0 +1,264 @@
+//! The land that calm water would mirror, traced at low resolution. Ripples then shift the lookup.
+//!
+//! The rays are traced through the world, so they also find land that is outside the picture.
+
+use rayon::prelude::*;
+
+use super::ground::GroundStage;
+use super::sampler::{Place, Texels};
+use super::tile::*;
+use super::water::Water;
+use super::{Nearness, Shading};
+use crate::simd::{self, *};
+use crate::view::View;
+
+/// About this many rows are traced, whatever the frame's size.
+const ROWS: usize = 270;
+/// Each step of a ray is this much longer than the last.
+const GROWTH: f32 = 1.16;
+/// Ripples shift a lookup by at most this many traced points.
+const WOBBLE: usize = 2;
+
+#[derive(Default)]
+pub(crate) struct Reflections {
+    /// Encoded colour, multiplied by the alpha that says how much of the ray meets land.
+    texels: Vec<u32>,
+    /// Pixels per traced point.
+    spacing: usize,
+    stride: usize,
+    rows: usize,
+}
+
+impl Reflections {
+    pub fn trace(&mut self, shading: &Shading, nearness: &Nearness) {
+        let Some(water) = &shading.water else { return };
+        let lens = &shading.view.lens;
+        self.spacing = lens.height.min(lens.width).div_ceil(ROWS);
+        self.stride = (lens.width.div_ceil(self.spacing) + 1).next_multiple_of(TILE_WIDTH);
+        self.rows = lens.height.div_ceil(self.spacing);
+        self.texels.resize(
+            self.stride * (self.rows.next_multiple_of(TILE_HEIGHT) + 2),
+            0,
+        );
+        let (spacing, stride) = (self.spacing, self.stride);
+        self.texels
+            .par_chunks_mut(stride * TILE_HEIGHT)
+            .enumerate()
+            .with_max_len(1)
+            .for_each(|(index, texels)| {
+                texels.fill(0);
+                if texels.len() == stride * TILE_HEIGHT {
+                    simd::run(
+                        shading.view.simd,
+                        Job {
+                            shading,
+                            water,
+                            nearness,
+                            spacing,
+                            stride,
+                            first_row: index * TILE_HEIGHT,
+                            texels,
+                        },
+                    );
+                }
+            });
+    }
+
+    /// For eight pixels from a column on, under ripples with these slopes along the view and across it.
+    #[inline(always)]
+    pub fn at<S: Simd>(
+        &self,
+        view: &View,
+        (column, row): (usize, usize),
+        [along, across]: [Floats<S>; 2],
+    ) -> Texels<S> {
+        let (simd, lens, scale) = (along.simd, &view.lens, 1.0 / self.spacing as f32);
+        let (limit, gain) = (WOBBLE as f32, lens.focal as f32 * scale);
+        let (rise, aside) = (
+            (along * gain).max(-limit).min(limit),
+            (across * gain * 0.6).max(-limit).min(limit),
+        );
+        let up = glam::dvec2(lens.right.z, lens.down.z)
+            .normalize_or_zero()
+            .as_vec2();
+        let column = (lane_numbers(simd) + (column as f32 + 0.5))
+            .mul_add(scale, rise.mul_add(-up.x, aside.mul_add(up.y, -0.5)));
+        let row = rise.mul_add(
+            -up.y,
+            aside.mul_add(-up.x, (row as f32 + 0.5) * scale - 0.5),
+        );
+        let place = Place::new(
+            column.max(0.0).min(self.stride as f32 - 1.0),
+            row.max(0.0).min(self.rows as f32 - 1.0),
+            self.stride,
+        );
+        let mut land = Texels::zero(simd);
+        land.add_filtered(
+            &self.texels,
+            self.stride,
+            place,
+            Halves::splat(simd, u16::MAX),
+        );
+        land
+    }
+}
+
+struct Job<'a> {
+    shading: &'a Shading<'a>,
+    water: &'a Water,
+    nearness: &'a Nearness,
+    spacing: usize,
+    stride: usize,
+    first_row: usize,
+    texels: &'a mut [u32],
+}
+
+impl Kernel for Job<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let (view, air) = (self.shading.view, &self.shading.air);
+        let (rays, pixel_rays) = (
+            Rays::new(simd, &view.lens, self.spacing as f64),
+            Rays::new(simd, &view.lens, 1.0),
+        );
+        let (mut points, mut ground) = (Points::new(simd), GroundStage::new(simd, self.shading));
+        let (mut directions, mut distances, mut coverage) =
+            (triples(simd), block(simd), block(simd));
+        let footprint = (self.spacing as f32 / view.lens.focal as f32).log2() + 0.5;
+        for left in (0..self.stride).step_by(TILE_WIDTH) {
+            let wet_rows = self.wet_rows(&pixel_rays, left);
+            if wet_rows == 0 {
+                continue;
+            }
+            for vector in 0..VECTORS {
+                let (column, row) = corner_of(vector);
+                (points.wanted[vector], coverage[vector]) = (splat(simd, 0.0), splat(simd, 0.0));
+                if (wet_rows >> row) & ((1 << (2 * WOBBLE + 3)) - 1) == 0 {
+                    continue;
+                }
+                let ray = rays.at(left + column, self.first_row + row);
+                let scale = 1.0 / length(ray);
+                let direction = [ray[0] * scale, ray[1] * scale, (-ray[2] * scale).max(1e-4)];
+                let to_water = -self.water.level / direction[2];
+                let (beyond, covered) = self.first_land(direction, to_water);
+                let distance = to_water + beyond;
+                let offset = [
+                    direction[0] * distance,
+                    direction[1] * distance,
+                    direction[2].mul_add(beyond, self.water.level),
+                ];
+                for (offsets, part) in points.offsets.iter_mut().zip(offset) {
+                    offsets[vector] = part;
+                }
+                coverage[vector] = covered * air.presence(offset[0], offset[1]);
+                points.wanted[vector] = coverage[vector]
+                    .simd_gt(0.0)
+                    .select(splat(simd, 1.0), splat(simd, 0.0));
+                points.footprints.log2[vector] = distance.rough_log2() + footprint;
+                (directions[vector], distances[vector]) = (direction, beyond);
+            }
+            if !points.footprints.measure(&points.wanted) {
+                continue;
+            }
+            ground.survey(&points);
+            ground.shade(&points);
+            for vector in 0..VECTORS {
+                // The haze up to the water is added with the water's own.
+                let (sky, haze) = (
+                    air.sky(directions[vector]),
+                    air.haze(distances[vector], points.offsets[2][vector]),
+                );
+                let covered = coverage[vector];
+                let color =
+                    each!(c => ground.colors[vector][c].mix(sky[c], haze[c]) * covered * covered);
+                let alpha: Words<S> = (covered.mul_add(255.0, 0.5).whole() << 24).bitcast();
+                let texels = covered.simd_gt(0.0).select(
+                    encode(color, splat(simd, 0.5)) | alpha,
+                    Words::splat(simd, 0),
+                );
+                let (column, row) = corner_of(vector);
+                texels.store_slice(&mut self.texels[row * self.stride + left + column..][..LANES]);
+            }
+        }
+    }
+}
+
+impl Job<'_> {
+    /// A bit for each row of a tile, and of the margin that lookups reach it from, that shows water.
+    #[inline(always)]
+    fn wet_rows<S: Simd>(&self, rays: &Rays<S>, left: usize) -> u32 {
+        let (lens, spacing, margin) = (&self.shading.view.lens, self.spacing, WOBBLE + 1);
+        let columns = left.saturating_sub(margin) * spacing
+            ..((left + TILE_WIDTH + margin) * spacing).min(lens.width);
+        let mut wet = 0;
+        for bit in 0..TILE_HEIGHT + 2 * margin {
+            let Some(row) = (self.first_row + bit).checked_sub(margin) else {
+                continue;
+            };
+            let row = (row * spacing + spacing / 2).min(lens.height - 1);
+            let (first, last) = (rays.at(columns.start, row)[2], rays.at(columns.end, row)[2]);
+            if first.min(last).simd_ge(0.0).all_true() {
+                continue;
+            }
+            for column in columns.clone().step_by(LANES) {
+                let nearness = self
+                    .nearness
+                    .load(first.simd, column as isize, row as isize);
+                // Within a few pixels of the water's plane, so that a lake thinner than a traced row is found.
+                let rise = nearness.mul_add(-self.water.level, rays.at(column, row)[2]);
+                if (rise.simd_lt(spacing as f32 / lens.focal as f32) & nearness.simd_gt(0.0))
+                    .any_true()
+                {
+                    wet |= 1 << bit;
+                    break;
+                }
+            }
+        }
+        wet
+    }
+
+    /// How far beyond the water mirrored rays meet land, and how much of each does: near misses count in part.
+    #[inline(always)]
+    fn first_land<S: Simd>(
+        &self,
+        direction: Triple<S>,
+        to_water: Floats<S>,
+    ) -> (Floats<S>, Floats<S>) {
+        let (simd, view, water) = (to_water.simd, self.shading.view, self.water);
+        let map = view.scene.heightmap();
+        let cell = map.cell_size().min_element();
+        let relief = *map.altitude_range().end() - (view.eye.z as f32 + water.level);
+        let reach = (relief / direction[2]).min(view.far as f32 - to_water);
+        let ray_width = self.spacing as f32 * 1.5 / view.lens.focal as f32;
+
+        // Every lane takes the same steps, so that neighbouring rays agree on what they pass.
+        let (mut last_beyond, mut beyond) = (0.0, cell * 0.5);
+        let (mut last_gap, mut found, mut covered) =
+            (splat(simd, 0.0), splat(simd, 0.0), splat(simd, 0.0));
+        let mut searching = reach.simd_gt(0.0);
+        while searching.any_true() {
+            let distance = to_water + beyond;
+            let (east, south) = (direction[0] * distance, direction[1] * distance);
+            let level =
+                ((beyond - last_beyond) / cell * 0.5).max(1.0).to_bits() as usize / (1 << 23) - 127;
+            let land = water.bed.height(view, level.min(24), east, south);
+            let off_centre = (water.bed.on_map.share(0, east) - 0.5)
+                .abs()
+                .max((water.bed.on_map.share(1, south) - 0.5).abs());
+            let gap = direction[2].mul_add(beyond, water.level) - land;
+            let share = (0.5 - gap / (distance * ray_width)).unit();
+            let better = searching
+                & share.simd_gt(covered)
+                & off_centre.simd_le(0.5)
+                & land.simd_gt(water.level);
+            let between = gap
+                .simd_lt(0.0)
+                .select((last_gap / (last_gap - gap)).unit(), splat(simd, 1.0));
+            found = better.select(between.mul_add(beyond - last_beyond, last_beyond), found);
+            covered = better.select(share, covered);
+            searching &= covered.simd_lt(1.0) & reach.simd_gt(beyond);
+            (last_gap, last_beyond, beyond) = (gap.max(0.0), beyond, beyond * GROWTH + cell);
+        }
+        (found, covered)
+    }
+}

@@ -1,0 +1,384 @@
+//! Filtered lookups for a tile: bilinear within a level of detail, and blended between levels.
+
+use glam::{DMat2, DVec2, Mat2, Vec2};
+use skyridge_terrain::Edges;
+
+use super::tile::{Block, Footprints, VECTORS};
+use crate::scene::noise::DEVIATION;
+use crate::scene::texels::TexelMap;
+use crate::scene::tiling::Tiling;
+use crate::simd::*;
+use crate::view::View;
+
+/// Four channels for eight pixels, in 256ths of a byte's step: bytes 0 and 2, then bytes 1 and 3.
+#[derive(Clone, Copy)]
+pub(crate) struct Texels<S: Simd>(pub [Halves<S>; 2]);
+
+impl<S: Simd> Texels<S> {
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self([Halves::splat(simd, 0); 2])
+    }
+
+    #[inline(always)]
+    pub fn from_pixels(pixels: Words<S>) -> Self {
+        let halves: Halves<S> = pixels.bitcast();
+        Self([halves << 8, halves & 0xFF00])
+    }
+
+    #[inline(always)]
+    pub fn to_pixels(self) -> Words<S> {
+        ((self.0[0].saturating_add(128) >> 8) | (self.0[1].saturating_add(128) & 0xFF00)).bitcast()
+    }
+
+    /// Adds other texels, each pair of channels with its weights.
+    #[inline(always)]
+    pub fn add(&mut self, other: Self, weights: [Halves<S>; 2]) {
+        self.0 = [
+            self.0[0].saturating_add(high_product(other.0[0], weights[0])),
+            self.0[1].saturating_add(high_product(other.0[1], weights[1])),
+        ];
+    }
+
+    /// Adds the four texels around each lane's place.
+    #[inline(always)]
+    pub fn add_filtered(
+        &mut self,
+        texels: &[u32],
+        stride: usize,
+        place: Place<S>,
+        weight: Halves<S>,
+    ) {
+        let lower = high_product(weight, place.down);
+        let (rows, weights) = (
+            gather_pairs(texels, place.index, [0, stride]),
+            [weight - lower, lower],
+        );
+        for row in 0..2 {
+            let right = high_product(weights[row], place.across);
+            self.add(Self::from_pixels(rows[row][0]), [weights[row] - right; 2]);
+            self.add(Self::from_pixels(rows[row][1]), [right; 2]);
+        }
+    }
+
+    #[inline(always)]
+    fn raw(self, channel: usize) -> Floats<S> {
+        let words: Words<S> = self.0[channel % 2].bitcast();
+        floats(if channel < 2 {
+            words & 0xFFFF
+        } else {
+            words >> 16
+        })
+    }
+
+    /// A channel from 0 to 1.
+    #[inline(always)]
+    pub fn unit(self, channel: usize) -> Floats<S> {
+        self.raw(channel) * (1.0 / (255.0 * 256.0))
+    }
+
+    /// A channel of noise, in standard deviations.
+    #[inline(always)]
+    pub fn noise(self, channel: usize) -> Floats<S> {
+        self.raw(channel)
+            .mul_add(1.0 / (256.0 * DEVIATION), -128.0 / DEVIATION)
+    }
+}
+
+/// The low half of each word in both of its halves.
+#[inline(always)]
+pub(crate) fn doubled<S: Simd>(words: Words<S>) -> Halves<S> {
+    const LOW_HALVES: [u8; 32] = *b"\0\x01\0\x01\x04\x05\x04\x05\x08\x09\x08\x09\x0C\x0D\x0C\x0D\0\x01\0\x01\x04\x05\x04\x05\x08\x09\x08\x09\x0C\x0D\x0C\x0D";
+    words.swizzle_dyn_within_blocks(LOW_HALVES).bitcast()
+}
+
+/// A share from 0 to 1 as a weight.
+#[inline(always)]
+pub(crate) fn weight_of<S: Simd>(share: Floats<S>) -> Halves<S> {
+    doubled((share * 65535.0).whole().bitcast())
+}
+
+/// A texel, and how far each lane lies toward the next one to the right and below.
+pub(crate) struct Place<S: Simd> {
+    index: Words<S>,
+    across: Halves<S>,
+    down: Halves<S>,
+}
+
+impl<S: Simd> Place<S> {
+    /// From a column and a row that are not negative, and are whole at a texel's centre.
+    #[inline(always)]
+    pub fn new(column: Floats<S>, row: Floats<S>, stride: usize) -> Self {
+        let (column, row): (Words<S>, Words<S>) = (
+            (column * 32768.0).whole().bitcast(),
+            (row * 32768.0).whole().bitcast(),
+        );
+        Self {
+            index: (row >> 15) * stride as u32 + (column >> 15),
+            across: doubled(column << 1),
+            down: doubled(row << 1),
+        }
+    }
+}
+
+/// Something that can be looked up by two offsets from the eye.
+pub(crate) trait Source {
+    /// Turns a footprint's logarithm into a level.
+    fn level_bias(&self) -> f32;
+    fn level_count(&self) -> usize;
+    /// A level's texels, its stride, and what finds places in it.
+    fn level(&self, level: usize) -> (&[u32], usize, impl Locate);
+}
+
+pub(crate) trait Locate {
+    fn place<S: Simd>(&self, a: Floats<S>, b: Floats<S>) -> Place<S>;
+}
+
+/// Adds weighted samples to `sums`. A pixel's weights may come to 1 at most.
+#[inline(never)]
+pub(crate) fn add_samples<S: Simd>(
+    source: &impl Source,
+    offsets: [&Block<S>; 2],
+    footprints: &Footprints<S>,
+    weights: &Block<S>,
+    sums: &mut [Texels<S>; VECTORS],
+) {
+    outlined!(weights[0].simd, {
+        // Levels blend only over the middle half of the way from one to the next, so most tiles need one.
+        let (bias, last) = (source.level_bias(), (source.level_count() - 1) as f32);
+        let first_level = (footprints.range.0 + bias + 0.25).max(0.0).min(last) as usize;
+        let last_level = (footprints.range.1 + bias + 0.75).max(0.0).min(last) as usize;
+        for level in first_level..last_level + 1 {
+            let (texels, stride, locate) = source.level(level);
+            for vector in 0..VECTORS {
+                let mut weight = weights[vector];
+                if first_level != last_level {
+                    let wanted = (footprints.log2[vector] + bias).max(0.0).min(last);
+                    weight *= (wanted - level as f32).abs().mul_add(-2.0, 1.5).unit();
+                }
+                if weight.simd_gt(0.0).any_true() {
+                    sums[vector].add_filtered(
+                        texels,
+                        stride,
+                        locate.place(offsets[0][vector], offsets[1][vector]),
+                        weight_of(weight),
+                    );
+                }
+            }
+        }
+    })
+}
+
+/// Replaces `samples` with weighted ones.
+#[inline(always)]
+pub(crate) fn sample<S: Simd>(
+    source: &impl Source,
+    offsets: [&Block<S>; 2],
+    footprints: &Footprints<S>,
+    weights: &Block<S>,
+    samples: &mut [Texels<S>; VECTORS],
+) {
+    samples.fill(Texels::zero(weights[0].simd));
+    add_samples(source, offsets, footprints, weights, samples);
+}
+
+/// A map that is stretched over the land.
+pub(crate) struct Draped<'a> {
+    map: &'a TexelMap,
+    on_map: OnMap,
+    level_bias: f32,
+}
+
+/// Turns offsets from the eye into shares of the map's width and height.
+#[derive(Clone, Copy)]
+pub(crate) struct OnMap {
+    scale: Vec2,
+    eye: Vec2,
+    /// 1 where the map repeats, else 0.
+    wraps: f32,
+}
+
+impl OnMap {
+    pub fn new(view: &View) -> Self {
+        let extent = view.scene.ground.extent();
+        let wraps = f32::from(view.scene.heightmap().edges() == Edges::Wrap);
+        Self {
+            scale: extent.recip().as_vec2(),
+            eye: (view.eye.truncate() / extent).as_vec2(),
+            wraps,
+        }
+    }
+
+    /// Outside a clipped map, this is outside 0..=1.
+    #[inline(always)]
+    pub fn share<S: Simd>(&self, axis: usize, offset: Floats<S>) -> Floats<S> {
+        let share = offset.mul_add(self.scale[axis], self.eye[axis]);
+        share.floor().mul_add(-self.wraps, share)
+    }
+}
+
+impl<'a> Draped<'a> {
+    pub fn new(view: &View, map: &'a TexelMap) -> Self {
+        let texel_size = view.scene.ground.extent() / map.grid().size.as_dvec2();
+        Self {
+            map,
+            on_map: OnMap::new(view),
+            level_bias: -(texel_size.element_product().log2() / 2.0) as f32,
+        }
+    }
+}
+
+impl Source for Draped<'_> {
+    fn level_bias(&self) -> f32 {
+        self.level_bias
+    }
+
+    fn level_count(&self) -> usize {
+        self.map.levels.len()
+    }
+
+    #[inline(always)]
+    fn level(&self, level: usize) -> (&[u32], usize, impl Locate) {
+        let level = &self.map.levels[level];
+        (
+            &level.texels[..],
+            level.stride,
+            DrapedLevel {
+                on_map: self.on_map,
+                size: level.grid.size.as_vec2(),
+                stride: level.stride,
+            },
+        )
+    }
+}
+
+struct DrapedLevel {
+    on_map: OnMap,
+    size: Vec2,
+    stride: usize,
+}
+
+impl Locate for DrapedLevel {
+    #[inline(always)]
+    fn place<S: Simd>(&self, east: Floats<S>, south: Floats<S>) -> Place<S> {
+        let (east, south) = (
+            self.on_map.share(0, east).unit(),
+            self.on_map.share(1, south).unit(),
+        );
+        Place::new(
+            east.mul_add(self.size.x, 0.5),
+            south.mul_add(self.size.y, 0.5),
+            self.stride,
+        )
+    }
+}
+
+/// A tiling that is laid on a plane of the world.
+pub(crate) struct Laid<'a> {
+    tiling: &'a Tiling,
+    /// From offsets to repeats, in steps of `2^-PRECISION`.
+    lattice: Mat2,
+    /// Where the eye lies in a repeat, as shares of 2^32.
+    phase: [u32; 2],
+    level_bias: f32,
+}
+
+/// Leaves room for 2,048 repeats from the eye, beyond which a tiling is its mean colour anyway.
+const PRECISION: u32 = 20;
+
+impl<'a> Laid<'a> {
+    /// `eye` is the eye's place on the plane.
+    pub fn new(tiling: &'a Tiling, lattice: DMat2, eye: DVec2) -> Self {
+        let phase = (lattice * eye).rem_euclid(DVec2::ONE) * 2_f64.powi(32);
+        Self {
+            tiling,
+            lattice: (lattice * f64::from(1 << PRECISION)).as_mat2(),
+            phase: phase.as_uvec2().to_array(),
+            level_bias: (lattice.determinant().abs().log2() as f32
+                + tiling.levels[0].shifts.element_sum() as f32)
+                / 2.0,
+        }
+    }
+
+    /// The footprint's logarithm at which a level is used.
+    pub fn footprint_of(&self, level: f32) -> f32 {
+        level - self.level_bias
+    }
+
+    /// The world's east and south for a step right and down in the tiling, as unit vectors.
+    pub fn turn(&self) -> Mat2 {
+        let axes = self.lattice.transpose();
+        Mat2::from_cols(
+            axes.x_axis.normalize_or_zero(),
+            axes.y_axis.normalize_or_zero(),
+        )
+    }
+}
+
+impl Source for Laid<'_> {
+    fn level_bias(&self) -> f32 {
+        self.level_bias
+    }
+
+    fn level_count(&self) -> usize {
+        self.tiling.levels.len()
+    }
+
+    #[inline(always)]
+    fn level(&self, level: usize) -> (&[u32], usize, impl Locate) {
+        let level = &self.tiling.levels[level];
+        let shifts = level.shifts.to_array();
+        let phase = [0, 1].map(|axis| self.phase[axis].wrapping_sub(1 << (31 - shifts[axis])));
+        (
+            &level.texels[..],
+            level.stride(),
+            LaidLevel {
+                lattice: self.lattice,
+                phase,
+                shifts,
+            },
+        )
+    }
+}
+
+struct LaidLevel {
+    lattice: Mat2,
+    phase: [u32; 2],
+    shifts: [u32; 2],
+}
+
+impl LaidLevel {
+    /// A coordinate in texels, with 16 bits of fraction. The word's overflow is the mask that wraps it.
+    #[inline(always)]
+    fn coordinate<S: Simd>(&self, axis: usize, a: Floats<S>, b: Floats<S>) -> Words<S> {
+        let repeats: Words<S> = a
+            .mul_add(self.lattice.x_axis[axis], b * self.lattice.y_axis[axis])
+            .whole()
+            .bitcast();
+        ((repeats << (32 - PRECISION)) + self.phase[axis])
+            >> 16_u32.saturating_sub(self.shifts[axis])
+    }
+}
+
+impl Locate for LaidLevel {
+    #[inline(always)]
+    fn place<S: Simd>(&self, a: Floats<S>, b: Floats<S>) -> Place<S> {
+        let (u, v) = (self.coordinate(0, a, b), self.coordinate(1, a, b));
+        let row = v >> 16;
+        Place {
+            index: (row << self.shifts[0]) + row + (u >> 16),
+            across: doubled(u),
+            down: doubled(v),
+        }
+    }
+}
+
+/// A slope in a tiling, as one to the east and to the south.
+#[inline(always)]
+pub(crate) fn slope_of<S: Simd>(texels: Texels<S>, turn: Mat2) -> [Floats<S>; 2] {
+    let (right, down) = (texels.noise(0), texels.noise(1));
+    [
+        right.mul_add(turn.x_axis.x, down * turn.y_axis.x),
+        right.mul_add(turn.x_axis.y, down * turn.y_axis.y),
+    ]
+}

@@ -1,0 +1,161 @@
+//! A tile of pixels, held as one array of vectors for each quantity.
+
+use glam::{DVec2, DVec3, Vec3};
+
+use crate::camera::Lens;
+use crate::simd::*;
+
+pub(crate) const TILE_WIDTH: usize = 2 * LANES;
+pub(crate) const TILE_HEIGHT: usize = 8;
+pub(crate) const VECTORS: usize = TILE_WIDTH / LANES * TILE_HEIGHT;
+
+/// One value for each pixel of a tile.
+pub(crate) type Block<S> = [Floats<S>; VECTORS];
+/// East, south and up; or red, green and blue.
+pub(crate) type Triple<S> = [Floats<S>; 3];
+
+#[inline(always)]
+pub(crate) fn block<S: Simd>(simd: S) -> Block<S> {
+    [splat(simd, 0.0); VECTORS]
+}
+
+#[inline(always)]
+pub(crate) fn triples<S: Simd>(simd: S) -> [Triple<S>; VECTORS] {
+    [[splat(simd, 0.0); 3]; VECTORS]
+}
+
+/// The column and row, in its tile, of a vector's first pixel.
+#[inline(always)]
+pub(crate) fn corner_of(vector: usize) -> (usize, usize) {
+    (vector * LANES % TILE_WIDTH, vector * LANES / TILE_WIDTH)
+}
+
+/// Evaluates an expression for each of three parts. Unlike a closure, it is always inlined.
+macro_rules! each {
+    ($part:ident => $value:expr) => {
+        [
+            {
+                let $part = 0;
+                $value
+            },
+            {
+                let $part = 1;
+                $value
+            },
+            {
+                let $part = 2;
+                $value
+            },
+        ]
+    };
+}
+pub(crate) use each;
+
+#[inline(always)]
+pub(crate) fn dot<S: Simd>(a: Triple<S>, b: Vec3) -> Floats<S> {
+    a[0].mul_add(b.x, a[1].mul_add(b.y, a[2] * b.z))
+}
+
+#[inline(always)]
+pub(crate) fn length<S: Simd>(a: Triple<S>) -> Floats<S> {
+    a[0].mul_add(a[0], a[1].mul_add(a[1], a[2] * a[2])).sqrt()
+}
+
+/// Linear light as a pixel. `rounding` is from 0 to 1.
+#[inline(always)]
+pub(crate) fn encode<S: Simd>(light: Triple<S>, rounding: Floats<S>) -> Words<S> {
+    pack_rgb(each!(c => light[c].unit().sqrt().mul_add(255.0, rounding)))
+}
+
+/// The rays of a grid of points, `spacing` pixels apart.
+pub(crate) struct Rays<S: Simd> {
+    first: Triple<S>,
+    per_column: Vec3,
+    per_row: Vec3,
+}
+
+impl<S: Simd> Rays<S> {
+    #[inline(always)]
+    pub fn new(simd: S, lens: &Lens, spacing: f64) -> Self {
+        Self::with_spacing(simd, lens, DVec2::splat(spacing))
+    }
+
+    #[inline(always)]
+    pub fn with_spacing(simd: S, lens: &Lens, spacing: DVec2) -> Self {
+        let step = |axis: DVec3, spacing: f64| (axis * (spacing / lens.focal)).as_vec3();
+        let (first, per_column) = (
+            lens.ray(spacing / 2.0).as_vec3(),
+            step(lens.right, spacing.x),
+        );
+        Self {
+            first: each!(c => lane_numbers(simd).mul_add(per_column[c], first[c])),
+            per_column,
+            per_row: step(lens.down, spacing.y),
+        }
+    }
+
+    /// Eight rays from a column on.
+    #[inline(always)]
+    pub fn at(&self, column: usize, row: usize) -> Triple<S> {
+        let simd = self.first[0].simd;
+        let (column, row) = (
+            splat(simd, column as i32 as f32),
+            splat(simd, row as i32 as f32),
+        );
+        each!(c => column.mul_add(self.per_column[c], row.mul_add(self.per_row[c], self.first[c])))
+    }
+}
+
+/// How much land a pixel covers.
+pub(crate) struct Footprints<S: Simd> {
+    /// The base-2 logarithm of its width in world units.
+    pub log2: Block<S>,
+    /// The least and the most of those that count.
+    pub range: (f32, f32),
+}
+
+impl<S: Simd> Footprints<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self {
+            log2: block(simd),
+            range: (0.0, 0.0),
+        }
+    }
+
+    /// Finds the range over the pixels that have any weight, and tells whether there are some.
+    #[inline(always)]
+    pub fn measure(&mut self, weights: &Block<S>) -> bool {
+        let simd = weights[0].simd;
+        let (mut least, mut most) = (splat(simd, f32::MAX), splat(simd, f32::MIN));
+        for (&log2, weight) in self.log2.iter().zip(weights) {
+            let counts = weight.simd_gt(0.0);
+            (least, most) = (
+                counts.select(least.min(log2), least),
+                counts.select(most.max(log2), most),
+            );
+        }
+        self.range = (least.reduce_min(), most.reduce_max());
+        self.range.0 <= self.range.1
+    }
+}
+
+/// Points on the land.
+pub(crate) struct Points<S: Simd> {
+    /// From the eye: east, south and up.
+    pub offsets: [Block<S>; 3],
+    pub footprints: Footprints<S>,
+    /// 1 where there is a point to shade, else 0.
+    pub wanted: Block<S>,
+}
+
+impl<S: Simd> Points<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self {
+            offsets: [block(simd); 3],
+            footprints: Footprints::new(simd),
+            wanted: block(simd),
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Water. The march sees it as flat land; here it gets its depth, shore, ripples and mirror.
+
+use glam::{DVec2, Vec3};
+
+use super::clouds::CloudStage;
+use super::ground::GroundStage;
+use super::sampler::{Laid, OnMap, Texels, sample, slope_of};
+use super::tile::*;
+use super::{Reflections, Shading};
+use crate::scene::noise::RIPPLES;
+use crate::scene::tiling::lattice;
+use crate::simd::*;
+use crate::view::View;
+
+pub(super) struct Water {
+    /// Above the eye.
+    pub level: f32,
+    pub bed: Bed,
+    swell: Laid<'static>,
+    chop: Laid<'static>,
+    /// From 0 to 1, once for each wave that reaches the shore.
+    surf: f32,
+}
+
+/// Reads the land's height above the eye.
+pub(super) struct Bed {
+    pub on_map: OnMap,
+    scale: f32,
+    offset: f32,
+}
+
+impl Bed {
+    /// Bilinear on a level of detail.
+    #[inline(always)]
+    pub fn height<S: Simd>(
+        &self,
+        view: &View,
+        level: usize,
+        east: Floats<S>,
+        south: Floats<S>,
+    ) -> Floats<S> {
+        let plane = view.scene.ground.heights.rows(level);
+        let ((samples, stride, first), size) = (plane.storage(), plane.grid.size.as_vec2());
+        let (column, row) = (
+            self.on_map.share(0, east).unit().mul_add(size.x, -0.5),
+            self.on_map.share(1, south).unit().mul_add(size.y, -0.5),
+        );
+        let (left, top) = (column.floor(), row.floor());
+        // Rows are padded at their ends, but there is no row before the first or after the last.
+        let [before, after] = [-1, plane.grid.size.y.into()].map(|row| plane.grid.row(row) as f32);
+        let rows = [
+            top.simd_lt(0.0).select(splat(east.simd, before), top),
+            top.simd_ge(size.y - 1.0)
+                .select(splat(east.simd, after), top + 1.0),
+        ];
+        let mut heights = rows;
+        for (height, row) in heights.iter_mut().zip(rows) {
+            let pairs = gather_short_pairs(
+                samples,
+                (row.whole() * stride as i32 + left.whole() + first as i32).bitcast(),
+            );
+            *height = floats(pairs & 0xFFFF).mix(floats(pairs >> 16), column - left);
+        }
+        heights[0]
+            .mix(heights[1], row - top)
+            .mul_add(self.scale, self.offset)
+    }
+}
+
+impl Water {
+    pub fn new(view: &View, level: f32) -> Self {
+        let (map, extent) = (view.scene.heightmap(), view.scene.ground.extent());
+        let size = map.cell_size().element_sum() * 7.0;
+        let waves = |size: f32, turn: DVec2, speed: f64| {
+            Laid::new(
+                &RIPPLES,
+                lattice(extent, size, turn),
+                view.eye.truncate() + turn * f64::from(size) * speed * view.time,
+            )
+        };
+        Self {
+            level: (f64::from(level) - view.eye.z) as f32,
+            bed: Bed {
+                on_map: OnMap::new(view),
+                scale: map.scale(),
+                offset: (f64::from(map.offset()) - view.eye.z) as f32,
+            },
+            swell: waves(size, DVec2::new(0.87, 0.5), 0.012),
+            chop: waves(size * 0.27, DVec2::new(0.34, -0.94), 0.035),
+            surf: (view.time * 0.25).rem_euclid(1.0) as f32,
+        }
+    }
+}
+
+pub(super) struct WaterStage<S: Simd> {
+    /// How much of each pixel is water, 1 where that is any, and how deep it is in murky depths.
+    shares: Block<S>,
+    wet: Block<S>,
+    depths: Block<S>,
+    footprints: Footprints<S>,
+    swell: [Texels<S>; VECTORS],
+    chop: [Texels<S>; VECTORS],
+    /// The ripples' slope along the view and across it.
+    slopes: [Block<S>; 2],
+    /// The share of the light that is mirrored, its direction, and the sky there.
+    mirroring: Block<S>,
+    directions: [Triple<S>; VECTORS],
+    skies: [Triple<S>; VECTORS],
+}
+
+/// At this many murky depths, the bed cannot be seen.
+const OPAQUE_DEPTH: f32 = 3.5;
+
+impl<S: Simd> WaterStage<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let (block, texels) = (block(simd), [Texels::zero(simd); VECTORS]);
+        Self {
+            shares: block,
+            wet: block,
+            depths: block,
+            footprints: Footprints::new(simd),
+            swell: texels,
+            chop: texels,
+            slopes: [block; 2],
+            mirroring: block,
+            directions: triples(simd),
+            skies: triples(simd),
+        }
+    }
+
+    /// Finds the water among the points and tells whether there is any. Those that it hides are no longer wanted.
+    #[inline(never)]
+    pub fn flood(&mut self, shading: &Shading, water: &Water, points: &mut Points<S>) -> bool {
+        let (simd, view) = (points.wanted[0].simd, shading.view);
+        outlined!(simd, {
+            let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+            let cell = view.scene.heightmap().cell_size().min_element();
+            let level = (points.footprints.range.0 - cell.log2() - 1.0).clamp(0.0, 16.0) as usize;
+            let mut any = false;
+            for vector in 0..VECTORS {
+                let [east, south, up] = each!(axis => points.offsets[axis][vector]);
+                let pixel = (east.abs() + south.abs() + up.abs()) * (1.0 / view.lens.focal as f32);
+                let low =
+                    (up - water.level).simd_lt(pixel * 2.0) & points.wanted[vector].simd_gt(0.0);
+                (self.shares[vector], self.wet[vector]) = (zero, zero);
+                if low.any_true() {
+                    let depth = water.level - water.bed.height(view, level, east, south);
+                    let wet = low & depth.simd_ge(0.0);
+                    self.depths[vector] = (depth * (1.0 / view.murky_depth)).max(0.0);
+                    self.shares[vector] = wet.select((depth / (pixel * 0.15)).unit(), zero);
+                    self.wet[vector] = wet.select(one, zero);
+                    let hidden = self.shares[vector].simd_ge(1.0)
+                        & self.depths[vector].simd_ge(OPAQUE_DEPTH);
+                    points.wanted[vector] = hidden.select(zero, points.wanted[vector]);
+                    any |= wet.any_true();
+                }
+            }
+            self.footprints.log2 = points.footprints.log2;
+            any && self.footprints.measure(&self.wet)
+        })
+    }
+
+    /// Ripples the surface, and finds the sky that it mirrors.
+    #[inline(never)]
+    pub fn reflect(
+        &mut self,
+        shading: &Shading,
+        water: &Water,
+        points: &Points<S>,
+        directions: &[Triple<S>; VECTORS],
+        clouds: &mut CloudStage<S>,
+    ) {
+        outlined!(self.wet[0].simd, {
+            let offsets = [&points.offsets[0], &points.offsets[1]];
+            sample(
+                &water.swell,
+                offsets,
+                &self.footprints,
+                &self.wet,
+                &mut self.swell,
+            );
+            sample(
+                &water.chop,
+                offsets,
+                &self.footprints,
+                &self.wet,
+                &mut self.chop,
+            );
+            let turns = [water.swell.turn() * 0.014, water.chop.turn() * 0.018];
+            for (vector, &[east, south, up]) in directions.iter().enumerate() {
+                let (swell, chop) = (
+                    slope_of(self.swell[vector], turns[0]),
+                    slope_of(self.chop[vector], turns[1]),
+                );
+                // At a low angle, waves hide their own far sides.
+                let strength = (-up).ramp(-0.1, 0.35) * self.wet[vector];
+                let slope = [
+                    (swell[0] + chop[0]) * strength,
+                    (swell[1] + chop[1]) * strength,
+                ];
+                let along = slope[0].mul_add(east, slope[1] * south);
+                (self.slopes[0][vector], self.slopes[1][vector]) =
+                    (along, slope[1].mul_sub(east, slope[0] * south));
+                let facing = (along - up).unit();
+                let grazing = (1.0 - facing) * (1.0 - facing);
+                self.mirroring[vector] = (grazing * grazing).mul_add(0.88, 0.05);
+                let twice = facing * 2.0;
+                let mirrored = [
+                    east - slope[0] * twice,
+                    south - slope[1] * twice,
+                    (up + twice).abs(),
+                ];
+                let scale = 1.0 / length(mirrored);
+                self.directions[vector] = each!(c => mirrored[c] * scale);
+                self.skies[vector] = shading.air.sky(self.directions[vector]);
+            }
+            if let Some(layer) = &shading.clouds {
+                clouds.cover(
+                    layer,
+                    &shading.air,
+                    &self.directions,
+                    &self.wet,
+                    &mut self.skies,
+                );
+            }
+        })
+    }
+
+    /// Lays the water over the ground's colours.
+    #[inline(never)]
+    pub fn cover(
+        &self,
+        shading: &Shading,
+        water: &Water,
+        reflections: &Reflections,
+        corner: (usize, usize),
+        ground: &mut GroundStage<S>,
+    ) {
+        /// How fast each channel of the bed is lost, and the colour that the water has of itself.
+        const ABSORPTION: [f32; 3] = [3.2, 0.55, 0.4];
+        const SHALLOW: Vec3 = Vec3::new(0.03, 0.17, 0.18);
+        const DEEP: Vec3 = Vec3::new(0.006, 0.04, 0.085);
+        let air = &shading.air;
+        let sunlight = air.sunlight * air.toward_sun.z.max(0.0);
+        outlined!(self.wet[0].simd, {
+            for (vector, color) in ground.colors.iter_mut().enumerate() {
+                if !self.wet[vector].simd_gt(0.0).any_true() {
+                    continue;
+                }
+                let (depth, sunlit) = (self.depths[vector], ground.sunlit[vector]);
+                let light = each!(c => sunlit.mul_add(sunlight[c], air.skylight[c]));
+                let (seen, deep) = (depth.ramp(OPAQUE_DEPTH, 0.0), depth.ramp(0.5, 6.0));
+                let below = each!(c => {
+                    let bed = seen.simd_gt(0.0).select(color[c] * seen / depth.mul_add(ABSORPTION[c], 1.25), seen);
+                    (deep.mul_add(DEEP[c] - SHALLOW[c], SHALLOW[c]) * light[c]).mul_add(1.0 - seen, bed)
+                });
+
+                let (column, row) = corner_of(vector);
+                let land = reflections.at(
+                    shading.view,
+                    (corner.0 + column, corner.1 + row),
+                    [self.slopes[0][vector], self.slopes[1][vector]],
+                );
+                let (covered, open) = (land.unit(3), 1.0 - land.unit(3));
+                let glint = dot(self.directions[vector], air.toward_sun).ramp(0.992, 1.0);
+                let glint = (glint * glint) * (glint * glint);
+                let glint = glint * glint * sunlit * 6.0;
+                let scale = 1.0 / covered.max(0.01);
+                let above = each!(c => glint.mul_add(air.sunlight[c], self.skies[vector][c]).mul_add(open, land.unit(c) * land.unit(c) * scale));
+
+                // Lines of foam run up the shore.
+                let wave = self.swell[vector]
+                    .noise(2)
+                    .mul_add(0.2, depth.mul_add(5.0, water.surf));
+                let crest = (wave - wave.floor() - 0.5)
+                    .abs()
+                    .mul_add(2.0, self.chop[vector].noise(2) * 0.2);
+                let foam =
+                    (depth.ramp(0.3, 0.0) + crest).ramp(1.1, 1.9) * depth.ramp(0.3, 0.1) * 0.6;
+
+                let mirroring = self.mirroring[vector] * depth.ramp(-0.05, 0.15);
+                let surface =
+                    each!(c => below[c].mix(above[c], mirroring).mix(light[c] * 0.75, foam));
+                let (share, dry) = (self.shares[vector], self.shares[vector].simd_le(0.0));
+                *color = each!(c => dry.select(color[c], share.simd_ge(1.0).select(surface[c], color[c].mix(surface[c], share))));
+            }
+        })
+    }
+}
