@@ -21,6 +21,8 @@ mod heightmap;
 mod import;
 #[cfg(feature = "std")]
 mod query;
+#[cfg(feature = "proptest")]
+pub mod testing;
 
 pub use diamond_square::diamond_square;
 pub use grid::{Edges, MAX_CELLS, MAX_SIDE, Sample};

@@ -1,0 +1,199 @@
+use std::io::Cursor;
+
+use glam::DVec2;
+use proptest::prelude::*;
+use skyridge_terrain::{Reading, testing};
+
+use crate::files::{FLOAT, SIGNED, Tiff, UNSIGNED, altitudes, assert_near, assert_refused, read};
+
+const UTM: &[(u16, u16)] = &[(1024, 1), (3072, 32631), (3076, 9001)];
+const WGS_84: &[(u16, u16)] = &[(1024, 2), (2048, 4326)];
+
+fn square() -> Tiff {
+    Tiff::floats(2, &[1.0, 2.0, 3.0, 4.0])
+}
+
+#[test]
+fn every_number_type_reads_in_either_byte_order() {
+    for big_endian in [false, true] {
+        macro_rules! each {
+            ($($number:ty: $format:expr),*) => {
+                [$(Tiff::new(2, $format, &[1, 2, 30, 100].map(|value| (value as $number).to_le_bytes()), big_endian)),*]
+            };
+        }
+        for tiff in each!(u8: UNSIGNED, u16: UNSIGNED, u32: UNSIGNED, i8: SIGNED, i16: SIGNED, i32: SIGNED, i64: SIGNED, f32: FLOAT, f64: FLOAT)
+        {
+            let file = read("a.tif", tiff.placed([5e5, 4e6], 30.0, UTM).bytes()).unwrap();
+            assert_eq!(altitudes(&file.map), [1.0, 2.0, 30.0, 100.0]);
+            assert_eq!(
+                (file.reading, file.map.cell_size().x),
+                (Reading::Elevation, 30.0)
+            );
+        }
+    }
+}
+
+#[test]
+fn only_an_unsigned_tiff_without_a_place_is_a_picture() {
+    let samples = [0_u16, 1, 514, 1000].map(u16::to_le_bytes);
+    let picture = read("a.tif", Tiff::new(2, UNSIGNED, &samples, false).bytes()).unwrap();
+    assert_eq!(
+        (picture.reading, picture.map.samples()),
+        (Reading::Picture { bits: 16 }, &[0, 1, 514, 1000][..])
+    );
+    let signed = read("a.tif", Tiff::new(2, SIGNED, &samples, false).bytes()).unwrap();
+    assert_eq!(
+        (signed.reading, signed.range),
+        (Reading::Elevation, 0.0..=1000.0)
+    );
+}
+
+#[test]
+fn degrees_and_web_mercator_become_ground_metres() {
+    // At 60 degrees a degree is 55,800 m to the east and 111,412 m to the south.
+    let degrees = read(
+        "a.tif",
+        square().placed([9.999, 60.001], 0.001, WGS_84).bytes(),
+    )
+    .unwrap();
+    assert_near(degrees.map.cell_size().x, 55.800, 0.001);
+    assert_near(degrees.map.cell_size().y, 111.412, 0.001);
+
+    // There, at 10 degrees east, is Web Mercator's (1113194.91, 8399737.89), and its metres are half size.
+    let mercator = read(
+        "a.tif",
+        square()
+            .placed(
+                [1_113_094.91, 8_399_837.89],
+                100.0,
+                &[(1024, 1), (3072, 3857)],
+            )
+            .bytes(),
+    )
+    .unwrap();
+    assert_near(mercator.map.cell_size().x, 50.13, 0.01);
+    assert_near(mercator.map.cell_size().y, 50.04, 0.01);
+    for file in [degrees, mercator] {
+        let place = file.georeference.unwrap();
+        assert!(
+            place
+                .locate(60.0, 10.0)
+                .unwrap()
+                .abs_diff_eq(DVec2::splat(0.5), 1e-3)
+        );
+        assert!(
+            place
+                .locate(60.0004, 10.0004)
+                .unwrap()
+                .cmpgt(DVec2::splat(0.5))
+                == glam::BVec2::new(true, false)
+        );
+    }
+}
+
+#[test]
+fn feet_scale_and_offset_are_applied() {
+    let feet = read(
+        "a.tif",
+        square()
+            .placed([0.0, 0.0], 10.0, &[(1024, 1), (3076, 9002), (4099, 9002)])
+            .bytes(),
+    )
+    .unwrap();
+    assert_near(feet.map.cell_size().x, 3.048, 1e-5);
+    assert_near(*feet.map.altitude_range().end(), 1.2192, 1e-5);
+    let metadata = r#"<GDALMetadata><Item name="OFFSET" sample="0" role="offset">100</Item><Item name="SCALE" sample="0" role="scale">0.5</Item></GDALMetadata>"#;
+    assert_eq!(
+        read("a.tif", square().text(42112, metadata).bytes())
+            .unwrap()
+            .range,
+        100.5..=102.0
+    );
+}
+
+#[test]
+fn a_south_up_grid_is_turned_over_and_a_point_grid_is_shifted() {
+    let matrix = [
+        1.0, 0.0, 0.0, 7.0, 0.0, 1.0, 0.0, 40.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0,
+    ];
+    let file = read(
+        "a.tif",
+        square()
+            .doubles(34264, &matrix)
+            .shorts(34735, &[1, 1, 0, 1, 1024, 0, 1, 2])
+            .bytes(),
+    )
+    .unwrap();
+    assert_eq!(altitudes(&file.map), [3.0, 4.0, 1.0, 2.0]);
+    assert_eq!(
+        file.georeference.unwrap().lat_lon_at(DVec2::ZERO),
+        Some((42.0, 7.0))
+    );
+    let file = read(
+        "a.tif",
+        square()
+            .placed([7.0, 42.0], 1.0, &[(1024, 2), (1025, 2)])
+            .bytes(),
+    )
+    .unwrap();
+    assert_eq!(
+        file.georeference.unwrap().lat_lon_at(DVec2::ZERO),
+        Some((42.5, 6.5))
+    );
+}
+
+#[test]
+fn what_is_not_supported_is_named_with_its_cure() {
+    let rotated = [
+        1.0, 0.2, 0.0, 7.0, 0.2, -1.0, 0.0, 40.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0,
+    ];
+    assert_refused(
+        read("a.tif", square().doubles(34264, &rotated).bytes()),
+        "gdalwarp",
+    );
+    assert_refused(
+        read("a.tif", square().shorts(259, &[50_000]).bytes()),
+        "ZSTD is unsupported); convert it with `gdal_translate",
+    );
+    assert_refused(
+        read(
+            "a.tif",
+            square().shorts(257, &[1]).shorts(277, &[2]).bytes(),
+        ),
+        "gdal_translate -b 1",
+    );
+    assert_refused(
+        read("a.tif", square().shorts(262, &[3]).bytes()),
+        "-expand rgb",
+    );
+}
+
+#[test]
+fn an_exported_tiff_keeps_its_place() {
+    for keys in [UTM, WGS_84] {
+        let first = read("a.tif", square().placed([7.0, 42.0], 0.25, keys).bytes()).unwrap();
+        let mut bytes = Cursor::new(Vec::new());
+        first
+            .map
+            .write_tiff(&mut bytes, first.georeference.as_ref())
+            .unwrap();
+        let second = read("b.tif", bytes.into_inner()).unwrap();
+        assert_eq!(
+            (second.map, second.georeference),
+            (first.map, first.georeference)
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::config(64))]
+
+    #[test]
+    fn a_tiff_reads_back_equal(map in testing::heightmaps()) {
+        let mut bytes = Cursor::new(Vec::new());
+        map.write_tiff(&mut bytes, None).unwrap();
+        let back = read("a.tif", bytes.into_inner()).unwrap();
+        testing::same_heights(&map, &back.map, map.scale())?;
+        prop_assert_eq!((back.map.cell_size(), back.range), (map.cell_size(), map.altitude_range()));
+    }
+}

@@ -1,0 +1,111 @@
+//! Other people's files, against the values that GDAL and numpy give.
+
+use std::path::PathBuf;
+
+use skyridge_terrain::{Edges, Encoding, Import, ImportOptions, import};
+
+use crate::files::{altitudes, assert_near};
+
+fn path(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("SKYRIDGE_TEST_DATA").expect("SKYRIDGE_TEST_DATA is set"))
+        .join(name)
+}
+
+fn elevation(name: &str) -> Import {
+    let mut options = ImportOptions::default();
+    options.encoding = name.contains("terrarium").then_some(Encoding::Terrarium);
+    import(path("elevation").join(name), &options).unwrap()
+}
+
+#[test]
+#[ignore = "needs SKYRIDGE_TEST_DATA"]
+fn every_file_gives_its_true_values() {
+    #[rustfmt::skip]
+    let files = [
+        ("N42E001.hgt", (1201, 1201), [349.0, 3100.0], 7652, [68.5, 92.6]),
+        ("baltoro_k2.tif", (860, 430), [3197.0, 8569.0], 0, [75.4, 92.5]),
+        ("k2_int16_deflate_pred2_tiled.tif", (860, 430), [3197.0, 8569.0], 0, [75.4, 92.5]),
+        ("columbia_f32_cog_deflate_pred3.tif", (639, 590), [-147.185, 3688.251], 0, [100.0, 100.0]),
+        ("rocky_mountain_np.tif", (152, 187), [2281.0, 4261.0], 0, [233.6, 234.3]),
+        ("sao_miguel.tif", (384, 192), [0.0, 1061.0], 56_162, [183.5, 231.2]),
+        ("mongon_peru.tif", (117, 117), [238.0, 1094.0], 0, [30.85, 30.85]),
+        ("front_range_srtm.asc", (240, 144), [1943.0, 3286.0], 0, [71.0, 92.5]),
+        ("hugo_site.asc", (76, 55), [1660.0, 1711.0], 2028, [10.0, 10.0]),
+        ("grand_canyon_terrarium.png", (256, 256), [715.168, 2488.953], 0, [1.0, 1.0]),
+        ("mont_blanc_16.png", (647, 647), [0.0, 255.0], 0, [1.0, 1.0]),
+        ("gameplay_256.r16", (256, 256), [4500.0 / 257.0, 48308.0 / 257.0], 0, [1.0, 1.0]),
+    ];
+    for (name, size, [low, high], voids, [east, south]) in files {
+        let file = elevation(name);
+        assert_eq!(
+            ((file.map.width(), file.map.height()), file.voids),
+            (size, voids),
+            "{name}"
+        );
+        for range in [file.range, file.map.altitude_range()] {
+            assert_near(*range.start(), low, 0.002);
+            assert_near(*range.end(), high, 0.002);
+        }
+        assert_near(file.map.cell_size().x, east, 0.05);
+        assert_near(file.map.cell_size().y, south, 0.05);
+        assert_eq!(
+            (file.map.edges(), file.warnings),
+            (Edges::Clip, vec![]),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs SKYRIDGE_TEST_DATA"]
+fn k2_is_the_same_in_tiles_and_stands_where_the_atlas_has_it() {
+    let k2 = elevation("baltoro_k2.tif");
+    assert!(k2.map == elevation("k2_int16_deflate_pred2_tiled.tif").map);
+    let summit = k2
+        .georeference
+        .unwrap()
+        .locate(35.8814, 76.5133)
+        .unwrap()
+        .as_vec2()
+        * k2.map.extent();
+    assert!(k2.map.altitude_at(summit).unwrap() > 8400.0);
+}
+
+#[test]
+#[ignore = "needs SKYRIDGE_TEST_DATA"]
+fn srtm_heights_are_exact_and_its_voids_are_no_pits() {
+    let map = elevation("N42E001.hgt").map;
+    let bytes = std::fs::read(path("elevation/N42E001.hgt")).unwrap();
+    let mut highest_on_edge = 0_f32;
+    for (cell, (&stored, altitude)) in bytes.as_chunks().0.iter().zip(altitudes(&map)).enumerate() {
+        let (x, y) = (cell as i64 % 1201, cell as i64 / 1201);
+        match i16::from_be_bytes(stored) {
+            i16::MIN => {
+                let around = [(1, 0), (-1, 0), (0, 1), (0, -1)]
+                    .map(|(right, down)| map.altitude_of(map.sample(x + right, y + down)));
+                assert_near(altitude, around.iter().sum::<f32>() / 4.0, 1.5);
+                if x % 1200 == 0 || y % 1200 == 0 {
+                    highest_on_edge = highest_on_edge.max(altitude);
+                }
+            }
+            stored => assert_eq!(altitude, f32::from(stored)),
+        }
+    }
+    assert!(highest_on_edge > 2400.0);
+}
+
+#[test]
+#[ignore = "needs SKYRIDGE_TEST_DATA"]
+fn no_land_is_invented_in_the_sea() {
+    let sea = altitudes(&elevation("sao_miguel.tif").map)
+        .into_iter()
+        .filter(|&altitude| altitude == 0.0);
+    assert!(sea.count() >= 56_100);
+}
+
+#[test]
+#[ignore = "needs SKYRIDGE_TEST_DATA"]
+fn the_benchmark_map_wraps() {
+    let file = import(path("bench/andorra-height.png"), &ImportOptions::default()).unwrap();
+    assert_eq!(file.map.edges(), Edges::Wrap);
+}

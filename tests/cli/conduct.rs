@@ -1,0 +1,104 @@
+//! What every command promises: exit codes, whole files, quiet pipes.
+
+use std::process::Stdio;
+
+use crate::Sandbox;
+
+#[test]
+fn a_bad_file_fails_in_one_line_and_leaves_the_old_output() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate -o good.png --size 64");
+    sandbox.write("cut.png", &sandbox.read("good.png")[..500]);
+    sandbox.write("empty.png", "");
+    sandbox.write("huge.asc", "ncols 40000\nnrows 40000\ncellsize 1\n");
+    sandbox.write("out.png", "old");
+    for (name, cause) in [("missing.png", "no such file"), ("empty.png", "empty"), ("cut.png", "cut off"), ("huge.asc", "32,768"), (".", "folder")] {
+        let printed = sandbox.exits(1, &format!("convert heightmap {name} -o out.png"));
+        assert!(printed.err.starts_with(&format!("error: {name}: ")) && printed.err.contains(cause), "{}", printed.err);
+        assert_eq!((printed.err.lines().count(), &*printed.out), (1, ""));
+        assert!(sandbox.exits(1, &format!("info good.png --colormap {name}")).err.contains(name));
+    }
+    assert!(sandbox.exits(1, "generate -o nowhere/out.png").err.contains("no folder"));
+    assert_eq!(sandbox.read("out.png"), b"old");
+    assert_eq!(sandbox.files(), ["cut.png", "empty.png", "good.png", "huge.asc", "out.png"]);
+}
+
+#[test]
+fn a_wrong_call_exits_with_2() {
+    let sandbox = Sandbox::new();
+    for (arguments, words) in [
+        ("generate -o a.jpg", ".png, .r16 or .tif"),
+        ("generate -o a.png --size 40000", "32,768"),
+        ("generate -o a.png --size 0", "--size"),
+        ("generate -o a.png --roughness NaN", "finite"),
+        ("generate -o a.png --erode -1", "0 to 1"),
+        ("info --cell-size 0", "above 0"),
+        ("info --cell-size 2,5", "2.5"),
+        ("info --exaggerate 1e300", "finite"),
+        ("info --exaggerate 1e30", "exaggeration"),
+        ("info --height-range 5,-5", "lower"),
+        ("info --raw-size 12", "1024x512"),
+    ] {
+        assert!(sandbox.exits(2, arguments).err.contains(words), "{arguments}");
+    }
+    assert!(sandbox.files().is_empty());
+}
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate -o a.png --size 16");
+    sandbox.run("generate -o b.png --size 16");
+    sandbox.exits(2, "convert heightmap a.png -o ./a.png");
+    sandbox.exits(2, "convert heightmap a.png --colormap b.png -o b.png");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("a.png", sandbox.path("link.png")).unwrap();
+        sandbox.exits(2, "convert heightmap a.png -o link.png");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Sandbox::new().command("info").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_what_was_there() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.png", "old");
+    let mut child = sandbox.command("generate -o a.png --size 8192 --smooth 0").spawn().unwrap();
+    while sandbox.files().len() == 1 {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    let kill = format!("kill -INT {}", child.id());
+    std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!((sandbox.files(), sandbox.read("a.png")), (vec!["a.png".into()], b"old".into()));
+}
+
+/// A limit on file size stands in for a full disk, and one on memory for a small machine.
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_room_fails_cleanly() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.r16", "old");
+    sandbox.write("big.asc", "ncols 20000 nrows 20000 cellsize 1 5");
+    for (limit, arguments, words) in [
+        ("-f 8", "generate -o a.r16 --size 256", "cannot write a.r16"),
+        ("-v 400000", "generate -o a.r16 --size 16384", "not enough memory"),
+        ("-v 400000", "convert heightmap big.asc -o a.r16", "not enough memory"),
+    ] {
+        let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
+        let mut shell = std::process::Command::new("sh");
+        let output = shell.args(["-c", &script, env!("CARGO_BIN_EXE_skyridge")]).current_dir(sandbox.path("")).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(words));
+        assert_eq!((sandbox.files().len(), sandbox.read("a.r16")), (2, b"old".into()));
+    }
+}
