@@ -18,7 +18,9 @@ use skyridge::{
 };
 
 fn main() -> Result<()> {
-    rayon::ThreadPoolBuilder::new().num_threads(2).build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(2)
+        .build_global()?;
     if let [_, flag, path] = &env::args().collect::<Vec<_>>()[..]
         && flag == "--load"
     {
@@ -28,16 +30,30 @@ fn main() -> Result<()> {
     println!("| generating, on two threads | best of 5 |\n|---|---|");
     let recipe = |algorithm, size| Generator::new(algorithm, 1).with_size(size);
     for (name, generator) in [
-        ("diamond-square and one smoothing pass, 4096x4096", recipe(Algorithm::DiamondSquare, 4096)),
+        (
+            "diamond-square and one smoothing pass, 4096x4096",
+            recipe(Algorithm::DiamondSquare, 4096),
+        ),
         ("fbm, 1024x1024", recipe(Algorithm::Fbm, 1024)),
         ("ridged, 1024x1024", recipe(Algorithm::Ridged, 1024)),
-        ("diamond-square and erosion, 1024x1024", recipe(Algorithm::DiamondSquare, 1024).with_erosion(0.5)),
+        (
+            "diamond-square and erosion, 1024x1024",
+            recipe(Algorithm::DiamondSquare, 1024).with_erosion(0.5),
+        ),
     ] {
-        println!("| {name} | {:.3} s |", best_of_five(|| generator.generate()));
+        println!(
+            "| {name} | {:.3} s |",
+            best_of_five(|| generator.generate())
+        );
     }
-    println!("| the built-in mountains | {:.3} s |", best_of_five(|| alpine(1)));
+    println!(
+        "| the built-in mountains | {:.3} s |",
+        best_of_five(|| alpine(1))
+    );
 
-    println!("\n| loading | time | ns a cell | peak bytes a cell | bytes a cell kept |\n|---|---|---|---|---|");
+    println!(
+        "\n| loading | time | ns a cell | peak bytes a cell | bytes a cell kept |\n|---|---|---|---|---|"
+    );
     let folder = tempfile::tempdir()?;
     for side in [4096, 16_384] {
         let map = recipe(Algorithm::DiamondSquare, side).generate()?;
@@ -51,7 +67,13 @@ fn main() -> Result<()> {
             }?;
             file.flush()?;
             // In a process of its own, whose peak memory is then that of loading alone.
-            ensure!(Command::new(env::current_exe()?).arg("--load").arg(&path).status()?.success());
+            ensure!(
+                Command::new(env::current_exe()?)
+                    .arg("--load")
+                    .arg(&path)
+                    .status()?
+                    .success()
+            );
             fs::remove_file(path)?;
         }
     }
@@ -73,8 +95,15 @@ fn load(path: &str) -> Result<()> {
     let start = Instant::now();
     let world = description.load()?;
     let seconds = start.elapsed().as_secs_f64();
-    let (side, cells) = (world.heightmap.width(), world.heightmap.samples().len() as f64);
-    let per_cell = |field| resident_bytes(field).map_or("not known here".into(), |bytes| format!("{:.2}", bytes / cells));
+    let (side, cells) = (
+        world.heightmap.width(),
+        world.heightmap.samples().len() as f64,
+    );
+    let per_cell = |field| {
+        resident_bytes(field).map_or("not known here".into(), |bytes| {
+            format!("{:.2}", bytes / cells)
+        })
+    };
     println!(
         "| {side}x{side} {} | {seconds:.2} s | {:.1} | {} | {} |",
         world.format.unwrap_or_default(),
@@ -88,6 +117,12 @@ fn load(path: &str) -> Result<()> {
 /// One of Linux's figures for this process's memory.
 fn resident_bytes(field: &str) -> Option<f64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes: f64 = status.split_once(field)?.1.split_whitespace().next()?.parse().ok()?;
+    let kilobytes: f64 = status
+        .split_once(field)?
+        .1
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()?;
     Some(kilobytes * 1024.0)
 }

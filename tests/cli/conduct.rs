@@ -12,15 +12,38 @@ fn a_bad_file_fails_in_one_line_and_leaves_the_old_output() {
     sandbox.write("empty.png", "");
     sandbox.write("huge.asc", "ncols 40000\nnrows 40000\ncellsize 1\n");
     sandbox.write("out.png", "old");
-    for (name, cause) in [("missing.png", "no such file"), ("empty.png", "empty"), ("cut.png", "cut off"), ("huge.asc", "32,768"), (".", "folder")] {
+    for (name, cause) in [
+        ("missing.png", "no such file"),
+        ("empty.png", "empty"),
+        ("cut.png", "cut off"),
+        ("huge.asc", "32,768"),
+        (".", "folder"),
+    ] {
         let printed = sandbox.exits(1, &format!("convert heightmap {name} -o out.png"));
-        assert!(printed.err.starts_with(&format!("error: {name}: ")) && printed.err.contains(cause), "{}", printed.err);
+        assert!(
+            printed.err.starts_with(&format!("error: {name}: ")) && printed.err.contains(cause),
+            "{}",
+            printed.err
+        );
         assert_eq!((printed.err.lines().count(), &*printed.out), (1, ""));
-        assert!(sandbox.exits(1, &format!("info good.png --colormap {name}")).err.contains(name));
+        assert!(
+            sandbox
+                .exits(1, &format!("info good.png --colormap {name}"))
+                .err
+                .contains(name)
+        );
     }
-    assert!(sandbox.exits(1, "generate -o nowhere/out.png").err.contains("no folder"));
+    assert!(
+        sandbox
+            .exits(1, "generate -o nowhere/out.png")
+            .err
+            .contains("no folder")
+    );
     assert_eq!(sandbox.read("out.png"), b"old");
-    assert_eq!(sandbox.files(), ["cut.png", "empty.png", "good.png", "huge.asc", "out.png"]);
+    assert_eq!(
+        sandbox.files(),
+        ["cut.png", "empty.png", "good.png", "huge.asc", "out.png"]
+    );
 }
 
 #[test]
@@ -39,7 +62,10 @@ fn a_wrong_call_exits_with_2() {
         ("info --height-range 5,-5", "lower"),
         ("info --raw-size 12", "1024x512"),
     ] {
-        assert!(sandbox.exits(2, arguments).err.contains(words), "{arguments}");
+        assert!(
+            sandbox.exits(2, arguments).err.contains(words),
+            "{arguments}"
+        );
     }
     assert!(sandbox.files().is_empty());
 }
@@ -62,7 +88,12 @@ fn an_input_is_never_overwritten() {
 fn a_closed_pipe_ends_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = Sandbox::new().command("info").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    let output = Sandbox::new()
+        .command("info")
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
 
@@ -71,15 +102,24 @@ fn a_closed_pipe_ends_quietly() {
 fn ctrl_c_leaves_what_was_there() {
     let sandbox = Sandbox::new();
     sandbox.write("a.png", "old");
-    let mut child = sandbox.command("generate -o a.png --size 8192 --smooth 0").spawn().unwrap();
+    let mut child = sandbox
+        .command("generate -o a.png --size 8192 --smooth 0")
+        .spawn()
+        .unwrap();
     while sandbox.files().len() == 1 {
         assert_eq!(child.try_wait().unwrap(), None);
         std::thread::sleep(std::time::Duration::from_millis(1));
     }
     let kill = format!("kill -INT {}", child.id());
-    std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+    std::process::Command::new("sh")
+        .args(["-c", &kill])
+        .status()
+        .unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!((sandbox.files(), sandbox.read("a.png")), (vec!["a.png".into()], b"old".into()));
+    assert_eq!(
+        (sandbox.files(), sandbox.read("a.png")),
+        (vec!["a.png".into()], b"old".into())
+    );
 }
 
 /// A limit on file size stands in for a full disk, and one on memory for a small machine.
@@ -91,14 +131,29 @@ fn running_out_of_room_fails_cleanly() {
     sandbox.write("big.asc", "ncols 20000 nrows 20000 cellsize 1 5");
     for (limit, arguments, words) in [
         ("-f 8", "generate -o a.r16 --size 256", "cannot write a.r16"),
-        ("-v 400000", "generate -o a.r16 --size 16384", "not enough memory"),
-        ("-v 400000", "convert heightmap big.asc -o a.r16", "not enough memory"),
+        (
+            "-v 400000",
+            "generate -o a.r16 --size 16384",
+            "not enough memory",
+        ),
+        (
+            "-v 400000",
+            "convert heightmap big.asc -o a.r16",
+            "not enough memory",
+        ),
     ] {
         let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
         let mut shell = std::process::Command::new("sh");
-        let output = shell.args(["-c", &script, env!("CARGO_BIN_EXE_skyridge")]).current_dir(sandbox.path("")).output().unwrap();
+        let output = shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_skyridge")])
+            .current_dir(sandbox.path(""))
+            .output()
+            .unwrap();
         assert_eq!(output.status.code(), Some(1));
         assert!(String::from_utf8_lossy(&output.stderr).contains(words));
-        assert_eq!((sandbox.files().len(), sandbox.read("a.r16")), (2, b"old".into()));
+        assert_eq!(
+            (sandbox.files().len(), sandbox.read("a.r16")),
+            (2, b"old".into())
+        );
     }
 }

@@ -35,7 +35,9 @@ impl Sandbox {
     /// The names of all files, hidden ones too, in order.
     fn files(&self) -> Vec<String> {
         let entries = fs::read_dir(self.0.path()).unwrap();
-        let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<String> = entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -43,7 +45,9 @@ impl Sandbox {
     /// The command, with arguments that spaces separate.
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skyridge"));
-        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command
+            .current_dir(self.0.path())
+            .args(arguments.split_whitespace());
         command
     }
 
@@ -51,8 +55,16 @@ impl Sandbox {
     fn exits(&self, code: i32, arguments: &str) -> Printed {
         let output = self.command(arguments).output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let printed = Printed { out: text(&output.stdout), err: text(&output.stderr) };
-        assert_eq!(output.status.code(), Some(code), "{arguments}: {}", printed.err);
+        let printed = Printed {
+            out: text(&output.stdout),
+            err: text(&output.stderr),
+        };
+        assert_eq!(
+            output.status.code(),
+            Some(code),
+            "{arguments}: {}",
+            printed.err
+        );
         printed
     }
 

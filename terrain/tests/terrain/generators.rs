@@ -31,7 +31,19 @@ fn a_seed_names_one_terrain_for_good() {
         let eroded = plain.with_size(330).with_roughness(0.8).with_erosion(0.6);
         sums.extend([plain, eroded].map(|recipe| checksum(recipe.generate().unwrap().samples())));
     }
-    assert_eq!(sums, [15273625995983303882, 15931239545867781048, 13152825360885389955, 4875390998080546099, 7494968647843093035, 2338817547036805744, 666060750618431122, 4594012207293402899]);
+    assert_eq!(
+        sums,
+        [
+            15273625995983303882,
+            15931239545867781048,
+            13152825360885389955,
+            4875390998080546099,
+            7494968647843093035,
+            2338817547036805744,
+            666060750618431122,
+            4594012207293402899
+        ]
+    );
 }
 
 #[test]
@@ -114,7 +126,7 @@ fn diamond_square_has_no_creases_or_spikes() {
             }
         }
         let [points, lines, elsewhere] = bends.map(|(sum, count)| sum / count);
-                assert!(
+        assert!(
             points < most * elsewhere && lines < 1.2 * elsewhere,
             "{roughness}: {points} {lines} {elsewhere}"
         );
