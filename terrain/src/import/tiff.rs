@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use ::tiff::{
+use tiff::{
     ColorType, TiffError, TiffUnsupportedError,
     decoder::{Decoder, DecodingBuffer, DecodingResult, Limits},
     tags::{PhotometricInterpretation, PlanarConfiguration, SampleFormat, Tag},
@@ -187,6 +187,7 @@ impl Raster {
                     .and_then(|values| values.first().copied()),
             )
         };
+        let bands = usize::from(first(&mut decoder, Tag::SamplesPerPixel)?.unwrap_or(1));
         let supported = matches!(
             color,
             ColorType::Gray(_)
@@ -198,13 +199,18 @@ impl Raster {
                     ..
                 }
         );
-        if !supported
-            || ![8, 16, 32, 64].contains(&bits)
-            || first(&mut decoder, Tag::SamplesPerPixel)?.unwrap_or(1) > 8
-        {
+        if !supported || ![8, 16, 32, 64].contains(&bits) || bands > 8 {
             refuse!(
-                "a TIFF of {channels} {bits}-bit bands ({color:?}) is not supported; convert it with `gdal_translate -b 1 -ot Float32` for heights, \
+                "a TIFF of {bands} {bits}-bit bands ({color:?}) is not supported; convert it with `gdal_translate -b 1 -ot Float32` for heights, \
                  or `gdal_translate -b 1 -b 2 -b 3 -ot Byte` for colours"
+            );
+        }
+        let planar = first(&mut decoder, Tag::PlanarConfiguration)?
+            == Some(PlanarConfiguration::Planar.to_u16());
+        // `tiff` 0.11 drops the spare bands before it undoes the predictor, which scrambles the rest.
+        if !planar && bands > channels && first(&mut decoder, Tag::Predictor)?.unwrap_or(1) != 1 {
+            refuse!(
+                "a predictor over more bands than R, G and B is not supported; keep those with `gdal_translate -b 1 -b 2 -b 3 INPUT rgb.tif`"
             );
         }
         if decoder.chunk_dimensions().0 > MAX_SIDE {
@@ -231,8 +237,7 @@ impl Raster {
             unsigned: first(&mut decoder, Tag::SampleFormat)?
                 .is_none_or(|format| format == SampleFormat::Uint.to_u16()),
             in_color: channels >= 3,
-            planar: first(&mut decoder, Tag::PlanarConfiguration)?
-                == Some(PlanarConfiguration::Planar.to_u16()),
+            planar,
             chunk_lengths: lengths.unwrap_or_default(),
             // The size has been checked, and one strip may hold all of it.
             decoder: decoder.with_limits(Limits::unlimited()),
@@ -303,6 +308,8 @@ impl Raster {
                 index
             }
         };
+        let stride = chunk_width as usize * interleaved;
+        let row_bytes = stride * usize::from(self.bits / 8);
         let mut row = vec![0.0; width as usize * self.channels];
         for band in (0..down).map(|band| in_order(band, down)) {
             let rows = chunk_height.min(height - band * chunk_height);
@@ -311,19 +318,25 @@ impl Raster {
                 (0..planes).flat_map(|plane| (0..across).map(move |column| (plane, column)))
             {
                 let index = (plane as u32 * down + band) * across + column;
-                let left = column * chunk_width;
-                let stride = chunk_width.min(width - left) as usize * interleaved;
-                drop(reserve::<u8>(
-                    stride * chunk_height.min(height) as usize * usize::from(self.bits / 8),
-                )?);
+                let start = (column * chunk_width) as usize * self.channels + plane;
                 let chunk = match self.chunk_lengths.get(index as usize) {
                     Some(0) => None,
-                    _ => Some(self.decoder.read_chunk(index)?),
+                    _ => {
+                        drop(reserve::<u8>(
+                            row_bytes * self.decoder.chunk_data_dimensions(index).1 as usize,
+                        )?);
+                        // With their padding, tiles are decoded in one go. Row by row, as they are
+                        // without it, `tiff` 0.11 takes some good LZW tiles for damaged.
+                        let mut chunk = DecodingResult::U8(Vec::new());
+                        self.decoder
+                            .read_chunk_to_buffer(&mut chunk, index, row_bytes)?;
+                        Some(chunk)
+                    }
                 };
-                chunks.push((left as usize * self.channels + plane, stride, chunk));
+                chunks.push((start, chunk));
             }
             for y in (0..rows).map(|y| in_order(y, rows) as usize) {
-                for (start, stride, chunk) in &chunks {
+                for (start, chunk) in &chunks {
                     widen(
                         chunk.as_ref(),
                         y * stride..(y + 1) * stride,

@@ -85,6 +85,17 @@ impl Tiff {
         Self::new(width, FLOAT, &samples, false)
     }
 
+    /// With these bytes as its one tile, in place of its strip.
+    pub fn with_tile(mut self, side: u16, bytes: Vec<u8>) -> Self {
+        self.tags.retain(|tag| tag.0 != 273 && tag.0 != 279);
+        let length = bytes.len() as u16;
+        self.pixels = bytes;
+        self.shorts(322, &[side])
+            .shorts(323, &[side])
+            .shorts(324, &[8])
+            .shorts(325, &[length])
+    }
+
     fn ordered<const BYTES: usize>(
         &self,
         values: impl IntoIterator<Item = [u8; BYTES]>,

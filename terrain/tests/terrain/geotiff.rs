@@ -144,6 +144,15 @@ fn a_south_up_grid_is_turned_over_and_a_point_grid_is_shifted() {
 
 #[test]
 fn what_is_not_supported_is_named_with_its_cure() {
+    let infrared = Tiff::new(4, UNSIGNED, &[[0]; 4], false)
+        .shorts(256, &[1])
+        .shorts(262, &[2])
+        .shorts(277, &[4])
+        .shorts(338, &[0]);
+    assert_refused(
+        read("a.tif", infrared.shorts(317, &[2]).bytes()),
+        "-b 1 -b 2 -b 3",
+    );
     let rotated = [
         1.0, 0.2, 0.0, 7.0, 0.2, -1.0, 0.0, 40.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0,
     ];
@@ -186,7 +195,18 @@ fn an_exported_tiff_keeps_its_place() {
 }
 
 proptest! {
-    #![proptest_config(testing::config(64))]
+    #![proptest_config(testing::config(256))]
+
+    #[test]
+    fn lzw_tiles_that_overhang_the_edge_read_whole(width in 1_usize..=32, height in 1_usize..=32, slope in 0_usize..9) {
+        let level = |x: usize, y: usize| if x < width && y < height { (100 + x * slope / 4 + y / 2) as u8 } else { 0 };
+        let tile: Vec<u8> = (0..32 * 32).map(|cell| level(cell % 32, cell / 32)).collect();
+        let packed = weezl::encode::Encoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8).encode(&tile).unwrap();
+        let tiff = Tiff::new(width as u16, UNSIGNED, &vec![[0]; width * height], false).shorts(259, &[5]).with_tile(32, packed);
+        let expected: Vec<u16> = (0..width * height).map(|cell| u16::from(level(cell % width, cell / width)) * 257).collect();
+        let map = read("a.tif", tiff.bytes()).unwrap().map;
+        prop_assert_eq!(map.samples(), expected);
+    }
 
     #[test]
     fn a_tiff_reads_back_equal(map in testing::heightmaps()) {
