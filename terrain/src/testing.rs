@@ -1,4 +1,4 @@
-//! Strategies and checks for [`proptest`], to hold a generator or filter of your own to what this
+//! Strategies and checks for `proptest`, to hold a generator or filter of your own to what this
 //! crate's own are held to.
 //!
 //! ```
