@@ -4,7 +4,7 @@ use skyridge_renderer::hud::{Point, Rect};
 
 use super::frame::Screen;
 use super::shapes::faded;
-use super::theme::{Ink, Theme};
+use super::theme::{GLASS, Ink, Theme};
 
 const POINTS: [&str; 8] = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];
 const DEGREES_EACH_WAY: f32 = 70.0;
@@ -27,7 +27,7 @@ pub(super) fn draw(screen: &mut Screen, theme: &Theme, heading: f32) {
     };
 
     // The glass thins out toward both ends.
-    let (glass, step) = (Ink::Panel.alpha(176), 2 * unit);
+    let (glass, step) = (Ink::Panel.alpha(GLASS), 2 * unit);
     let solid = reach * 3 / 5;
     screen.blend(
         Rect {

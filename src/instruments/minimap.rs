@@ -7,7 +7,7 @@ use super::Readings;
 use super::chart::{Chart, Sheet};
 use super::frame::{Color, Frame, Screen};
 use super::shapes::{self, between, faded};
-use super::theme::{Ink, Theme};
+use super::theme::{GLASS, Ink, Theme};
 
 pub(super) fn draw(frame: &mut Frame, theme: &Theme, chart: &Chart, readings: &Readings) {
     let Theme {
@@ -73,7 +73,9 @@ fn copy(mut run: &mut [Color], sheet: &Sheet, wraps: bool, mut x: i64, y: i64) {
         let source = &row[x.rem_euclid(width) as usize..];
         let (part, rest) = run.split_at_mut(source.len().min(run.len()));
         if wraps || (0..width).contains(&x) && (0..height).contains(&y) {
-            part.copy_from_slice(&source[..part.len()]);
+            part.iter_mut()
+                .zip(source)
+                .for_each(|(pixel, texel)| *pixel = texel.to_le_bytes());
         } else {
             part.fill(Ink::Panel.solid());
         }
@@ -84,7 +86,7 @@ fn copy(mut run: &mut [Color], sheet: &Sheet, wraps: bool, mut x: i64, y: i64) {
 
 /// A bright line on the map's edge, and glass outside it.
 fn ring(screen: &mut Screen, center: Point, inner: f32, outer: i32) {
-    let (line, glass) = (Ink::Dim.solid(), Ink::Panel.alpha(176));
+    let (line, glass) = (Ink::Dim.solid(), Ink::Panel.alpha(GLASS));
     let line_width = (inner / 80.0).max(1.0);
     for down in 0..outer {
         for across in

@@ -24,7 +24,10 @@ mod gauges;
 mod help;
 mod minimap;
 mod overhead;
+mod relief;
 mod shapes;
+#[cfg(test)]
+mod tests;
 mod theme;
 
 use std::time::Duration;

@@ -94,29 +94,27 @@ fn land(frame: &mut Frame, chart: &Chart, view: View) {
         (chart.wraps || (0.0..1.0).contains(&share)).then(|| Tap::new(share, count, chart.wraps))
     };
     let (width, void) = (frame.area().width() as usize, Ink::Panel.solid());
-    let columns: Vec<_> = (0..width).map(|x| tap(x, 0, sheet.width)).collect();
-    frame
-        .pixels
-        .par_chunks_mut(width)
-        .enumerate()
-        .for_each_init(Vec::new, |line, (y, row)| {
-            let Some(Tap(upper, lower, down)) = tap(y, 1, sheet.height) else {
-                return row.fill(void);
-            };
-            line.clear();
-            line.extend(
-                sheet
-                    .row(upper)
-                    .iter()
-                    .zip(sheet.row(lower))
-                    .map(|(&upper, &lower)| mix(upper, lower, down)),
-            );
-            for (pixel, column) in row.iter_mut().zip(&columns) {
-                *pixel = column.map_or(void, |Tap(left, right, across)| {
-                    mix(line[left], line[right], across)
-                });
-            }
-        });
+    let left = (0..width)
+        .take_while(|&x| tap(x, 0, sheet.width).is_none())
+        .count();
+    let columns: Vec<Tap> = (left..width)
+        .map_while(|x| tap(x, 0, sheet.width))
+        .collect();
+    let rows = frame.pixels.par_chunks_mut(width).enumerate();
+    rows.for_each_init(Vec::new, |line, (y, row)| {
+        let Some(Tap(upper, lower, down)) = tap(y, 1, sheet.height) else {
+            return row.fill(void);
+        };
+        let pairs = sheet.row(upper).iter().zip(sheet.row(lower));
+        line.clear();
+        line.extend(pairs.map(|(&upper, &lower)| mix(upper, lower, down)));
+        row[..left].fill(void);
+        row[left + columns.len()..].fill(void);
+        let line = line.as_slice();
+        for (pixel, &Tap(west, east, across)) in row[left..].iter_mut().zip(&columns) {
+            *pixel = mix(line[west], line[east], across).to_le_bytes();
+        }
+    });
 }
 
 /// The largest of 1, 2 and 5 times a power of ten that is at most `limit`.

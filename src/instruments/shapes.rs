@@ -3,6 +3,7 @@
 use glam::Vec2;
 use skyridge_renderer::hud::{Point, Rect};
 
+use super::chart::Texel;
 use super::frame::{Color, Screen};
 use super::theme::Ink;
 
@@ -20,19 +21,16 @@ pub(super) fn faded([red, green, blue, alpha]: Color, share: f32) -> Color {
 /// From one colour at 0 to another at 1.
 #[inline]
 pub(super) fn between(from: Color, to: Color, share: f32) -> Color {
-    mix(from, to, (share.clamp(0.0, 1.0) * 256.0) as u32)
+    let weight = (share.clamp(0.0, 1.0) * 256.0) as i32 as u32;
+    mix(Texel::from_le_bytes(from), Texel::from_le_bytes(to), weight).to_le_bytes()
 }
 
 /// From one colour at 0 to another at 256, two channels at a time.
 #[inline]
-pub(super) fn mix(from: Color, to: Color, weight: u32) -> Color {
+pub(super) fn mix(from: Texel, to: Texel, weight: u32) -> Texel {
     const PAIR: u32 = 0x00FF_00FF;
-    let (from, to) = (u32::from_le_bytes(from), u32::from_le_bytes(to));
-    let pair = |shift: u32| {
-        (((from >> shift & PAIR) * (256 - weight) + (to >> shift & PAIR) * weight) >> 8 & PAIR)
-            << shift
-    };
-    (pair(0) | pair(8)).to_le_bytes()
+    let pair = |from: u32, to: u32| ((from & PAIR) * (256 - weight) + (to & PAIR) * weight) & !PAIR;
+    pair(from, to) >> 8 | pair(from >> 8, to >> 8)
 }
 
 /// Colours the pixels within `reach` of a pixel's corner by where their centres are from it.

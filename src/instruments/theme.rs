@@ -38,6 +38,9 @@ static ART: LazyLock<Art> = LazyLock::new(|| {
 static ICONS: LazyLock<TileArt<Color>> =
     LazyLock::new(|| TileArt::new(&ART.tiles, |index, _| ART.palette.rgba(index)));
 
+/// The alpha of the panes that stay over the flight.
+pub(super) const GLASS: u8 = 188;
+
 /// Indices of `hud.pal`.
 #[derive(Clone, Copy)]
 pub(super) enum Ink {
@@ -201,7 +204,7 @@ impl Theme {
 
     /// A pane of dark glass.
     pub(super) fn panel(&self, screen: &mut Screen, area: Rect) {
-        shapes::rounded(screen, area, 5 * self.unit, Ink::Panel.alpha(176));
+        shapes::rounded(screen, area, 5 * self.unit, Ink::Panel.alpha(GLASS));
     }
 
     /// The room that [`Theme::label`] takes for its icon. The smallest size has none.

@@ -19,6 +19,7 @@ impl Error {
     }
 
     pub(crate) fn damaged(format: &str, cause: impl Display) -> Self {
+        let cause = cause.to_string().trim().replace('\n', " ");
         Self(format!(
             "the {format} is cut off, damaged or of an unusual kind ({cause}); save it again"
         ))

@@ -59,7 +59,7 @@ impl TiledMap {
             tiled::Error::InvalidEncodingFormat { .. } => {
                 Error::new("its tile layer format is not supported; in Tiled's map properties choose CSV, or Base64 with zlib")
             }
-            cause => Error::damaged("Tiled map", cause.to_string().replace('\n', " ")),
+            cause => Error::damaged("Tiled map", cause),
         })?;
         if document.orientation != tiled::Orientation::Orthogonal {
             refuse!(

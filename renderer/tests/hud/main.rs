@@ -1,0 +1,7 @@
+//! The HUD layer, against ASCII art and properties.
+
+mod properties;
+mod sprites;
+mod support;
+mod text;
+mod tiles;
