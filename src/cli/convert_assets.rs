@@ -72,7 +72,7 @@ pub enum AssetKind {
         #[command(flatten)]
         files: Files,
         #[command(flatten)]
-        tiles: Tiles,
+        tiles: TileOptions,
     },
     /// Bake a Tiled map or a .map file; it also goes to .map
     #[command(after_help = "Example:\n  skyridge convert map level.tmx -o level.map")]
@@ -85,7 +85,7 @@ pub enum AssetKind {
         #[arg(long = "tiles", value_name = "FILE")]
         sheet: Option<PathBuf>,
         #[command(flatten)]
-        tiles: Tiles,
+        tiles: TileOptions,
     },
 }
 
@@ -115,7 +115,7 @@ pub struct Colors {
 }
 
 #[derive(Args)]
-pub struct Tiles {
+pub struct TileOptions {
     /// The size of a tile [default: 16x16]
     #[arg(long, value_name = "WxH", value_parser = parse_cell)]
     tile: Option<[u32; 2]>,
@@ -195,7 +195,7 @@ impl Colors {
     }
 }
 
-impl Tiles {
+impl TileOptions {
     fn apply(self, recipe: Recipe) -> Recipe {
         self.colors
             .apply(recipe)
