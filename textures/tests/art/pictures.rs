@@ -263,3 +263,38 @@ fn tiles_take_the_nearest_colours_of_a_given_palette() {
     assert_eq!(recipe.bake("out.bin").unwrap().bytes, [1, 0, 2]);
     assert_eq!(preview(&recipe).palette().unwrap().transparent(), Some(2));
 }
+
+#[test]
+fn old_compressed_and_sixteen_bit_bmps_are_read() {
+    let file = |header: &[u32], table: &[u8], pixels: &[u8]| {
+        let start = (14 + 4 * header.len() + table.len()) as u32;
+        let words = [start + pixels.len() as u32, 0, start]
+            .into_iter()
+            .chain(header.iter().copied());
+        let words: Vec<u8> = words.flat_map(u32::to_le_bytes).collect();
+        Picture::decode(&[b"BM", &words[..], table, pixels].concat()).unwrap()
+    };
+    let info = |depth: u32, compression, colors| {
+        [40, 2, 1, depth << 16 | 1, compression, 0, 0, 0, colors, 0]
+    };
+    let os2 = file(
+        &[12, 1 << 16 | 2, 1 << 16 | 1],
+        &[255, 0, 0, 0, 0, 255],
+        &[0x80, 0, 0, 0],
+    );
+    let rle4 = file(
+        &info(4, 2, 2),
+        &[255, 0, 0, 0, 0, 0, 255, 0],
+        &[2, 0x10, 0, 1],
+    );
+    let indexed = Pixels::Indexed(vec![1, 0], Palette::new(&[[0, 0, 255], [255, 0, 0]], None));
+    assert_eq!([os2.pixels(), rle4.pixels()], [&indexed; 2]);
+    assert_eq!(
+        file(&info(16, 0, 0), &[], &[0x00, 0x7C, 0x1F, 0x00]).to_rgba(),
+        [RED, BLUE]
+    );
+    assert_eq!(
+        file(&info(32, 0, 0), &[], &[0, 0, 255, 0, 255, 0, 0, 7]).to_rgba(),
+        [RED, BLUE]
+    );
+}
