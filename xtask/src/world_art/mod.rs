@@ -1,5 +1,14 @@
-//! Draws art.
+//! Draws the built-in world's textures and sprites.
 
-pub fn draw(_assets: &std::path::Path) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+mod brush;
+mod ground;
+mod sprites;
+
+use std::path::Path;
+
+pub fn draw(assets: &Path) -> anyhow::Result<()> {
+    let folder = assets.join("world");
+    std::fs::create_dir_all(&folder)?;
+    ground::save(&folder)?;
+    sprites::save(&folder)
 }
