@@ -1,6 +1,6 @@
 //! Cells without data: the sea lies flat, and holes are spanned by a smooth membrane.
 
-use std::{collections::VecDeque, ops::Range};
+use std::ops::Range;
 
 use super::Voids;
 
@@ -44,37 +44,49 @@ fn beside(cell: usize, width: usize, cells: usize) -> [usize; 4] {
 /// Lays flat each void that touches the edge and covers over 1% of the map.
 fn flatten_sea(samples: &mut [u16], width: usize, lowest: u16) {
     let cells = samples.len();
-    let mut seen = vec![false; cells];
+    let mut unseen: Vec<bool> = samples.iter().map(|&sample| sample == VOID).collect();
     let sides = (0..cells)
         .step_by(width)
         .flat_map(|start| [start, start + width - 1]);
     for start in (0..width).chain(cells - width..cells).chain(sides) {
-        let area = spread(start, width, cells, |cell| {
-            samples[cell] == VOID && !std::mem::replace(&mut seen[cell], true)
-        });
-        if area > cells / 100 {
-            spread(start, width, cells, |cell| {
-                let void = samples[cell] == VOID;
-                samples[cell] = samples[cell].max(lowest);
-                void
-            });
+        let runs = take_region(&mut unseen, width, start);
+        if runs.iter().map(Range::len).sum::<usize>() > cells / 100 {
+            for run in runs {
+                samples[run.start as usize..run.end as usize].fill(lowest);
+            }
         }
     }
 }
 
-/// Visits the connected cells that `claim` accepts, which it does once each, and counts them.
-fn spread(start: usize, width: usize, cells: usize, mut claim: impl FnMut(usize) -> bool) -> usize {
-    let mut front: VecDeque<usize> = claim(start).then_some(start).into_iter().collect();
-    let mut area = 0;
-    while let Some(cell) = front.pop_front() {
-        area += 1;
-        front.extend(
-            beside(cell, width, cells)
-                .into_iter()
-                .filter(|&next| claim(next)),
-        );
+/// Clears the set cells that are connected to `start`, and returns them as runs along rows.
+fn take_region(set: &mut [bool], width: usize, start: usize) -> Vec<Range<u32>> {
+    let take_run = |set: &mut [bool], cell: usize| {
+        let row = cell - cell % width;
+        let first = cell - set[row..cell].iter().rev().take_while(|&&set| set).count();
+        let end = cell
+            + set[cell..row + width]
+                .iter()
+                .take_while(|&&set| set)
+                .count();
+        set[first..end].fill(false);
+        first as u32..end as u32
+    };
+    let mut runs: Vec<_> = set[start]
+        .then(|| take_run(set, start))
+        .into_iter()
+        .collect();
+    let mut done = 0;
+    while let Some(run) = runs.get(done) {
+        let (first, end) = (run.start as usize, run.end as usize);
+        let above = first.saturating_sub(width)..end.saturating_sub(width);
+        for cell in above.chain(first + width..(end + width).min(set.len())) {
+            if set[cell] {
+                runs.push(take_run(set, cell));
+            }
+        }
+        done += 1;
     }
-    area
+    runs
 }
 
 /// Solves Laplace's equation over the voids, starting from its solution on a grid half as fine.

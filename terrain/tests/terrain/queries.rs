@@ -111,6 +111,16 @@ fn an_edit_crosses_the_seam_and_stops_at_a_clipped_edge() {
     assert_eq!(map, ridge());
 }
 
+#[test]
+fn what_a_ray_hits_on_a_mountain_is_in_sight() {
+    let (map, eye) = (skyridge_terrain::alpine(1), vec3(4000.0, 4000.0, 2500.0));
+    for step in 0..500 {
+        let direction = Vec2::from_angle(step as f32).extend(-0.5);
+        let hit = map.first_hit(eye, direction, f32::INFINITY).unwrap();
+        assert!(map.line_of_sight(eye, hit.position) && map.line_of_sight(hit.position, eye));
+    }
+}
+
 proptest! {
     #![proptest_config(testing::config(256))]
 
