@@ -19,6 +19,8 @@ use kernel::Arm;
 use objects::Objects;
 use video::{Picture, Video};
 
+core::arch::global_asm!(include_str!("copy.s"));
+
 include!(concat!(env!("OUT_DIR"), "/font.rs"));
 
 #[repr(C, align(4))]

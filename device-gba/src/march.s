@@ -56,20 +56,8 @@ ground   .req lr
 .endif
 .endm
 
-.section .iwram.march, "ax"
-.arm
-.balign 4
-.global skyridge_march
-.type skyridge_march, %function
-skyridge_march:
-    push    {{lr}}
-    b       .Lpass17
-
-.irp step, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
-    pass    \step
-.endr
-.Lpass17:
-    @ Notes the rows left in the next leg and jumps to its first step, unless the ray is finished.
+@ Notes the rows left in the next leg and jumps to its first step, unless the ray is finished.
+.macro begin_leg
     ldmia   leg!, {{ramp, cell}}
     sub     ground, out, top
     mov     ground, ground, lsr #1
@@ -82,13 +70,31 @@ skyridge_march:
     addcs   stride, stride, stride
     addcs   slope, slope, slope
     addcs   bend, bend, bend
+    @ Back from the end of the chain by 32 bytes for each step.
     adrne   ground, .Lpass17
     subne   pc, ground, cell, lsr #19
-.Ldone:
-    pop     {{pc}}
+.endm
+
+.section .iwram.march, "ax"
+.arm
+.balign 4
+.global skyridge_march
+.type skyridge_march, %function
+skyridge_march:
+    push    {{lr}}
+    b       .Lpass17
 
     draw 1, 3;   draw 2, 4;   draw 3, 5;   draw 4, 6
     draw 5, 7;   draw 6, 8;   draw 7, 9;   draw 8, 10
     draw 9, 11;  draw 10, 12; draw 11, 13; draw 12, 14
     draw 13, 15; draw 14, 16; draw 15, 17; draw 16
-    b       .Lpass17
+    begin_leg
+    pop     {{pc}}
+
+.irp step, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
+    pass    \step
+.endr
+.Lpass17:
+    begin_leg
+.Ldone:
+    pop     {{pc}}

@@ -86,9 +86,8 @@ impl Objects {
         }
         for object in self
             .attributes
-            .iter_mut()
-            .take(self.used)
-            .skip(glyphs.len())
+            .get_mut(glyphs.len()..self.used)
+            .unwrap_or_default()
         {
             object[0] = HIDDEN[0];
         }

@@ -1,8 +1,8 @@
 //! The Odroid Go's screen: the view, a grid of 20x15 tiles, and the overlay.
 
 use skyridge_renderer::hud::{Canvas, Point, Rect, TileArt, TileBuffer, TileWindow};
-use skyridge_renderer::reduced::Frame;
-use skyridge_renderer::reduced::kernel::Blocks;
+use skyridge_renderer::reduced::kernel::Smooth;
+use skyridge_renderer::reduced::{FogRamps, Frame};
 use skyridge_textures::{Cell, Font, Tileset};
 
 use crate::{Device, Game, Overlay, Strip, View};
@@ -59,19 +59,25 @@ impl<'a> Dashboard<'a> {
         }
     }
 
-    /// Reads the instruments and plans the picture, once for each frame.
-    pub fn begin<'g>(&mut self, game: &'g Game, battery_bars: u8) -> Frame<'g> {
+    /// Reads the instruments and plans the picture, once for each frame. `ramps` is as for
+    /// [`Game::frame`].
+    pub fn begin<'g>(
+        &mut self,
+        game: &'g Game,
+        ramps: &'g FogRamps,
+        battery_bars: u8,
+    ) -> Frame<'g> {
         let battery = Tile::Battery as u16 + u16::from(battery_bars.min(BATTERY_BARS));
         self.grid.cells[0][ROWS - 1][COLUMNS - 2] = Cell::new(battery);
         game.write_overlay(&mut self.overlay);
-        game.frame(game.ramps())
+        game.frame(ramps)
     }
 
     /// Draws one strip of the frame that was begun.
     pub fn draw(&self, game: &Game, frame: &mut Frame, strip: &mut Strip) {
         for (x, column) in strip.columns() {
             match game.view() {
-                View::Flight => frame.draw_column::<Blocks>(x, column),
+                View::Flight => frame.draw_column::<Smooth>(x, column),
                 View::Chart(chart) => {
                     const ZOOM: usize = DEVICE.chart_zoom();
                     for (row, pixels) in column.as_chunks_mut::<ZOOM>().0.iter_mut().enumerate() {

@@ -30,21 +30,21 @@ pub struct Mode {
 impl Mode {
     /// The panorama's rows above the horizon.
     pub(crate) const fn sky_horizon(&self) -> usize {
-        self.sky[1] * 7 / 8
+        self.sky[1] * 3 / 4
     }
 }
 
 const GBA_MODES: [Mode; 2] = [
     Mode {
         name: "SHARP 30 FPS",
-        detail: Detail::new([120, 160], [81, 163]).with_steps(3, 1, &[64, 160, 288], 512),
+        detail: Detail::new([120, 160], [81, 163]).with_steps(6, 1, &[32, 128, 192], 512),
         ticks: 2,
         sky: [512, 128],
     },
     Mode {
         name: "FAST 60 FPS",
         detail: Detail::new([120, 80], [81, 81])
-            .with_steps(4, 2, &[48, 128], 256)
+            .with_steps(8, 2, &[32, 96], 256)
             .with_coarse_fog(),
         ticks: 1,
         sky: [512, 64],
@@ -53,7 +53,7 @@ const GBA_MODES: [Mode; 2] = [
 
 const ODROID_GO_MODES: [Mode; 1] = [Mode {
     name: "SHARP 30 FPS",
-    detail: Detail::new([320, 240], [217, 217]).with_steps(3, 1, &[64, 160, 288], 512),
+    detail: Detail::new([320, 240], [217, 217]).with_steps(3, 1, &[64, 160, 320], 512),
     ticks: 2,
     sky: [683, 176],
 }];

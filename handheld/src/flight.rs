@@ -18,13 +18,16 @@ const CLIMB_RATE: Fixed = Fixed::ratio(1, 4);
 const RESTING_PITCH: Fixed = Fixed::ratio(-1, 6);
 
 /// The aircraft rises by itself to keep this far above the ground ahead.
-const COMFORT: Fixed = Fixed::from_int(9);
+const COMFORT: Fixed = Fixed::from_int(11);
 
 /// Nothing takes it nearer to the ground than this.
 const CLEARANCE: Fixed = Fixed::from_int(3);
 
 /// How far above the highest possible ground it can climb.
-const HEADROOM: Fixed = Fixed::from_int(24);
+const HEADROOM: Fixed = Fixed::from_int(16);
+
+/// From this altitude up, the eye looks no further down.
+const HIGH: Fixed = Fixed::from_int(128);
 
 pub(crate) struct Flight {
     pub camera: Camera,
@@ -81,7 +84,9 @@ impl Flight {
         self.climb = (self.climb * 3 + wanted.clamp(-CLIMB_RATE, CLIMB_RATE * 4)) / 4;
         camera.altitude = (camera.altitude + self.climb).max(below + CLEARANCE);
 
-        let nose = RESTING_PITCH + self.climb.min(CLIMB_RATE) / 4;
+        // High up it looks further down, since the land ends short of the horizon.
+        let nose =
+            RESTING_PITCH + self.climb.min(CLIMB_RATE) / 4 - camera.altitude.min(HIGH) / 1024;
         camera.pitch += (nose - camera.pitch) / 16;
     }
 }

@@ -215,7 +215,7 @@ impl Overlay {
             }
             // Each follows its symbol on the dashboard.
             Device::OdroidGo => {
-                const Y: i32 = 14 * 16;
+                const Y: i32 = 14 * 16 + 2;
                 self.write(16, Y, heading.text(), Ink::White);
                 self.write(6 * 16, Y, altitude.text(), Ink::White);
                 self.write(14 * 16, Y, Digits::new(speed, 2).text(), Ink::White);

@@ -3,6 +3,8 @@
 //! A colour index is a material in the high four bits and its light in the low four. For water the
 //! low bits are its depth.
 
+use core::array::from_fn;
+
 use skyridge_renderer::reduced::{Plane, SIDE};
 
 pub(crate) const SUNNY_WATER: u8 = 0;
@@ -11,7 +13,7 @@ pub(crate) const SHADED_WATER: u8 = 1;
 /// The materials of gentle ground from the shore up, with where each ends, in 256ths of the land's
 /// height.
 pub(crate) const GENTLE: [(u8, u32); 10] = [
-    (2, 8),
+    (2, 7),
     (3, 34),
     (4, 62),
     (5, 90),
@@ -32,69 +34,106 @@ pub(crate) const LEVEL_LIGHT: i32 = 9;
 /// How far a shadow's top falls from one cell to the next, in levels.
 const SHADOW_FALL: i32 = 2;
 
-/// Steep ground rises by more levels than this over two cells, both axes added.
-const STEEPNESS: i32 = 13;
+/// Ground that faces toward or away from the sun by more than this is steep.
+const STEEPNESS: i32 = 17;
+
+/// The bit for steep ground in a table of light.
+const IS_STEEP: u8 = 1 << 7;
 
 /// Room in the table of materials for a height to be jittered.
-const JITTER: usize = 16;
+const JITTER: usize = 4;
+
+/// What would otherwise be worked out for each cell.
+#[repr(C)]
+struct Tables {
+    /// By jittered height, for gentle and for steep ground.
+    materials: [[u8; 2]; 256 + JITTER],
+    /// By how much the ground faces the sun, as a signed byte.
+    light: [u8; 256],
+}
+
+impl Tables {
+    #[cold]
+    #[inline(never)]
+    fn new(sea: u8, peak: u8) -> Self {
+        let mut materials = [[0_u8; 2]; 256 + JITTER];
+        let per_level = (256 << 8) / u32::from(peak.saturating_sub(sea)).max(1);
+        for (steep, bands) in [&GENTLE[..], &STEEP[..]].into_iter().enumerate() {
+            let mut band = 0;
+            for (level, material) in materials.iter_mut().enumerate() {
+                let above_sea = level.saturating_sub(usize::from(sea) + JITTER / 2) as u32;
+                while (above_sea * per_level) >> 8 >= bands[band].1 {
+                    band += 1;
+                }
+                material[steep] = bands[band].0 << 4;
+            }
+        }
+        Self {
+            materials,
+            light: from_fn(|facing| {
+                // Full sun is reached slowly, so that sunlit slopes keep their shape.
+                let facing = i32::from(facing as i8);
+                let light = LEVEL_LIGHT + if facing > 0 { facing / 3 } else { facing / 2 };
+                light.clamp(0, 15) as u8
+                    | if facing.abs() > STEEPNESS {
+                        IS_STEEP
+                    } else {
+                        0
+                    }
+            }),
+        }
+    }
+}
 
 /// Fills `colors`, lit from the west, and floods the land up to `sea`.
-#[inline(never)]
 pub(crate) fn shade(heights: &mut Plane, colors: &mut Plane, sea: u8, peak: u8) {
-    let mut materials = [[0_u8; 256 + JITTER]; 2];
-    let per_level = (256 << 8) / u32::from(peak.saturating_sub(sea)).max(1);
-    for (table, bands) in materials.iter_mut().zip([&GENTLE[..], &STEEP[..]]) {
-        let mut band = 0;
-        for (level, material) in table.iter_mut().enumerate() {
-            let above_sea = level.saturating_sub(usize::from(sea) + JITTER / 2) as u32;
-            while (above_sea * per_level) >> 8 >= bands[band].1 {
-                band += 1;
-            }
-            *material = bands[band].0 << 4;
-        }
-    }
-
-    let sea = i32::from(sea);
-    let mut noise = 0x2545_f491_u32;
-    let (heights, colors) = (heights.as_chunks_mut().0, colors.as_chunks_mut::<SIDE>().0);
+    let tables = Tables::new(sea, peak);
+    let (heights, colors) = (heights.as_chunks_mut().0, colors.as_chunks_mut().0);
+    let mut noise = 0x2545_f491;
     for (y, colors) in colors.iter_mut().enumerate() {
-        let Ok([north, row, south]) =
-            heights.get_disjoint_mut([(y + SIDE - 1) % SIDE, y, (y + 1) % SIDE])
-        else {
-            unreachable!()
-        };
-        let (north, row, south): (&[u8; SIDE], &mut [u8; SIDE], &[u8; SIDE]) = (north, row, south);
-        let lead_in = row[SIDE - 32..].iter();
-        let mut shadow = lead_in.fold(0, |top, &height| i32::from(height).max(top - SHADOW_FALL));
-        let (mut west, mut here) = (i32::from(row[SIDE - 1]), i32::from(row[0]));
-        for x in 0..SIDE {
-            let east = i32::from(row[(x + 1) % SIDE]);
-            noise = noise.rotate_left(7).wrapping_mul(5);
-            shadow -= SHADOW_FALL;
-            colors[x] = if here < sea {
-                row[x] = sea as u8;
-                let depth = ((sea - here + (noise >> 31) as i32) >> 1).min(15) as u8;
-                depth
-                    | if shadow > sea {
-                        SHADED_WATER
-                    } else {
-                        SUNNY_WATER
-                    } << 4
-            } else {
-                let (eastward, northward) =
-                    (east - west, i32::from(north[x]) - i32::from(south[x]));
-                let mut light =
-                    LEVEL_LIGHT + ((3 * eastward + northward + (noise >> 30) as i32) >> 2);
-                if shadow > here {
-                    light -= (shadow - here).min(4);
-                } else {
-                    shadow = here;
-                }
-                let steep = eastward.abs() + northward.abs() > STEEPNESS;
-                let level = (here as usize & 255) + (noise >> 8) as usize % JITTER;
-                materials[usize::from(steep)][level] | light.clamp(0, 15) as u8
-            };
-            (west, here) = (here, east);
+        if let Ok([north, row]) = heights.get_disjoint_mut([(y + SIDE - 1) % SIDE, y]) {
+            noise = shade_row(north, row, colors, &tables, sea.into(), noise);
         }
     }
+}
+
+#[inline(never)]
+fn shade_row(
+    north: &[u8; SIDE],
+    row: &mut [u8; SIDE],
+    colors: &mut [u8; SIDE],
+    tables: &Tables,
+    sea: i32,
+    mut noise: u32,
+) -> u32 {
+    let lead_in = row[SIDE - 24..].iter();
+    let mut shadow = lead_in.fold(0, |top, &height| i32::from(height).max(top - SHADOW_FALL));
+    let (mut west, mut here) = (i32::from(row[SIDE - 1]), i32::from(row[0]));
+    for x in 0..SIDE {
+        let east = i32::from(row[(x + 1) % SIDE]);
+        shadow -= SHADOW_FALL;
+        colors[x] = if here < sea {
+            row[x] = sea as u8;
+            let surface = if shadow > sea {
+                SHADED_WATER
+            } else {
+                SUNNY_WATER
+            };
+            surface << 4 | ((sea - here) >> 1).min(15) as u8
+        } else {
+            noise = noise.wrapping_add(noise.rotate_left(7));
+            let (eastward, northward) = (east - west, i32::from(north[x]) - here);
+            let facing = tables.light[usize::from((2 * eastward + northward) as u8)];
+            let mut light = facing & 15;
+            if shadow > here {
+                light -= light >> 2;
+            } else {
+                shadow = here;
+            }
+            let level = usize::from(here as u8) + (noise >> (32 - JITTER.ilog2())) as usize;
+            tables.materials[level][usize::from(facing / IS_STEEP)] | light
+        };
+        (west, here) = (here, east);
+    }
+    noise
 }

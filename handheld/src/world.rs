@@ -8,7 +8,7 @@ use crate::pack::SPRITES;
 use crate::shade::shade;
 
 /// The roughness that a device passes to [`diamond_square`].
-pub const ROUGHNESS: u8 = 136;
+pub const ROUGHNESS: u8 = 176;
 
 /// How often a device then calls for [`smooth`]ing, with wrapping edges.
 pub const SMOOTHING_PASSES: u32 = 1;
@@ -21,13 +21,13 @@ const SURVEY_SPACING: usize = 8;
 const SURVEY_SAMPLES: u32 = (SIDE / SURVEY_SPACING).pow(2) as u32;
 
 /// The sea covers so many of those samples.
-const FLOODED_SAMPLES: u32 = SURVEY_SAMPLES / 5;
+const FLOODED_SAMPLES: u32 = SURVEY_SAMPLES / 4;
 
 /// Where the balloons float: so many cells ahead of the start, and to its right.
 const BALLOONS: [[i32; 2]; 6] = [
     [46, 15],
     [78, -30],
-    [130, 34],
+    [130, 12],
     [-50, -70],
     [-20, 96],
     [160, -84],
@@ -166,14 +166,19 @@ impl<'a> World<'a> {
             let [east, south] = heading.forward();
             [summit[0] - east * cells, summit[1] - south * cells]
         };
-        // From north-west round to south-east, the sun is to one side or behind.
-        let headings = (-2..=6).map(|sixteenth| Angle(0).turned(sixteenth * 4096));
-        let heading = headings.min_by_key(|&heading| {
-            let way = (5..=13).map(|stage| self.ground(short_of_summit(heading, stage * 8)));
-            way.fold(Fixed::ZERO, |sum, ground| sum + ground)
+        // With the sun to one side, the land shows its shape.
+        let headings = [0, 1, 2, 3, 5, 6, 7].map(|sixteenth| Angle(0).turned(sixteenth * 4096));
+        let approaches = headings
+            .into_iter()
+            .flat_map(|heading| [96, 112, 128].map(|cells| (heading, cells)));
+        let lowest = approaches.min_by_key(|&(heading, cells)| {
+            let way =
+                [0, 24, 40, 56].map(|flown| self.ground(short_of_summit(heading, cells - flown)));
+            way.into_iter()
+                .fold(Fixed::ZERO, |sum, ground| sum + ground)
         });
-        let heading = heading.unwrap_or_default();
-        let place = short_of_summit(heading, 104);
+        let (heading, cells) = lowest.unwrap_or_default();
+        let place = short_of_summit(heading, cells);
         let (low, high) = (self.ground(place), self.ground(summit));
         let altitude = low + ((high - low) * 5 / 8).max(Fixed::from_int(20));
         self.start = Start {

@@ -46,3 +46,21 @@ pub fn terrain_share(game: &Game) -> f64 {
     }
     pixels.iter().filter(|&&pixel| pixel != SKY).count() as f64 / pixels.len() as f64
 }
+
+/// Endless buttons, each set held for up to 64 frames. Start, Select and R come more seldom than the rest.
+#[cfg(test)]
+pub fn random_buttons() -> impl Iterator<Item = Buttons> {
+    let random = std::iter::successors(Some(1_u64), |state| {
+        Some(
+            state
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1),
+        )
+    });
+    random.flat_map(|state| {
+        let seldom = (Buttons::START | Buttons::SELECT | Buttons::R).0;
+        let keep = (state >> 22 & state >> 32 & state >> 12) as u16 | !seldom;
+        let buttons = Buttons((state >> 42) as u16 & keep & 0x3ff);
+        std::iter::repeat_n(buttons, (state >> 58) as usize + 1)
+    })
+}

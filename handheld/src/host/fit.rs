@@ -11,10 +11,13 @@ use super::{Options, ease, vector};
 /// Cells on each side of a map that does not wrap, in which the land slopes down.
 const MARGIN: usize = 20;
 
-/// Unless told otherwise, the land is raised until its relief is this many cells...
-const GOOD_RELIEF: f32 = 44.0;
+/// Unless told otherwise, the land is raised until its relief is this many cells,
+const GOOD_RELIEF: f32 = 48.0;
 
-/// ...but a plain is not made a mountain range.
+/// or its slopes are on average this steep, past which cells turn into spikes,
+const GOOD_SLOPE: f32 = 0.62;
+
+/// or it is this many times higher, so that a plain does not become a mountain range.
 const MOST_EXAGGERATION: f32 = 12.0;
 
 /// The land at the device's size, not yet rounded.
@@ -29,16 +32,22 @@ pub struct Fitted {
 }
 
 impl Fitted {
-    /// Heights that keep the depth of the water, and the level of its surface.
-    pub fn chart_relief(&self) -> (Box<Plane>, u8) {
-        let sea = (-self.levels.iter().copied().fold(0.0, f32::min))
-            .ceil()
-            .min(32.0);
+    /// Heights to shade the overhead map by, with the depth of the water, and the levels of the
+    /// water and of the peak. They are low enough for slopes to differ in light.
+    pub fn chart_relief(&self) -> (Box<Plane>, [u8; 2]) {
+        const DEPTH: f32 = 24.0;
+        const RELIEF: f32 = 128.0;
+        let deepest = self.levels.iter().copied().fold(0.0, f32::min);
         let mut relief: Box<Plane> = bytemuck::zeroed_box();
         for (byte, &level) in relief.iter_mut().zip(&self.levels) {
-            *byte = (sea + level * (255.0 - sea) / 255.0).floor() as u8;
+            let share = if level < 0.0 {
+                -DEPTH / deepest
+            } else {
+                RELIEF / 255.0
+            };
+            *byte = (DEPTH + level * share) as u8;
         }
-        (relief, sea as u8)
+        (relief, [DEPTH as u8, (DEPTH + RELIEF * 0.85) as u8])
     }
 }
 
@@ -166,9 +175,21 @@ fn lay_out(map: &Heightmap, notes: &mut Vec<String>) -> ([Span; 2], f32) {
     (spans, longest / room as f32)
 }
 
+/// The mean rise from one of the map's cells to the next, in its steepest direction.
+fn mean_slope(ground: &[(f32, f32)]) -> f32 {
+    let inside = (0..SIDE * (SIDE - 1)).filter(|&cell| ground[cell].1 == 0.0);
+    let slopes = inside.map(|cell| {
+        let [east, south] = [1, SIDE].map(|next| ground[cell + next].0 - ground[cell].0);
+        east.hypot(south)
+    });
+    slopes.clone().sum::<f32>() / slopes.count() as f32
+}
+
 /// How many cells the relief rises, from how many it truly does.
-fn exaggerate(relief: f32, asked: Option<f32>, notes: &mut Vec<String>) -> f32 {
-    let automatic = (GOOD_RELIEF / relief).min(MOST_EXAGGERATION);
+fn exaggerate(relief: f32, slope: f32, asked: Option<f32>, notes: &mut Vec<String>) -> f32 {
+    let automatic = (GOOD_RELIEF / relief)
+        .min(GOOD_SLOPE / slope)
+        .min(MOST_EXAGGERATION);
     let factor = asked.unwrap_or(if automatic > 1.1 { automatic } else { 1.0 });
     if asked.is_none() && factor > 1.0 {
         notes.push(format!(
@@ -205,7 +226,8 @@ pub fn fit(map: &Heightmap, options: &Options, notes: &mut Vec<String>) -> Fitte
     let relief = (highest - base).max(0.0) / cell_width;
     let (mut levels_per_cell, mut units_per_level) = (4.0, cell_width / 4.0);
     if relief > 0.0 {
-        let shown = exaggerate(relief, options.exaggeration, notes);
+        let slope = mean_slope(&ground) / cell_width;
+        let shown = exaggerate(relief, slope, options.exaggeration, notes);
         levels_per_cell = (255.0 / shown).min(Land::MAX_LEVELS_PER_CELL.floor() as f32);
         units_per_level = (highest - base) / (shown * levels_per_cell);
     }

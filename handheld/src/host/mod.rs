@@ -83,8 +83,8 @@ impl Packed {
             .expect("a picture of the land's size is a texture");
 
         let mut chart: Box<Plane> = bytemuck::zeroed_box();
-        let (mut relief, sea) = land.chart_relief();
-        shade(&mut relief, &mut chart, sea, u8::MAX);
+        let (mut relief, [sea, peak]) = land.chart_relief();
+        shade(&mut relief, &mut chart, sea, peak);
 
         let fixed = |number: f32| (number * 65_536.0).round() as i32 as u32;
         let mut header = [0; word::COUNT];
@@ -128,7 +128,7 @@ impl Packed {
             water: Some(0.0),
             ..Options::default()
         };
-        Self::new(device, &skyridge_terrain::alpine(1), &options, art)
+        Self::new(device, &skyridge_terrain::alpine(7), &options, art)
     }
 
     /// What had to change for the world to fit, in a line each.

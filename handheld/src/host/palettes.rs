@@ -9,10 +9,10 @@ use crate::shade::{LEVEL_LIGHT, SHADED_WATER, SUNNY_WATER};
 
 pub const SAND: Vec3 = Vec3::new(214.0, 198.0, 146.0);
 pub const MEADOW: Vec3 = Vec3::new(122.0, 164.0, 66.0);
-pub const FOREST: Vec3 = Vec3::new(50.0, 104.0, 52.0);
+pub const FOREST: Vec3 = Vec3::new(58.0, 116.0, 60.0);
 pub const HEATH: Vec3 = Vec3::new(146.0, 146.0, 82.0);
-pub const EARTH: Vec3 = Vec3::new(146.0, 122.0, 94.0);
-pub const ROCK: Vec3 = Vec3::new(136.0, 128.0, 126.0);
+pub const EARTH: Vec3 = Vec3::new(138.0, 120.0, 100.0);
+pub const ROCK: Vec3 = Vec3::new(146.0, 138.0, 134.0);
 pub const SNOW: Vec3 = Vec3::new(240.0, 242.0, 248.0);
 
 /// The sky at the horizon, into which the land fades.
@@ -30,7 +30,7 @@ pub fn water(depth: f32) -> Vec3 {
 
 /// A surface under warm sun and blue sky. Both are 1 on open, level ground.
 pub fn lit(surface: Vec3, sun: f32, sky: f32) -> Vec3 {
-    let light = Vec3::new(0.17, 0.23, 0.38) * sky + Vec3::new(0.80, 0.70, 0.50) * sun;
+    let light = Vec3::new(0.24, 0.33, 0.56) * sky + Vec3::new(0.76, 0.64, 0.38) * sun;
     (surface * light.powf(1.0 / 2.0)).min(Vec3::splat(255.0))
 }
 
@@ -64,8 +64,8 @@ pub fn generated() -> [Vec3; 256] {
         FOREST.lerp(HEATH, 0.65),
         HEATH.lerp(EARTH, 0.6),
         EARTH.lerp(ROCK, 0.7),
-        ROCK.lerp(SNOW, 0.55),
-        SNOW,
+        ROCK.lerp(SNOW, 0.45),
+        SNOW * 0.93,
         FOREST.lerp(EARTH, 0.3),
         FOREST.lerp(EARTH, 0.7),
         ROCK,

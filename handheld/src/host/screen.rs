@@ -15,7 +15,7 @@ pub fn screen(game: &Game, art: &Art) -> Vec<u16> {
         Device::Gba => draw_gba(game, art, &mut strip),
         Device::OdroidGo => {
             let mut dashboard = Dashboard::new(art.font(device), art.tiles());
-            let mut frame = dashboard.begin(game, BATTERY_BARS);
+            let mut frame = dashboard.begin(game, game.ramps(), BATTERY_BARS);
             dashboard.draw(game, &mut frame, &mut strip);
         }
     }

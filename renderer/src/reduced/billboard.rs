@@ -20,7 +20,7 @@ pub struct Billboard<'a> {
 impl<'a> Billboard<'a> {
     /// A billboard `size` cells wide, up to 64, around a point east, south and up.
     ///
-    /// It stops growing within two and a half times its size, which bounds what it costs.
+    /// It stops growing within three times its size, which bounds what it costs.
     pub fn new(
         center: [Fixed; 3],
         size: Fixed,
@@ -58,7 +58,7 @@ impl<'a> Billboard<'a> {
 
         let inverse = |length: Fixed| Fixed::from_bits((1 << 26) / (length.to_bits() >> 6));
         let (scale, [focal_rays, focal_rows]) = (inverse(depth), detail.focal().map(i32::from));
-        let span = (self.size * scale).min(Fixed::ratio(2, 5));
+        let span = (self.size * scale).min(Fixed::ratio(1, 3));
         let (width, height) = (span * focal_rays, span * focal_rows);
         let sink = camera.pitch - (up + camera.bank * right) * scale;
         let left =
@@ -80,7 +80,6 @@ impl<'a> Billboard<'a> {
         let per_row = inverse(height) * texels.height() as i32;
         Some(Projected {
             depth: depth.to_bits(),
-            leg: 0,
             rays,
             rows,
             first_texel: [inset_x * per_ray, inset_y * per_row],
@@ -94,9 +93,7 @@ impl<'a> Billboard<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Projected<'a> {
     pub depth: i32,
-    /// The first leg that lies behind it.
-    pub leg: usize,
-    rays: [usize; 2],
+    pub rays: [usize; 2],
     rows: [usize; 2],
     first_texel: [Fixed; 2],
     texel_stride: [Fixed; 2],
@@ -114,10 +111,15 @@ impl Projected<'_> {
         let end = self.rows[1].min(visible.len());
         let u = self.first_texel[0] + self.texel_stride[0] * (ray - self.rays[0]) as i32;
         let u = (u.floor() as u32).min(self.texels.width() - 1);
-        let (indices, shift) = (&self.texels.indices()[u as usize..], self.texels.shift());
+        let bottom = (self.texels.height() as usize - 1) << self.texels.shift();
+        let (indices, shift) = (
+            &self.texels.indices()[u as usize..=bottom + u as usize],
+            self.texels.shift(),
+        );
         let mut v = self.first_texel[1];
         for pixel in visible.get_mut(self.rows[0]..end).unwrap_or_default() {
-            if let Some(&index @ 1..) = indices.get((v.floor() as usize) << shift) {
+            let index = indices[((v.floor() as usize) << shift).min(bottom)];
+            if index != 0 {
                 *pixel = self.ramp[usize::from(index)];
             }
             v += self.texel_stride[1];

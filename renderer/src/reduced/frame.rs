@@ -1,51 +1,24 @@
 //! One picture, column by column.
 
 use super::billboard::Projected;
-use super::kernel::{Kernel, Ray};
-use super::plan::Plan;
-use super::{Billboard, Camera, Detail, Fixed, Land, Sky};
-
-/// A value that changes evenly from the first column to the last.
-#[derive(Clone, Copy)]
-struct Sweep {
-    first: i32,
-    per_ray: i32,
-}
-
-impl Sweep {
-    /// `center` is the value in the middle of the picture.
-    fn new(center: i32, per_ray: i32, detail: &Detail) -> Self {
-        let to_center = (i64::from(per_ray) * i64::from(detail.rays - 1) / 2) as i32;
-        Self {
-            first: center.wrapping_sub(to_center),
-            per_ray,
-        }
-    }
-
-    fn at(self, ray: usize) -> i32 {
-        self.first
-            .wrapping_add(self.per_ray.wrapping_mul(ray as i32))
-    }
-}
+use super::fan::Fan;
+use super::kernel::{End, Kernel};
+use super::plan::{Plan, Stop};
+use super::{Billboard, Camera, Detail, Land, MAX_RAYS, Sky};
 
 /// All that the columns of one picture share.
 pub struct Frame<'a> {
     land: Land<'a>,
     sky: Sky<'a>,
     rows: usize,
-    plan: Plan<'a>,
+    /// For rays that show no billboard, and for those that do.
+    plans: [Plan<'a>; 2],
+    /// A bit for each ray, set if it shows one.
+    billboard_rays: [u32; MAX_RAYS / 32],
+    stops: [Stop; Frame::MAX_BILLBOARDS],
     /// The nearest first.
     billboards: [Option<Projected<'a>>; Frame::MAX_BILLBOARDS],
-    position: [Sweep; 2],
-    stride: [Sweep; 2],
-    height: Sweep,
-    slope: Sweep,
-    rise: i32,
-    bend: i32,
-    /// In 65,536ths of a row.
-    horizon: Sweep,
-    /// In 2^32nds of a turn.
-    bearing: Sweep,
+    fan: Fan,
 }
 
 impl<'a> Frame<'a> {
@@ -53,6 +26,7 @@ impl<'a> Frame<'a> {
     pub const MAX_BILLBOARDS: usize = 6;
 
     /// Plans a picture.
+    #[inline(always)]
     pub fn new(
         land: Land<'a>,
         sky: Sky<'a>,
@@ -60,63 +34,64 @@ impl<'a> Frame<'a> {
         camera: &Camera,
         detail: &Detail,
     ) -> Self {
-        let forward = camera.heading.forward();
-        let mut visible = [None::<Projected>; Frame::MAX_BILLBOARDS];
-        let in_view = billboards
-            .into_iter()
-            .filter_map(|billboard| billboard.project(camera, forward, detail));
-        for (mut slot, billboard) in (0..visible.len()).zip(in_view) {
-            while slot > 0 && visible[slot - 1].is_some_and(|other| other.depth > billboard.depth) {
-                visible[slot] = visible[slot - 1];
-                slot -= 1;
-            }
-            visible[slot] = Some(billboard);
-        }
-        let stops = visible.iter_mut().flatten();
-        let stops = stops.map(|billboard| (billboard.depth, &mut billboard.leg));
-        let plan = Plan::new(detail, land.ramps, camera.odometer, stops);
-
-        let [focal_rays, focal_rows] = detail.focal().map(i32::from);
-        let (start, step) = (Fixed::from_bits(plan.start), i32::from(detail.first_step));
-        let sweep =
-            |center: Fixed, per_ray: Fixed| Sweep::new(center.to_bits(), per_ray.to_bits(), detail);
-        // Times 256, which puts the cell in the top byte.
-        let ahead = forward.map(|part| part * 256);
-        let across = [-ahead[1] / focal_rays, ahead[0] / focal_rays];
-        let eye = [camera.x * 256, camera.y * 256];
-
-        let middle = Fixed::from_int(detail.rows.into()) >> 1;
-        let horizon = middle + camera.pitch * focal_rows;
-        let tilt = -camera.bank * focal_rows / focal_rays;
-        // Levels for each cell ahead: between two rows, and along the ray through the lowest row.
-        let bend = land.levels_per_cell / focal_rows;
-        let slope = bend * (horizon - middle * 2 + Fixed::ratio(1, 2));
-        let height = camera.altitude * land.levels_per_cell + slope * start;
-        Self {
+        // Filled in place, since a handheld is slow to move this much.
+        let mut frame = Self {
             land,
             sky,
             rows: detail.rows(),
-            plan,
-            billboards: visible,
-            position: [0, 1]
-                .map(|axis| sweep(eye[axis] + ahead[axis] * start, across[axis] * start)),
-            stride: [0, 1].map(|axis| sweep(ahead[axis] * step, across[axis] * step)),
-            height: sweep(height, bend * tilt * start),
-            slope: sweep(slope * step, bend * step * tilt),
-            rise: (bend * start).to_bits(),
-            bend: (bend * step).to_bits(),
-            horizon: sweep(horizon + Fixed::ratio(1, 2), tilt),
-            bearing: Sweep::new(
-                (u32::from(camera.heading.0) << 16) as i32,
-                bearing_per_ray(focal_rays),
+            plans: [Plan::EMPTY; 2],
+            billboard_rays: [0; _],
+            stops: [Stop::default(); _],
+            billboards: [None; _],
+            fan: Fan::new(
+                land.levels_per_cell,
+                Plan::start(detail, camera.odometer),
+                camera,
                 detail,
             ),
+        };
+        let shown = frame.place(billboards, camera, detail);
+        frame.plans[0].lay_out(detail, land.ramps, camera.odometer, &mut []);
+        frame.plans[1].lay_out(
+            detail,
+            land.ramps,
+            camera.odometer,
+            &mut frame.stops[..shown],
+        );
+        frame
+    }
+
+    /// Returns how many of them are in view.
+    fn place(
+        &mut self,
+        billboards: impl IntoIterator<Item = Billboard<'a>>,
+        camera: &Camera,
+        detail: &Detail,
+    ) -> usize {
+        let forward = camera.heading.forward();
+        let in_view = billboards
+            .into_iter()
+            .filter_map(|billboard| billboard.project(camera, forward, detail));
+        let mut shown = 0;
+        for billboard in in_view.take(Self::MAX_BILLBOARDS) {
+            let mut slot = shown;
+            while slot > 0 && self.stops[slot - 1].depth > billboard.depth {
+                self.billboards[slot] = self.billboards[slot - 1];
+                self.stops[slot] = self.stops[slot - 1];
+                slot -= 1;
+            }
+            (self.billboards[slot], self.stops[slot].depth) = (Some(billboard), billboard.depth);
+            shown += 1;
+            for ray in billboard.rays[0]..billboard.rays[1] {
+                self.billboard_rays[ray % MAX_RAYS / 32] |= 1 << (ray % 32);
+            }
         }
+        shown
     }
 
     /// How many samples a ray takes if nothing ends it early.
     pub fn steps(&self) -> usize {
-        self.plan.steps()
+        self.plans[0].steps()
     }
 
     /// Draws one column, top row first.
@@ -126,54 +101,49 @@ impl<'a> Frame<'a> {
     #[inline]
     pub fn draw_column<K: Kernel>(&mut self, ray: usize, column: &mut [u16]) {
         let column = &mut column[..self.rows];
-        let start = Ray {
-            position: self.position.map(|part| part.at(ray) as u32),
-            stride: self.stride.map(|part| part.at(ray)),
-            height: self.height.at(ray),
-            slope: self.slope.at(ray),
-            rise: self.rise,
-            bend: self.bend,
-        };
-        let end = K::march(&self.land, &start, self.plan.legs(), column);
+        let start = self.fan.ray(ray);
+        let has_billboard = self.billboard_rays[ray % MAX_RAYS / 32] >> (ray % 32) & 1 == 1;
+        let legs = self.plans[usize::from(has_billboard)].legs();
+        let end = K::march(&self.land, &start, legs, column);
         self.draw_sky::<K>(ray, &mut column[..end.rows_left]);
-        for billboard in self.billboards.iter().rev().flatten() {
-            if billboard.covers(ray) {
-                let begun = self.plan.legs()[..end.legs_begun].get(billboard.leg);
-                let rows = begun.map_or(end.rows_left, |leg| leg.rows_left.into());
+        if has_billboard {
+            self.draw_billboards(ray, end, column);
+        }
+    }
+
+    #[inline(never)]
+    fn draw_billboards(&mut self, ray: usize, end: End, column: &mut [u16]) {
+        let legs = &self.plans[1].legs()[..end.legs_begun];
+        for (billboard, stop) in self.billboards.iter().zip(&self.stops).rev() {
+            if let Some(billboard) = billboard.as_ref().filter(|billboard| billboard.covers(ray)) {
+                let rows = legs
+                    .get(stop.leg)
+                    .map_or(end.rows_left, |leg| leg.rows_left.into());
                 billboard.draw(ray, &mut column[..rows]);
             }
         }
     }
 
-    #[inline]
-    fn draw_sky<K: Kernel>(&self, ray: usize, mut column: &mut [u16]) {
-        let Sky {
-            pixels,
-            columns,
-            rows,
-            horizon,
-        } = self.sky;
-        let bearing = (self.bearing.at(ray) as u32 >> 16) as usize;
-        let mut sky = &pixels[((bearing * columns) >> 16) * rows..][..rows];
-        let first = horizon as i32 - (self.horizon.at(ray) >> 16);
-        if let Ok(first) = usize::try_from(first) {
-            sky = &sky[first.min(rows - 1)..];
+    #[inline(always)]
+    fn draw_sky<K: Kernel>(&self, ray: usize, column: &mut [u16]) {
+        let sky = &self.sky;
+        let start = ((usize::from(self.fan.bearing(ray).0) * sky.columns) >> 16) * sky.rows;
+        let first = sky.horizon as i32 - self.fan.horizon(ray);
+        if first >= 0 && first as usize + column.len() <= sky.rows {
+            K::copy(
+                &sky.pixels[start + first as usize..][..column.len()],
+                column,
+            );
         } else {
-            let zenith;
-            (zenith, column) = column.split_at_mut(column.len().min(-first as usize));
-            zenith.fill(sky[0]);
-        }
-        let (shown, below) = column.split_at_mut(column.len().min(sky.len()));
-        K::copy(&sky[..shown.len()], shown);
-        if !below.is_empty() {
-            below.fill(sky[sky.len() - 1]);
+            draw_past_the_sky(&sky.pixels[start..][..sky.rows], first, column);
         }
     }
 }
 
-/// The angle between two rays in the middle of the picture. It is a whole number of 65,536ths of
-/// a turn, so that a sky can have exactly one column for each ray.
-fn bearing_per_ray(focal_rays: i32) -> i32 {
-    const RADIAN: i32 = 10_430;
-    (RADIAN / focal_rays) << 16
+/// For a column that shows more rows than the panorama has.
+#[inline(never)]
+fn draw_past_the_sky(sky: &[u16], first: i32, column: &mut [u16]) {
+    for (row, pixel) in (first..).zip(column) {
+        *pixel = sky[(row.max(0) as usize).min(sky.len() - 1)];
+    }
 }

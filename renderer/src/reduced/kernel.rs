@@ -3,6 +3,7 @@
 //! It has no multiplication and no division. It follows the ray through the lowest pixel not yet
 //! drawn. While that ray is under the ground, it draws the pixel and bends the ray up by one row.
 
+pub use super::smooth::Smooth;
 use super::{Land, SIDE};
 
 /// The most steps that a [`Leg`] has, so that a kernel can unroll them.

@@ -8,10 +8,12 @@
 //! Pitch and bank shear the picture: they move each column up or down.
 
 mod billboard;
+mod fan;
 mod fixed;
 mod frame;
 pub mod kernel;
 mod plan;
+mod smooth;
 
 pub use billboard::Billboard;
 pub use fixed::{Angle, Fixed};
@@ -22,6 +24,9 @@ pub const SIDE: usize = 256;
 
 /// How many depths of fog there are. They divide the far distance evenly.
 pub const FOG_LEVELS: usize = 16;
+
+/// The most columns in a picture, and the most rows.
+const MAX_RAYS: usize = 512;
 
 /// One byte for each cell, in rows from the north.
 pub type Plane = [u8; SIDE * SIDE];
@@ -140,7 +145,7 @@ impl Detail {
     /// # Panics
     /// If the picture is empty or over 512 a side, or sees more than 90 degrees either way.
     pub const fn new([rays, rows]: [u16; 2], focal: [u16; 2]) -> Self {
-        assert!(rays > 0 && rows > 0 && rays <= 512 && rows <= 512);
+        assert!(rays > 0 && rows > 0 && rays as usize <= MAX_RAYS && rows as usize <= MAX_RAYS);
         assert!(focal[0] >= rays.div_ceil(2) && focal[1] >= rows.div_ceil(2));
         Self {
             rays,

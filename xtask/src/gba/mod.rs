@@ -24,7 +24,7 @@ pub struct Rom {
 
 pub fn build() -> Result<Rom> {
     run(
-        bare_cargo("device-gba")?.args(["build", "--release", "--locked"]),
+        bare_cargo("device-gba")?.args(["build", "--release"]),
         GET_RUST,
     )?;
     let program = fs::read(build_folder().join("armv4t-none-eabi/release/skyridge-gba"))?;

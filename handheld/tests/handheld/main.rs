@@ -1,0 +1,21 @@
+//! The game, and the packs that it plays.
+
+mod firmware;
+mod game;
+mod packing;
+
+use std::sync::LazyLock;
+
+use skyridge_handheld::art;
+use skyridge_handheld::host::Art;
+use skyridge_terrain::Heightmap;
+
+static ART: LazyLock<Art> = LazyLock::new(|| art!("../assets"));
+
+/// A clipped map of one-unit cells whose heights are whole units.
+fn map(width: u32, height: u32, altitude: impl Fn(u32, u32) -> u32) -> Heightmap {
+    let samples = (0..width * height).map(|cell| altitude(cell % width, cell / width) as u16);
+    Heightmap::new(width, height, samples.collect())
+        .unwrap()
+        .with_offset_and_scale(0.0, 1.0)
+}
