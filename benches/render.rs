@@ -1,0 +1,3 @@
+//! The renderer against the textbook.
+
+fn main() {}
