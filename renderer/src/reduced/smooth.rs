@@ -96,10 +96,10 @@ fn filtered(
         rows_left -= rows as usize;
         if let [pixel] = span {
             *pixel = gather(sum);
-        } else if rows > 0 {
+        } else if let Some(stride) = (32_u32 << 8).checked_div(rows) {
             // Each pixel goes a few 32nds further from this colour to the last.
             let change = from.unwrap_or(to).wrapping_sub(to);
-            let (start, stride) = ((to << 5) + ROUNDING, (32 << 8) / rows);
+            let start = (to << 5) + ROUNDING;
             let mut share = 0;
             for pixel in span {
                 *pixel = gather(start.wrapping_add(change.wrapping_mul(share >> 8)));
