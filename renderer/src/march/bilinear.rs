@@ -65,7 +65,7 @@ fn along_row<S: Simd>(track: &Track<S>, row: usize, place: f32, at_edge: bool) -
     }
     let whole = within.whole();
     let [left, right] = window_pairs(track.plane.window(row, column), whole);
-    left.mix(right, within - whole.to_float::<Floats<S>>())
+    left.mix(right, within - floats(whole))
 }
 
 #[inline(always)]

@@ -107,7 +107,8 @@ impl<S: Simd, P> Cells<S, P> {
         let passing = ((border - start) / track.drift).max(from).min(to);
         let passing = track
             .drift
-            .simd_eq(0.0)
+            .abs()
+            .simd_le(0.0)
             .select(splat(self.simd, to), passing);
         let ends = [splat(self.simd, from), passing, splat(self.simd, to)];
         for part in 0..2 {
@@ -239,7 +240,7 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
             let row = stretch
                 .first_row
                 .wrapping_add_signed(index as isize * direction);
-            let (column, _) = track.column(firsts[index]);
+            let (column, _) = track.column(firsts[index] as i32);
             let way = Way {
                 window: track.plane.window(row, column),
                 column,
@@ -351,8 +352,7 @@ impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
         let across = cell.column * self.maps_per_column;
         let across = across.floor().mul_add(-self.wraps, across).unit() * self.texels_across;
         let row = (cell.row * self.texel_rows_per_row) as i32 as u32;
-        let indices = across.whole().bitcast::<Words<S>>() * self.strides[1]
-            + row.wrapping_mul(self.strides[0]);
+        let indices = across.whole() * self.strides[1] + row.wrapping_mul(self.strides[0]);
         let mut color = gather(self.texels, indices);
         if !self.view.plain {
             color = self.weathered(color, cell);
@@ -385,6 +385,6 @@ impl<S: Simd> CellColors<'_, S> {
             .mul_add((255 - LEAST_CLEARNESS) as f32, LEAST_CLEARNESS as f32 + 0.5)
             .whole()
             << 24;
-        (color & !OPAQUE) | alpha.bitcast::<Words<S>>()
+        (color & !OPAQUE) | alpha
     }
 }

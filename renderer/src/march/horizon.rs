@@ -103,9 +103,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         let row = self.slope.mul_sub(self.run[0], self.climb[0])
             / (-self.slope).mul_add(self.run[1], self.climb[1]);
         let rows = (self.spans.len() - 1) as f32;
-        self.filled = self
-            .filled
-            .max((row + 1.0).max(0.0).min(rows).whole().bitcast::<Words<S>>());
+        self.filled = self.filled.max((row + 1.0).max(0.0).min(rows).whole());
     }
 
     /// The span on which 1 / distance is `level + tilt * slope`: nearness at row 0, and its change per row.
@@ -113,7 +111,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
     pub fn nearness(&self, level: Floats<S>, tilt: Floats<S>) -> [Words<S>; 2] {
         let first = level.mul_add(self.run[0], tilt * self.climb[0]);
         let change = level.mul_add(self.run[1], tilt * self.climb[1]);
-        [first.bitcast::<Words<S>>() | 1, change.bitcast()]
+        [first.bitcast::<u32>() | 1, change.bitcast()]
     }
 
     /// Ends the lines with a last span, and tells the highest row that one of them starts it at.
@@ -122,8 +120,6 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         scatter(self.spans, self.filled, sky);
         let spare = self.spans.len() - 1;
         self.spans[spare] = [[0; LANES]; N];
-        active
-            .select(self.filled, Words::splat(self.top.simd, 0))
-            .reduce_max() as usize
+        floats(active.select(self.filled, Words::splat(active.simd, 0))).reduce_max() as usize
     }
 }

@@ -39,8 +39,8 @@ pub(super) fn bundle<S: Simd, const N: usize>(
                 *starting = [[0; LANES]; N];
                 let value = match span[..] {
                     [first, change] => change
-                        .bitcast::<Floats<S>>()
-                        .mul_add(row as f32, first.bitcast::<Floats<S>>())
+                        .bitcast::<f32>()
+                        .mul_add(row as f32, first.bitcast::<f32>())
                         .max(0.0)
                         .bitcast(),
                     _ => span[0],
@@ -88,16 +88,18 @@ fn between_lines<S: Simd, const N: usize>(simd: S, lines: &Row, run: &Run, pixel
         let place = numbers
             .mul_add(run.lines_per_pixel, run.first_line)
             .min(BUNDLE as f32 - 1.001);
-        numbers += LANES as f32;
+        numbers = numbers + LANES as f32;
         let whole = place.whole();
-        let share = place - whole.to_float::<Floats<S>>();
-        let [[left, right]] = gather_pairs(lines, whole.bitcast(), [0]);
+        let share = place - floats(whole);
+        let mut lookup = Lookups::<1>::new(lines, 0);
+        lookup.set(0, whole);
+        let [left, right, ..] = lookup.corners(simd, 0);
         let mut value = share.simd_lt(0.5).select(left, right);
         if N == 2 {
             let (left, right): (Floats<S>, Floats<S>) = (left.bitcast(), right.bitcast());
             let joined = (right - left).abs().simd_lt(left * SAME_SURFACE);
             value = joined.select(left.mix(right, share).bitcast(), value);
         }
-        value.store_array(pixels);
+        *pixels = value.to_array();
     }
 }

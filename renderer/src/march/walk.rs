@@ -183,7 +183,7 @@ pub(super) fn packet<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
         (axis, cells[axis].signum())
     };
     // Lines on both sides of a diagonal go in separate turns.
-    let (mut waiting, mut land_rows) = ((1_u64 << lines.len()) - 1, 0);
+    let (mut waiting, mut land_rows) = ((1_u32 << lines.len()) - 1, 0);
     while waiting != 0 {
         let leader = lines[waiting.trailing_zeros() as usize];
         let (axis, sign) = course(&leader);

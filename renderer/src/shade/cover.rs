@@ -285,7 +285,7 @@ impl<S: Simd> CoverStage<S> {
             let mut left = points.wanted[vector];
             for (material, share) in [(SNOW, snow), (ROCK, rock), (SAND, sand), (FOREST, forest)] {
                 self.shares[material][vector] = left * share;
-                left -= self.shares[material][vector];
+                left = left - self.shares[material][vector];
             }
             self.shares[GRASS][vector] = left;
             for (most, shares) in most.iter_mut().zip(&self.shares) {

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::sampler::{Texels, doubled};
+use super::sampler::Texels;
 use super::tile::{Rays, each, encode, length};
 use super::{Band, Shading};
 use crate::march::LEAST_CLEARNESS;
@@ -35,11 +35,12 @@ pub(super) fn band<S: Simd>(simd: S, shading: &Shading, band: &mut Band) {
                         skies
                     },
                 );
-                let clearness =
-                    doubled(((land >> 24) - LEAST_CLEARNESS) * (0xFFFF / (255 - LEAST_CLEARNESS)));
+                let clearness = (((land >> 24) - LEAST_CLEARNESS)
+                    * (0xFFFF / (255 - LEAST_CLEARNESS)))
+                    .doubled();
                 let mut blend = Texels::zero(simd);
                 blend.add(Texels::from_pixels(land), [clearness; 2]);
-                blend.add(Texels::from_pixels(sky), [!clearness; 2]);
+                blend.add(Texels::from_pixels(sky), [clearness ^ u16::MAX; 2]);
                 store_pixels(blend.to_pixels() | OPAQUE, pixels);
             }
         }

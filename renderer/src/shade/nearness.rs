@@ -32,7 +32,12 @@ impl Nearness {
     pub fn load<S: Simd>(&self, simd: S, column: isize, row: isize) -> Floats<S> {
         let start = (SLACK + row.clamp(0, self.height as isize - 1) as usize * self.width)
             .wrapping_add_signed(column);
-        Floats::from_slice(simd, &self.values[start..start + LANES])
+        Floats::load_array(
+            simd,
+            *self.values[start..]
+                .first_chunk()
+                .expect("the slack holds a vector"),
+        )
     }
 
     #[inline(always)]

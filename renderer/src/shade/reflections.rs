@@ -171,7 +171,7 @@ impl Kernel for Job<'_> {
                 let covered = coverage[vector];
                 let color =
                     each!(c => ground.colors[vector][c].mix(sky[c], haze[c]) * covered * covered);
-                let alpha: Words<S> = (covered.mul_add(255.0, 0.5).whole() << 24).bitcast();
+                let alpha: Words<S> = covered.mul_add(255.0, 0.5).whole() << 24;
                 let texels = covered.simd_gt(0.0).select(
                     encode(color, splat(simd, 0.5)) | alpha,
                     Words::splat(simd, 0),
@@ -197,7 +197,7 @@ impl Job<'_> {
             };
             let row = (row * spacing + spacing / 2).min(lens.height - 1);
             let (first, last) = (rays.at(columns.start, row)[2], rays.at(columns.end, row)[2]);
-            if first.min(last).simd_ge(0.0).all_true() {
+            if first.min(last).reduce_min() >= 0.0 {
                 continue;
             }
             for column in columns.clone().step_by(LANES) {
@@ -256,7 +256,7 @@ impl Job<'_> {
                 .select((last_gap / (last_gap - gap)).unit(), splat(simd, 1.0));
             found = better.select(between.mul_add(beyond - last_beyond, last_beyond), found);
             covered = better.select(share, covered);
-            searching &= covered.simd_lt(1.0) & reach.simd_gt(beyond);
+            searching = searching & covered.simd_lt(1.0) & reach.simd_gt(beyond);
             (last_gap, last_beyond, beyond) = (gap.max(0.0), beyond, beyond * GROWTH + cell);
         }
         (found, covered)

@@ -23,20 +23,21 @@ impl<S: Simd> Texels<S> {
     #[inline(always)]
     pub fn from_pixels(pixels: Words<S>) -> Self {
         let halves: Halves<S> = pixels.bitcast();
-        Self([halves << 8, halves & 0xFF00])
+        Self([halves.up_a_byte(), halves & 0xFF00])
     }
 
     #[inline(always)]
     pub fn to_pixels(self) -> Words<S> {
-        ((self.0[0].saturating_add(128) >> 8) | (self.0[1].saturating_add(128) & 0xFF00)).bitcast()
+        (self.0[0].saturating_add(128).down_a_byte() | (self.0[1].saturating_add(128) & 0xFF00))
+            .bitcast()
     }
 
     /// Adds other texels, each pair of channels with its weights.
     #[inline(always)]
     pub fn add(&mut self, other: Self, weights: [Halves<S>; 2]) {
         self.0 = [
-            self.0[0].saturating_add(high_product(other.0[0], weights[0])),
-            self.0[1].saturating_add(high_product(other.0[1], weights[1])),
+            self.0[0].saturating_add(other.0[0].high_product(weights[0])),
+            self.0[1].saturating_add(other.0[1].high_product(weights[1])),
         ];
     }
 
@@ -49,16 +50,17 @@ impl<S: Simd> Texels<S> {
         place: Place<S>,
         weight: Halves<S>,
     ) {
-        let lower = high_product(weight, place.down);
-        let (rows, weights) = (
-            gather_pairs(texels, place.index, [0, stride]),
-            [weight - lower, lower],
-        );
-        for row in 0..2 {
-            let right = high_product(weights[row], place.across);
-            self.add(Self::from_pixels(rows[row][0]), [weights[row] - right; 2]);
-            self.add(Self::from_pixels(rows[row][1]), [right; 2]);
-        }
+        let mut lookup = Lookups::<1>::new(texels, stride);
+        lookup.set(0, place.index);
+        self.add_corners(lookup.corners(weight.simd, 0), place.weights(weight));
+    }
+
+    #[inline(always)]
+    fn add_corners(&mut self, [a, b, c, d]: [Words<S>; 4], weights: [Halves<S>; 4]) {
+        self.add(Self::from_pixels(a), [weights[0]; 2]);
+        self.add(Self::from_pixels(b), [weights[1]; 2]);
+        self.add(Self::from_pixels(c), [weights[2]; 2]);
+        self.add(Self::from_pixels(d), [weights[3]; 2]);
     }
 
     #[inline(always)]
@@ -85,17 +87,10 @@ impl<S: Simd> Texels<S> {
     }
 }
 
-/// The low half of each word in both of its halves.
-#[inline(always)]
-pub(crate) fn doubled<S: Simd>(words: Words<S>) -> Halves<S> {
-    const LOW_HALVES: [u8; 32] = *b"\0\x01\0\x01\x04\x05\x04\x05\x08\x09\x08\x09\x0C\x0D\x0C\x0D\0\x01\0\x01\x04\x05\x04\x05\x08\x09\x08\x09\x0C\x0D\x0C\x0D";
-    words.swizzle_dyn_within_blocks(LOW_HALVES).bitcast()
-}
-
 /// A share from 0 to 1 as a weight.
 #[inline(always)]
 pub(crate) fn weight_of<S: Simd>(share: Floats<S>) -> Halves<S> {
-    doubled((share * 65535.0).whole().bitcast())
+    (share * 65535.0).whole().doubled()
 }
 
 /// A texel, and how far each lane lies toward the next one to the right and below.
@@ -106,17 +101,31 @@ pub(crate) struct Place<S: Simd> {
 }
 
 impl<S: Simd> Place<S> {
+    /// Shares a weight out among the four texels.
+    #[inline(always)]
+    fn weights(&self, weight: Halves<S>) -> [Halves<S>; 4] {
+        let lower = weight.high_product(self.down);
+        let (upper_right, lower_right) = (
+            (weight - lower).high_product(self.across),
+            lower.high_product(self.across),
+        );
+        [
+            weight - lower - upper_right,
+            upper_right,
+            lower - lower_right,
+            lower_right,
+        ]
+    }
+
     /// From a column and a row that are not negative, and are whole at a texel's centre.
     #[inline(always)]
     pub fn new(column: Floats<S>, row: Floats<S>, stride: usize) -> Self {
-        let (column, row): (Words<S>, Words<S>) = (
-            (column * 32768.0).whole().bitcast(),
-            (row * 32768.0).whole().bitcast(),
-        );
+        let (column, row): (Words<S>, Words<S>) =
+            ((column * 32768.0).whole(), (row * 32768.0).whole());
         Self {
             index: (row >> 15) * stride as u32 + (column >> 15),
-            across: doubled(column << 1),
-            down: doubled(row << 1),
+            across: (column << 1).doubled(),
+            down: (row << 1).doubled(),
         }
     }
 }
@@ -148,22 +157,29 @@ pub(crate) fn add_samples<S: Simd>(
         let (bias, last) = (source.level_bias(), (source.level_count() - 1) as f32);
         let first_level = (footprints.range.0 + bias + 0.25).max(0.0).min(last) as usize;
         let last_level = (footprints.range.1 + bias + 0.75).max(0.0).min(last) as usize;
+        let mut corner_weights = [[Halves::splat(weights[0].simd, 0); 4]; VECTORS];
         for level in first_level..last_level + 1 {
             let (texels, stride, locate) = source.level(level);
+            let (mut lookups, mut wanted) = (Lookups::<VECTORS>::new(texels, stride), 0_u32);
+            // Two short loops overlap their steps far better than one long one.
             for vector in 0..VECTORS {
-                let mut weight = weights[vector];
+                let mut weight = weights[vector] * 65535.0;
                 if first_level != last_level {
-                    let wanted = (footprints.log2[vector] + bias).max(0.0).min(last);
-                    weight *= (wanted - level as f32).abs().mul_add(-2.0, 1.5).unit();
+                    let level = (footprints.log2[vector] + bias).max(0.0).min(last) - level as f32;
+                    weight = weight * level.abs().mul_add(-2.0, 1.5).unit();
                 }
-                if weight.simd_gt(0.0).any_true() {
-                    sums[vector].add_filtered(
-                        texels,
-                        stride,
-                        locate.place(offsets[0][vector], offsets[1][vector]),
-                        weight_of(weight),
-                    );
-                }
+                let place = locate.place(offsets[0][vector], offsets[1][vector]);
+                lookups.set(vector, place.index);
+                corner_weights[vector] = place.weights(weight.whole().doubled());
+                wanted |= u32::from(weight.simd_gt(0.0).any_true()) << vector;
+            }
+            while wanted != 0 {
+                let vector = wanted.trailing_zeros() as usize % VECTORS;
+                sums[vector].add_corners(
+                    lookups.corners(weights[0].simd, vector),
+                    corner_weights[vector],
+                );
+                wanted &= wanted - 1;
             }
         }
     })
@@ -353,8 +369,7 @@ impl LaidLevel {
     fn coordinate<S: Simd>(&self, axis: usize, a: Floats<S>, b: Floats<S>) -> Words<S> {
         let repeats: Words<S> = a
             .mul_add(self.lattice.x_axis[axis], b * self.lattice.y_axis[axis])
-            .whole()
-            .bitcast();
+            .whole();
         ((repeats << (32 - PRECISION)) + self.phase[axis])
             >> 16_u32.saturating_sub(self.shifts[axis])
     }
@@ -367,8 +382,8 @@ impl Locate for LaidLevel {
         let row = v >> 16;
         Place {
             index: (row << self.shifts[0]) + row + (u >> 16),
-            across: doubled(u),
-            down: doubled(v),
+            across: u.doubled(),
+            down: v.doubled(),
         }
     }
 }

@@ -184,7 +184,7 @@ impl<S: Simd> Stages<'_, S> {
             let here = self.nearness.load(simd, column, row);
             let is_land = here.simd_gt(0.0);
             let ahead = is_land.select(1.0 / here, zero);
-            self.distances[vector] *= ahead;
+            self.distances[vector] = self.distances[vector] * ahead;
             for axis in 0..3 {
                 self.points.offsets[axis][vector] =
                     self.directions[vector][axis] * self.distances[vector];
@@ -281,7 +281,8 @@ impl<S: Simd> Stages<'_, S> {
         for (vector, color) in self.ground.colors.iter_mut().enumerate() {
             let haze = air.haze(self.distances[vector], up[vector]);
             *color = each!(c => color[c].mix(self.skies[vector][c], haze[c]));
-            self.presence[vector] *= air.presence(east[vector], south[vector]);
+            self.presence[vector] =
+                self.presence[vector] * air.presence(east[vector], south[vector]);
             self.absence[vector] = 1.0 - self.presence[vector];
             most_absent = most_absent.max(self.absence[vector]);
         }

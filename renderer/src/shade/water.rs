@@ -55,11 +55,11 @@ impl Bed {
         ];
         let mut heights = rows;
         for (height, row) in heights.iter_mut().zip(rows) {
-            let pairs = gather_short_pairs(
+            let [west, east] = gather_short_pairs(
                 samples,
-                (row.whole() * stride as i32 + left.whole() + first as i32).bitcast(),
+                row.whole() * stride as u32 + left.whole() + first as u32,
             );
-            *height = floats(pairs & 0xFFFF).mix(floats(pairs >> 16), column - left);
+            *height = west.mix(east, column - left);
         }
         heights[0]
             .mix(heights[1], row - top)

@@ -1,143 +1,105 @@
-//! The table lookups and the one multiplication that portable vectors lack.
+//! Table lookups for each lane.
 //!
 //! Indices are limited to their table here, so that no rounding in a kernel can reach other memory.
 
 #![allow(unsafe_code)]
 
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::*;
-
 use super::*;
 
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-fn has_avx2<S: Simd>(simd: S) -> bool {
-    simd.level().as_avx2().is_some()
-}
-
 /// The largest index from which `reach` entries can be read.
-#[inline(always)]
+#[inline]
 fn last_index<T>(table: &[T], reach: usize) -> u32 {
     assert!(table.len() >= reach);
     (table.len() - reach).min(i32::MAX as usize) as u32
 }
 
-/// Makes the lanes come from memory, which is cheaper than taking each out of its register.
+/// Makes a lane come from memory, which is cheaper than taking it out of its register.
 #[inline(always)]
-fn lane(lanes: &[u32; LANES], index: usize) -> u32 {
+fn fetched(lane: &u32) -> u32 {
     // SAFETY: it reads through a reference.
-    unsafe { std::ptr::read_volatile(&lanes[index]) }
+    unsafe { std::ptr::read_volatile(lane) }
 }
 
 /// `table[index]` for each lane.
 #[inline(always)]
 pub(crate) fn gather<S: Simd>(table: &[u32], indices: Words<S>) -> Words<S> {
-    let simd = indices.simd;
     let indices = indices.min(last_index(table, 1));
-    #[cfg(target_arch = "x86_64")]
-    if has_avx2(simd) {
-        // SAFETY: the level has AVX2, and every index lies in the table.
-        return unsafe { _mm256_i32gather_epi32::<4>(table.as_ptr().cast(), indices.into()) }
-            .simd_into(simd);
-    }
-    let mut values = [0; LANES];
-    for (value, index) in values.iter_mut().zip(indices.to_array()) {
-        // SAFETY: every index lies in the table.
-        *value = unsafe { *table.get_unchecked(index as usize) };
-    }
-    Words::load_array(simd, values)
+    // SAFETY: every index lies in the table.
+    Words::from_raw(indices.simd, unsafe {
+        indices.simd.gather::<4>(table.as_ptr().cast(), indices.raw)
+    })
 }
 
-/// `table[index]` in the low half and `table[index + 1]` in the high half, for each lane.
+/// `table[index]` and `table[index + 1]` for each lane.
 #[inline(always)]
-pub(crate) fn gather_short_pairs<S: Simd>(table: &[u16], indices: Words<S>) -> Words<S> {
-    let simd = indices.simd;
+pub(crate) fn gather_short_pairs<S: Simd>(table: &[u16], indices: Words<S>) -> [Floats<S>; 2] {
     let indices = indices.min(last_index(table, 2));
-    #[cfg(target_arch = "x86_64")]
-    if has_avx2(simd) {
-        // SAFETY: the level has AVX2, and two entries from every index lie in the table.
-        return unsafe { _mm256_i32gather_epi32::<2>(table.as_ptr().cast(), indices.into()) }
-            .simd_into(simd);
-    }
-    let pair =
-        |index: u32| u32::from(table[index as usize]) | u32::from(table[index as usize + 1]) << 16;
-    Words::load_array(simd, indices.to_array().map(pair))
-}
-
-/// For each offset, `table[offset + index]` and `table[offset + index + 1]` for each lane.
-#[inline(always)]
-pub(crate) fn gather_pairs<S: Simd, const N: usize>(
-    table: &[u32],
-    indices: Words<S>,
-    offsets: [usize; N],
-) -> [[Words<S>; 2]; N] {
-    let simd = indices.simd;
-    let reach = offsets.into_iter().fold(0, usize::max) + 4;
-    let indices = indices.min(last_index(table, reach)).to_array();
-    let mut starts = [table.as_ptr(); LANES];
-    for (index, start) in starts.iter_mut().enumerate() {
-        *start = start.wrapping_add(lane(&indices, index) as usize);
-    }
-    let mut pairs = [[Words::splat(simd, 0); 2]; N];
-    for (pair, offset) in pairs.iter_mut().zip(offsets) {
-        #[cfg(target_arch = "x86_64")]
-        if has_avx2(simd) {
-            // Plain loads and a transpose take half the time of two gathers.
-            // SAFETY: the level has AVX2, and four entries from each offset start lie in the table.
-            unsafe {
-                let mut quads = [_mm256_setzero_si256(); 4];
-                for (index, quad) in quads.iter_mut().enumerate() {
-                    *quad = _mm256_loadu2_m128i(
-                        starts[index + 4].add(offset).cast(),
-                        starts[index].add(offset).cast(),
-                    );
-                }
-                let low = _mm256_unpacklo_epi32(quads[0], quads[1]);
-                let high = _mm256_unpacklo_epi32(quads[2], quads[3]);
-                *pair = [
-                    _mm256_unpacklo_epi64(low, high).simd_into(simd),
-                    _mm256_unpackhi_epi64(low, high).simd_into(simd),
-                ];
-            }
-            continue;
-        }
-        let (mut first, mut second) = ([0; LANES], [0; LANES]);
-        for index in 0..LANES {
-            // SAFETY: two entries from each offset start lie in the table.
-            [first[index], second[index]] =
-                unsafe { starts[index].add(offset).cast::<[u32; 2]>().read() };
-        }
-        *pair = [
-            Words::load_array(simd, first),
-            Words::load_array(simd, second),
-        ];
-    }
-    pairs
+    // SAFETY: two entries from every index lie in the table.
+    split(Words::from_raw(indices.simd, unsafe {
+        indices.simd.gather::<2>(table.as_ptr().cast(), indices.raw)
+    }))
 }
 
 /// `window[index]` and `window[index + 1]` for each lane. Entries outside the window are arbitrary.
 #[inline(always)]
-pub(crate) fn window_pairs<S: Simd>(window: &[u16; LANES], indices: Ints<S>) -> [Floats<S>; 2] {
-    let simd = indices.simd;
-    #[cfg(target_arch = "x86_64")]
-    if has_avx2(simd) {
-        // SAFETY: the level has AVX2, and the load covers exactly the window.
-        let pairs: Words<S> = unsafe {
-            let window = _mm256_broadcastsi128_si256(_mm_loadu_si128(window.as_ptr().cast()));
-            _mm256_shuffle_epi8(window, (indices * 0x0202_0202 + 0x0302_0100).into())
-                .simd_into(simd)
-        };
-        return [floats(pairs & 0xFFFF), floats(pairs >> 16)];
+pub(crate) fn window_pairs<S: Simd>(window: &[u16; LANES], indices: Words<S>) -> [Floats<S>; 2] {
+    split(Words::from_raw(
+        indices.simd,
+        indices.simd.window_pairs(window, indices.raw),
+    ))
+}
+
+#[inline(always)]
+fn split<S: Simd>(pairs: Words<S>) -> [Floats<S>; 2] {
+    [floats(pairs & 0xFFFF), floats(pairs >> 16)]
+}
+
+/// Up to `N` vectors of indices into a table in rows, each for an entry and the three after and below it.
+pub(crate) struct Lookups<'a, const N: usize> {
+    entries: &'a [u32],
+    below: *const u32,
+    last: u32,
+    indices: [[u32; LANES]; N],
+}
+
+impl<'a, const N: usize> Lookups<'a, N> {
+    #[inline]
+    pub fn new(entries: &'a [u32], stride: usize) -> Self {
+        // Opaque, or the compiler adds the stride to every address instead of once.
+        let below = std::hint::black_box(entries.as_ptr().wrapping_add(stride));
+        Self {
+            entries,
+            below,
+            last: last_index(entries, stride + 2),
+            indices: [[0; LANES]; N],
+        }
     }
-    let (mut first, mut second) = ([0; LANES], [0; LANES]);
-    for (lane, index) in indices.to_array().into_iter().enumerate() {
-        first[lane] = window[index as usize % LANES].into();
-        second[lane] = window[(index as usize).wrapping_add(1) % LANES].into();
+
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, number: usize, indices: Words<S>) {
+        self.indices[number] = indices.min(self.last).to_array();
     }
-    [
-        floats(Words::load_array(simd, first)),
-        floats(Words::load_array(simd, second)),
-    ]
+
+    /// Upper left, upper right, lower left, lower right.
+    #[inline(always)]
+    pub fn corners<S: Simd>(&self, simd: S, number: usize) -> [Words<S>; 4] {
+        let (mut upper, mut lower) = ([self.entries.as_ptr(); LANES], [self.below; LANES]);
+        for lane in 0..LANES {
+            let index = fetched(&self.indices[number][lane]) as usize;
+            (upper[lane], lower[lane]) = (
+                upper[lane].wrapping_add(index),
+                lower[lane].wrapping_add(index),
+            );
+        }
+        // SAFETY: no index is past the last from which both pairs lie in the table.
+        let ([a, b], [c, d]) = unsafe { (simd.load_pairs(upper), simd.load_pairs(lower)) };
+        [
+            Words::from_raw(simd, a),
+            Words::from_raw(simd, b),
+            Words::from_raw(simd, c),
+            Words::from_raw(simd, d),
+        ]
+    }
 }
 
 /// `planes[row][plane][lane] = values[plane][lane]`, with each lane's own row.
@@ -148,31 +110,27 @@ pub(crate) fn scatter<S: Simd, const N: usize>(
     values: [Words<S>; N],
 ) {
     let starts = (rows.min(last_index(planes, 1)) * (N * LANES) as u32).to_array();
-    let mut lanes = [[0; LANES]; N];
-    for plane in 0..N {
-        lanes[plane] = values[plane].to_array();
-    }
-    let entries = planes.as_flattened_mut().as_flattened_mut();
-    for index in 0..LANES {
-        let start = lane(&starts, index) as usize + index;
-        for (plane, values) in lanes.iter().enumerate() {
-            // SAFETY: the start is a lane of a row in the table, and a row has N planes.
-            unsafe { *entries.get_unchecked_mut(start + plane * LANES) = lane(values, index) };
-        }
-    }
+    // SAFETY: each start is that of a row in the table.
+    unsafe {
+        store_lanes(
+            planes.as_mut_ptr().cast(),
+            &starts,
+            &[values[0].to_array(), values[N - 1].to_array()][..N],
+        )
+    };
 }
 
-/// `a * b >> 16` for each half word.
-#[inline(always)]
-pub(crate) fn high_product<S: Simd>(a: Halves<S>, b: Halves<S>) -> Halves<S> {
-    #[cfg(target_arch = "x86_64")]
-    if has_avx2(a.simd) {
-        // SAFETY: the level has AVX2.
-        return unsafe { _mm256_mulhi_epu16(a.into(), b.into()) }.simd_into(a.simd);
+#[inline]
+unsafe fn store_lanes(entries: *mut u32, starts: &[u32; LANES], planes: &[[u32; LANES]]) {
+    for (lane, start) in starts.iter().enumerate() {
+        let start = fetched(start) as usize + lane;
+        for (plane, values) in planes.iter().enumerate() {
+            // SAFETY: the caller promises that each start has a whole row after it.
+            unsafe {
+                entries
+                    .add(start + plane * LANES)
+                    .write(fetched(&values[lane]))
+            };
+        }
     }
-    let mut products = a.to_array();
-    for (product, b) in products.iter_mut().zip(b.to_array()) {
-        *product = ((u32::from(*product) * u32::from(b)) >> 16) as u16;
-    }
-    Halves::load_array(a.simd, products)
 }

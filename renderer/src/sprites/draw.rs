@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::visible::{SpriteList, Visible};
-use crate::shade::sampler::{Place, Texels, doubled, weight_of};
+use crate::shade::sampler::{Place, Texels, weight_of};
 use crate::shade::tile::{Rays, dot, each, length};
 use crate::shade::{BAND, Band, Nearness, Shading};
 use crate::simd::{self, *};
@@ -67,7 +67,7 @@ impl Kernel for Lighting<'_> {
                 );
                 for (lane, sprite) in sprites.iter_mut().enumerate() {
                     (sprite.gain[channel], sprite.lift[channel]) =
-                        (gain[lane] as u16, lift[lane] as u16);
+                        (gain.to_array()[lane] as u16, lift.to_array()[lane] as u16);
                 }
             }
             for (sprite, presence) in sprites
@@ -160,16 +160,16 @@ impl Visible {
                         .bitcast(),
                 );
 
-                let alpha = art.0[1].bitcast::<Words<S>>() >> 16;
-                let coverage = doubled(alpha + (alpha >> 8));
+                let alpha = art.0[1].bitcast::<u32>() >> 16;
+                let coverage = (alpha + (alpha >> 8)).doubled();
                 let pixels = &mut band.pixels[start + column..start + width];
                 let mut blend = Texels::zero(simd);
                 blend.add(
                     Texels::from_pixels(load_pixels(simd, pixels)),
-                    [!coverage; 2],
+                    [coverage ^ u16::MAX; 2],
                 );
                 blend.add(art, gain);
-                blend.add(Texels([doubled(alpha); 2]), lift);
+                blend.add(Texels([alpha.doubled(); 2]), lift);
                 store_pixels(blend.to_pixels() | OPAQUE, pixels);
 
                 if let Some(depth) = &mut band.depth {
@@ -179,8 +179,8 @@ impl Visible {
                         .take(LANES)
                         .enumerate()
                     {
-                        if alpha[lane] >= 0x8000 {
-                            *depth = distances[lane];
+                        if alpha.to_array()[lane] >= 0x8000 {
+                            *depth = distances.to_array()[lane];
                         }
                     }
                 }
@@ -195,5 +195,6 @@ fn bordered<S: Simd>(off_middle: Floats<S>, texels: f32, sharpness: f32) -> Floa
     let beyond = (off_middle.abs() - texels / 2.0)
         .mul_add(sharpness, 0.5)
         .unit();
-    (off_middle.abs().min(texels / 2.0 - 0.5) + beyond).copysign(off_middle) + (texels / 2.0 + 0.5)
+    (off_middle.abs().min(texels / 2.0 - 0.5) + beyond).with_sign_of(off_middle)
+        + (texels / 2.0 + 0.5)
 }

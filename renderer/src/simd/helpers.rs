@@ -1,0 +1,91 @@
+//! The vocabulary of shading, and pixels in and out of vectors.
+
+use super::*;
+
+#[inline(always)]
+pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
+    Floats::splat(simd, value)
+}
+
+/// 0, 1, 2 and so on.
+#[inline(always)]
+pub(crate) fn lane_numbers<S: Simd>(simd: S) -> Floats<S> {
+    Floats::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])
+}
+
+impl<S: Simd> Floats<S> {
+    /// Limited to 0..=1.
+    #[inline(always)]
+    pub fn unit(self) -> Self {
+        self.max(0.0).min(1.0)
+    }
+
+    /// Goes a share of the way to another value.
+    #[inline(always)]
+    pub fn mix(self, other: impl Operand<S, f32>, share: Self) -> Self {
+        (other.vector(self.simd) - self).mul_add(share, self)
+    }
+
+    /// 0 at `from`, 1 at `to`, and level beyond them.
+    #[inline(always)]
+    pub fn ramp(self, from: f32, to: f32) -> Self {
+        let gain = 1.0 / (to - from);
+        self.mul_add(gain, -from * gain).unit()
+    }
+
+    /// Rounds the corners of a ramp.
+    #[inline(always)]
+    pub fn eased(self) -> Self {
+        self * self * self.mul_add(-2.0, 3.0)
+    }
+
+    /// Within 0.09 of the base-2 logarithm, and continuous.
+    #[inline(always)]
+    pub fn rough_log2(self) -> Self {
+        floats(self.bitcast()).mul_add(1.0 / (1 << 23) as f32, -127.0)
+    }
+}
+
+/// Red, green and blue, from 0 to 255, of packed pixels.
+#[inline(always)]
+pub(crate) fn unpack_rgb<S: Simd>(pixels: Words<S>) -> [Floats<S>; 3] {
+    [
+        floats(pixels & 255),
+        floats((pixels >> 8) & 255),
+        floats((pixels >> 16) & 255),
+    ]
+}
+
+/// Packs channels that lie in 0..256, cutting their fractions. Alpha is 0.
+#[inline(always)]
+pub(crate) fn pack_rgb<S: Simd>([red, green, blue]: [Floats<S>; 3]) -> Words<S> {
+    red.whole() | (green.whole() << 8) | (blue.whole() << 16)
+}
+
+/// The alpha of a packed pixel that hides what is behind it.
+pub(crate) const OPAQUE: u32 = 0xFF00_0000;
+
+/// Stores as many lanes as there is room for: all eight, except at the end of a row.
+#[inline(always)]
+pub(crate) fn store_some<T: Copy>(lanes: [T; LANES], room: &mut [T]) {
+    match room.first_chunk_mut() {
+        Some(all) => *all = lanes,
+        None => room.copy_from_slice(&lanes[..room.len()]),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn store_pixels<S: Simd>(pixels: Words<S>, room: &mut [[u8; 4]]) {
+    store_some(bytemuck::cast(pixels.to_array()), room);
+}
+
+/// Loads up to eight pixels.
+#[inline(always)]
+pub(crate) fn load_pixels<S: Simd>(simd: S, pixels: &[[u8; 4]]) -> Words<S> {
+    let mut lanes = [[0; 4]; LANES];
+    match pixels.first_chunk() {
+        Some(all) => lanes = *all,
+        None => lanes[..pixels.len()].copy_from_slice(pixels),
+    }
+    Words::load_array(simd, bytemuck::cast(lanes))
+}

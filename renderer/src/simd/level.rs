@@ -1,0 +1,88 @@
+//! Choosing a level when the program runs.
+
+use std::{fmt, str::FromStr};
+
+use super::{Kernel, Simd, outlined, scalar::Scalar};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Level {
+    Scalar,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(super::x86::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(super::x86::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon,
+}
+
+/// A set of vector instructions that this processor has: `scalar`, `avx2`, `avx512` or `neon`.
+///
+/// All levels draw the same picture to within rounding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SimdLevel {
+    name: &'static str,
+    level: Level,
+}
+
+impl SimdLevel {
+    /// The levels of this processor, from `scalar` to the best.
+    pub fn available() -> impl Iterator<Item = Self> {
+        [
+            ("scalar", Some(Level::Scalar)),
+            #[cfg(target_arch = "x86_64")]
+            ("avx2", super::x86::Avx2::detect().map(Level::Avx2)),
+            #[cfg(target_arch = "x86_64")]
+            ("avx512", super::x86::Avx512::detect().map(Level::Avx512)),
+            #[cfg(target_arch = "aarch64")]
+            ("neon", Some(Level::Neon)),
+        ]
+        .into_iter()
+        .filter_map(|(name, level)| {
+            Some(Self {
+                name,
+                level: level?,
+            })
+        })
+    }
+}
+
+impl Default for SimdLevel {
+    /// The best level of this processor.
+    fn default() -> Self {
+        Self::available().last().expect("scalar is always a level")
+    }
+}
+
+impl fmt::Display for SimdLevel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name)
+    }
+}
+
+impl FromStr for SimdLevel {
+    type Err = crate::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::available()
+            .find(|level| level.name.eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                let names: Vec<_> = Self::available().map(|level| level.name).collect();
+                crate::Error(format!(
+                    "this processor has no level {name:?}; use one of {}",
+                    names.join(", ")
+                ))
+            })
+    }
+}
+
+pub(crate) fn run(level: SimdLevel, kernel: impl Kernel) {
+    match level.level {
+        Level::Scalar => outlined!(Scalar, kernel.run(Scalar)),
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(simd) => outlined!(simd, kernel.run(simd)),
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(simd) => outlined!(simd, kernel.run(simd)),
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon => outlined!(super::neon::Neon, kernel.run(super::neon::Neon)),
+    }
+}

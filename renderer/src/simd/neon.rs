@@ -1,0 +1,134 @@
+//! NEON, which every 64-bit Arm processor has: eight lanes in two registers.
+
+#![allow(unsafe_code)]
+
+use std::arch::aarch64::*;
+use std::mem::transmute;
+
+use super::{LANES, Simd};
+
+#[derive(Clone, Copy)]
+pub(super) struct Neon;
+
+type Raw = [uint32x4_t; 2];
+
+macro_rules! by_halves {
+    ($half:ty: $($name:ident($($argument:ident),*) = $value:expr;)*) => {
+        $(#[inline]
+        #[allow(clippy::missing_transmute_annotations, clippy::useless_transmute)]
+        fn $name(self, $($argument: Raw),*) -> Raw {
+            // SAFETY: the target has NEON, and any 128 bits are a vector of any kind.
+            let half = |half: usize| unsafe {
+                $(let $argument: $half = transmute($argument[half]);)*
+                transmute($value)
+            };
+            [half(0), half(1)]
+        })*
+    };
+}
+
+impl Simd for Neon {
+    type Raw = Raw;
+
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+
+    #[inline]
+    fn load(self, words: [u32; LANES]) -> Raw {
+        // SAFETY: any 256 bits are two vectors.
+        unsafe { transmute(words) }
+    }
+
+    #[inline]
+    fn store(self, a: Raw) -> [u32; LANES] {
+        // SAFETY: any 256 bits are eight words.
+        unsafe { transmute(a) }
+    }
+
+    #[inline]
+    fn splat(self, word: u32) -> Raw {
+        // SAFETY: the target has NEON.
+        [unsafe { vdupq_n_u32(word) }; 2]
+    }
+
+    by_halves! { float32x4_t:
+        add_f32(a, b) = vaddq_f32(a, b);
+        sub_f32(a, b) = vsubq_f32(a, b);
+        mul_f32(a, b) = vmulq_f32(a, b);
+        div_f32(a, b) = vdivq_f32(a, b);
+        min_f32(a, b) = vminnmq_f32(a, b);
+        max_f32(a, b) = vmaxnmq_f32(a, b);
+        mul_add_f32(a, b, c) = vfmaq_f32(c, a, b);
+        sqrt_f32(a) = vsqrtq_f32(a);
+        floor_f32(a) = vrndmq_f32(a);
+        less_f32(a, b) = vcltq_f32(a, b);
+        less_or_equal_f32(a, b) = vcleq_f32(a, b);
+        f32_to_i32(a) = vcvtq_s32_f32(a);
+    }
+
+    by_halves! { uint32x4_t:
+        i32_to_f32(a) = vcvtq_f32_s32(vreinterpretq_s32_u32(a));
+        add_u32(a, b) = vaddq_u32(a, b);
+        sub_u32(a, b) = vsubq_u32(a, b);
+        mul_u32(a, b) = vmulq_u32(a, b);
+        min_u32(a, b) = vminq_u32(a, b);
+        max_u32(a, b) = vmaxq_u32(a, b);
+        equal_u32(a, b) = vceqq_u32(a, b);
+        and(a, b) = vandq_u32(a, b);
+        or(a, b) = vorrq_u32(a, b);
+        xor(a, b) = veorq_u32(a, b);
+        select(mask, a, b) = vbslq_u32(mask, a, b);
+    }
+
+    by_halves! { uint16x8_t:
+        sub_u16(a, b) = vsubq_u16(a, b);
+        saturating_add_u16(a, b) = vqaddq_u16(a, b);
+        high_product_u16(a, b) = vshrn_high_n_u32::<16>(vshrn_n_u32::<16>(vmull_u16(vget_low_u16(a), vget_low_u16(b))), vmull_high_u16(a, b));
+        low_u16_twice(a) = vtrn1q_u16(a, a);
+        up_a_byte_u16(a) = vshlq_n_u16::<8>(a);
+        down_a_byte_u16(a) = vshrq_n_u16::<8>(a);
+    }
+
+    #[inline]
+    fn shift_left_u32(self, a: Raw, bits: u32) -> Raw {
+        // SAFETY: the target has NEON.
+        a.map(|a| unsafe { vshlq_u32(a, vdupq_n_s32(bits as i32)) })
+    }
+
+    #[inline]
+    fn shift_right_u32(self, a: Raw, bits: u32) -> Raw {
+        self.shift_left_u32(a, bits.wrapping_neg())
+    }
+
+    #[inline]
+    fn any(self, [low, high]: Raw) -> bool {
+        // SAFETY: the target has NEON.
+        unsafe { vmaxvq_u32(vorrq_u32(low, high)) != 0 }
+    }
+
+    #[inline]
+    fn window_pairs(self, window: &[u16; LANES], indices: Raw) -> Raw {
+        // SAFETY: the target has NEON, and the load covers exactly the window.
+        indices.map(|indices| unsafe {
+            let bytes = vmlaq_n_u32(vdupq_n_u32(0x0302_0100), indices, 0x0202_0202);
+            vreinterpretq_u32_u8(vqtbl1q_u8(
+                vld1q_u8(window.as_ptr().cast()),
+                vreinterpretq_u8_u32(bytes),
+            ))
+        })
+    }
+
+    #[inline]
+    unsafe fn load_pairs(self, starts: [*const u32; LANES]) -> [Raw; 2] {
+        // SAFETY: the target has NEON, and the caller's promise.
+        unsafe {
+            let [a, b, c, d] = [0, 2, 4, 6]
+                .map(|lane| vcombine_u32(vld1_u32(starts[lane]), vld1_u32(starts[lane + 1])));
+            [
+                [vuzp1q_u32(a, b), vuzp1q_u32(c, d)],
+                [vuzp2q_u32(a, b), vuzp2q_u32(c, d)],
+            ]
+        }
+    }
+}

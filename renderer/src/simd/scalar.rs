@@ -1,0 +1,116 @@
+//! Plain Rust, one lane after another, for any processor.
+
+#![allow(unsafe_code)]
+
+use std::array::from_fn;
+
+use super::{LANES, Simd};
+
+#[derive(Clone, Copy)]
+pub(super) struct Scalar;
+
+type Raw = [u32; LANES];
+
+/// Operations on lanes of one type. They are not inlined: that would make the build several times as long.
+macro_rules! lanewise {
+    ($lane:ty: $($name:ident($($argument:ident),*) = $value:expr;)*) => {
+        $(#[inline(never)]
+        fn $name(self, $($argument: Raw),*) -> Raw {
+            const COUNT: usize = size_of::<Raw>() / size_of::<$lane>();
+            $(let $argument: [$lane; COUNT] = bytemuck::cast($argument);)*
+            bytemuck::cast::<[_; COUNT], Raw>(from_fn(|lane| {
+                $(let $argument = $argument[lane];)*
+                $value
+            }))
+        })*
+    };
+}
+
+impl Simd for Scalar {
+    type Raw = Raw;
+
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+
+    #[inline(always)]
+    fn load(self, words: Raw) -> Raw {
+        words
+    }
+
+    #[inline(always)]
+    fn store(self, a: Raw) -> Raw {
+        a
+    }
+
+    #[inline(never)]
+    fn splat(self, word: u32) -> Raw {
+        [word; LANES]
+    }
+
+    lanewise! { f32:
+        add_f32(a, b) = a + b;
+        sub_f32(a, b) = a - b;
+        mul_f32(a, b) = a * b;
+        div_f32(a, b) = a / b;
+        min_f32(a, b) = if a < b { a } else { b };
+        max_f32(a, b) = if a > b { a } else { b };
+        mul_add_f32(a, b, c) = a * b + c;
+        sqrt_f32(a) = a.sqrt();
+        floor_f32(a) = a.floor();
+        less_f32(a, b) = -i32::from(a < b);
+        less_or_equal_f32(a, b) = -i32::from(a <= b);
+        f32_to_i32(a) = a as i32;
+    }
+
+    lanewise! { u32:
+        i32_to_f32(a) = a as i32 as f32;
+        add_u32(a, b) = a.wrapping_add(b);
+        sub_u32(a, b) = a.wrapping_sub(b);
+        mul_u32(a, b) = a.wrapping_mul(b);
+        min_u32(a, b) = a.min(b);
+        max_u32(a, b) = a.max(b);
+        equal_u32(a, b) = -i32::from(a == b);
+        low_u16_twice(a) = (a & 0xFFFF) | a << 16;
+        and(a, b) = a & b;
+        or(a, b) = a | b;
+        xor(a, b) = a ^ b;
+        select(mask, a, b) = (mask & a) | (!mask & b);
+    }
+
+    lanewise! { u16:
+        sub_u16(a, b) = a.wrapping_sub(b);
+        saturating_add_u16(a, b) = a.saturating_add(b);
+        high_product_u16(a, b) = ((u32::from(a) * u32::from(b)) >> 16) as u16;
+        up_a_byte_u16(a) = a << 8;
+        down_a_byte_u16(a) = a >> 8;
+    }
+
+    #[inline(never)]
+    fn shift_left_u32(self, a: Raw, bits: u32) -> Raw {
+        a.map(|a| a << bits)
+    }
+
+    #[inline(never)]
+    fn shift_right_u32(self, a: Raw, bits: u32) -> Raw {
+        a.map(|a| a >> bits)
+    }
+
+    #[inline(never)]
+    fn any(self, mask: Raw) -> bool {
+        mask != [0; LANES]
+    }
+
+    #[inline(never)]
+    fn window_pairs(self, window: &[u16; LANES], indices: Raw) -> Raw {
+        indices
+            .map(|index| index as usize % LANES)
+            .map(|index| u32::from(window[index]) | u32::from(window[(index + 1) % LANES]) << 16)
+    }
+
+    #[inline(never)]
+    unsafe fn load_pairs(self, starts: [*const u32; LANES]) -> [Raw; 2] {
+        // SAFETY: the caller's promise.
+        [0, 1].map(|word| starts.map(|start| unsafe { start.add(word).read() }))
+    }
+}

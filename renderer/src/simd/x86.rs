@@ -1,0 +1,220 @@
+//! AVX2; and AVX-512, which runs the same eight lanes with twice the registers.
+
+#![allow(unsafe_code)]
+
+use std::arch::{asm, x86_64::*};
+use std::mem::transmute;
+
+use super::{LANES, Simd};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct X86<const AVX512: bool>(());
+
+pub(super) type Avx2 = X86<false>;
+pub(super) type Avx512 = X86<true>;
+
+impl<const AVX512: bool> X86<AVX512> {
+    pub fn detect() -> Option<Self> {
+        use std::arch::is_x86_feature_detected as has;
+        let avx512 = has!("avx512f") && has!("avx512vl") && has!("avx512bw") && has!("avx512dq");
+        (has!("avx2") && has!("fma") && has!("bmi2") && (avx512 || !AVX512)).then_some(Self(()))
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2,fma,bmi2")]
+fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+#[inline]
+#[target_feature(enable = "avx2,fma,bmi2,avx512f,avx512vl,avx512bw,avx512dq")]
+fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+/// One instruction. Given its intrinsic, the compiler rewrites it as several.
+macro_rules! opaque {
+    ($name:ident, $instruction:literal) => {
+        #[inline]
+        #[target_feature(enable = "avx2")]
+        fn $name(a: __m256i, b: __m256i) -> __m256i {
+            let out;
+            // SAFETY: it touches only these registers.
+            unsafe {
+                asm!(concat!($instruction, " {}, {}, {}"), lateout(ymm_reg) out, in(ymm_reg) a, in(ymm_reg) b, options(pure, nomem, nostack, preserves_flags))
+            };
+            out
+        }
+    };
+}
+opaque!(high_product, "vpmulhuw");
+opaque!(shuffle_bytes, "vpshufb");
+
+macro_rules! intrinsics {
+    ($($name:ident($($argument:ident),*) = $intrinsic:expr;)*) => {
+        $(#[inline(always)]
+        #[allow(clippy::missing_transmute_annotations, clippy::useless_transmute)]
+        fn $name(self, $($argument: __m256i),*) -> __m256i {
+            // SAFETY: `self` proves that the processor has it, and any 256 bits are a vector of any kind.
+            unsafe { transmute($intrinsic($(transmute($argument)),*)) }
+        })*
+    };
+}
+
+impl<const AVX512: bool> Simd for X86<AVX512> {
+    type Raw = __m256i;
+
+    #[inline(always)]
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        // SAFETY: `self` proves that the processor has these features.
+        unsafe {
+            if AVX512 {
+                with_avx512(kernel)
+            } else {
+                with_avx2(kernel)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load(self, words: [u32; LANES]) -> __m256i {
+        // SAFETY: any 256 bits are a vector.
+        unsafe { transmute(words) }
+    }
+
+    #[inline(always)]
+    fn store(self, a: __m256i) -> [u32; LANES] {
+        // SAFETY: any 256 bits are eight words.
+        unsafe { transmute(a) }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u32) -> __m256i {
+        // SAFETY: `self` proves that the processor has AVX2.
+        unsafe { _mm256_set1_epi32(word as i32) }
+    }
+
+    intrinsics! {
+        add_f32(a, b) = _mm256_add_ps;
+        sub_f32(a, b) = _mm256_sub_ps;
+        mul_f32(a, b) = _mm256_mul_ps;
+        div_f32(a, b) = _mm256_div_ps;
+        min_f32(a, b) = _mm256_min_ps;
+        max_f32(a, b) = _mm256_max_ps;
+        mul_add_f32(a, b, c) = _mm256_fmadd_ps;
+        sqrt_f32(a) = _mm256_sqrt_ps;
+        floor_f32(a) = _mm256_floor_ps;
+        less_f32(a, b) = _mm256_cmp_ps::<_CMP_LT_OQ>;
+        less_or_equal_f32(a, b) = _mm256_cmp_ps::<_CMP_LE_OQ>;
+        f32_to_i32(a) = _mm256_cvttps_epi32;
+        i32_to_f32(a) = _mm256_cvtepi32_ps;
+        add_u32(a, b) = _mm256_add_epi32;
+        sub_u32(a, b) = _mm256_sub_epi32;
+        mul_u32(a, b) = _mm256_mullo_epi32;
+        min_u32(a, b) = _mm256_min_epu32;
+        max_u32(a, b) = _mm256_max_epu32;
+        equal_u32(a, b) = _mm256_cmpeq_epi32;
+        sub_u16(a, b) = _mm256_sub_epi16;
+        saturating_add_u16(a, b) = _mm256_adds_epu16;
+        high_product_u16(a, b) = high_product;
+        up_a_byte_u16(a) = _mm256_slli_epi16::<8>;
+        down_a_byte_u16(a) = _mm256_srli_epi16::<8>;
+        and(a, b) = _mm256_and_si256;
+        or(a, b) = _mm256_or_si256;
+        xor(a, b) = _mm256_xor_si256;
+    }
+
+    #[inline(always)]
+    fn low_u16_twice(self, a: __m256i) -> __m256i {
+        const BYTES: [u32; 4] = [0x0100_0100, 0x0504_0504, 0x0908_0908, 0x0D0C_0D0C];
+        // SAFETY: `self` proves that the processor has AVX2, and any 256 bits are a vector.
+        unsafe { shuffle_bytes(a, const { transmute::<[[u32; 4]; 2], __m256i>([BYTES; 2]) }) }
+    }
+
+    #[inline(always)]
+    fn select(self, mask: __m256i, a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: `self` proves that the processor has AVX2.
+        unsafe { select(mask, a, b) }
+    }
+
+    #[inline(always)]
+    fn shift_left_u32(self, a: __m256i, bits: u32) -> __m256i {
+        // SAFETY: as above.
+        unsafe { _mm256_sllv_epi32(a, self.splat(bits)) }
+    }
+
+    #[inline(always)]
+    fn shift_right_u32(self, a: __m256i, bits: u32) -> __m256i {
+        // SAFETY: as above.
+        unsafe { _mm256_srlv_epi32(a, self.splat(bits)) }
+    }
+
+    #[inline(always)]
+    fn any(self, mask: __m256i) -> bool {
+        // SAFETY: as above.
+        unsafe { _mm256_movemask_ps(_mm256_castsi256_ps(mask)) != 0 }
+    }
+
+    #[inline(always)]
+    fn window_pairs(self, window: &[u16; LANES], indices: __m256i) -> __m256i {
+        // SAFETY: as above.
+        unsafe { window_pairs(window, indices) }
+    }
+
+    #[inline(always)]
+    unsafe fn load_pairs(self, starts: [*const u32; LANES]) -> [__m256i; 2] {
+        // SAFETY: as above, and the caller's promise.
+        unsafe { load_pairs(starts) }
+    }
+
+    #[inline(always)]
+    unsafe fn gather<const SCALE: i32>(self, base: *const u8, indices: __m256i) -> __m256i {
+        // SAFETY: as above, and the caller's promise.
+        unsafe { _mm256_i32gather_epi32::<SCALE>(base.cast(), indices) }
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn select(mask: __m256i, a: __m256i, b: __m256i) -> __m256i {
+    _mm256_castps_si256(_mm256_blendv_ps(
+        _mm256_castsi256_ps(b),
+        _mm256_castsi256_ps(a),
+        _mm256_castsi256_ps(mask),
+    ))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn window_pairs(window: &[u16; LANES], indices: __m256i) -> __m256i {
+    let window = _mm256_broadcastsi128_si256(bytemuck::cast(*window));
+    _mm256_shuffle_epi8(
+        window,
+        _mm256_add_epi32(
+            _mm256_mullo_epi32(indices, _mm256_set1_epi32(0x0202_0202)),
+            _mm256_set1_epi32(0x0302_0100),
+        ),
+    )
+}
+
+/// Plain loads and a transpose take half the time of two gathers.
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn load_pairs(starts: [*const u32; LANES]) -> [__m256i; 2] {
+    // SAFETY: the caller of `Simd::load_pairs` promises that the pairs can be read.
+    let pair =
+        |lane: usize| _mm256_set1_epi64x(unsafe { starts[lane].cast::<i64>().read_unaligned() });
+    let four = |first: usize| {
+        let (low, high) = (
+            _mm256_blend_epi32::<0x0C>(pair(first), pair(first + 1)),
+            _mm256_blend_epi32::<0xC0>(pair(first + 4), pair(first + 5)),
+        );
+        _mm256_castsi256_ps(_mm256_blend_epi32::<0xF0>(low, high))
+    };
+    let (a, b) = (four(0), four(2));
+    [
+        _mm256_castps_si256(_mm256_shuffle_ps::<0x88>(a, b)),
+        _mm256_castps_si256(_mm256_shuffle_ps::<0xDD>(a, b)),
+    ]
+}
