@@ -27,7 +27,7 @@ pub struct ConvertHeightmap {
 
 impl ConvertHeightmap {
     pub fn run(self) -> Result<()> {
-        let description = self.world.describe(Some(&self.input));
+        let description = self.world.describe(Some(&self.input))?;
         let file = HeightmapFile::new(&self.output, description.inputs())?;
         let world = world_flags::load(&description)?;
         file.write(&world.heightmap, world.georeference.as_ref())?;

@@ -56,7 +56,7 @@ enum AlgorithmFlag {
 
 impl Generate {
     pub fn run(self) -> Result<()> {
-        let file = HeightmapFile::new(&self.output, [])?;
+        let file = HeightmapFile::new(&self.output, Vec::new())?;
         let cells = check_size(self.size.into(), self.size.into())
             .map_err(|error| WrongCall(format!("{error}; change --size")))?;
         let (algorithm, bytes_per_cell) = match self.algorithm {

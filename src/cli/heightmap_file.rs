@@ -1,6 +1,6 @@
 //! Writing a heightmap in the format that a file's name asks for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use skyridge::{
@@ -24,7 +24,7 @@ pub struct HeightmapFile {
 }
 
 impl HeightmapFile {
-    pub fn new<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
+    pub fn new(path: &Path, inputs: Vec<PathBuf>) -> Result<Self> {
         let format = match path
             .extension()
             .unwrap_or_default()

@@ -32,7 +32,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<()> {
-        let world = world_flags::load(&self.world.describe(self.file.as_deref()))?;
+        let world = world_flags::load(&self.world.describe(self.file.as_deref())?)?;
         print(&if self.json {
             format!("{:#}\n", for_scripts(&world))
         } else {

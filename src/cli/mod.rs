@@ -2,12 +2,20 @@
 
 mod convert_assets;
 mod convert_heightmap;
+mod device;
+mod fly;
 mod generate;
 mod heightmap_file;
 mod info;
-mod output;
+pub mod output;
+mod pack;
+pub mod picture_file;
 mod progress;
+mod record;
+mod render;
 mod values;
+pub mod view_flags;
+pub mod viewer;
 mod world_flags;
 
 use std::{
@@ -23,11 +31,15 @@ use clap::{Parser, Subcommand};
 #[command(name = "skyridge", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Fly over a world in a window
+    Fly(fly::Fly),
+    /// Draw one picture of a world
+    Render(render::Render),
     /// Make a wrapping heightmap from a seed
     Generate(generate::Generate),
     /// Describe terrain: its size, heights, cells and voids
@@ -35,6 +47,8 @@ enum Command {
     /// Convert terrain or art to another format
     #[command(subcommand)]
     Convert(Convert),
+    /// Put a world into a handheld's firmware
+    Pack(pack::Pack),
 }
 
 #[derive(Subcommand)]
@@ -45,6 +59,20 @@ enum Convert {
     Asset(convert_assets::AssetKind),
 }
 
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Fly(command) => command.run(),
+            Self::Render(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Info(command) => command.run(),
+            Self::Convert(Convert::Heightmap(command)) => command.run(),
+            Self::Convert(Convert::Asset(kind)) => kind.run(),
+            Self::Pack(command) => command.run(),
+        }
+    }
+}
+
 /// A mistake in the call that clap cannot see. It exits with 2, as clap's own do.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -52,13 +80,7 @@ pub struct WrongCall(pub String);
 
 /// Runs the command that the arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Generate(command) => command.run(),
-        Command::Info(command) => command.run(),
-        Command::Convert(Convert::Heightmap(command)) => command.run(),
-        Command::Convert(Convert::Asset(kind)) => kind.run(),
-    };
-    match outcome {
+    match Cli::parse().command.map_or_else(fly::bare, Command::run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<output::ClosedPipe>() => ExitCode::SUCCESS,
         Err(error) => {

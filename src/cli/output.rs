@@ -97,6 +97,14 @@ pub fn print(text: &str) -> Result<()> {
     Output { path: "-".into() }.write_bytes(text.as_bytes())
 }
 
+/// `STEM.ENDING` in the current folder, or the first of `STEM-2.ENDING` and so on that is free.
+pub fn unused_name(stem: &str, ending: &str) -> PathBuf {
+    let numbered = (2_u64..).map(|number| format!("{stem}-{number}.{ending}"));
+    let mut names = [format!("{stem}.{ending}")].into_iter().chain(numbered);
+    let name = names.find(|name| fs::symlink_metadata(name).is_err());
+    name.expect("the numbers outlast the files").into()
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|folder| !folder.as_os_str().is_empty())

@@ -13,6 +13,11 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     })
 }
 
+/// One finite number.
+pub fn number(text: &str) -> Result<f64, String> {
+    numbers(text).map(|[number]| number)
+}
+
 /// A finite number above 0.
 pub fn positive(text: &str) -> Result<f32, String> {
     let [number] = numbers(text)?.map(|number| number as f32);

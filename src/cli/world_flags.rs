@@ -9,13 +9,14 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use skyridge::{
     glam::Vec2,
+    renderer::Sun,
     terrain::{Edges, Encoding, Voids},
-    world::{Description, TerrainSource, World},
+    world::{Description, Remark, TerrainSource, World},
 };
 
 use super::{tell, values};
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "World")]
 pub struct WorldFlags {
     /// Colours to drape [default: materials by height and slope]
@@ -48,6 +49,27 @@ pub struct WorldFlags {
     /// A headerless file has the high byte first
     #[arg(long)]
     big_endian: bool,
+    /// The sun: degrees clockwise from north, and above the horizon [default: 250,26]
+    #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = sun, allow_hyphen_values = true)]
+    sun: Option<Sun>,
+    /// Put light and shadows on the colour map, for one that is not shaded already
+    #[arg(long, overrides_with = "no_light_colormap")]
+    light_colormap: bool,
+    /// Leave the colour map unlit, whatever the world file says
+    #[arg(long)]
+    no_light_colormap: bool,
+    /// Flood the land up to this altitude
+    #[arg(long, value_name = "ALTITUDE", value_parser = values::number, allow_hyphen_values = true, overrides_with = "no_water")]
+    water: Option<f64>,
+    /// Leave the world's water out
+    #[arg(long)]
+    no_water: bool,
+    /// How thick the air is: 0 is clear, and 1 half hides land one map away [default: 1]
+    #[arg(long, value_name = "AMOUNT", value_parser = haze, allow_hyphen_values = true)]
+    haze: Option<f32>,
+    /// The share of the sky under cloud, from 0 to 1 [default: 0.4]
+    #[arg(long, value_name = "SHARE", value_parser = values::share, allow_hyphen_values = true)]
+    clouds: Option<f32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -78,15 +100,26 @@ fn cell_size(text: &str) -> Result<Vec2, String> {
     Ok(Vec2::new(values::positive(east)?, values::positive(south)?))
 }
 
+fn sun(text: &str) -> Result<Sun, String> {
+    match values::numbers(text)?.map(|degrees| degrees as f32) {
+        [azimuth, elevation @ -90.0..=90.0] => Ok(Sun { azimuth, elevation }),
+        _ => Err("the elevation, which comes second, must be from -90 to 90".into()),
+    }
+}
+
+fn haze(text: &str) -> Result<f32, String> {
+    match values::number(text)? {
+        haze @ 0.0..=1000.0 => Ok(haze as f32),
+        _ => Err("expected a number from 0 to 1000".into()),
+    }
+}
+
 impl WorldFlags {
     /// The world in `file`, or the built-in one, with these flags laid over it.
-    pub fn describe(&self, file: Option<&Path>) -> Description {
-        let mut description = Description::default();
-        if let Some(file) = file {
-            description.terrain = TerrainSource::File(file.to_owned());
-        }
+    pub fn describe(&self, file: Option<&Path>) -> Result<Description> {
+        let mut description = file.map(Description::open).transpose()?.unwrap_or_default();
         self.apply(&mut description);
-        description
+        Ok(description)
     }
 
     /// Overrides what the flags name, and leaves the rest.
@@ -112,6 +145,13 @@ impl WorldFlags {
         description.height_range = height_range.or(description.height_range);
         description.exaggerate = self.exaggerate.or(description.exaggerate);
         description.edges = edges.or(description.edges);
+        description.sun = self.sun.or(description.sun);
+        description.haze = self.haze.or(description.haze);
+        description.clouds = self.clouds.or(description.clouds);
+        let water = self.water.map(|altitude| altitude as f32);
+        description.water = water.or(description.water).filter(|_| !self.no_water);
+        description.light_colormap |= self.light_colormap;
+        description.light_colormap &= !self.no_light_colormap;
 
         let import = &mut description.import;
         import.raw_size = self.raw_size.or(import.raw_size);
@@ -132,8 +172,12 @@ impl WorldFlags {
 /// Loads a world, and shows its notes and warnings.
 pub fn load(description: &Description) -> Result<World> {
     let world = description.load()?;
-    for remark in &world.remarks {
+    show(&world.remarks);
+    Ok(world)
+}
+
+pub fn show(remarks: &[Remark]) {
+    for remark in remarks {
         let _ = writeln!(std::io::stderr(), "{remark}");
     }
-    Ok(world)
 }

@@ -1,7 +1,9 @@
 //! The one description of a world, which flags and world files fill, and loading it.
 
 mod colors;
+mod file;
 mod heights;
+pub(crate) mod scenery;
 
 use std::{
     fmt,
@@ -9,11 +11,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec3};
+use skyridge_renderer::Sun;
 use skyridge_terrain::{
     Edges, Generator, Georeference, Heightmap, ImportError, ImportOptions, Reading, SizeError,
 };
 use skyridge_textures::Picture;
+
+pub use scenery::BUILT_IN_FILES;
+use scenery::Scenery;
 
 /// The seed of the built-in world.
 pub const BUILT_IN_SEED: u32 = 1;
@@ -45,13 +51,12 @@ impl Default for TerrainSource {
 ///
 /// ```no_run
 /// use skyridge::world::{Description, TerrainSource};
-/// let mut description = Description::default();
-/// description.terrain = TerrainSource::File("height.png".into());
+/// let mut description = Description::new(TerrainSource::File("height.png".into()));
 /// description.colormap = Some("color.gif".into());
 /// let world = description.load()?;
 /// # Ok::<(), skyridge::world::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Description {
     /// Where the heights come from.
@@ -68,6 +73,44 @@ pub struct Description {
     pub exaggerate: Option<f32>,
     /// What lies beyond the map, in place of what its edges suggest.
     pub edges: Option<Edges>,
+    /// Whether light and shadows fall on the colour map. Many are shaded already.
+    pub light_colormap: bool,
+    /// Where the sun stands, in place of the afternoon.
+    pub sun: Option<Sun>,
+    /// How thick the air is: 0 is clear, and 1 half hides land one map away.
+    pub haze: Option<f32>,
+    /// The share of the sky that clouds cover.
+    pub clouds: Option<f32>,
+    /// The altitude of the water, if there is any.
+    pub water: Option<f32>,
+    /// The view to start from.
+    pub view: StartingView,
+    pub(crate) scenery: Scenery,
+    file: Option<PathBuf>,
+    /// The files that the world file names, each with its line.
+    named_on_line: Vec<(PathBuf, usize)>,
+}
+
+impl Default for Description {
+    fn default() -> Self {
+        file::built_in()
+    }
+}
+
+/// The view that a world starts from. What is not given is chosen to show the land well.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct StartingView {
+    /// East, south and altitude.
+    pub at: Option<Vec3>,
+    /// Latitude and longitude, and altitude. It counts before `at`.
+    pub at_lat_lon: Option<([f64; 2], f32)>,
+    /// Heading, pitch and roll, in degrees.
+    pub look: Option<[f32; 3]>,
+    /// The horizontal field of view, in degrees.
+    pub fov: Option<f32>,
+    /// How far the eye sees, horizontally.
+    pub far: Option<f32>,
 }
 
 /// A loaded world.
@@ -132,25 +175,104 @@ pub enum Error {
         /// What is wrong, and what to do.
         cause: String,
     },
+    /// A world file has a mistake, or names a file that cannot be used.
+    #[error("{}{}: {cause}", path.display(), line.map(|line| format!(": line {line}")).unwrap_or_default())]
+    WorldFile {
+        /// The world file.
+        path: PathBuf,
+        /// Counted from 1.
+        line: Option<usize>,
+        /// What is wrong, and what to do.
+        cause: String,
+    },
+    /// A texture, a sprite or a HUD map cannot be read.
+    #[error("{}: {cause}", path.display())]
+    Art {
+        /// Its file.
+        path: PathBuf,
+        /// What is wrong, and what to do.
+        cause: String,
+    },
 }
 
 impl Description {
-    /// The files that loading reads.
-    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.terrain_file()
-            .into_iter()
-            .chain(self.colormap.as_deref())
+    /// Bare land, with the default materials and light.
+    pub fn new(terrain: TerrainSource) -> Self {
+        Self {
+            terrain,
+            import: ImportOptions::default(),
+            colormap: None,
+            cell_size: None,
+            height_range: None,
+            exaggerate: None,
+            edges: None,
+            light_colormap: false,
+            sun: None,
+            haze: None,
+            clouds: None,
+            water: None,
+            view: StartingView::default(),
+            scenery: Scenery::default(),
+            file: None,
+            named_on_line: Vec::new(),
+        }
+    }
+
+    /// Reads a `.toml` world file. Any other file is taken for the terrain of a world.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if path
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+        {
+            file::read(path)
+        } else {
+            Ok(Self::new(TerrainSource::File(path.to_owned())))
+        }
+    }
+
+    /// Every file that the world is made of, its world file included.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let own = [
+            self.file.as_deref(),
+            self.terrain_file(),
+            self.colormap.as_deref(),
+        ];
+        let own = own.into_iter().flatten().map(Path::to_owned);
+        own.chain(self.scenery.files()).collect()
     }
 
     /// Reads or generates the terrain, and fits the colour map to it.
     pub fn load(&self) -> Result<World, Error> {
         heights::check_settings(self)?;
-        let mut world = heights::load(self)?;
+        let mut world = heights::load(self).map_err(|error| self.located(error))?;
         if let Some(path) = &self.colormap {
-            colors::drape(path, self, &mut world)?;
+            colors::drape(path, self, &mut world).map_err(|error| self.located(error))?;
         }
         heights::check_slopes(self, &mut world);
         Ok(world)
+    }
+
+    /// Adds the line of the world file that names the file at fault, if one does.
+    pub(crate) fn located(&self, error: Error) -> Error {
+        let at_fault = match &error {
+            Error::Art { path, .. } | Error::Colormap { path, .. } => Some(path.as_path()),
+            Error::Import(_) => self.terrain_file(),
+            _ => None,
+        };
+        let mut named = self.named_on_line.iter();
+        match self
+            .file
+            .as_ref()
+            .zip(named.find(|named| Some(named.0.as_path()) == at_fault))
+        {
+            Some((path, &(_, line))) => Error::WorldFile {
+                path: path.clone(),
+                line: Some(line),
+                cause: error.to_string(),
+            },
+            None => error,
+        }
     }
 
     fn terrain_file(&self) -> Option<&Path> {
@@ -167,31 +289,12 @@ impl World {
     /// The place may lie beside the map, but one that is farther from it than the map is wide is
     /// taken for a mistake.
     pub fn position_at(&self, latitude: f64, longitude: f64) -> Result<Vec2, Error> {
-        let located = self.georeference.as_ref().and_then(|place| {
-            Some((
-                place.locate(latitude, longitude)?,
-                place.lat_lon_at(DVec2::ZERO)?,
-                place.lat_lon_at(DVec2::ONE)?,
-            ))
-        });
-        let Some((share, (north, west), (south, east))) = located else {
-            return Err(Error::Setting(
-                "latitude and longitude need terrain in degrees or Web Mercator; give x and y instead, \
-                 or convert it with `gdalwarp -t_srs EPSG:4326 INPUT degrees.tif`".into(),
-            ));
-        };
-        if !(latitude.abs() <= 90.0
-            && share
-                .to_array()
-                .iter()
-                .all(|share| (-1.0..=2.0).contains(share)))
-        {
-            return Err(Error::Setting(format!(
-                "latitude {latitude}, longitude {longitude} is far from the terrain, which spans latitudes \
-                 {south:.4} to {north:.4} and longitudes {west:.4} to {east:.4}; give the latitude first"
-            )));
-        }
-        Ok((share * self.heightmap.extent().as_dvec2()).as_vec2())
+        position_at(
+            self.georeference.as_ref(),
+            self.heightmap.extent(),
+            latitude,
+            longitude,
+        )
     }
 
     /// The latitude and longitude at a world position, on terrain in degrees or Web Mercator.
@@ -200,4 +303,37 @@ impl World {
             .as_ref()?
             .lat_lon_at(position.as_dvec2() / self.heightmap.extent().as_dvec2())
     }
+}
+
+pub(crate) fn position_at(
+    georeference: Option<&Georeference>,
+    extent: Vec2,
+    latitude: f64,
+    longitude: f64,
+) -> Result<Vec2, Error> {
+    let located = georeference.and_then(|place| {
+        Some((
+            place.locate(latitude, longitude)?,
+            place.lat_lon_at(DVec2::ZERO)?,
+            place.lat_lon_at(DVec2::ONE)?,
+        ))
+    });
+    let Some((share, (north, west), (south, east))) = located else {
+        return Err(Error::Setting(
+                "latitude and longitude need terrain in degrees or Web Mercator; give x and y instead, \
+                 or convert it with `gdalwarp -t_srs EPSG:4326 INPUT degrees.tif`".into(),
+            ));
+    };
+    if !(latitude.abs() <= 90.0
+        && share
+            .to_array()
+            .iter()
+            .all(|share| (-1.0..=2.0).contains(share)))
+    {
+        return Err(Error::Setting(format!(
+            "latitude {latitude}, longitude {longitude} is far from the terrain, which spans latitudes \
+                 {south:.4} to {north:.4} and longitudes {west:.4} to {east:.4}; give the latitude first"
+        )));
+    }
+    Ok((share * extent.as_dvec2()).as_vec2())
 }

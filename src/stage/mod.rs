@@ -1,0 +1,181 @@
+//! A world that is ready to be drawn.
+
+mod sprites;
+
+use std::path::Path;
+
+use glam::{UVec2, Vec2, Vec3};
+use skyridge_renderer::{Camera, MaterialTextures, Materials, Scene};
+use skyridge_terrain::{Georeference, Heightmap};
+use skyridge_textures::{Texture, TileMap, Tileset};
+
+use crate::{
+    Tour,
+    instruments::{Instruments, Page, Readings, draw_tile_map},
+    tour::{far_for, viewpoint},
+    world::{self, Description, Error, Remark, StartingView, scenery::MaterialLines},
+};
+
+/// A world that is ready to be drawn: its scene, a view to start from, a tour and instruments.
+pub struct Stage {
+    /// What a [`Renderer`](skyridge_renderer::Renderer) draws. It may be edited between frames.
+    pub scene: Scene,
+    camera: Camera,
+    tour: Tour,
+    view: StartingView,
+    instruments: Instruments,
+    hud_map: Option<(TileMap<'static>, Tileset<'static>)>,
+    georeference: Option<Georeference>,
+    remarks: Vec<Remark>,
+}
+
+impl Stage {
+    /// The built-in world: mountains, lakes, forests, balloons and birds.
+    pub fn built_in() -> Self {
+        Self::new(&Description::default()).expect("the built-in world needs no files")
+    }
+
+    /// Opens a heightmap, an elevation file or a `.toml` world file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(&Description::open(path)?)
+    }
+
+    /// Loads all that a description names.
+    pub fn new(description: &Description) -> Result<Self, Error> {
+        let (scenery, mut art_remarks) = (&description.scenery, Vec::new());
+        let props = scenery
+            .load(&mut art_remarks)
+            .map_err(|error| description.located(error))?;
+        let world = description.load()?;
+        let (colors, water) = (world.colormap.as_ref(), description.water);
+        let instruments = Instruments::new(&world.heightmap, colors, water);
+        let materials = materials(&props.textures, &world.heightmap, scenery.lines);
+
+        let mut scene = Scene::new(world.heightmap);
+        scene.set_color_map(colors);
+        scene.set_color_map_lit(description.light_colormap);
+        scene.set_materials(Some(materials));
+        scene.set_water(water);
+        scene.set_sun(description.sun.unwrap_or(scene.sun()));
+        scene.set_haze(description.haze.unwrap_or(scene.haze()));
+        scene.set_clouds(description.clouds.unwrap_or(scene.clouds()));
+
+        let mut remarks = [world.remarks, art_remarks].concat();
+        let tour = Tour::new(&scene, sprites::tallest(&scenery.sprites));
+        for (rule, art) in scenery.sprites.iter().zip(&props.sprites) {
+            let sprite = scene.add_sprite(art);
+            if !sprites::place(&mut scene, &tour, sprite, rule) {
+                remarks.extend(rule.found_no_place());
+            }
+        }
+        let mut stage = Self {
+            camera: viewpoint(&scene, &tour),
+            scene,
+            tour,
+            view: description.view,
+            instruments,
+            hud_map: props.hud,
+            georeference: world.georeference,
+            remarks,
+        };
+        stage.camera = stage.starting_camera()?;
+        Ok(stage)
+    }
+
+    fn starting_camera(&self) -> Result<Camera, Error> {
+        let mut camera = self.camera;
+        if let Some(([latitude, longitude], altitude)) = self.view.at_lat_lon {
+            camera.position = self.position_at(latitude, longitude)?.extend(altitude);
+        } else if let Some(position) = self.view.at {
+            camera.position = position;
+        }
+        if let Some([heading, pitch, roll]) = self.view.look {
+            camera = camera.with_look(heading, pitch, roll);
+        }
+        Ok(self.fitted(camera))
+    }
+
+    /// The view to start from: the world's own, or else one that shows the land well.
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    /// The same camera with this world's field of view, and a far distance that suits its position.
+    pub fn fitted(&self, camera: Camera) -> Camera {
+        let far = far_for(self.scene.heightmap(), camera.position.truncate());
+        camera
+            .with_fov(self.view.fov.unwrap_or(self.camera.fov))
+            .with_far(self.view.far.unwrap_or(far.min(f32::MAX)))
+    }
+
+    /// The tour of this world.
+    pub fn tour(&self) -> &Tour {
+        &self.tour
+    }
+
+    /// What the user should be told about the world's files, in order.
+    pub fn remarks(&self) -> &[Remark] {
+        &self.remarks
+    }
+
+    /// The ground under a point of a picture of this size, or `None` for sky. Pixel centres are at halves.
+    ///
+    /// [`Camera::project`] goes the other way.
+    pub fn pick(&self, camera: &Camera, point: Vec2, size: UVec2) -> Option<Vec3> {
+        let ray = camera.ray(point, size);
+        let farthest = (camera.far / ray.truncate().length()).min(f32::MAX);
+        let hit = self
+            .scene
+            .heightmap()
+            .first_hit(camera.position, ray, farthest);
+        hit.map(|hit| hit.position)
+    }
+
+    /// The world's x and y at a latitude and longitude, as [`World::position_at`](world::World::position_at) gives them.
+    pub fn position_at(&self, latitude: f64, longitude: f64) -> Result<Vec2, Error> {
+        let extent = self.scene.heightmap().extent();
+        world::position_at(self.georeference.as_ref(), extent, latitude, longitude)
+    }
+
+    /// What the instruments show for a camera at rest.
+    pub fn readings(&self, camera: &Camera, time: f64) -> Readings {
+        let ground = self
+            .scene
+            .heightmap()
+            .altitude_at(camera.position.truncate());
+        let surface = ground.map(|ground| ground.max(self.scene.water().unwrap_or(ground)));
+        Readings {
+            position: camera.position,
+            heading: camera.heading,
+            pitch: camera.pitch,
+            roll: camera.roll,
+            height_above_ground: surface.map(|surface| camera.position.z - surface),
+            time: time as f32,
+            ..Readings::default()
+        }
+    }
+
+    /// Draws a page of the instruments over a frame that is `width` pixels across, in flight over the world's HUD map.
+    pub fn draw_hud(&self, frame: &mut [[u8; 4]], width: u32, page: Page, readings: &Readings) {
+        if let (Page::Flight, Some((map, tileset))) = (page, &self.hud_map) {
+            draw_tile_map(frame, width, map, tileset);
+        }
+        self.instruments.draw(frame, width, page, readings);
+    }
+}
+
+fn materials(textures: &[Texture], land: &Heightmap, lines: MaterialLines) -> Materials {
+    let textures = MaterialTextures {
+        sand: &textures[0],
+        grass: &textures[1],
+        forest: &textures[2],
+        rock: &textures[3],
+        snow: &textures[4],
+    };
+    let mut materials = Materials::new(textures, land);
+    materials.tree_line = lines.tree_line.unwrap_or(materials.tree_line);
+    materials.snow_line = lines.snow_line.unwrap_or(materials.snow_line);
+    materials.rock_slope = lines.rock_slope.unwrap_or(materials.rock_slope);
+    materials.texture_size = lines.texture_size.unwrap_or(materials.texture_size);
+    materials
+}

@@ -1,0 +1,66 @@
+//! A coarse copy of the land, for choosing routes and viewpoints at a cost that no map's size changes.
+
+use glam::{IVec2, Vec2};
+use skyridge_terrain::{Edges, Heightmap};
+
+const SIDE: i32 = 128;
+
+pub(crate) struct Survey {
+    /// Of the ground, or of the water over it.
+    levels: Vec<f32>,
+    pub extent: Vec2,
+    pub wraps: bool,
+    pub low: f32,
+    /// From the lowest level to the highest, and never 0.
+    pub rise: f32,
+    /// How far off this land's mountains still look like mountains.
+    pub reach: f32,
+}
+
+impl Survey {
+    pub fn new(map: &Heightmap, water: Option<f32>) -> Self {
+        let extent = map.extent();
+        let level = |index| {
+            let ground = map.altitude_at(Self::centre(index) * extent);
+            ground.unwrap_or(0.0).max(water.unwrap_or(f32::MIN))
+        };
+        let levels: Vec<f32> = (0..SIDE * SIDE).map(level).collect();
+        let low = levels.iter().copied().fold(f32::MAX, f32::min);
+        let high = levels.iter().copied().fold(f32::MIN, f32::max);
+        let span = extent.element_product().sqrt();
+        let rise = (high - low).max(span / 200.0);
+        Self {
+            levels,
+            extent,
+            wraps: map.edges() == Edges::Wrap,
+            low,
+            rise,
+            reach: (rise * 10.0).clamp(span / 4.0, span),
+        }
+    }
+
+    fn centre(index: i32) -> Vec2 {
+        (IVec2::new(index % SIDE, index / SIDE).as_vec2() + 0.5) / SIDE as f32
+    }
+
+    /// The altitude of the ground or the water; `None` beyond a clipped map.
+    pub fn level(&self, place: Vec2) -> Option<f32> {
+        let cell = (place / self.extent * SIDE as f32).floor().as_ivec2();
+        let inside = cell & (SIDE - 1);
+        (self.wraps || inside == cell).then(|| self.levels[(inside.y * SIDE + inside.x) as usize])
+    }
+
+    /// The same, from 0 at the lowest level to 1 at the highest.
+    pub fn share(&self, place: Vec2) -> Option<f32> {
+        Some((self.level(place)? - self.low) / self.rise)
+    }
+
+    /// The tangent of the skyline's angle above the horizontal.
+    pub fn skyline(&self, eye: Vec2, altitude: f32, toward: Vec2) -> f32 {
+        let slope = |step: i32| {
+            let distance = self.reach * (step * step + 8) as f32 / 400.0;
+            Some((self.level(eye + toward * distance)? - altitude) / distance)
+        };
+        (1..=28).filter_map(slope).fold(-1.0, f32::max)
+    }
+}
