@@ -70,7 +70,11 @@ impl<'a> Dashboard<'a> {
         let battery = Tile::Battery as u16 + u16::from(battery_bars.min(BATTERY_BARS));
         self.grid.cells[0][ROWS - 1][COLUMNS - 2] = Cell::new(battery);
         game.write_overlay(&mut self.overlay);
-        game.frame(ramps)
+        let mut frame = game.frame(ramps);
+        if game.shows_instruments() {
+            frame.cover_bottom(DEVICE.cell() as usize);
+        }
+        frame
     }
 
     /// Draws one strip of the frame that was begun.

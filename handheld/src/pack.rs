@@ -22,7 +22,8 @@ pub(crate) mod word {
     pub const LEVELS_PER_CELL: usize = 7;
     pub const BASE_ALTITUDE: usize = 8;
     pub const UNITS_PER_LEVEL: usize = 9;
-    pub const COUNT: usize = 10;
+    pub const MARGINS: usize = 10;
+    pub const COUNT: usize = 12;
 }
 
 pub(crate) const SPRITES: usize = 4;
@@ -47,6 +48,8 @@ pub enum PackError {
 pub struct Pack<'a> {
     pub(crate) device: Device,
     pub(crate) scale: Scale,
+    /// Cells of filling to the west and east of the map, and to its north and south.
+    pub(crate) margins: [u8; 2],
     pub(crate) heights: &'a Plane,
     pub(crate) colors: &'a Plane,
     /// The overhead map, in the indices of generated worlds.
@@ -108,6 +111,7 @@ impl<'a> Pack<'a> {
                 header[word::BASE_ALTITUDE] as i32,
                 fixed(word::UNITS_PER_LEVEL),
             ),
+            margins: [0, 1].map(|axis| header[word::MARGINS + axis] as u8),
             heights: take(rest),
             colors: take(rest),
             chart: take(rest),

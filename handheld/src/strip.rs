@@ -65,6 +65,21 @@ impl Target for Strip<'_> {
         }
     }
 
+    fn indexed_row(
+        &mut self,
+        at: Point,
+        indices: &[u8],
+        colors: &[u16; 256],
+        masked: Option<&[bool; 256]>,
+    ) {
+        let (first, rows) = (self.offset(at), self.bounds.bottom as usize);
+        for (pixel, &index) in self.pixels[first..].iter_mut().step_by(rows).zip(indices) {
+            if !masked.is_some_and(|masked| masked[usize::from(index)]) {
+                *pixel = colors[usize::from(index)];
+            }
+        }
+    }
+
     fn fill(&mut self, area: Rect, pixel: u16) {
         for x in area.left..area.right {
             let top = self.offset(Point::new(x, area.top));

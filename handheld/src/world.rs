@@ -125,7 +125,7 @@ impl<'a> World<'a> {
         self.planes.heights.copy_from_slice(self.pack.heights);
         self.planes.colors.copy_from_slice(self.pack.colors);
         (self.seed, self.scale) = (None, self.pack.scale);
-        self.furnish();
+        self.furnish(self.pack.margins);
     }
 
     #[inline(never)]
@@ -150,13 +150,13 @@ impl<'a> World<'a> {
             -i32::from(sea) * GENERATED_UNITS_PER_LEVEL,
             Fixed::from_int(GENERATED_UNITS_PER_LEVEL),
         );
-        self.furnish();
+        self.furnish([0; 2]);
     }
 
     /// Starts the flight toward the highest ground, over the lowest approach, among balloons.
     #[cold]
     #[inline(never)]
-    fn furnish(&mut self) {
+    fn furnish(&mut self, margins: [u8; 2]) {
         let heights = &self.planes.heights;
         let summit = survey(heights)
             .max_by_key(|&cell| heights[cell])
@@ -166,21 +166,33 @@ impl<'a> World<'a> {
             let [east, south] = heading.forward();
             [summit[0] - east * cells, summit[1] - south * cells]
         };
-        // With the sun to one side, the land shows its shape.
-        let headings = [0, 1, 2, 3, 5, 6, 7].map(|sixteenth| Angle(0).turned(sixteenth * 4096));
-        let approaches = headings
-            .into_iter()
-            .flat_map(|heading| [96, 112, 128].map(|cells| (heading, cells)));
-        let lowest = approaches.min_by_key(|&(heading, cells)| {
-            let way =
-                [0, 24, 40, 56].map(|flown| self.ground(short_of_summit(heading, cells - flown)));
-            way.into_iter()
-                .fold(Fixed::ZERO, |sum, ground| sum + ground)
-        });
-        let (heading, cells) = lowest.unwrap_or_default();
-        let place = short_of_summit(heading, cells);
-        let (low, high) = (self.ground(place), self.ground(summit));
-        let altitude = low + ((high - low) * 5 / 8).max(Fixed::from_int(20));
+        let high = self.ground(summit);
+        let way = |heading: Angle, cells: i32| {
+            [0, 2, 3, 4]
+                .map(|eighths| self.ground(short_of_summit(heading, cells - cells * eighths / 8)))
+        };
+        let cost = |&(sixteenth, cells): &(i32, i32)| {
+            let heading = Angle(0).turned(sixteenth * 4096);
+            let place = short_of_summit(heading, cells).map(Fixed::floor);
+            let beside_map = (0..2).any(|axis| {
+                let margin = i32::from(margins[axis]);
+                margin > 0 && !(margin..SIDE as i32 - margin).contains(&place[axis])
+            });
+            // The sun is in the west, and the land shows its shape with it to one side.
+            let flatly_lit = matches!(sixteenth, 4 | 9..=14);
+            let ground = way(heading, cells)
+                .into_iter()
+                .fold(Fixed::ZERO, |sum, ground| sum + ground);
+            (beside_map, if flatly_lit { ground + high } else { ground })
+        };
+        let distance = (high.floor() * 3).clamp(56, 112);
+        let approaches =
+            (0..16).flat_map(|sixteenth| [-16, 0, 16].map(|more| (sixteenth, distance + more)));
+        let (sixteenth, cells) = approaches.min_by_key(cost).unwrap_or_default();
+        let heading = Angle(0).turned(sixteenth * 4096);
+        let (place, way) = (short_of_summit(heading, cells), way(heading, cells));
+        let highest_on_way = way.into_iter().fold(Fixed::ZERO, Fixed::max);
+        let altitude = (way[0] + (high - way[0]) * 5 / 8).max(highest_on_way + Fixed::from_int(14));
         self.start = Start {
             place,
             altitude,

@@ -7,6 +7,8 @@
 //! The hot loops are `while` loops in `#[inline(always)]` functions: closures and iterators would
 //! stay Thumb code in ROM when the caller is an ARM function in a Game Boy Advance's fast memory.
 
+use core::cell::Cell;
+
 use crate::grid::Sample;
 
 /// The side of the first lattice, which is stretched to fill the range of a sample.
@@ -158,7 +160,7 @@ fn refine<T: Sample>(
         macro_rules! four {
             ($row:ident, $x:ident, $(($right:expr, $down:expr)),+) => {
                 0 $(+ map[(($row as isize + south.wrapping_mul($down)) as usize & wrap)
-                    + (($x as isize + east.wrapping_mul($right)) as usize & mask)].level())+
+                    | (($x as isize + east.wrapping_mul($right)) as usize & mask)].level())+
             };
         }
 
@@ -202,16 +204,28 @@ fn finish<T: Sample>(map: &mut [T], side: usize, noise: &mut Noise) {
     let (mask, wrap) = (side - 1, side * side - 1);
     let mut local = *noise;
 
+    // Rows as slices of one length need no bounds checks, and cells let them overlap.
+    let cells = Cell::from_mut(map).as_slice_of_cells();
+    macro_rules! rows_around {
+        ($row:ident) => {
+            (
+                &cells[$row.wrapping_sub(side) & wrap..][..side],
+                &cells[$row..][..side],
+                &cells[($row + side) & wrap..][..side],
+            )
+        };
+    }
+
     let amplitude = local.shrink();
     let mut row = side;
     while row <= wrap {
-        let (above, below) = (row - side, (row + side) & wrap);
-        let mut left = map[above].level() + map[below].level();
+        let (above, here, below) = rows_around!(row);
+        let mut left = above[0].get().level() + below[0].get().level();
         let mut x = 1;
         while x < side {
             let next = (x + 1) & mask;
-            let right = map[above + next].level() + map[below + next].level();
-            map[row + x] = local.displace((left + right) << (WEIGHT_BITS - 2), amplitude);
+            let right = above[next].get().level() + below[next].get().level();
+            here[x].set(local.displace((left + right) << (WEIGHT_BITS - 2), amplitude));
             left = right;
             x += 2;
         }
@@ -221,13 +235,13 @@ fn finish<T: Sample>(map: &mut [T], side: usize, noise: &mut Noise) {
     let amplitude = local.shrink();
     let (mut row, mut first) = (0_usize, 1_usize);
     while row <= wrap {
-        let (above, below) = (row.wrapping_sub(side) & wrap, (row + side) & wrap);
-        let mut left = map[row + (first.wrapping_sub(1) & mask)].level();
+        let (above, here, below) = rows_around!(row);
+        let mut left = here[first.wrapping_sub(1) & mask].get().level();
         let mut x = first;
         while x < side {
-            let right = map[row + ((x + 1) & mask)].level();
-            let sum = left + right + map[above + x].level() + map[below + x].level();
-            map[row + x] = local.displace(sum << (WEIGHT_BITS - 2), amplitude);
+            let right = here[(x + 1) & mask].get().level();
+            let sum = left + right + above[x].get().level() + below[x].get().level();
+            here[x].set(local.displace(sum << (WEIGHT_BITS - 2), amplitude));
             left = right;
             x += 2;
         }

@@ -4,16 +4,29 @@ use std::path::Path;
 
 use anyhow::Result;
 use image::{Rgb, RgbImage};
-use skyridge_handheld::{Buttons, Device};
+use skyridge_handheld::host::{Packed, screen};
+use skyridge_handheld::{Buttons, Device, Game, Planes, art};
 
 use crate::gba::{self, Console};
 
-/// The buttons that lead to each of four pictures, and for how many frames they are held.
-const SCENES: [&[(Buttons, u32)]; 4] = [
-    &[(Buttons::NONE, 20)],
-    &[(Buttons::R, 2), (Buttons::NONE, 150), (Buttons::LEFT, 110)],
-    &[(Buttons::R, 2), (Buttons::START, 2), (Buttons::NONE, 30)],
-    &[(Buttons::NONE, 30), (Buttons::SELECT, 3)],
+/// The buttons that lead from one picture to the next, and for how many frames they are held.
+type Scene = &'static [(Buttons, u32)];
+
+const GBA_SCENES: [Scene; 4] = [
+    &[(Buttons::NONE, 10)],
+    &[(Buttons::R, 2), (Buttons::LEFT, 70)],
+    &[(Buttons::R, 2), (Buttons::NONE, 50), (Buttons::SELECT, 3)],
+    &[
+        (Buttons::NONE, 2),
+        (Buttons::SELECT, 2),
+        (Buttons::START, 2),
+        (Buttons::NONE, 10),
+    ],
+];
+
+const ODROID_GO_SCENES: [Scene; 2] = [
+    &[(Buttons::NONE, 10)],
+    &[(Buttons::NONE, 50), (Buttons::LEFT, 50)],
 ];
 
 const GAP: usize = 4;
@@ -38,10 +51,10 @@ fn save(path: &Path, device: Device, screens: &[Vec<u16>]) -> Result<()> {
 }
 
 fn play(
-    scenes: &[&[(Buttons, u32)]],
+    scenes: &[Scene],
     mut frame: impl FnMut(Buttons) -> Result<Vec<u16>>,
 ) -> Result<Vec<Vec<u16>>> {
-    let scene = |scene: &&[(Buttons, u32)]| {
+    let scene = |scene: &Scene| {
         let mut buttons = scene
             .iter()
             .flat_map(|&(buttons, frames)| (0..frames).map(move |_| buttons));
@@ -53,6 +66,18 @@ fn play(
 pub fn draw(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
     let mut console = Console::new(&gba::build()?)?;
-    let screens = play(&SCENES, |buttons| Ok(console.next_frame(buttons)?.screen))?;
-    save(&folder.join("gba.png"), Device::Gba, &screens)
+    let screens = play(&GBA_SCENES, |buttons| {
+        Ok(console.next_frame(buttons)?.screen)
+    })?;
+    save(&folder.join("gba.png"), Device::Gba, &screens)?;
+
+    let art = art!("../assets");
+    let world = Packed::home(Device::OdroidGo, &art);
+    let (pack, mut planes) = (world.open(), Box::new(Planes::EMPTY));
+    let mut game = Game::new(&pack, &mut planes);
+    let screens = play(&ODROID_GO_SCENES, |buttons| {
+        game.update(buttons);
+        Ok(screen(&game, &art))
+    })?;
+    save(&folder.join("odroid-go.png"), Device::OdroidGo, &screens)
 }

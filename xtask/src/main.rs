@@ -4,6 +4,7 @@ mod gba;
 mod handheld_art;
 mod handheld_pictures;
 mod hud_art;
+mod odroid_go;
 mod script;
 mod toolchain;
 mod world_art;
@@ -21,6 +22,10 @@ enum Task {
     Gba,
     /// Measure the ROM in mGBA
     GbaSpeed,
+    /// Build target/firmware/skyridge.fw for the Odroid Go's SD card
+    OdroidGo,
+    /// Count the Odroid Go's instructions in QEMU
+    OdroidGoSpeed,
     /// Remake the handhelds' pictures in docs/pictures/
     HandheldPictures,
 }
@@ -39,6 +44,8 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Gba => gba::write(),
         Task::GbaSpeed => gba::speed::report(),
+        Task::OdroidGo => odroid_go::write(),
+        Task::OdroidGoSpeed => odroid_go::qemu::report(),
         Task::HandheldPictures => handheld_pictures::draw(&root().join("docs/pictures")),
     }
 }

@@ -11,13 +11,11 @@ use super::{Options, ease, vector};
 /// Cells on each side of a map that does not wrap, in which the land slopes down.
 const MARGIN: usize = 20;
 
-/// Unless told otherwise, the land is raised until its relief is this many cells,
-const GOOD_RELIEF: f32 = 48.0;
+/// Unless told otherwise, the land is raised until its relief is so many cells or its slopes are on
+/// average so steep, past which cells turn into spikes. Low land may get steeper than high land.
+const GOOD_SHAPES: [(f32, f32); 2] = [(48.0, 0.62), (32.0, 0.85)];
 
-/// or its slopes are on average this steep, past which cells turn into spikes,
-const GOOD_SLOPE: f32 = 0.62;
-
-/// or it is this many times higher, so that a plain does not become a mountain range.
+/// A plain is not made into a mountain range.
 const MOST_EXAGGERATION: f32 = 12.0;
 
 /// The land at the device's size, not yet rounded.
@@ -25,6 +23,8 @@ pub struct Fitted {
     /// From 0 to 255. Under water they are negative.
     pub levels: Vec<f32>,
     pub colors: Option<Vec<Vec3>>,
+    /// Cells beside the map, and above and below it.
+    pub margins: [u32; 2],
     pub levels_per_cell: f32,
     /// The altitude of level 0, and of each level above it, in the world's units.
     pub base_altitude: f32,
@@ -175,9 +175,10 @@ fn lay_out(map: &Heightmap, notes: &mut Vec<String>) -> ([Span; 2], f32) {
     (spans, longest / room as f32)
 }
 
-/// The mean rise from one of the map's cells to the next, in its steepest direction.
-fn mean_slope(ground: &[(f32, f32)]) -> f32 {
-    let inside = (0..SIDE * (SIDE - 1)).filter(|&cell| ground[cell].1 == 0.0);
+/// The mean rise from one of the map's cells to the next, leaving out the sea and the lowest plain.
+fn mean_slope(ground: &[(f32, f32)], base: f32) -> f32 {
+    let inside =
+        (0..SIDE * (SIDE - 1)).filter(|&cell| ground[cell].1 == 0.0 && ground[cell].0 > base);
     let slopes = inside.map(|cell| {
         let [east, south] = [1, SIDE].map(|next| ground[cell + next].0 - ground[cell].0);
         east.hypot(south)
@@ -187,9 +188,9 @@ fn mean_slope(ground: &[(f32, f32)]) -> f32 {
 
 /// How many cells the relief rises, from how many it truly does.
 fn exaggerate(relief: f32, slope: f32, asked: Option<f32>, notes: &mut Vec<String>) -> f32 {
-    let automatic = (GOOD_RELIEF / relief)
-        .min(GOOD_SLOPE / slope)
-        .min(MOST_EXAGGERATION);
+    let factors =
+        GOOD_SHAPES.map(|(good_relief, good_slope)| (good_relief / relief).min(good_slope / slope));
+    let automatic = factors[0].max(factors[1]).min(MOST_EXAGGERATION);
     let factor = asked.unwrap_or(if automatic > 1.1 { automatic } else { 1.0 });
     if asked.is_none() && factor > 1.0 {
         notes.push(format!(
@@ -226,7 +227,7 @@ pub fn fit(map: &Heightmap, options: &Options, notes: &mut Vec<String>) -> Fitte
     let relief = (highest - base).max(0.0) / cell_width;
     let (mut levels_per_cell, mut units_per_level) = (4.0, cell_width / 4.0);
     if relief > 0.0 {
-        let slope = mean_slope(&ground) / cell_width;
+        let slope = mean_slope(&ground, base) / cell_width;
         let shown = exaggerate(relief, slope, options.exaggeration, notes);
         levels_per_cell = (255.0 / shown).min(Land::MAX_LEVELS_PER_CELL.floor() as f32);
         units_per_level = (highest - base) / (shown * levels_per_cell);
@@ -252,6 +253,7 @@ pub fn fit(map: &Heightmap, options: &Options, notes: &mut Vec<String>) -> Fitte
     Fitted {
         levels: ground.iter().map(slope_down).collect(),
         colors,
+        margins: spans.map(|span| (SIDE - span.cells) as u32 / 2),
         levels_per_cell,
         base_altitude: datum + base,
         units_per_level,

@@ -95,6 +95,8 @@ impl Packed {
         header[word::BASE_ALTITUDE] = land.base_altitude.round() as i32 as u32;
         header[word::UNITS_PER_LEVEL] = fixed(land.units_per_level);
 
+        header[word::MARGINS..].copy_from_slice(&land.margins);
+
         let (sprite_indices, sprite_palette) = art.sprites();
         let mut pixels = palettes::fog_ramps(device, &colors.palette().table(vector));
         pixels.extend(palettes::fog_ramps(device, &palettes::generated()));

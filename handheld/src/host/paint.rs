@@ -74,13 +74,14 @@ pub fn paint(land: &Fitted, options: &Options) -> Vec<Vec3> {
         let along = |axis: Vec2| (land.surface(at + axis) - land.surface(at - axis)) / 2.0;
         Vec2::new(along(Vec2::X), along(Vec2::Y))
     };
-    let mut slopes: Vec<f32> = (0..SIDE * SIDE)
+    let above_plain = (0..SIDE * SIDE).filter(|&cell| land.levels[cell] >= 1.0);
+    let mut slopes: Vec<f32> = above_plain
         .map(|cell| gradient(place(cell)).length())
         .collect();
+    slopes.sort_by(f32::total_cmp);
     let steep = slopes
-        .select_nth_unstable_by(SIDE * SIDE * 4 / 5, f32::total_cmp)
-        .1
-        .max(0.4);
+        .get(slopes.len() * 3 / 4)
+        .map_or(1.0, |slope| slope.max(0.4));
     let deepest = land.levels.iter().copied().fold(0.0, f32::min);
 
     let [azimuth, elevation] = options.sun.map(f32::to_radians);

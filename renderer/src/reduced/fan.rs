@@ -75,6 +75,12 @@ impl Fan {
         }
     }
 
+    /// Begins each ray so many rows higher.
+    pub fn raise(&mut self, rows: i32) {
+        self.height.first += self.rise * rows;
+        self.slope.first += self.bend * rows;
+    }
+
     #[inline(always)]
     pub fn ray(&self, ray: usize) -> Ray {
         Ray {

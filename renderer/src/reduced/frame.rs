@@ -89,6 +89,13 @@ impl<'a> Frame<'a> {
         shown
     }
 
+    /// Leaves so many rows at the bottom undrawn, for a panel to cover. One row always remains.
+    pub fn cover_bottom(&mut self, rows: usize) {
+        let rows = rows.min(self.rows - 1);
+        self.rows -= rows;
+        self.fan.raise(rows as i32);
+    }
+
     /// How many samples a ray takes if nothing ends it early.
     pub fn steps(&self) -> usize {
         self.plans[0].steps()

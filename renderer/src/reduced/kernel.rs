@@ -3,8 +3,8 @@
 //! It has no multiplication and no division. It follows the ray through the lowest pixel not yet
 //! drawn. While that ray is under the ground, it draws the pixel and bends the ray up by one row.
 
+use super::Land;
 pub use super::smooth::Smooth;
-use super::{Land, SIDE};
 
 /// The most steps that a [`Leg`] has, so that a kernel can unroll them.
 pub const MAX_STEPS: u8 = 16;
@@ -82,38 +82,60 @@ pub struct Blocks;
 
 impl Kernel for Blocks {
     fn march(land: &Land, ray: &Ray, legs: &mut [Leg], column: &mut [u16]) -> End {
-        let [mut position, mut stride] = ray.packed();
-        let (mut height, mut slope, mut rise, mut bend) =
-            (ray.height, ray.slope, ray.rise, ray.bend);
-        let (mut legs_begun, mut rows_left) = (0, column.len());
-        'ray: for leg in legs {
-            leg.rows_left = rows_left as u16;
-            legs_begun += 1;
-            if height >= CEILING && slope >= 0 {
-                break;
-            }
-            if leg.doubles {
-                (stride, slope, bend) = (stride << 1, slope * 2, bend * 2);
-            }
-            for _ in 0..leg.steps {
-                position = position.wrapping_add(stride);
-                height += slope;
-                rise += bend;
-                let cell = usize::from((position >> 8) as u8) * SIDE + (position >> 24) as usize;
-                while height < i32::from(land.heights[cell]) << 16 {
-                    rows_left -= 1;
-                    column[rows_left] = leg.ramp[usize::from(land.colors[cell])];
-                    if rows_left == 0 {
-                        break 'ray;
-                    }
-                    height += rise;
-                    slope += bend;
-                }
-            }
+        march_unfiltered(land, ray, legs, column, |position, _| {
+            i32::from(land.heights[cell(position)]) << 16
+        })
+    }
+}
+
+/// Gives each span one cell's colour. `ground` is given a packed position and the ray's height there.
+#[inline(always)]
+pub(super) fn march_unfiltered(
+    land: &Land,
+    ray: &Ray,
+    legs: &mut [Leg],
+    column: &mut [u16],
+    ground: impl Fn(u32, i32) -> i32,
+) -> End {
+    let [mut position, mut stride] = ray.packed();
+    let (mut height, mut slope, mut rise, mut bend) = (ray.height, ray.slope, ray.rise, ray.bend);
+    let (mut legs_begun, mut pixels) = (0, column.iter_mut());
+    'ray: for leg in legs {
+        leg.rows_left = pixels.len() as u16;
+        legs_begun += 1;
+        if height >= CEILING && slope >= 0 {
+            break;
         }
-        End {
-            legs_begun,
-            rows_left,
+        if leg.doubles {
+            (stride, slope, bend) = (stride << 1, slope * 2, bend * 2);
+        }
+        for _ in 0..u32::from(leg.steps) {
+            position = position.wrapping_add(stride);
+            height += slope;
+            rise += bend;
+            let ground = ground(position, height);
+            if height >= ground {
+                continue;
+            }
+            let color = leg.ramp[usize::from(land.colors[cell(position)])];
+            while height < ground {
+                let Some(pixel) = pixels.next_back() else {
+                    break 'ray;
+                };
+                *pixel = color;
+                height += rise;
+                slope += bend;
+            }
         }
     }
+    End {
+        legs_begun,
+        rows_left: pixels.len(),
+    }
+}
+
+/// The cell under a packed position.
+#[inline(always)]
+pub(super) fn cell(position: u32) -> usize {
+    (position & 0xff00 | position >> 24) as usize
 }

@@ -1,7 +1,10 @@
 //! A kernel for processors that multiply quickly.
+//!
+//! Each loop is a function of its own, and small, because the Xtensa has 14 registers: as one loop,
+//! half of all instructions went to the stack and back.
 
-use super::kernel::{CEILING, End, Kernel, Leg, Ray};
-use super::{Land, SIDE};
+use super::kernel::{End, Kernel, Leg, MAX_STEPS, Ray, cell, march_unfiltered};
+use super::{Land, Plane, SIDE};
 
 /// Where [`spread`] puts red, green and blue. Each has room above it to be multiplied by 32.
 const CHANNELS: u32 = 0x03e0_fc1f;
@@ -9,11 +12,24 @@ const CHANNELS: u32 = 0x03e0_fc1f;
 /// A half in each channel, after that multiplication.
 const ROUNDING: u32 = 0x0020_0401 * 16;
 
-/// After so many doublings of the step, a cell is about a pixel wide and filtering it is wasted.
-const FILTERED_DOUBLINGS: u32 = 2;
+/// Stands for the colour of a step that drew nothing.
+const HIDDEN: u32 = u32::MAX;
+
+/// Legs that begin farther off than this many first steps are not filtered: a cell is then three
+/// pixels wide, and filtering costs four times as much.
+const FILTERED_STEPS: i32 = 60;
 
 /// A ray this many cells above one sample is taken to clear the three beside it.
-const CLEAR_MARGIN: i32 = 3;
+const CLEARANCE: i32 = 3;
+
+/// The upper half of the levels.
+const HIGH_GROUND: i32 = 128;
+
+/// Up to so many rows, whole 32nds of a colour for each row come near enough to the whole of it.
+const SHORT_SPAN: u32 = 8;
+
+/// Half a cell on both axes of a packed position.
+const HALF_CELL: u32 = 0x0080_0080;
 
 /// Near the eye, heights and colours are bilinear, and a span blends into the one below it.
 ///
@@ -32,138 +48,172 @@ fn gather(sum: u32) -> u16 {
     (channels | channels >> 16) as u16
 }
 
+/// A cell's value, the next to the east, and the two south of them.
 #[inline(always)]
-fn cell([x, y]: [u32; 2]) -> usize {
-    (y >> 24) as usize * SIDE + (x >> 24) as usize
+fn four(plane: &Plane, position: u32) -> [u32; 4] {
+    let rows = plane.as_chunks::<SIDE>().0;
+    let [north, south] =
+        [position, position.wrapping_add(1 << 8)].map(|at| &rows[at as usize >> 8 & 0xff]);
+    let [west, east] = [position, position.wrapping_add(1 << 24)].map(|at| at as usize >> 24);
+    [north[west], north[east], south[west], south[east]].map(u32::from)
+}
+
+/// From `from`, so many 256ths of the way to `to`, times 256.
+#[inline(always)]
+fn mix(from: u32, to: u32, share: u32) -> u32 {
+    (from << 8).wrapping_add(to.wrapping_sub(from).wrapping_mul(share))
 }
 
 #[inline(always)]
-fn step(ray: &mut Ray) {
-    ray.position[0] = ray.position[0].wrapping_add_signed(ray.stride[0]);
-    ray.position[1] = ray.position[1].wrapping_add_signed(ray.stride[1]);
-    ray.height += ray.slope;
-    ray.rise += ray.bend;
+fn bilinear_ground(heights: &Plane, position: u32) -> i32 {
+    // The two rows are mixed at once, in the halves of a word.
+    let [a, b, c, d] = four(heights, position);
+    let both = mix(a | c << 16, b | d << 16, position >> 16 & 0xff);
+    mix(both & 0xffff, both >> 16, position & 0xff) as i32
 }
 
-/// The ray's position is half a cell short on both axes here, so its cell is the first of the four
-/// around it. `below` is the colour of the last step, if that drew. Returns the rows left.
+/// In levels.
+fn clearance(land: &Land) -> i32 {
+    land.levels_per_cell.floor() * CLEARANCE + 2
+}
+
+/// Far off, only high ground is bilinear: it makes the skyline, where flat tops would show.
 #[inline(never)]
-fn filtered(
-    land: &Land,
-    moving: &mut Ray,
-    leg: &Leg,
-    below: &mut Option<u32>,
-    column: &mut [u16],
+fn march_far(land: &Land, ray: &Ray, legs: &mut [Leg], column: &mut [u16]) -> End {
+    let (heights, clearance) = (land.heights, clearance(land));
+    march_unfiltered(land, ray, legs, column, |position, height| {
+        let level = i32::from(heights[cell(position)]);
+        if level < HIGH_GROUND || (height >> 16) - level > clearance {
+            level << 16
+        } else {
+            bilinear_ground(heights, position.wrapping_sub(HALF_CELL))
+        }
+    })
+}
+
+/// Follows the ray over the bilinear ground, and notes how many rows each step draws.
+#[inline(never)]
+fn measure_spans(land: &Land, mut position: u32, stride: u32, ray: &mut Ray, spans: &mut [u32]) {
+    let (mut height, mut slope, mut rise, bend) = (ray.height, ray.slope, ray.rise, ray.bend);
+    let (heights, clearance) = (land.heights, clearance(land));
+    for rows in spans {
+        position = position.wrapping_add(stride);
+        height += slope;
+        rise += bend;
+        *rows = 0;
+        if (height >> 16) - i32::from(heights[cell(position)]) > clearance {
+            continue;
+        }
+        let ground = bilinear_ground(heights, position);
+        if height < ground {
+            let count = (ground - height) as u32 / (rise as u32 | 1) + 1;
+            *rows = count;
+            height += rise * count as i32;
+            slope += bend * count as i32;
+        }
+    }
+    (ray.height, ray.slope, ray.rise) = (height, slope, rise);
+}
+
+/// The bilinear colour at a position, spread.
+#[inline(always)]
+fn blend(colors: &Plane, ramp: &[u16; 256], position: u32) -> u32 {
+    let [a, b, c, d] = four(colors, position).map(|index| spread(ramp[index as usize]));
+    let (east, south) = (position >> 19 & 31, position >> 3 & 31);
+    let both = (east * south) >> 5;
+    let sum = a * (32 + both - east - south) + b * (east - both) + c * (south - both) + d * both;
+    ((sum + ROUNDING) >> 5) & CHANNELS
+}
+
+/// `below` is the colour of the step before. Returns the rows left.
+#[inline(never)]
+fn paint_spans(
+    colors: &Plane,
+    ramp: &[u16; 256],
+    [mut position, stride]: [u32; 2],
+    spans: &[u32],
+    below: &mut u32,
+    mut column: &mut [u16],
 ) -> usize {
-    let (mut ray, mut last, mut rows_left) = (*moving, *below, column.len());
-    let (heights, colors, ramp) = (land.heights, land.colors, leg.ramp);
-    let margin = land.levels_per_cell.to_bits() * CLEAR_MARGIN;
-    for _ in 0..leg.steps {
-        step(&mut ray);
-        let from = last.take();
-        let north_west = cell(ray.position);
-        if ray.height - margin >= i32::from(heights[north_west]) << 16 {
+    for &rows in spans {
+        position = position.wrapping_add(stride);
+        if rows == 0 {
+            *below = HIDDEN;
             continue;
         }
-        let north_east = north_west & 0xff00 | (north_west + 1) & 0xff;
-        let [south_west, south_east] = [north_west, north_east].map(|cell| (cell + SIDE) & 0xffff);
-        let [east, south] = ray.position.map(|part| (part >> 16 & 0xff) as i32);
-        let across = |left: usize, right: usize| {
-            let left = i32::from(heights[left]);
-            (left << 8) + (i32::from(heights[right]) - left) * east
+        let color = blend(colors, ramp, position);
+        let (mut sum, last) = (color << 5, core::mem::replace(below, color));
+        let span;
+        (column, span) = column.split_at_mut(column.len().saturating_sub(rows as usize));
+        let Some((top, rest)) = span.split_first_mut() else {
+            break;
         };
-        let northern = across(north_west, north_east);
-        let ground = (northern << 8) + (across(south_west, south_east) - northern) * south;
-        if ray.height >= ground {
+        *top = gather(sum);
+        if rest.is_empty() {
             continue;
         }
-
-        let both = ((east * south) >> 11) as u32;
-        let (east, south) = (east as u32 >> 3, south as u32 >> 3);
-        let color = |cell: usize| spread(ramp[usize::from(colors[cell])]);
-        let sum = (color(north_west).wrapping_mul((32 + both).wrapping_sub(east + south)))
-            .wrapping_add(color(north_east) * (east - both))
-            .wrapping_add(color(south_west) * (south - both))
-            .wrapping_add(color(south_east) * both + ROUNDING);
-        let to = (sum >> 5) & CHANNELS;
-        last = Some(to);
-
-        let rows =
-            ((ground - ray.height - 1) as u32 / (ray.rise as u32).max(1) + 1).min(rows_left as u32);
-        ray.height += ray.rise * rows as i32;
-        ray.slope += ray.bend * rows as i32;
-        let span = &mut column[rows_left - rows as usize..rows_left];
-        rows_left -= rows as usize;
-        if let [pixel] = span {
-            *pixel = gather(sum);
-        } else if let Some(stride) = (32_u32 << 8).checked_div(rows) {
-            // Each pixel goes a few 32nds further from this colour to the last.
-            let change = from.unwrap_or(to).wrapping_sub(to);
-            let start = (to << 5) + ROUNDING;
-            let mut share = 0;
-            for pixel in span {
-                *pixel = gather(start.wrapping_add(change.wrapping_mul(share >> 8)));
+        // From the top down, each pixel goes further toward the colour below.
+        let change = if last == HIDDEN {
+            0
+        } else {
+            last.wrapping_sub(color)
+        };
+        sum += ROUNDING;
+        if rows <= SHORT_SPAN {
+            let change = change.wrapping_mul(32 / rows);
+            for pixel in rest {
+                sum = sum.wrapping_add(change);
+                *pixel = gather(sum);
+            }
+        } else {
+            let (mut share, stride) = (0, (32 << 16) / rows);
+            for pixel in rest {
                 share += stride;
+                *pixel = gather(sum.wrapping_add(change.wrapping_mul(share >> 16)));
             }
         }
     }
-    (*moving, *below) = (ray, last);
-    rows_left
-}
-
-/// Returns the rows left.
-#[inline(never)]
-fn nearest(land: &Land, moving: &mut Ray, leg: &Leg, column: &mut [u16]) -> usize {
-    let (mut ray, mut pixels) = (*moving, column.iter_mut());
-    let (heights, colors, ramp) = (land.heights, land.colors, leg.ramp);
-    for _ in 0..leg.steps {
-        step(&mut ray);
-        let cell = cell(ray.position);
-        let ground = i32::from(heights[cell]) << 16;
-        while ray.height < ground {
-            let Some(pixel) = pixels.next_back() else {
-                return 0;
-            };
-            *pixel = ramp[usize::from(colors[cell])];
-            ray.height += ray.rise;
-            ray.slope += ray.bend;
-        }
-    }
-    *moving = ray;
-    pixels.len()
+    column.len()
 }
 
 impl Kernel for Smooth {
+    #[inline(never)]
     fn march(land: &Land, ray: &Ray, legs: &mut [Leg], column: &mut [u16]) -> End {
-        const HALF_CELL: u32 = 1 << 23;
-        let mut ray = *ray;
-        ray.position = ray.position.map(|part| part.wrapping_sub(HALF_CELL));
-        let (mut legs_begun, mut rows_left) = (0, column.len());
-        let (mut doublings, mut below) = (0, None);
-        for leg in legs {
-            leg.rows_left = rows_left as u16;
-            legs_begun += 1;
-            if rows_left == 0 || ray.height >= CEILING && ray.slope >= 0 {
+        let (mut ray, filtered_rise) = (*ray, ray.bend * FILTERED_STEPS);
+        let (mut filtered, mut rows_left, mut below) = (0, column.len(), HIDDEN);
+        let mut spans = [0; MAX_STEPS as usize];
+        for leg in legs.iter_mut() {
+            if ray.rise > filtered_rise || rows_left == 0 {
                 break;
             }
+            leg.rows_left = rows_left as u16;
+            filtered += 1;
             if leg.doubles {
                 ray.stride = ray.stride.map(|part| part * 2);
                 (ray.slope, ray.bend) = (ray.slope * 2, ray.bend * 2);
-                if doublings == FILTERED_DOUBLINGS {
-                    ray.position = ray.position.map(|part| part.wrapping_add(HALF_CELL));
-                }
-                doublings += 1;
             }
-            let column = &mut column[..rows_left];
-            rows_left = if doublings <= FILTERED_DOUBLINGS {
-                filtered(land, &mut ray, leg, &mut below, column)
-            } else {
-                nearest(land, &mut ray, leg, column)
-            };
+            // Half a cell back, a position's cell is the first of the four around it.
+            let [position, stride] = ray.packed();
+            let position = position.wrapping_sub(HALF_CELL);
+            let spans = &mut spans[..leg.steps.into()];
+            measure_spans(land, position, stride, &mut ray, spans);
+            rows_left = paint_spans(
+                land.colors,
+                leg.ramp,
+                [position, stride],
+                spans,
+                &mut below,
+                &mut column[..rows_left],
+            );
+            // A packed position is too coarse to filter by for more than one leg.
+            for (part, stride) in ray.position.iter_mut().zip(ray.stride) {
+                *part = part.wrapping_add_signed(stride.wrapping_mul(leg.steps.into()));
+            }
         }
+        let end = march_far(land, &ray, &mut legs[filtered..], &mut column[..rows_left]);
         End {
-            legs_begun,
-            rows_left,
+            legs_begun: filtered + end.legs_begun,
+            ..end
         }
     }
 }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use skyridge_renderer::reduced::kernel::{Blocks, Smooth};
-use skyridge_renderer::reduced::{Angle, Billboard, Detail, Fixed, Land};
+use skyridge_renderer::reduced::{Angle, Billboard, Detail, Fixed, Frame, Land, Sky};
 use skyridge_textures::{Palette, Texture};
 
 use crate::{SKY, camera, fixed, plain_ramps, plane, render};
@@ -36,6 +36,22 @@ fn fog_thickens_evenly_to_the_far_distance() {
             "row {row}: {pixel}"
         );
     }
+}
+
+#[test]
+fn covering_the_bottom_leaves_the_rest_of_flat_ground_as_it_was() {
+    let (flat, colors, ramps) = (plane(|_, _| 0), plane(|x, y| (x + y) as u8), plain_ramps());
+    let land = Land::new(&flat, &colors, &ramps, Fixed::from_int(4));
+    let (camera, detail) = (camera([5.0, 9.0, 10.0]), Detail::new([1, 60], [40, 40]));
+    let mut frame = Frame::new(land, Sky::new(&[SKY], 1, 0), [], &camera, &detail);
+    let mut column = [7; 60];
+    frame.cover_bottom(10);
+    frame.draw_column::<Blocks>(0, &mut column);
+    assert_eq!(
+        column[..50],
+        render::<Blocks>(land, &[], &camera, &detail)[0][..50]
+    );
+    assert_eq!(column[50..], [7; 10]);
 }
 
 proptest! {
