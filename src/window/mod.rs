@@ -1,1 +1,327 @@
-//! The window.
+//! The window: its events, and the pace of its frames. What it shows is the cockpit's business.
+
+mod cockpit;
+mod flight;
+mod governor;
+mod keys;
+mod logbook;
+mod presenter;
+mod stopwatch;
+mod stretch;
+mod worlds;
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use skyridge::glam::{UVec2, uvec2, vec2};
+use winit::{
+    application::ApplicationHandler,
+    dpi::{LogicalSize, PhysicalSize, Size},
+    event::{DeviceEvent, DeviceId, ElementState, KeyEvent, MouseButton, WindowEvent},
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
+    keyboard::{KeyCode, PhysicalKey},
+    window::{CursorGrabMode, Fullscreen, Window, WindowId},
+};
+
+use crate::cli::{output, viewer::Source};
+use cockpit::Cockpit;
+use keys::Held;
+use presenter::Presenter;
+use stopwatch::Stopwatch;
+use worlds::Worlds;
+
+/// Between frames while nothing moves or nothing is seen.
+const IDLE: Duration = Duration::from_millis(100);
+/// A longer wait between two frames is a stall, in which the flight does not go on.
+const LONGEST_FRAME: Duration = Duration::from_millis(500);
+const DEGREES_PER_MOUSE_COUNT: f32 = 0.11;
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Window")]
+pub struct Options {
+    /// How frames reach the screen
+    #[arg(long, ignore_case = true, default_value = "auto")]
+    presenter: presenter::Choice,
+    /// Fly for so long, then print the time to the first frame, the frame rate and the resolution
+    #[arg(long, value_name = "SECONDS")]
+    measure: Option<u16>,
+}
+
+/// A connection to the window system.
+pub struct Display {
+    events: EventLoop<()>,
+    stopwatch: Stopwatch,
+}
+
+impl Display {
+    pub fn connect() -> Option<Self> {
+        let stopwatch = Stopwatch::start();
+        let events = EventLoop::new().ok()?;
+        Some(Self { events, stopwatch })
+    }
+
+    /// Returns when the window is closed.
+    pub fn fly(self, source: Source, options: Options) -> Result<()> {
+        let mut app = App {
+            // The world loads while the window and the graphics are set up.
+            worlds: Worlds::watch(source.clone()),
+            source,
+            options,
+            stopwatch: self.stopwatch,
+            session: None,
+            outcome: Ok(()),
+        };
+        let ran = self.events.run_app(&mut app);
+        app.outcome.and(ran.context("the display has gone away"))
+    }
+}
+
+struct App {
+    source: Source,
+    options: Options,
+    worlds: Worlds,
+    stopwatch: Stopwatch,
+    session: Option<Session>,
+    outcome: Result<()>,
+}
+
+/// All that exists once the window does.
+struct Session {
+    presenter: Presenter,
+    window: Arc<Window>,
+    cockpit: Cockpit,
+    held: Held,
+    has_mouse: bool,
+    is_covered: bool,
+    /// Between two refreshes of the monitor.
+    period: Duration,
+    last_frame: Instant,
+    next_frame: Instant,
+}
+
+/// What the window does after an event.
+#[derive(PartialEq)]
+enum Next {
+    Stay,
+    Close,
+}
+
+impl App {
+    fn open(&self, events: &ActiveEventLoop) -> Result<Session> {
+        let size = match self.source.view.size {
+            Some(size) => PhysicalSize::new(size.x, size.y).into(),
+            None => first_size(events),
+        };
+        // It stays hidden until there is a world, so that a bad file shows only its error.
+        let attributes = Window::default_attributes()
+            .with_title("Skyridge")
+            .with_inner_size(size)
+            .with_visible(false);
+        let window = events.create_window(attributes);
+        let window = Arc::new(window.context("cannot open a window")?);
+        let presenter = Presenter::new(&window, self.options.presenter)?;
+        let cockpit = Cockpit::new(self.worlds.first()?, &self.source.view);
+        window.set_visible(true);
+        Ok(Session {
+            period: refresh_period(&window),
+            presenter,
+            window,
+            cockpit,
+            held: Held::default(),
+            has_mouse: false,
+            is_covered: false,
+            last_frame: Instant::now(),
+            next_frame: Instant::now(),
+        })
+    }
+
+    fn handle(&mut self, event: WindowEvent) -> Result<Next> {
+        let Some(session) = &mut self.session else {
+            return Ok(Next::Stay);
+        };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => return Ok(Next::Close),
+            WindowEvent::KeyboardInput {
+                event,
+                is_synthetic: false,
+                ..
+            } if !event.repeat => return session.key(&event),
+            WindowEvent::MouseInput {
+                state: ElementState::Pressed,
+                button: MouseButton::Left,
+                ..
+            } => {
+                session.cockpit.take_over();
+                session.capture_mouse(true);
+            }
+            WindowEvent::Focused(false) => {
+                session.held = Held::default();
+                session.capture_mouse(false);
+            }
+            WindowEvent::Occluded(is_covered) => session.is_covered = is_covered,
+            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
+                session.period = refresh_period(&session.window);
+            }
+            WindowEvent::DroppedFile(path) => {
+                session
+                    .cockpit
+                    .announce(format!("Opening {}", path.display()));
+                self.worlds.open(path);
+            }
+            WindowEvent::RedrawRequested => {
+                if let Some(news) = self.worlds.news() {
+                    session.cockpit.receive(news);
+                }
+                if let Some(sizes) = session.frame()? {
+                    self.stopwatch.count_frame(sizes);
+                }
+                let name = session.presenter.name();
+                let seconds = self.options.measure;
+                if let Some(report) = seconds.and_then(|end| self.stopwatch.report(end, name)) {
+                    return output::print(&report).map(|()| Next::Close);
+                }
+            }
+            _ => {}
+        }
+        Ok(Next::Stay)
+    }
+
+    fn follow(&mut self, events: &ActiveEventLoop, next: Result<Next>) {
+        if !matches!(next, Ok(Next::Stay)) {
+            self.outcome = next.map(drop);
+            self.session = None;
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.session.is_none() && !events.exiting() {
+            let opened = self
+                .open(events)
+                .map(|session| self.session = Some(session));
+            self.follow(events, opened.map(|()| Next::Stay));
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let next = self.handle(event);
+        self.follow(events, next);
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (Some(session), DeviceEvent::MouseMotion { delta }) = (&mut self.session, event)
+            && session.has_mouse
+        {
+            let counts = vec2(delta.0 as f32, -delta.1 as f32);
+            session.cockpit.look(counts * DEGREES_PER_MOUSE_COUNT);
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(session) = &self.session else { return };
+        if Instant::now() < session.next_frame {
+            events.set_control_flow(ControlFlow::WaitUntil(session.next_frame));
+        } else {
+            events.set_control_flow(ControlFlow::Wait);
+            session.window.request_redraw();
+        }
+    }
+
+    /// A surface must not outlive the connection to the window system.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.session = None;
+    }
+}
+
+impl Session {
+    fn size(&self) -> UVec2 {
+        let size = self.window.inner_size();
+        uvec2(size.width, size.height)
+    }
+
+    fn key(&mut self, event: &KeyEvent) -> Result<Next> {
+        let PhysicalKey::Code(key) = event.physical_key else {
+            self.cockpit.take_over();
+            return Ok(Next::Stay);
+        };
+        self.held.set(key, event.state.is_pressed());
+        if !event.state.is_pressed() {
+            return Ok(Next::Stay);
+        }
+        self.cockpit.take_over();
+        self.next_frame = Instant::now();
+        match key {
+            KeyCode::Escape if self.has_mouse => self.capture_mouse(false),
+            KeyCode::Escape if !self.cockpit.close_page() => return Ok(Next::Close),
+            KeyCode::F11 => {
+                let is_windowed = self.window.fullscreen().is_none();
+                (self.window).set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
+            }
+            _ => {
+                if let Some(order) = keys::order(key) {
+                    self.cockpit.obey(order, self.size())?;
+                }
+            }
+        }
+        Ok(Next::Stay)
+    }
+
+    fn capture_mouse(&mut self, capture: bool) {
+        let grab = |mode| self.window.set_cursor_grab(mode);
+        // Each system has one of the two kinds of grab. Without either, looking still works.
+        let _ = if capture {
+            grab(CursorGrabMode::Locked).or_else(|_| grab(CursorGrabMode::Confined))
+        } else {
+            grab(CursorGrabMode::None)
+        };
+        self.window.set_cursor_visible(!capture);
+        self.has_mouse = capture;
+    }
+
+    /// Flies on and draws. It gives the window's size and the land's, or nothing if the window is out of sight.
+    fn frame(&mut self) -> Result<Option<[UVec2; 2]>> {
+        let (now, size) = (Instant::now(), self.size());
+        let elapsed = now - std::mem::replace(&mut self.last_frame, now);
+        if self.is_covered || size.min_element() == 0 || self.window.is_minimized() == Some(true) {
+            self.next_frame = now + IDLE;
+            return Ok(None);
+        }
+        let (controls, sun) = self.held.read();
+        let is_lively = self
+            .cockpit
+            .advance(controls, sun, elapsed.min(LONGEST_FRAME));
+        self.next_frame = if !is_lively {
+            now + IDLE
+        } else if self.presenter.waits() {
+            now + self.period / 2
+        } else {
+            (self.next_frame + self.period).clamp(now, now + self.period)
+        };
+
+        let (land, mut cost) = self.cockpit.draw(self.presenter.canvas(size)?, size)?;
+        self.window.pre_present_notify();
+        cost.rest += self.presenter.present()?;
+        self.cockpit.record(size, cost);
+        Ok(Some([size, land]))
+    }
+}
+
+/// 1280x720 at the monitor's scale, or less if that would not fit.
+fn first_size(events: &ActiveEventLoop) -> Size {
+    let room = events.primary_monitor().map(|monitor| {
+        let room = monitor.size().to_logical::<f64>(monitor.scale_factor());
+        (room.width / 1280.0).min(room.height / 720.0) * 0.9
+    });
+    let scale = room.unwrap_or(1.0).clamp(0.25, 1.0);
+    LogicalSize::new(1280.0 * scale, 720.0 * scale).into()
+}
+
+fn refresh_period(window: &Window) -> Duration {
+    let millihertz = (window.current_monitor()).and_then(|screen| screen.refresh_rate_millihertz());
+    Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)
+}

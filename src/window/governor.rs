@@ -1,0 +1,135 @@
+//! Chooses the resolution at which the land is drawn, to hold the frame rate.
+
+use std::time::Duration;
+
+use skyridge::{glam::UVec2, renderer::Frame};
+
+/// Seconds of work for a frame: 60 frames a second, with a little to spare for the system.
+const BUDGET: f32 = 0.0145;
+/// Below this many pixels a slower picture is better than a coarser one.
+const FEWEST_PIXELS: f32 = 640.0 * 360.0;
+/// The middle one of so many frames decides, so that a hiccup does not.
+const FRAMES: usize = 7;
+
+/// What one frame took.
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    /// The part that shrinks with the resolution.
+    pub land: Duration,
+    /// Stretching, instruments and presenting, without any wait for the display.
+    pub rest: Duration,
+}
+
+#[derive(Debug)]
+pub struct Governor {
+    pixels: f32,
+    is_fixed: bool,
+    recent: Vec<Cost>,
+}
+
+fn area(size: UVec2) -> f32 {
+    size.as_vec2().element_product()
+}
+
+impl Governor {
+    /// With a fixed size, the count of pixels stays and only their shape follows the window's.
+    pub fn new(fixed: Option<UVec2>) -> Self {
+        Self {
+            pixels: fixed.map_or(1920.0 * 1080.0, area),
+            is_fixed: fixed.is_some(),
+            recent: Vec::with_capacity(FRAMES),
+        }
+    }
+
+    /// The size at which to draw the land for a window.
+    pub fn size(&self, window: UVec2) -> UVec2 {
+        let scale = (self.pixels / area(window)).sqrt();
+        let scale = if self.is_fixed { scale } else { scale.min(1.0) };
+        let size = (window.as_vec2() * scale).round().as_uvec2();
+        size.clamp(UVec2::ONE, UVec2::splat(Frame::MAX_SIDE))
+    }
+
+    /// Takes note of a frame that was drawn at [`Self::size`].
+    pub fn record(&mut self, window: UVec2, cost: Cost) {
+        if self.is_fixed {
+            return;
+        }
+        self.recent.push(cost);
+        if self.recent.len() < FRAMES {
+            return;
+        }
+        let mut median = |part: fn(&Cost) -> Duration| {
+            self.recent.sort_unstable_by_key(part);
+            part(&self.recent[FRAMES / 2]).as_secs_f32()
+        };
+        let (land, rest) = (median(|cost| cost.land), median(|cost| cost.rest));
+        self.recent.clear();
+        // Where the rest alone breaks the budget, a tiny picture would win next to nothing.
+        let load = land / (BUDGET - rest).max(rest / 2.0);
+        // Between the two limits nothing changes, so that the picture does not pump.
+        if !(0.72..=1.0).contains(&load) {
+            let pixels = area(self.size(window)) * (0.88 / load).min(1.5);
+            self.pixels = pixels.max(FEWEST_PIXELS);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use skyridge::glam::uvec2;
+
+    use super::*;
+
+    const UHD: UVec2 = uvec2(3840, 2160);
+
+    /// Runs 140 frames on a machine that takes so many milliseconds for a million pixels.
+    fn run(governor: &mut Governor, window: UVec2, pace: f32) -> Vec<(UVec2, f32)> {
+        let frame = |_| {
+            let size = governor.size(window);
+            let cost = Cost {
+                land: Duration::from_secs_f32(0.001 + area(size) * pace * 1e-9),
+                rest: Duration::from_millis(3),
+            };
+            governor.record(window, cost);
+            (size, (cost.land + cost.rest).as_secs_f32())
+        };
+        (0..140).map(frame).collect()
+    }
+
+    #[test]
+    fn it_settles_within_the_budget_and_uses_most_of_it() {
+        for pace in [2.0, 5.0, 12.0, 35.0] {
+            let frames = run(&mut Governor::new(None), UHD, pace);
+            let (size, seconds) = frames[35];
+            assert!((0.75 * BUDGET..=BUDGET).contains(&seconds), "{seconds}");
+            assert!(frames[35..].iter().all(|frame| frame.0 == size));
+            assert!((size.x as f32 / size.y as f32 - 16.0 / 9.0).abs() < 0.01);
+        }
+    }
+
+    #[test]
+    fn it_goes_down_to_a_floor_and_back_up_to_the_window() {
+        let mut governor = Governor::new(None);
+        assert_eq!(run(&mut governor, UHD, 500.0)[139].0, uvec2(640, 360));
+        assert_eq!(governor.size(uvec2(301, 1)), uvec2(301, 1));
+        assert_eq!(run(&mut governor, UHD, 0.5)[139].0, UHD);
+    }
+
+    #[test]
+    fn a_hiccup_changes_nothing() {
+        let (mut governor, window) = (Governor::new(None), uvec2(1280, 720));
+        let (land, rest) = (Duration::from_secs(1), Duration::ZERO);
+        governor.record(window, Cost { land, rest });
+        let frames = run(&mut governor, window, 5.0);
+        assert!(frames.iter().all(|frame| frame.0 == window));
+    }
+
+    #[test]
+    fn a_fixed_size_stays_however_slow_and_keeps_its_pixels_square() {
+        let size = uvec2(1601, 900);
+        let mut governor = Governor::new(Some(size));
+        assert_eq!(run(&mut governor, size, 500.0)[139].0, size);
+        assert_eq!(governor.size(size * 2), size);
+        assert_eq!(governor.size(uvec2(500, 500)), uvec2(1200, 1200));
+    }
+}

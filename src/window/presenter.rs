@@ -1,0 +1,145 @@
+//! Two ways to put a frame on the screen. Both take it at the window's own size, so neither leaves a border.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
+use rayon::prelude::*;
+use skyridge::glam::UVec2;
+use winit::window::Window;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum Choice {
+    /// pixels where there is a graphics adapter, else softbuffer
+    #[default]
+    Auto,
+    /// Through Vulkan, Metal or Direct3D 12, in step with the display
+    Pixels,
+    /// Straight to the window system
+    Softbuffer,
+}
+
+pub struct Presenter {
+    backend: Backend,
+    size: UVec2,
+}
+
+enum Backend {
+    Pixels(Box<Pixels<'static>>),
+    Softbuffer {
+        surface: softbuffer::Surface<Arc<Window>, Arc<Window>>,
+        canvas: Vec<[u8; 4]>,
+    },
+}
+
+fn open_pixels(window: &Arc<Window>, choice: Choice) -> Result<Backend> {
+    let size = window.inner_size();
+    let surface = SurfaceTexture::new(size.width.max(1), size.height.max(1), window.clone());
+    let pixels = PixelsBuilder::new(1, 1, surface)
+        .wgpu_backend(wgpu::Backends::from_env().unwrap_or(wgpu::Backends::PRIMARY))
+        .blend_state(wgpu::BlendState::REPLACE)
+        .build()
+        .context("cannot present through pixels; try --presenter softbuffer")?;
+    // An adapter that the processor emulates only takes time from the renderer.
+    ensure!(
+        choice == Choice::Pixels
+            || pixels.adapter().get_info().device_type != wgpu::DeviceType::Cpu
+    );
+    // By default wgpu panics, even over a window that changed size in mid-frame. A lasting fault shows in `render`.
+    pixels.device().on_uncaptured_error(Arc::new(drop));
+    Ok(Backend::Pixels(Box::new(pixels)))
+}
+
+fn open_softbuffer(window: &Arc<Window>) -> Result<Backend> {
+    let context = softbuffer::Context::new(window.clone()).map_err(softbuffer_failure)?;
+    Ok(Backend::Softbuffer {
+        surface: softbuffer::Surface::new(&context, window.clone()).map_err(softbuffer_failure)?,
+        canvas: Vec::new(),
+    })
+}
+
+/// Its errors cannot cross threads, as `anyhow`'s must.
+fn softbuffer_failure(error: softbuffer::SoftBufferError) -> anyhow::Error {
+    anyhow!("cannot present through softbuffer: {error}")
+}
+
+impl Presenter {
+    pub fn new(window: &Arc<Window>, choice: Choice) -> Result<Self> {
+        let backend = match choice {
+            Choice::Auto => open_pixels(window, choice).or_else(|_| open_softbuffer(window)),
+            Choice::Pixels => open_pixels(window, choice),
+            Choice::Softbuffer => open_softbuffer(window),
+        }?;
+        Ok(Self {
+            backend,
+            size: UVec2::ZERO,
+        })
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self.backend {
+            Backend::Pixels(_) => "pixels",
+            Backend::Softbuffer { .. } => "softbuffer",
+        }
+    }
+
+    /// Whether presenting waits for the display, and so sets the pace.
+    pub fn waits(&self) -> bool {
+        matches!(self.backend, Backend::Pixels(_))
+    }
+
+    /// The pixels to draw for a window of this size, which is not empty.
+    pub fn canvas(&mut self, size: UVec2) -> Result<&mut [[u8; 4]]> {
+        let is_new = std::mem::replace(&mut self.size, size) != size;
+        match &mut self.backend {
+            Backend::Pixels(pixels) => {
+                if is_new {
+                    (pixels.resize_buffer(size.x, size.y))
+                        .and_then(|()| pixels.resize_surface(size.x, size.y))
+                        .context("the window is too large for the graphics adapter; try --presenter softbuffer")?;
+                }
+                Ok(pixels.frame_mut().as_chunks_mut().0)
+            }
+            Backend::Softbuffer { surface, canvas } => {
+                if is_new {
+                    let (width, height) = (size.x.try_into()?, size.y.try_into()?);
+                    surface.resize(width, height).map_err(softbuffer_failure)?;
+                    canvas.resize(size.element_product() as usize, [0; 4]);
+                }
+                Ok(canvas)
+            }
+        }
+    }
+
+    /// Shows the canvas, and tells how long that took if it was work and not waiting.
+    pub fn present(&mut self) -> Result<Duration> {
+        let start = Instant::now();
+        match &mut self.backend {
+            Backend::Pixels(pixels) => {
+                use wgpu::SurfaceError::{Lost, Outdated, Timeout};
+                match pixels.render() {
+                    // The window is hidden or is changing size, and the next frame will catch up.
+                    Err(pixels::Error::Surface(Lost | Outdated | Timeout)) => {}
+                    other => other.context("cannot present; try --presenter softbuffer")?,
+                }
+                Ok(Duration::ZERO)
+            }
+            Backend::Softbuffer { surface, canvas } => {
+                const CHUNK: usize = 1 << 16;
+                let mut buffer = surface.buffer_mut().map_err(softbuffer_failure)?;
+                let chunks = buffer.par_chunks_mut(CHUNK).zip(canvas.par_chunks(CHUNK));
+                chunks.for_each(|(words, pixels)| {
+                    for (word, &pixel) in words.iter_mut().zip(pixels) {
+                        let pixel = u32::from_le_bytes(pixel);
+                        *word = (pixel & 0xff) << 16 | pixel & 0xff00 | pixel >> 16 & 0xff;
+                    }
+                });
+                buffer.present().map_err(softbuffer_failure)?;
+                Ok(start.elapsed())
+            }
+        }
+    }
+}

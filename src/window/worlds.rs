@@ -1,0 +1,166 @@
+//! Loads worlds beside the flight: the first one, those that are dropped on the window, and each anew when its files change.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    thread,
+    time::{Duration, SystemTime},
+};
+
+use anyhow::{Context, Result};
+use skyridge::{Stage, glam::UVec2, world::StartingView};
+
+use crate::cli::viewer::{Shot, Source, Viewer};
+
+/// Looking at a dozen files costs nothing, works on any file system, and sees through editors that save by renaming.
+const POLL: Duration = Duration::from_millis(150);
+
+pub struct Loaded {
+    pub stage: Stage,
+    pub view: StartingView,
+}
+
+pub enum News {
+    Opened(Result<Loaded>),
+    Reloaded(Result<Loaded>),
+}
+
+pub struct Worlds {
+    requests: Sender<PathBuf>,
+    news: Receiver<News>,
+}
+
+impl Worlds {
+    pub fn watch(source: Source) -> Self {
+        let ((requests, inbox), (outbox, news)) = (mpsc::channel(), mpsc::channel());
+        thread::spawn(move || {
+            let mut watch = Watch::new(source);
+            let mut news = Some(News::Opened(watch.load()));
+            while news.is_none_or(|news| outbox.send(news).is_ok()) {
+                news = match inbox.recv_timeout(POLL) {
+                    Ok(path) => Some(News::Opened(watch.switch(path))),
+                    Err(RecvTimeoutError::Timeout) => watch.poll().map(News::Reloaded),
+                    Err(RecvTimeoutError::Disconnected) => break,
+                };
+            }
+        });
+        Self { requests, news }
+    }
+
+    /// Waits for the first world.
+    pub fn first(&self) -> Result<Loaded> {
+        let news = self.news.recv().context("the world could not be loaded")?;
+        let (News::Opened(world) | News::Reloaded(world)) = news;
+        world
+    }
+
+    pub fn open(&self, path: PathBuf) {
+        let _ = self.requests.send(path);
+    }
+
+    pub fn news(&self) -> Option<News> {
+        self.news.try_recv().ok()
+    }
+}
+
+/// When a file was written, and its length; none if it is missing.
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let file = fs::metadata(path).ok()?;
+    Some((file.modified().ok()?, file.len()))
+}
+
+struct Watch {
+    source: Source,
+    files: Vec<(PathBuf, Stamp)>,
+    /// A file changed, and may still be in the middle of being written.
+    is_unsettled: bool,
+}
+
+impl Watch {
+    fn new(source: Source) -> Self {
+        Self {
+            source,
+            files: Vec::new(),
+            is_unsettled: false,
+        }
+    }
+
+    /// Files are stamped before they are read, so that a change during the reading is not missed.
+    fn load(&mut self) -> Result<Loaded> {
+        let stamped = |path: PathBuf| (path.clone(), stamp(&path));
+        self.files = Vec::from_iter(self.source.file.clone().map(stamped));
+        let description = self.source.describe()?;
+        (self.files).extend(description.inputs().into_iter().map(stamped));
+        let mut viewer = Viewer::load(&description, &self.source.view)?;
+        // The first frame works out the light, which would make the flight stutter.
+        let shot = Shot::new(viewer.stage.camera(), 0.0);
+        viewer.draw(&shot, UVec2::splat(4), &mut [[0; 4]; 16], None)?;
+        Ok(Loaded {
+            stage: viewer.stage,
+            view: description.view,
+        })
+    }
+
+    /// Loads another world, without the flags that were meant for this one, and watches it if it is good.
+    fn switch(&mut self, path: PathBuf) -> Result<Loaded> {
+        let mut other = Self::new(Source {
+            file: Some(path),
+            ..Source::default()
+        });
+        let world = other.load()?;
+        *self = other;
+        Ok(world)
+    }
+
+    /// Loads the world again once its files have changed and then stayed the same from one poll to the next.
+    fn poll(&mut self) -> Option<Result<Loaded>> {
+        let mut has_changed = false;
+        for (path, old) in &mut self.files {
+            has_changed |= std::mem::replace(old, stamp(path)) != *old;
+        }
+        let was_unsettled = std::mem::replace(&mut self.is_unsettled, has_changed);
+        (was_unsettled && !has_changed).then(|| self.load())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_world_reloads_when_any_of_its_files_has_changed_even_one_that_was_missing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        let name = |terrain: &str| {
+            let text = format!("version = 1\n[terrain]\nfile = \"{terrain}\"\n");
+            fs::write(path("world.toml"), text).unwrap();
+        };
+        let shape = |file, side: usize| fs::write(path(file), vec![1; side * side * 2]).unwrap();
+        let width = |world: Result<Loaded>| Some(world.ok()?.stage.scene.heightmap().width());
+        let settled = |watch: &mut Watch| {
+            assert!(watch.poll().is_none(), "the file may be half written");
+            let world = watch.poll().expect("a change was missed");
+            assert!(watch.poll().is_none() && watch.poll().is_none());
+            width(world)
+        };
+
+        name("a.r16");
+        shape("a.r16", 8);
+        let watch = &mut Watch::new(Source::default());
+        assert_eq!(width(watch.switch(path("world.toml"))), Some(8));
+        shape("a.r16", 9);
+        assert_eq!(settled(watch), Some(9));
+        name("later.r16");
+        assert_eq!(settled(watch), None);
+        shape("later.r16", 10);
+        assert_eq!(settled(watch), Some(10));
+
+        // A dropped file that is no good leaves the watch as it was.
+        assert_eq!(width(watch.switch(path("missing.png"))), None);
+        shape("later.r16", 11);
+        assert_eq!(settled(watch), Some(11));
+    }
+}
