@@ -3,12 +3,15 @@
 mod convert_assets;
 mod convert_heightmap;
 mod device;
+mod film;
 mod fly;
 mod generate;
 mod heightmap_file;
 mod info;
+mod new;
 pub mod output;
 mod pack;
+mod path;
 pub mod picture_file;
 mod progress;
 mod record;
@@ -24,11 +27,22 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Fly over heightmaps and elevation data, and film them, without a GPU.
 #[derive(Parser)]
-#[command(name = "skyridge", version)]
+#[command(
+    name = "skyridge",
+    version,
+    after_help = "Without a command, it flies the built-in world.
+
+Examples:
+  skyridge fly N42E001.hgt                      fly over elevation data
+  skyridge fly height.png --colormap color.gif  or over your own map
+  skyridge render baltoro_k2.tif -o k2.png      draw a picture
+  skyridge record -o tour.gif                   film a tour
+  skyridge new my-world                         start a world of your own"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -40,6 +54,10 @@ enum Command {
     Fly(fly::Fly),
     /// Draw one picture of a world
     Render(render::Render),
+    /// Film a tour or a path
+    Record(record::Record),
+    /// Write out the built-in world with its art, to start from
+    New(new::New),
     /// Make a wrapping heightmap from a seed
     Generate(generate::Generate),
     /// Describe terrain: its size, heights, cells and voids
@@ -49,6 +67,15 @@ enum Command {
     Convert(Convert),
     /// Put a world into a handheld's firmware
     Pack(pack::Pack),
+    /// Print completions for a shell
+    #[command(after_help = "Examples:
+  skyridge completions bash > ~/.local/share/bash-completion/completions/skyridge
+  skyridge completions fish > ~/.config/fish/completions/skyridge.fish")]
+    Completions {
+        /// The shell that will read them
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Subcommand)]
@@ -69,6 +96,13 @@ impl Command {
             Self::Convert(Convert::Heightmap(command)) => command.run(),
             Self::Convert(Convert::Asset(kind)) => kind.run(),
             Self::Pack(command) => command.run(),
+            Self::Record(command) => command.run(),
+            Self::New(command) => command.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "skyridge", &mut script);
+                output::print(&String::from_utf8(script)?)
+            }
         }
     }
 }

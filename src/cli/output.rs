@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufWriter, Seek, SeekFrom, Write},
+    io::{self, BufWriter, IsTerminal, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, Once, PoisonError},
 };
@@ -57,6 +57,23 @@ impl Output {
         self.path == Path::new("-")
     }
 
+    /// Refuses a terminal, for results that are not text.
+    pub fn not_a_terminal(self) -> Result<Self> {
+        if self.is_stdout() && io::stdout().is_terminal() {
+            bail!(WrongCall(
+                "-o - would fill this terminal with pixels; pipe it into a program, or name a file"
+                    .into()
+            ));
+        }
+        Ok(self)
+    }
+
+    /// Whether both lead to one place.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let folder = |output: &Self| folder_of(&output.path).canonicalize().ok();
+        self.path.file_name() == other.path.file_name() && folder(self) == folder(other)
+    }
+
     /// Writes these bytes as the whole output.
     pub fn write_bytes(&self, bytes: &[u8]) -> Result<()> {
         self.write(|sink| Ok(sink.write_all(bytes)?))
@@ -65,7 +82,7 @@ impl Output {
     /// Writes what `produce` gives. If that fails, or Ctrl-C comes, a file stays as it was.
     pub fn write(&self, produce: impl FnOnce(&mut Sink) -> Result<()>) -> Result<()> {
         if self.is_stdout() {
-            return Sink::fill(Stream::Stdout(io::stdout()), produce)
+            return Sink::fill(Stream::Stdout(unbuffered_stdout()?), produce)
                 .context("cannot write to standard output");
         }
         self.write_file(produce)
@@ -103,6 +120,15 @@ pub fn unused_name(stem: &str, ending: &str) -> PathBuf {
     let mut names = [format!("{stem}.{ending}")].into_iter().chain(numbered);
     let name = names.find(|name| fs::symlink_metadata(name).is_err());
     name.expect("the numbers outlast the files").into()
+}
+
+/// `io::Stdout` buffers by lines, so it would search every frame for line ends.
+fn unbuffered_stdout() -> io::Result<File> {
+    #[cfg(not(windows))]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
+    Ok(handle.into())
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -154,7 +180,7 @@ impl Seek for Sink {
 
 enum Stream {
     File(File),
-    Stdout(io::Stdout),
+    Stdout(File),
 }
 
 /// Notices a closed pipe, however an encoder wraps the error.

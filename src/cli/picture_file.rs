@@ -11,16 +11,19 @@ use skyridge::glam::UVec2;
 
 use super::WrongCall;
 
+/// An empty vector with room for a value for each pixel of a frame.
+pub fn room<T>(size: UVec2) -> Result<Vec<T>> {
+    let (mut room, UVec2 { x, y }) = (Vec::new(), size);
+    let reserved = room.try_reserve_exact(size.element_product() as usize).ok();
+    reserved
+        .with_context(|| format!("there is not enough memory for a {x}x{y} frame; lower --size"))?;
+    Ok(room)
+}
+
 /// One value for each pixel of a frame.
 pub fn buffer<T: Clone>(size: UVec2, value: T) -> Result<Vec<T>> {
-    let (mut buffer, length) = (Vec::new(), size.element_product() as usize);
-    buffer.try_reserve_exact(length).ok().with_context(|| {
-        format!(
-            "there is not enough memory for a {}x{} frame; lower --size",
-            size.x, size.y
-        )
-    })?;
-    buffer.resize(length, value);
+    let mut buffer = room(size)?;
+    buffer.resize(size.element_product() as usize, value);
     Ok(buffer)
 }
 
@@ -47,10 +50,12 @@ impl PictureFormat {
     }
 
     pub fn encode(self, pixels: &[[u8; 4]], size: UVec2, mut sink: impl Write) -> Result<()> {
-        let colors = pixels
-            .iter()
-            .map(|&[red, green, blue, _]| [red, green, blue]);
-        let colors: Vec<_> = colors.collect();
+        let mut colors = room(size)?;
+        colors.extend(
+            pixels
+                .iter()
+                .map(|&[red, green, blue, _]| [red, green, blue]),
+        );
         let (bytes, kind) = (colors.as_flattened(), ExtendedColorType::Rgb8);
         Ok(match self {
             Self::Png => PngEncoder::new(sink).write_image(bytes, size.x, size.y, kind),

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use clap::Args;
-use skyridge::{glam::UVec2, instruments::Page, renderer::Renderer};
+use skyridge::{glam::UVec2, instruments::Page};
 
 use super::{
     WrongCall,
@@ -37,7 +37,7 @@ pub struct Render {
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::number, allow_hyphen_values = true)]
     time: f64,
     /// Samples per pixel, against jagged edges
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(Renderer::MAX_SAMPLES)))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::samples)]
     samples: u32,
     /// Show the packed world as a handheld's screen does
     #[arg(long, ignore_case = true, conflicts_with_all = ["depth", "samples", "time"])]
@@ -51,7 +51,7 @@ impl Render {
         let view = &self.source.view;
         let format = PictureFormat::of(&self.output)?;
         let description = self.source.describe()?;
-        let output = Output::new(&self.output, description.inputs())?;
+        let output = Output::new(&self.output, description.inputs())?.not_a_terminal()?;
         let depth_output = self.depth.as_ref().map(|path| {
             check_depth_name(path)?;
             Output::new(path, description.inputs())
@@ -72,6 +72,7 @@ impl Render {
             .transpose()?;
         let mut viewer = Viewer::load(&description, view)?;
         viewer.renderer.samples = self.samples;
+        viewer.check_memory(size)?;
         let mut shot = Shot::new(viewer.stage.camera(), self.time);
         shot.page = view.hud(false).then_some(Page::Flight);
         let eye = shot.camera.position;

@@ -1,5 +1,7 @@
 //! Parsers for the values of flags.
 
+use skyridge::renderer::Renderer;
+
 /// Exactly `N` finite numbers with commas between them.
 pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let number = |part: &str| match part.trim().parse::<f64>() {
@@ -33,6 +35,17 @@ pub fn share(text: &str) -> Result<f32, String> {
     match numbers(text)? {
         [number @ 0.0..=1.0] => Ok(number as f32),
         _ => Err("expected a number from 0 to 1".into()),
+    }
+}
+
+/// Samples per pixel.
+pub fn samples(text: &str) -> Result<u32, String> {
+    match text.trim().parse() {
+        Ok(samples @ 1..=Renderer::MAX_SAMPLES) => Ok(samples),
+        _ => Err(format!(
+            "expected a whole number from 1 to {}",
+            Renderer::MAX_SAMPLES
+        )),
     }
 }
 

@@ -1,6 +1,6 @@
 //! From the arguments to pixels: the one path that the window, `render` and `record` share.
 
-use std::{path::PathBuf, time::Duration};
+use std::{hint::black_box, path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
@@ -13,6 +13,7 @@ use skyridge::{
 };
 
 use super::{
+    picture_file::room,
     view_flags::ViewFlags,
     world_flags::{self, WorldFlags},
 };
@@ -79,6 +80,14 @@ impl Viewer {
             stage,
             renderer: view.renderer(),
         })
+    }
+
+    /// Refuses a frame that there is no room to draw and encode, which would end in an abort.
+    pub fn check_memory(&self, size: UVec2) -> Result<()> {
+        match self.renderer.samples {
+            1 => room::<[u8; 20]>(size).map(|room| drop(black_box(room))),
+            _ => room::<[u8; 32]>(size).map(|room| drop(black_box(room))),
+        }
     }
 
     /// The tour's camera, with the field of view and far distance that were asked for.

@@ -137,13 +137,15 @@ impl Stage {
         world::position_at(self.georeference.as_ref(), extent, latitude, longitude)
     }
 
+    /// The altitude of the ground, or of the water over it; `None` beyond a clipped map.
+    pub fn surface_at(&self, position: Vec2) -> Option<f32> {
+        let ground = self.scene.heightmap().altitude_at(position)?;
+        Some(ground.max(self.scene.water().unwrap_or(ground)))
+    }
+
     /// What the instruments show for a camera at rest.
     pub fn readings(&self, camera: &Camera, time: f64) -> Readings {
-        let ground = self
-            .scene
-            .heightmap()
-            .altitude_at(camera.position.truncate());
-        let surface = ground.map(|ground| ground.max(self.scene.water().unwrap_or(ground)));
+        let surface = self.surface_at(camera.position.truncate());
         Readings {
             position: camera.position,
             heading: camera.heading,

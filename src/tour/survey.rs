@@ -1,6 +1,6 @@
 //! A coarse copy of the land, for choosing routes and viewpoints at a cost that no map's size changes.
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3};
 use skyridge_terrain::{Edges, Heightmap};
 
 const SIDE: i32 = 128;
@@ -53,6 +53,20 @@ impl Survey {
     /// The same, from 0 at the lowest level to 1 at the highest.
     pub fn share(&self, place: Vec2) -> Option<f32> {
         Some((self.level(place)? - self.low) / self.rise)
+    }
+
+    /// The highest place, or on a level top the one nearest the middle. The rim counts for less,
+    /// since a mountain there is cut in half.
+    pub fn summit(&self) -> Vec3 {
+        let worth = |index: i32| {
+            let outward = (Self::centre(index) * 2.0 - 1.0).abs().max_element();
+            (self.levels[index as usize] - self.low) / self.rise
+                - 0.25 * outward.powi(8)
+                - 0.01 * outward
+        };
+        let best = (0..SIDE * SIDE).max_by(|&a, &b| worth(a).total_cmp(&worth(b)));
+        let best = best.unwrap_or(0);
+        (Self::centre(best) * self.extent).extend(self.levels[best as usize])
     }
 
     /// The tangent of the skyline's angle above the horizontal.
