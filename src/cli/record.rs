@@ -181,7 +181,7 @@ impl Record {
                 .map(f64::from)
                 .take_while(|&time| time < end - 1e-6);
             let rows = seconds.chain([end]).map(|time| (time, film.camera(time)));
-            output.write(|sink| path::write(rows, sink))
+            output.write(|sink| path::write(rows, film.viewer.stage.scene.heightmap(), sink))
         })
     }
 

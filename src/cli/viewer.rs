@@ -35,6 +35,7 @@ impl Source {
     pub fn describe(&self) -> Result<Description> {
         let mut description = self.world.describe(self.file.as_deref())?;
         self.view.apply(&mut description.view);
+        description.find_sea &= !self.view.plain;
         Ok(description)
     }
 }

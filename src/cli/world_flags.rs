@@ -150,6 +150,7 @@ impl WorldFlags {
         description.clouds = self.clouds.or(description.clouds);
         let water = self.water.map(|altitude| altitude as f32);
         description.water = water.or(description.water).filter(|_| !self.no_water);
+        description.find_sea &= !self.no_water;
         description.light_colormap |= self.light_colormap;
         description.light_colormap &= !self.no_light_colormap;
 

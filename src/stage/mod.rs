@@ -1,19 +1,20 @@
 //! A world that is ready to be drawn.
 
+mod climate;
 mod sprites;
 
 use std::path::Path;
 
 use glam::{UVec2, Vec2, Vec3};
 use skyridge_renderer::{Camera, MaterialTextures, Materials, Scene};
-use skyridge_terrain::{Georeference, Heightmap};
+use skyridge_terrain::Georeference;
 use skyridge_textures::{Texture, TileMap, Tileset};
 
 use crate::{
     Tour,
     instruments::{Instruments, Page, Readings, draw_tile_map},
     tour::{far_for, viewpoint},
-    world::{self, Description, Error, Remark, StartingView, scenery::MaterialLines},
+    world::{self, Description, Error, Remark, StartingView, World},
 };
 
 /// A world that is ready to be drawn: its scene, a view to start from, a tour and instruments.
@@ -46,10 +47,11 @@ impl Stage {
         let props = scenery
             .load(&mut art_remarks)
             .map_err(|error| description.located(error))?;
-        let world = description.load()?;
-        let (colors, water) = (world.colormap.as_ref(), description.water);
+        let mut world = description.load()?;
+        let water = water(description, &mut world);
+        let colors = world.colormap.as_ref();
         let instruments = Instruments::new(&world.heightmap, colors, water);
-        let materials = materials(&props.textures, &world.heightmap, scenery.lines);
+        let materials = materials(&props.textures, &world, description);
 
         let mut scene = Scene::new(world.heightmap);
         scene.set_color_map(colors);
@@ -121,6 +123,14 @@ impl Stage {
     /// The ground under a point of a picture of this size, or `None` for sky. Pixel centres are at halves.
     ///
     /// [`Camera::project`] goes the other way.
+    ///
+    /// ```
+    /// use skyridge::{Stage, glam::{uvec2, vec2}};
+    /// let stage = Stage::built_in();
+    /// let (camera, size, pixel) = (stage.camera(), uvec2(640, 360), vec2(100.5, 300.5));
+    /// let ground = stage.pick(&camera, pixel, size).unwrap();
+    /// assert!(camera.project(ground, size).unwrap().distance(pixel) < 0.01);
+    /// ```
     pub fn pick(&self, camera: &Camera, point: Vec2, size: UVec2) -> Option<Vec3> {
         let ray = camera.ray(point, size);
         let farthest = (camera.far / ray.truncate().length()).min(f32::MAX);
@@ -166,7 +176,18 @@ impl Stage {
     }
 }
 
-fn materials(textures: &[Texture], land: &Heightmap, lines: MaterialLines) -> Materials {
+fn water(description: &Description, world: &mut World) -> Option<f32> {
+    if description.water.is_some() || !description.find_sea || world.colormap.is_some() {
+        return description.water;
+    }
+    let level = climate::sea_level(world)?;
+    world.remarks.push(Remark::Note(format!(
+        "the flat land at altitude 0 is taken for sea, as by --water {level}; --no-water leaves it dry"
+    )));
+    Some(level)
+}
+
+fn materials(textures: &[Texture], world: &World, description: &Description) -> Materials {
     let textures = MaterialTextures {
         sand: &textures[0],
         grass: &textures[1],
@@ -174,7 +195,9 @@ fn materials(textures: &[Texture], land: &Heightmap, lines: MaterialLines) -> Ma
         rock: &textures[3],
         snow: &textures[4],
     };
-    let mut materials = Materials::new(textures, land);
+    let mut materials = Materials::new(textures, &world.heightmap);
+    climate::temper(&mut materials, world, description.exaggerate.unwrap_or(1.0));
+    let lines = description.scenery.lines;
     materials.tree_line = lines.tree_line.unwrap_or(materials.tree_line);
     materials.snow_line = lines.snow_line.unwrap_or(materials.snow_line);
     materials.rock_slope = lines.rock_slope.unwrap_or(materials.rock_slope);

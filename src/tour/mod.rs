@@ -1,5 +1,6 @@
 //! An endless flight that suits the land.
 
+mod glimpse;
 mod route;
 mod survey;
 mod viewpoint;
@@ -8,7 +9,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use skyridge_renderer::{Camera, Scene};
 use skyridge_terrain::{Edges, Heightmap};
 
-use route::{Route, charm, spline};
+use glimpse::Glimpse;
+use route::{Route, spline};
 use survey::Survey;
 pub(crate) use viewpoint::viewpoint;
 
@@ -24,7 +26,7 @@ const SKYLINE: f32 = 11.0;
 /// without a seam. It stays above the ground and the water, as they were when it was planned.
 ///
 /// ```
-/// use skyridge::{Tour, renderer::Scene, terrain::Generator};
+/// use skyridge::{Scene, Tour, terrain::Generator};
 /// let land = Generator::new(Default::default(), 7).with_size(128).generate()?;
 /// let scene = Scene::new(land);
 /// let eye = Tour::new(&scene, 0.0).camera(12.5).position;
@@ -82,7 +84,7 @@ impl Tour {
         let rolls: Vec<f32> = (0..KNOTS)
             .map(|knot| {
                 let turn_rate = toward(knot).angle_to(toward(knot + 1)).to_degrees() * speed / step;
-                STEEPEST_BANK * (turn_rate / 11.0).tanh()
+                STEEPEST_BANK * (turn_rate / 9.0).tanh()
             })
             .collect();
         let (pitches, rolls) = (
@@ -90,12 +92,29 @@ impl Tour {
             blurred(&rolls, knots_in(0.8)),
         );
 
-        let charms: Vec<f32> = (0..KNOTS)
-            .map(|knot| charm(&land, track[knot], toward(knot)) - rolls[knot].abs() / 60.0)
-            .collect();
-        let charms = blurred(&charms, knots_in(2.0));
-        let finest = (0..KNOTS).max_by(|&a, &b| charms[a].total_cmp(&charms[b]));
-        let first = (finest.unwrap_or(0) + KNOTS - knots_in(2.0)) % KNOTS;
+        // It begins where its first seconds are finest: open country, with water before peaks.
+        let finery = |knot: usize| {
+            let slope = pitches[knot].to_radians().tan();
+            let seen = Glimpse::new(
+                &land,
+                track[knot].extend(altitudes[knot]),
+                toward(knot),
+                slope,
+            );
+            seen.depth + 4.0 * seen.water.min(0.2) + 12.0 * seen.peaks.min(0.06)
+                - seen.blurred
+                - 4.0 * seen.void
+                - rolls[knot].abs() / 100.0
+        };
+        let openings = (0..KNOTS).step_by(8).map(|knot| {
+            (
+                2.0 * finery(knot) + finery((knot + knots_in(4.0)) % KNOTS),
+                knot,
+            )
+        });
+        let first = openings
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(0, |best| best.1);
         let home = (track[first] / land.extent).floor() * land.extent;
         Self {
             places: (0..KNOTS)

@@ -6,11 +6,12 @@ use std::{
 };
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use super::{Dice, survey::Survey};
 
-const POINTS: usize = 20;
-const SAMPLES_PER_SPAN: usize = 6;
+const POINTS: usize = 28;
+const SAMPLES_PER_SPAN: usize = 4;
 const NUDGES: u32 = 2400;
 
 /// A uniform cubic B-spline between the middle two of four points. It never leaves their hull.
@@ -30,7 +31,6 @@ pub(super) struct Route {
 
 impl Route {
     pub fn find(land: &Survey) -> Self {
-        let mut dice = Dice::new(1);
         let starts: Vec<Self> = if land.wraps {
             [(1.0, 1.0), (-1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)]
                 .into_iter()
@@ -41,13 +41,14 @@ impl Route {
                 .map(|(radius, turn)| Self::around(land, radius, turn))
                 .into()
         };
-        let tried = starts.into_iter().map(|mut route| {
-            route.improve(land, &mut dice, NUDGES / 6, 0.7);
+        let tried = starts.into_par_iter().map(|mut route| {
+            route.improve(land, NUDGES / 3, 0.7);
             (route.charm_of_spans(land, 0..POINTS), route)
         });
-        let best = tried.max_by(|a, b| a.0.total_cmp(&b.0));
+        let tried: Vec<_> = tried.collect();
+        let best = tried.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
         let mut route = best.expect("there are starts").1;
-        route.improve(land, &mut dice, NUDGES, 0.5);
+        route.improve(land, NUDGES, 0.5);
         route
     }
 
@@ -56,7 +57,7 @@ impl Route {
         Self {
             points: std::array::from_fn(|index| start + drift * index as f32 / POINTS as f32),
             drift,
-            spacing: drift.length() * 1.2 / POINTS as f32,
+            spacing: drift.length() * 1.3 / POINTS as f32,
         }
     }
 
@@ -82,7 +83,8 @@ impl Route {
         })
     }
 
-    fn improve(&mut self, land: &Survey, dice: &mut Dice, nudges: u32, boldness: f32) {
+    fn improve(&mut self, land: &Survey, nudges: u32, boldness: f32) {
+        let mut dice = Dice::new(nudges);
         for nudge in 0..nudges {
             let index = nudge as usize % POINTS;
             let spans = index + POINTS - 3..index + POINTS + 1;
@@ -94,7 +96,7 @@ impl Route {
                 self.points[index] =
                     self.points[index].clamp(land.extent * 0.06, land.extent * 0.94);
             }
-            if self.charm_of_spans(land, spans) < before - heat * dice.share() * 0.6 {
+            if self.charm_of_spans(land, spans) < before - heat * dice.share() * 0.4 {
                 self.points[index] = old;
             }
         }
@@ -111,14 +113,14 @@ impl Route {
             });
             let bend = (legs[1].normalize_or_zero() - legs[0].normalize_or_zero()).length_squared();
             let stretch = legs[1].length() - 1.0;
-            scenery.sum::<f32>() - bend * (0.6 + 2.0 * bend) - 8.0 * stretch * stretch
+            scenery.sum::<f32>() - bend * (0.3 + 1.0 * bend) - 4.0 * stretch * stretch
         };
         spans.map(of_span).sum()
     }
 }
 
 /// How good it is to fly over a place in a direction: low ground below and just ahead, peaks beyond.
-pub(super) fn charm(land: &Survey, place: Vec2, toward: Vec2) -> f32 {
+fn charm(land: &Survey, place: Vec2, toward: Vec2) -> f32 {
     let ahead = |distance: f32, aside: f32| {
         land.share(place + (toward + toward.perp() * aside) * (distance * land.reach))
     };
@@ -126,6 +128,6 @@ pub(super) fn charm(land: &Survey, place: Vec2, toward: Vec2) -> f32 {
     let near = ahead(0.05, 0.0).unwrap_or(1.0);
     let beyond = [(0.14, 0.0), (0.2, -0.35), (0.2, 0.35), (0.3, 0.0)];
     let peaks = beyond.map(|(distance, aside)| ahead(distance, aside).unwrap_or(-0.5));
-    let over_water = if here == 0.0 { 0.12 } else { 0.0 };
+    let over_water = if here == 0.0 { 0.3 } else { 0.0 };
     over_water + peaks.iter().sum::<f32>() * 0.3 - 2.0 * here - 0.5 * near
 }

@@ -9,7 +9,10 @@ pub(crate) struct Survey {
     /// Of the ground, or of the water over it.
     levels: Vec<f32>,
     pub extent: Vec2,
+    /// The mean side of the map's own cells.
+    pub cell: f32,
     pub wraps: bool,
+    pub water: Option<f32>,
     pub low: f32,
     /// From the lowest level to the highest, and never 0.
     pub rise: f32,
@@ -32,6 +35,8 @@ impl Survey {
         Self {
             levels,
             extent,
+            cell: map.cell_size().element_sum() / 2.0,
+            water,
             wraps: map.edges() == Edges::Wrap,
             low,
             rise,

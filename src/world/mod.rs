@@ -83,6 +83,8 @@ pub struct Description {
     pub clouds: Option<f32>,
     /// The altitude of the water, if there is any.
     pub water: Option<f32>,
+    /// Whether, without `water` or a colour map, elevation data that lies flat at altitude 0 gets a sea.
+    pub find_sea: bool,
     /// The view to start from.
     pub view: StartingView,
     pub(crate) scenery: Scenery,
@@ -211,6 +213,7 @@ impl Description {
             haze: None,
             clouds: None,
             water: None,
+            find_sea: true,
             view: StartingView::default(),
             scenery: Scenery::default(),
             file: None,

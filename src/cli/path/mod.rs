@@ -7,8 +7,9 @@ use std::{io::Write, path::Path};
 use anyhow::{Context, Result};
 use skyridge::{
     Stage,
-    glam::{DVec2, DVec3},
+    glam::{DVec2, DVec3, Vec2},
     renderer::Camera,
+    terrain::{Edges, Heightmap},
 };
 
 use read::{Row, Sheet};
@@ -136,8 +137,13 @@ impl Flight {
 }
 
 /// Writes cameras, each with its time, as a path.
-pub fn write(rows: impl Iterator<Item = (f64, Camera)>, mut sink: impl Write) -> Result<()> {
+pub fn write(
+    rows: impl Iterator<Item = (f64, Camera)>,
+    land: &Heightmap,
+    mut sink: impl Write,
+) -> Result<()> {
     writeln!(sink, "time,x,y,altitude,heading,pitch,roll")?;
+    let mut last: Option<Vec2> = None;
     for (time, camera) in rows {
         let Camera {
             position,
@@ -146,7 +152,13 @@ pub fn write(rows: impl Iterator<Item = (f64, Camera)>, mut sink: impl Write) ->
             roll,
             ..
         } = camera;
-        let [x, y, altitude] = position.to_array();
+        let (mut place, altitude) = (position.truncate(), position.z);
+        // A new lap starts a map away, where the land is the same. A path must go straight on.
+        if let (Some(last), Edges::Wrap) = (last, land.edges()) {
+            place -= ((place - last) / land.extent()).round() * land.extent();
+        }
+        last = Some(place);
+        let Vec2 { x, y } = place;
         writeln!(
             sink,
             "{time},{x},{y},{altitude},{heading:.2},{pitch:.2},{roll:.2}"

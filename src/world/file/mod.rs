@@ -167,6 +167,7 @@ fn parse(text: &str, folder: Folder) -> Result<Description> {
     }
     description.haze = air.number("haze", 0.0..=1000.0)?;
     description.clouds = air.number("clouds", 0.0..=1.0)?;
+    description.find_sea = false;
     description.water = water.number("level", ANY)?;
     materials(table("materials")?, files, &mut description.scenery)?;
     description.scenery.sprites = sprites::rules(&top.tables("sprites", SCHEMA)?, files)?;
