@@ -38,7 +38,7 @@ pub(crate) fn viewpoint(scene: &Scene, tour: &Tour) -> Camera {
 
 /// Light from the side, and a little from behind the eye, models the slopes best.
 fn lighting(forward: Vec2, sun: Vec2) -> f32 {
-    -(forward.dot(sun) + 0.3).powi(2)
+    -(forward.dot(sun) + 0.25).powi(2)
 }
 
 /// All of the land, as a model on a table, as large as it fits.
@@ -78,7 +78,7 @@ fn whole(land: &Survey, sun: Vec2) -> Camera {
     let views = (0..12).flat_map(|turn| {
         let forward = Vec2::from_angle((15.0 + 30.0 * turn as f32).to_radians());
         let uphill = ((summit.truncate() - centre) / land.extent).normalize_or_zero();
-        let charm = 1.0 + 0.2 * forward.dot(uphill) + 0.4 * lighting(forward, sun);
+        let charm = 1.0 + 0.3 * forward.dot(uphill) + 0.4 * lighting(forward, sun);
         (0..24 * 24).filter_map(move |index| {
             let (back, up) = (
                 0.25 * 1.1_f32.powi(index % 24),

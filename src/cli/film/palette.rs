@@ -5,6 +5,8 @@ use rayon::prelude::*;
 use skyridge::glam::Vec3;
 
 const COLORS: usize = 256;
+/// Entries for small things in colours of their own, such as a red balloon.
+const RARE_COLORS: usize = 32;
 const REFINEMENTS: usize = 4;
 /// How much the eye minds an error in red, green and blue.
 const WEIGHTS: Vec3 = Vec3::new(0.8, 1.0, 0.65);
@@ -37,8 +39,10 @@ fn mix(from: Vec3, to: Vec3, color: Vec3) -> f32 {
 
 impl Palette {
     pub fn for_pixels(pixels: &[[u8; 4]]) -> Self {
-        let first_guess = NeuQuant::new(3, COLORS, pixels.as_flattened()).color_map_rgb();
+        let first_guess =
+            NeuQuant::new(3, COLORS - RARE_COLORS, pixels.as_flattened()).color_map_rgb();
         let mut colors = first_guess.as_chunks::<3>().0.to_vec();
+        add_rare_colors(&mut colors, pixels);
         // Each entry moves to the middle of the pixels that chose it.
         for _ in 0..REFINEMENTS {
             let entries: Vec<Vec3> = colors.iter().copied().map(weighted).collect();
@@ -86,6 +90,21 @@ impl Palette {
     }
 }
 
+/// Fills the palette, each time with the pixel that it serves worst.
+fn add_rare_colors(colors: &mut Vec<[u8; 3]>, pixels: &[[u8; 4]]) {
+    let pixels: Vec<[u8; 3]> = pixels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
+    let mut errors = vec![f32::MAX; pixels.len()];
+    for entry in 0..COLORS {
+        if entry == colors.len() {
+            colors.push(pixels[best(errors.iter().map(|error| -error))]);
+        }
+        let color = weighted(colors[entry]);
+        for (error, &pixel) in errors.iter_mut().zip(&pixels) {
+            *error = error.min(weighted(pixel).distance_squared(color));
+        }
+    }
+}
+
 fn pair(entries: &[Vec3], color: Vec3) -> [u8; 2] {
     let first = nearest(entries, color);
     let from = entries[first];
@@ -93,7 +112,7 @@ fn pair(entries: &[Vec3], color: Vec3) -> [u8; 2] {
         let share = mix(from, to, color);
         // A mix of distant colours is right on average, and shows as speckle.
         let speckle = share * (1.0 - share) * from.distance_squared(to);
-        from.lerp(to, share).distance_squared(color) + 0.1 * speckle
+        from.lerp(to, share).distance_squared(color) + 0.2 * speckle
     };
     [first as u8, best(entries.iter().map(error)) as u8]
 }
