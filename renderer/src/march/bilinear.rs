@@ -42,36 +42,34 @@ impl<S: Simd> Bilinear<S> {
             Some(step) => lanes.only_land(slope, distance - step, distance + step),
             None => slope,
         };
-        if reached.simd_gt(horizon.slope).any_true() {
-            let tilt = (inverse - last_inverse) / (slope - last_slope).max(self.least_rise);
-            horizon.raise(
-                reached,
-                horizon.nearness((-slope).mul_add(tilt, inverse), tilt),
-            );
-        }
+        let tilt = (inverse - last_inverse) / (slope - last_slope).max(self.least_rise);
+        horizon.raise(
+            reached,
+            horizon.nearness((-slope).mul_add(tilt, inverse), tilt),
+        );
     }
 }
 
-/// The samples of a row under each line.
 #[inline(always)]
-fn along_row<S: Simd>(track: &Track<S>, row: usize, place: f32, at_edge: bool) -> Floats<S> {
-    let first = track.first_column(place, place);
-    let (column, moved) = track.column(first);
-    let mut within = track
-        .drift
-        .mul_add(place, track.eye_fraction - first.wrapping_add(moved) as f32);
-    if at_edge {
-        within = within.max(0.0).min(6.99);
-    }
+fn along_window<S: Simd>(track: &Track<S>, index: usize, within: Floats<S>) -> Floats<S> {
     let whole = within.whole();
-    let [left, right] = window_pairs(track.plane.window(row, column), whole);
+    let [left, right] = window_pairs(track.plane.samples.window(index), whole);
     left.mix(right, within - floats(whole))
 }
 
+/// The ground under each line, a share of the way from one row to the next.
 #[inline(always)]
 fn between_rows<S: Simd>(track: &Track<S>, rows: [usize; 2], place: f32, share: f32) -> Floats<S> {
-    let share = splat(track.drift.simd, share);
-    along_row(track, rows[0], place, true).mix(along_row(track, rows[1], place, true), share)
+    let first = track.first_column(place, place);
+    let (column, moved) = track.column(first);
+    let within = track
+        .drift
+        .mul_add(place, track.eye_fraction - first.wrapping_add(moved) as f32)
+        .max(0.0)
+        .min(6.99);
+    let [near, far] = rows.map(|row| track.plane.samples.index(row, column));
+    along_window(track, near, within)
+        .mix(along_window(track, far, within), splat(within.simd, share))
 }
 
 impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
@@ -102,6 +100,11 @@ impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
     fn start_level(&mut self, _: &Track<S>) {}
 
     #[inline(always)]
+    fn careful_within(&self, _: &Track<S>) -> f32 {
+        self.close
+    }
+
+    #[inline(always)]
     fn sample(
         &mut self,
         lanes: &Lanes<S>,
@@ -126,19 +129,26 @@ impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
             );
             self.advance(lanes, None, sample, start * length, Some(length));
         }
-        if stretch.distance >= self.close && !stretch.at_edge {
-            for _ in 0..stretch.count {
-                self.advance(
-                    lanes,
-                    Some(horizon),
-                    along_row(track, row, place, false),
-                    place * length,
-                    None,
-                );
-                (row, place) = (
-                    row.wrapping_add_signed(track.direction as isize),
-                    place + 1.0,
-                );
+        if !stretch.careful {
+            for first in (0..stretch.count).step_by(LANES) {
+                let windows =
+                    track.windows(stretch, lane_numbers(self.slope.simd) + first as i32 as f32);
+                horizon.make_room();
+                for (step, place) in windows
+                    .places
+                    .to_array()
+                    .into_iter()
+                    .enumerate()
+                    .take(stretch.count - first)
+                {
+                    track.plane.samples.expect(windows.onward[step] as usize);
+                    let sample = along_window(
+                        track,
+                        windows.indices[step] as usize,
+                        track.drift.mul_add(place, windows.starts[step]),
+                    );
+                    self.advance(lanes, Some(horizon), sample, place * length, None);
+                }
             }
             return;
         }
@@ -152,6 +162,7 @@ impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
                 let share = division as f32 * step;
                 let place = place - 1.0 + share;
                 if place > 2.0 * NEAREST {
+                    horizon.make_room();
                     let sample = between_rows(track, [row_before, row], place, share);
                     self.advance(
                         lanes,

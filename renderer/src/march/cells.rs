@@ -4,6 +4,7 @@ use skyridge_terrain::Edges;
 
 use super::horizon::{Horizon, NO_NEARNESS};
 use super::walk::{Lanes, NEAREST, Profile, Stretch, Track};
+use crate::scene::strips::Strips;
 use crate::scene::texels::TexelMap;
 use crate::shade::air;
 use crate::simd::*;
@@ -26,6 +27,9 @@ pub(super) struct Crossing<S: Simd> {
     inverse_entry: Floats<S>,
     /// The slope up to which the cell covers the picture.
     slope: Floats<S>,
+    /// Where the window is stored, and each line's cell in it.
+    index: usize,
+    within: Words<S>,
     /// The middle of the way, in columns and rows of the plane.
     column: Floats<S>,
     row: f32,
@@ -36,6 +40,8 @@ pub(super) trait Paint<'a, S: Simd, const N: usize> {
     fn new(view: &'a View<'a>, lanes: &Lanes<S>) -> Self;
     fn sky(&self) -> [u32; N];
     fn start_level(&mut self, track: &Track<S>);
+    /// Says that the cells at an index will soon be needed.
+    fn expect(&self, _index: usize) {}
     fn record(&self, crossing: Crossing<S>, horizon: &mut Horizon<S, N>);
 }
 
@@ -48,6 +54,12 @@ pub(super) struct Cells<S: Simd, P> {
 }
 
 impl<S: Simd, P> Cells<S, P> {
+    /// Texels of the colour map per row, if a row has several.
+    fn fine_colors(&self, track: &Track<S>) -> Option<f32> {
+        self.texels_per_row
+            .filter(|&texels| track.level == 0 && texels > 1.0)
+    }
+
     /// Crosses the cells under `within`, which counts from the window's first column.
     #[inline(always)]
     fn cross<'a, const N: usize>(&self, lanes: &Lanes<S>, horizon: &mut Horizon<S, N>, way: Way<S>)
@@ -62,24 +74,24 @@ impl<S: Simd, P> Cells<S, P> {
                 within.max(0.0).min(7.5),
             );
         }
-        let [sample, _] = window_pairs(way.window, within.whole());
+        let [sample, _] = window_pairs(way.samples.window(way.index), within.whole());
         let bed = sample.mul_add(lanes.scale, lanes.offset);
         let top = bed.max(lanes.water);
         let mut slope = (top * entry).max(top * exit);
         if let Some([from, to]) = way.edge {
             slope = lanes.only_land(slope, from, to);
         }
-        if slope.simd_gt(horizon.slope).any_true() {
-            let crossing = Crossing {
-                bed,
-                top,
-                inverse_entry: entry,
-                slope,
-                column: within + way.column as f32,
-                row: way.row,
-            };
-            self.paint.record(crossing, horizon);
-        }
+        let crossing = Crossing {
+            bed,
+            top,
+            inverse_entry: entry,
+            slope,
+            index: way.index,
+            within: within.whole(),
+            column: within + way.column as f32,
+            row: way.row,
+        };
+        self.paint.record(crossing, horizon);
     }
 
     /// Crosses part of a row, in which a line passes into the next column at most once.
@@ -96,6 +108,7 @@ impl<S: Simd, P> Cells<S, P> {
         P: Paint<'a, S, N>,
     {
         let [from, to] = places;
+        horizon.make_room();
         let first = track.first_column(from, to);
         let (column, moved) = track.column(first);
         let start = track.eye_fraction - first.wrapping_add(moved) as f32;
@@ -116,7 +129,8 @@ impl<S: Simd, P> Cells<S, P> {
             // A part of no length takes the other one's cell.
             let middle = exit.simd_gt(entry).select(entry + exit, ends[0] + ends[2]) * 0.5;
             let way = Way {
-                window: track.plane.window(row, column),
+                samples: &track.plane.samples,
+                index: track.plane.samples.index(row, column),
                 column,
                 within: track.drift.mul_add(middle, start),
                 row: middle_row,
@@ -132,7 +146,8 @@ impl<S: Simd, P> Cells<S, P> {
 }
 
 struct Way<'a, S: Simd> {
-    window: &'a [u16; LANES],
+    samples: &'a Strips<u16>,
+    index: usize,
     column: i32,
     within: Floats<S>,
     row: f32,
@@ -176,6 +191,16 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
     }
 
     #[inline(always)]
+    fn careful_within(&self, track: &Track<S>) -> f32 {
+        let widest_cell = if self.fine_colors(track).is_some() {
+            2.0 * CLOSEST_ROWS
+        } else {
+            EXACT_CELL
+        };
+        (self.focal / widest_cell).max(32.0)
+    }
+
+    #[inline(always)]
     fn sample(
         &mut self,
         lanes: &Lanes<S>,
@@ -184,15 +209,7 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
         horizon: &mut Horizon<S, N>,
     ) {
         let (simd, direction) = (self.simd, track.direction as isize);
-        let pixels_per_row = self.focal / stretch.distance.max(NEAREST);
-        let fine_colors = self.texels_per_row.filter(|&texels| {
-            track.level == 0 && texels > 1.0 && pixels_per_row > 2.0 * CLOSEST_ROWS
-        });
-        if pixels_per_row > EXACT_CELL
-            || stretch.distance < 32.0
-            || stretch.at_edge
-            || fine_colors.is_some()
-        {
+        if stretch.careful {
             for index in 0..stretch.count {
                 let (row, place) = (
                     stretch
@@ -201,7 +218,7 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
                     stretch.first_place + index as f32,
                 );
                 let pixels_per_row = self.focal / stretch.distance.max(place - 0.5).max(NEAREST);
-                let wanted = fine_colors.map_or(1.0, |texels| {
+                let wanted = self.fine_colors(track).map_or(1.0, |texels| {
                     texels
                         .min(pixels_per_row / CLOSEST_ROWS)
                         .max(pixels_per_row / EXACT_CELL)
@@ -221,36 +238,38 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
             return;
         }
 
-        let stride = if pixels_per_row < CLOSEST_ROWS && stretch.count > 1 {
+        let stride = if self.focal < CLOSEST_ROWS * stretch.distance {
             2
         } else {
             1
         };
-        let places = lane_numbers(simd) + stretch.first_place;
-        let half = stride as f32 / 2.0;
-        let entries = (1.0 / ((places - half) * track.row_length)).to_array();
-        let exits = (1.0 / ((places + half) * track.row_length)).to_array();
-        let firsts = places
-            .mul_add(track.least_drift, track.eye_fraction)
-            .floor();
-        let starts = (track.eye_fraction - firsts).to_array();
-        let (places, firsts) = (places.to_array(), firsts.whole().to_array());
-        let mut index = stretch.first_row & (stride - 1);
-        while index < stretch.count.min(LANES) {
-            let row = stretch
-                .first_row
-                .wrapping_add_signed(index as isize * direction);
-            let (column, _) = track.column(firsts[index] as i32);
-            let way = Way {
-                window: track.plane.window(row, column),
-                column,
-                within: track.drift.mul_add(places[index], starts[index]),
-                row: row as i32 as f32 + 0.5,
-                inverses: [splat(simd, entries[index]), splat(simd, exits[index])],
-                edge: None,
-            };
-            self.cross(lanes, horizon, way);
-            index += stride;
+        let skipped = stretch.first_row & (stride - 1);
+        let count = (stretch.count + stride - 1 - skipped) >> (stride - 1);
+        for first in (0..count).step_by(LANES) {
+            let steps =
+                lane_numbers(simd).mul_add(stride as f32, (first * stride + skipped) as i32 as f32);
+            let (windows, half) = (track.windows(stretch, steps), stride as f32 / 2.0);
+            let entries = (1.0 / ((windows.places - half) * track.row_length)).to_array();
+            let exits = (1.0 / ((windows.places + half) * track.row_length)).to_array();
+            let rows = steps
+                .mul_add(direction as f32, stretch.first_row as i32 as f32 + 0.5)
+                .to_array();
+            let (places, columns) = (windows.places.to_array(), windows.columns.to_array());
+            horizon.make_room();
+            for step in 0..(count - first).min(LANES) {
+                track.plane.samples.expect(windows.onward[step] as usize);
+                self.paint.expect(windows.onward[step] as usize);
+                let way = Way {
+                    samples: &track.plane.samples,
+                    index: windows.indices[step] as usize,
+                    column: columns[step] as i32,
+                    within: track.drift.mul_add(places[step], windows.starts[step]),
+                    row: rows[step],
+                    inverses: [splat(simd, entries[step]), splat(simd, exits[step])],
+                    edge: None,
+                };
+                self.cross(lanes, horizon, way);
+            }
         }
     }
 }
@@ -274,6 +293,7 @@ impl<'a, S: Simd> Paint<'a, S, 2> for CellNearness {
     #[inline(always)]
     fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 2>) {
         let zero = splat(cell.top.simd, 0.0);
+        horizon.make_room();
         horizon.raise(
             (cell.top * cell.inverse_entry).min(cell.slope),
             horizon.nearness(cell.inverse_entry, zero),
@@ -292,7 +312,9 @@ pub(super) struct CellColors<'a, S: Simd> {
     stretch: Floats<S>,
     /// 1 where the map repeats, else 0.
     wraps: f32,
-    /// The level of the colours in use, from its first cell on.
+    /// The colours of this level's cells, unless it takes them from the colour map.
+    by_cell: Option<&'a Strips<u32>>,
+    /// The level of the colour map in use, from its first cell on.
     texels: &'a [u32],
     maps_per_column: f32,
     texels_across: f32,
@@ -311,6 +333,7 @@ impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
             axis: lanes.axis,
             stretch: lanes.stretch,
             wraps: f32::from(colors.grid().edges == Edges::Wrap),
+            by_cell: None,
             texels: &[],
             maps_per_column: 0.0,
             texels_across: 0.0,
@@ -330,12 +353,12 @@ impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
 
     #[inline(always)]
     fn start_level(&mut self, track: &Track<S>) {
-        // Colours stay twice as fine as heights; near the eye they are the stored ones.
         let (cells, axis) = (track.plane.grid.size, self.axis);
-        let mut levels = self.colors.levels.iter();
-        let fine_enough =
-            levels.rfind(|level| track.level > 0 && level.grid.size[1 - axis] + 1 >= 2 * cells.x);
-        let level = fine_enough.unwrap_or(&self.colors.levels[0]);
+        self.by_cell = self.view.scene.cell_colors().plane(track.level, axis);
+        let level = self.colors.level_for(
+            self.view.scene.ground.heights.rows(track.level).grid,
+            track.level,
+        );
         self.texels = &level.texels[level.first()..];
         self.maps_per_column = 1.0 / cells.x as f32;
         self.texels_across = level.grid.size[1 - axis] as f32;
@@ -348,12 +371,25 @@ impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
     }
 
     #[inline(always)]
+    fn expect(&self, index: usize) {
+        if let Some(colors) = self.by_cell {
+            colors.expect(index);
+        }
+    }
+
+    #[inline(always)]
     fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 1>) {
-        let across = cell.column * self.maps_per_column;
-        let across = across.floor().mul_add(-self.wraps, across).unit() * self.texels_across;
-        let row = (cell.row * self.texel_rows_per_row) as i32 as u32;
-        let indices = across.whole() * self.strides[1] + row.wrapping_mul(self.strides[0]);
-        let mut color = gather(self.texels, indices);
+        let mut color = if let Some(colors) = self.by_cell {
+            window_words(colors.window(cell.index), cell.within)
+        } else {
+            let across = cell.column * self.maps_per_column;
+            let across = across.floor().mul_add(-self.wraps, across).unit() * self.texels_across;
+            let row = (cell.row * self.texel_rows_per_row) as i32 as u32;
+            gather(
+                self.texels,
+                across.whole() * self.strides[1] + row.wrapping_mul(self.strides[0]),
+            )
+        };
         if !self.view.plain {
             color = self.weathered(color, cell);
         }

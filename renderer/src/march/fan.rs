@@ -126,8 +126,8 @@ impl Fan {
         let apex = self.apex;
         let columns_of = |row: usize| {
             let reach = (row as f64 - apex.y) * rising * side.sign * (1.0 + 1e-12);
-            let limit = |column: f64| column.clamp(0.0, size[across] as f64) as usize;
-            let columns = limit((apex.x - reach).ceil())..limit((apex.x + reach).floor() + 1.0);
+            let columns = round_up(apex.x - reach).min(size[across])
+                ..round_up((apex.x + reach).next_up()).min(size[across]);
             (reach > 0.0 && !columns.is_empty()).then_some(columns)
         };
         self.rows.clear();
@@ -182,9 +182,15 @@ impl Fan {
         bundle.rows.clear();
         bundle.lines.clear();
         let (mut first_row, mut row_count) = (self.first_row, 0);
+        let mut columns = (0, 0);
         for (number, row) in (self.first_row..).zip(&self.rows) {
-            let [start, end] =
-                [first_line, next_line].map(|line| row.first_column_from(line as f64));
+            if !self.upright || number == self.first_row {
+                columns = (
+                    row.first_column_from(first_line as f64),
+                    row.first_column_from(next_line as f64),
+                );
+            }
+            let (start, end) = columns;
             if start >= end && row_count == 0 {
                 first_row += 1;
                 continue;
@@ -228,12 +234,18 @@ impl Row {
 
     /// The row's first column that is on or after a line.
     fn first_column_from(&self, line: f64) -> usize {
-        let column = (line - self.first_line) * self.spacing;
-        // Rounds up without the call that `ceil` is on older processors.
-        let whole = column as i32;
-        ((whole.saturating_add(i32::from(f64::from(whole) < column))).max(0) as usize)
-            .clamp(self.columns.start, self.columns.end)
+        round_up((line - self.first_line) * self.spacing)
+            .max(self.columns.start)
+            .min(self.columns.end)
     }
+}
+
+/// Rounds up to a column, without the call that `ceil` is on older processors.
+fn round_up(column: f64) -> usize {
+    let whole = column as i32;
+    whole
+        .saturating_add(i32::from(f64::from(whole) < column))
+        .max(0) as usize
 }
 
 #[cfg(test)]

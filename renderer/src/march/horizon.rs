@@ -1,13 +1,16 @@
 //! How high eight lines have been filled, and the record of their spans.
 //!
 //! A span is recorded at the first unfilled row. If it turns out to cover no pixel, the next one
-//! overwrites it, so recording needs no test and no mask.
+//! overwrites it, so recording needs no mask. Spans wait in a queue on the way, which a hidden one
+//! leaves by being overwritten too: the march has no branch on what is visible.
 
 use super::fan::{Line, PACKETS};
 use crate::simd::*;
 
 /// For each row, `N` words for each lane. A first word of 0 means that no span starts there.
 pub(super) type PacketSpans<'a, const N: usize> = &'a mut [[[u32; LANES]; N]];
+
+const QUEUE: usize = 128;
 
 /// The span that shows nothing: a nearness of 0, written so that its bits are not 0.
 pub(super) const NO_NEARNESS: [u32; 2] = [(-0.0_f32).to_bits(), 0];
@@ -36,9 +39,26 @@ impl Spans {
     }
 }
 
+/// Spans that wait to be recorded: the slope that each reaches, and its words.
+pub(super) struct Queue<const N: usize> {
+    slopes: [[u32; LANES]; QUEUE],
+    spans: [[[u32; LANES]; N]; QUEUE],
+}
+
+impl<const N: usize> Queue<N> {
+    pub fn new() -> Self {
+        Self {
+            slopes: [[0; LANES]; QUEUE],
+            spans: [[[0; LANES]; N]; QUEUE],
+        }
+    }
+}
+
 /// Distances are along the axis that the lines mostly follow, and a slope is height over that distance.
 pub(super) struct Horizon<'a, S: Simd, const N: usize> {
     spans: PacketSpans<'a, N>,
+    queue: &'a mut Queue<N>,
+    queued: usize,
     /// The steepest slope so far. Only steeper ground is visible.
     pub slope: Floats<S>,
     /// The slope above which the picture ends.
@@ -55,6 +75,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
     pub fn new(
         simd: S,
         spans: PacketSpans<'a, N>,
+        queue: &'a mut Queue<N>,
         lines: &[Line; LANES],
         active: Mask<S>,
         axis: usize,
@@ -87,6 +108,8 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         }
         Self {
             spans,
+            queue,
+            queued: 0,
             slope: active.select(ends[0], ends[1]),
             top: ends[1],
             filled: active.select(Words::splat(simd, 0), Words::splat(simd, rows)),
@@ -95,15 +118,58 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         }
     }
 
-    /// Records a span that reaches up to a slope.
+    /// Adds a span that reaches up to a slope. Up to `LANES` may follow each `make_room`.
     #[inline(always)]
     pub fn raise(&mut self, slope: Floats<S>, span: [Words<S>; N]) {
-        scatter(self.spans, self.filled, span);
-        self.slope = slope.min(self.top).max(self.slope);
-        let row = self.slope.mul_sub(self.run[0], self.climb[0])
-            / (-self.slope).mul_add(self.run[1], self.climb[1]);
-        let rows = (self.spans.len() - 1) as f32;
-        self.filled = self.filled.max((row + 1.0).max(0.0).min(rows).whole());
+        let (slope, slot) = (slope.min(self.top), self.queued % QUEUE);
+        self.queued += usize::from(slope.simd_gt(self.slope).any_true());
+        self.slope = slope.max(self.slope);
+        self.queue.slopes[slot] = self.slope.bitcast::<u32>().to_array();
+        for (queued, word) in self.queue.spans[slot].iter_mut().zip(span) {
+            *queued = word.to_array();
+        }
+    }
+
+    #[inline(always)]
+    pub fn make_room(&mut self) {
+        if self.queued >= QUEUE - LANES {
+            self.record();
+        }
+    }
+
+    #[inline(always)]
+    fn record(&mut self) {
+        let (simd, count) = (self.slope.simd, std::mem::take(&mut self.queued));
+        self.filled = Self::record_queue(
+            simd,
+            self.spans,
+            self.queue,
+            count,
+            self.filled,
+            [self.run, self.climb],
+        );
+    }
+
+    #[inline(never)]
+    fn record_queue(
+        simd: S,
+        spans: PacketSpans<N>,
+        queue: &mut Queue<N>,
+        count: usize,
+        mut filled: Words<S>,
+        [run, climb]: [[Floats<S>; 2]; 2],
+    ) -> Words<S> {
+        outlined!(simd, {
+            let rows = (spans.len() - 1) as f32;
+            for entry in &mut queue.slopes[..count] {
+                let slope = Words::load_array(simd, std::mem::replace(entry, filled.to_array()))
+                    .bitcast::<f32>();
+                let row = slope.mul_sub(run[0], climb[0]) / (-slope).mul_add(run[1], climb[1]);
+                filled = filled.max((row + 1.0).max(0.0).min(rows).whole());
+            }
+            scatter(simd, spans, &mut queue.slopes[..count], &queue.spans);
+            filled
+        })
     }
 
     /// The span on which 1 / distance is `level + tilt * slope`: nearness at row 0, and its change per row.
@@ -116,8 +182,12 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
 
     /// Ends the lines with a last span, and tells the highest row that one of them starts it at.
     #[inline(always)]
-    pub fn finish(self, sky: [Words<S>; N], active: Mask<S>) -> usize {
-        scatter(self.spans, self.filled, sky);
+    pub fn finish(mut self, sky: [Words<S>; N], active: Mask<S>) -> usize {
+        self.make_room();
+        let last = self.queued;
+        self.raise(self.slope, sky);
+        self.queued = last + 1;
+        self.record();
         let spare = self.spans.len() - 1;
         self.spans[spare] = [[0; LANES]; N];
         floats(active.select(self.filled, Words::splat(active.simd, 0))).reduce_max() as usize

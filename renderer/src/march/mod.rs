@@ -22,7 +22,7 @@ use bilinear::Bilinear;
 pub(crate) use cells::LEAST_CLEARNESS;
 use cells::{CellColors, CellNearness, Cells};
 use fan::{Bundle, Fan, PACKETS};
-use horizon::Spans;
+use horizon::{Queue, Spans};
 
 /// What the march writes for each pixel.
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ impl March {
     pub fn run(&mut self, view: &View, output: Output, pixels: &mut [[u8; 4]]) {
         if let Output::CellColor = output {
             // Built on first use, in parallel, which a worker must not start.
-            view.colors();
+            view.scene.cell_colors();
         }
         let canvas = Canvas::new(pixels);
         // Fans may share the pixels of their borders, so they take turns.
@@ -103,9 +103,12 @@ impl<'a> Job<'a> {
             return;
         }
         let mut packets = spans.packets::<N>(bundle.rows.len());
-        let mut land_rows = 0;
+        let (mut queue, mut land_rows) = (Queue::new(), 0);
         for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
-            let rows = outlined!(simd, walk::packet::<S, P, N>(simd, self.view, lines, spans));
+            let rows = outlined!(
+                simd,
+                walk::packet::<S, P, N>(simd, self.view, lines, spans, &mut queue)
+            );
             land_rows = land_rows.max(rows);
         }
         let packets: [_; PACKETS] = packets;

@@ -24,32 +24,41 @@ pub(super) fn bundle<S: Simd, const N: usize>(
     land_rows: usize,
     canvas: &Canvas,
 ) {
-    let zero = Words::splat(simd, 0);
-    let mut spans = [[zero; N]; PACKETS];
+    let mut spans = [[Words::splat(simd, 0); N]; PACKETS];
+    let land_rows = (land_rows + 1).min(bundle.rows.len());
+    if fan.upright && bundle.rows[0].count == BUNDLE {
+        let mut values = [Words::splat(simd, 0); PACKETS];
+        for (row, run) in bundle.rows.iter().enumerate() {
+            canvas.expect(
+                run.first_pixel
+                    .wrapping_add_signed(LOOK_AHEAD * fan.row_step),
+                BUNDLE,
+            );
+            if row < land_rows {
+                for packet in 0..PACKETS {
+                    values[packet] = advance(&mut spans[packet], &mut packets[packet][row], row);
+                }
+            }
+            // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
+            unsafe { canvas.write_vectors(run.first_pixel, values) };
+        }
+        return;
+    }
+
     let (mut lines, mut pixels): (Row, Row) = ([0; _], [0; _]);
     for (row, run) in bundle.rows.iter().enumerate() {
-        if row <= land_rows {
+        if row < land_rows {
             for packet in 0..PACKETS {
-                let (starting, span) = (&mut packets[packet][row], &mut spans[packet]);
-                let goes_on = Words::load_array(simd, starting[0]).simd_eq(0);
-                for word in 0..N {
-                    span[word] =
-                        goes_on.select(span[word], Words::load_array(simd, starting[word]));
-                }
-                *starting = [[0; LANES]; N];
-                let value = match span[..] {
-                    [first, change] => change
-                        .bitcast::<f32>()
-                        .mul_add(row as f32, first.bitcast::<f32>())
-                        .max(0.0)
-                        .bitcast(),
-                    _ => span[0],
-                };
-                value.store_slice(&mut lines[packet * LANES..][..LANES]);
+                advance(&mut spans[packet], &mut packets[packet][row], row)
+                    .store_slice(&mut lines[packet * LANES..]);
             }
-        }
-        if run.count == 0 {
-            continue;
+            if fan.upright {
+                pixels = lines
+            } else if row + 1 == land_rows && land_rows < bundle.rows.len() {
+                pixels.fill(lines[0])
+            } else {
+                between_lines::<S, N>(simd, &lines, run, &mut pixels)
+            }
         }
         if fan.column_step == 1 {
             canvas.expect(
@@ -58,20 +67,33 @@ pub(super) fn bundle<S: Simd, const N: usize>(
                 BUNDLE,
             );
         }
-        if fan.upright && run.count == BUNDLE {
-            // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
-            unsafe { canvas.write(run.first_pixel, 1, &lines[..BUNDLE]) };
-            continue;
+        if run.count > 0 {
+            // SAFETY: as above.
+            unsafe { canvas.write(run.first_pixel, fan.column_step, &pixels[..run.count]) };
         }
-        if fan.upright {
-            pixels = lines;
-        } else if row >= land_rows {
-            pixels[..BUNDLE].fill(lines[0]);
-        } else {
-            between_lines::<S, N>(simd, &lines, run, &mut pixels);
-        }
-        // SAFETY: as above.
-        unsafe { canvas.write(run.first_pixel, fan.column_step, &pixels[..run.count]) };
+    }
+}
+
+/// Takes up the spans that start in a row, clearing their record, and gives each line's value there.
+#[inline(always)]
+fn advance<S: Simd, const N: usize>(
+    spans: &mut [Words<S>; N],
+    starting: &mut [[u32; LANES]; N],
+    row: usize,
+) -> Words<S> {
+    let simd = spans[0].simd;
+    let goes_on = Words::load_array(simd, starting[0]).simd_eq(0);
+    for word in 0..N {
+        spans[word] = goes_on.select(spans[word], Words::load_array(simd, starting[word]));
+    }
+    *starting = [[0; LANES]; N];
+    match spans[..] {
+        [first, change] => change
+            .bitcast::<f32>()
+            .mul_add(row as i32 as f32, first.bitcast::<f32>())
+            .max(0.0)
+            .bitcast(),
+        _ => spans[0],
     }
 }
 

@@ -8,7 +8,7 @@ use glam::DVec2;
 use skyridge_terrain::Edges;
 
 use super::fan::Line;
-use super::horizon::{Horizon, PacketSpans};
+use super::horizon::{Horizon, PacketSpans, Queue};
 use crate::scene::heights::{Maxima, Plane};
 use crate::simd::*;
 use crate::view::View;
@@ -30,6 +30,8 @@ pub(super) trait Profile<'a, S: Simd, const N: usize> {
     fn new(simd: S, view: &'a View<'a>, lanes: &Lanes<S>) -> Self;
     fn sky(&self) -> [Words<S>; N];
     fn start_level(&mut self, track: &Track<S>);
+    /// Within so many rows of the eye, stretches are [`Stretch::careful`].
+    fn careful_within(&self, track: &Track<S>) -> f32;
     fn sample(
         &mut self,
         lanes: &Lanes<S>,
@@ -84,6 +86,8 @@ pub(super) struct Track<'a, S: Simd> {
     most_drift: f32,
     pub eye_fraction: f32,
     eye_column: i32,
+    /// Columns toward the lines that are marched next.
+    onward: f32,
 }
 
 impl<S: Simd> Track<'_, S> {
@@ -106,6 +110,56 @@ impl<S: Simd> Track<'_, S> {
         }
     }
 
+    /// The plane's columns for ones counted from the eye's, a place for each lane.
+    #[inline(always)]
+    fn columns(&self, from_eye: Floats<S>) -> Words<S> {
+        let (columns, width) = (
+            from_eye + self.eye_column as f32,
+            self.plane.grid.size.x as f32,
+        );
+        let laps = if self.plane.grid.edges == Edges::Wrap {
+            width
+        } else {
+            0.0
+        };
+        ((columns + 0.5) * (1.0 / width))
+            .floor()
+            .mul_add(-laps, columns)
+            .max(-1.0)
+            .min(width - 1.0)
+            .whole()
+    }
+
+    /// The rows so many steps on from one.
+    #[inline(always)]
+    fn rows(&self, first: usize, steps: Floats<S>) -> Words<S> {
+        steps
+            .mul_add(self.direction as f32, first as i32 as f32)
+            .whole()
+    }
+
+    /// Finds the windows under the lines, so many steps into a stretch that is not careful.
+    #[inline(always)]
+    pub fn windows(&self, stretch: Stretch, steps: Floats<S>) -> Windows<S> {
+        let (places, rows) = (
+            steps + stretch.first_place,
+            self.rows(stretch.first_row, steps),
+        );
+        let firsts = places.mul_add(self.least_drift, self.eye_fraction).floor();
+        let columns = self.columns(firsts);
+        Windows {
+            places,
+            columns,
+            starts: (self.eye_fraction - firsts).to_array(),
+            indices: self.plane.samples.indices(rows, columns).to_array(),
+            onward: self
+                .plane
+                .samples
+                .indices(rows, self.columns(firsts + self.onward))
+                .to_array(),
+        }
+    }
+
     /// The first column that any line touches between two places, counted from the eye's.
     #[inline(always)]
     pub fn first_column(&self, from: f32, to: f32) -> i32 {
@@ -121,15 +175,22 @@ impl<S: Simd> Track<'_, S> {
         }
     }
 
+    /// For each lane's block of rows between two places, a height that no line's samples pass.
     #[inline(always)]
-    fn highest<const SHIFT: u32>(
-        &self,
-        maxima: &Maxima<SHIFT>,
-        row: usize,
-        from: f32,
-        to: f32,
-    ) -> u16 {
-        let reach = Maxima::<SHIFT>::ROWS as i32;
+    fn fine_highest(&self, rows: Words<S>, from: Floats<S>, to: Floats<S>) -> Floats<S> {
+        let from = from.max(0.0);
+        let first = (from * self.least_drift).min(to * self.least_drift) + self.eye_fraction;
+        let last_start = (from * self.most_drift).max(to * self.most_drift)
+            + (self.eye_fraction + 1.0 - Maxima::<3>::ROWS as f32);
+        let maxima = &self.plane.fine;
+        maxima
+            .gather(rows, self.columns(first.floor()))
+            .max(maxima.gather(rows, self.columns(last_start.max(first).floor())))
+    }
+
+    #[inline(always)]
+    fn coarse_highest(&self, row: usize, from: f32, to: f32) -> u16 {
+        let (maxima, reach) = (&self.plane.coarse, Maxima::<6>::ROWS as i32);
         let mut column = self.first_column(from, to);
         let last = floor(
             self.eye_fraction + self.most_drift * if self.most_drift < 0.0 { from } else { to },
@@ -152,7 +213,19 @@ pub(super) fn floor(value: f32) -> i32 {
     value.floor() as i32
 }
 
-/// Up to eight rows in which something may be visible.
+/// Up to eight steps, one in each lane.
+pub(super) struct Windows<S: Simd> {
+    pub places: Floats<S>,
+    /// Each window's first column, and its index in the plane.
+    pub columns: Words<S>,
+    pub indices: [u32; LANES],
+    /// A line is `start + drift * place` into a window.
+    pub starts: [f32; LANES],
+    /// Indices that later lines will need. Nearly all of the march's waiting is for memory that it meets first.
+    pub onward: [u32; LANES],
+}
+
+/// Rows in which something may be visible.
 #[derive(Clone, Copy)]
 pub(super) struct Stretch {
     pub first_row: usize,
@@ -164,7 +237,9 @@ pub(super) struct Stretch {
     pub continues: bool,
     /// Some line's land begins or ends here.
     pub at_edge: bool,
-    /// The eye is at least this many rows from all of it.
+    /// It is at an edge or near the eye, so whole rows will not do. It then has at most eight.
+    pub careful: bool,
+    /// The eye is at least this many rows from its first eight.
     pub distance: f32,
 }
 
@@ -175,6 +250,7 @@ pub(super) fn packet<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
     view: &'a View<'a>,
     lines: &[Line],
     spans: PacketSpans<N>,
+    queue: &mut Queue<N>,
 ) -> usize {
     let cell_size = view.scene.ground.heights.levels[0].cell_size;
     let course = |line: &Line| {
@@ -198,7 +274,7 @@ pub(super) fn packet<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
         }
         waiting &= !members;
         let active = Mask::from_bitmask(simd, members);
-        let mut horizon = Horizon::new(simd, spans, &group, active, axis, sign);
+        let mut horizon = Horizon::new(simd, spans, queue, &group, active, axis, sign);
         let course = Course::new(view, &group, axis, sign);
         let lanes = course.lanes(simd, view);
         let mut profile = P::new(simd, view, &lanes);
@@ -292,21 +368,27 @@ fn extremes(values: [f64; LANES]) -> (f64, f64) {
         })
 }
 
-/// Whether ground as high as `sample`, between two places, could rise above any line's horizon.
+/// The steepest slope of samples so high, between two distances.
+#[inline(always)]
+fn steepest<S: Simd>(
+    lanes: &Lanes<S>,
+    samples: Floats<S>,
+    from: Floats<S>,
+    to: Floats<S>,
+) -> Floats<S> {
+    let height = samples.mul_add(lanes.scale, lanes.offset).max(lanes.water);
+    height / height.simd_gt(0.0).select(from.max(1e-20), to)
+}
+
+/// Whether ground so steep, from a distance on, could rise above any line's horizon.
 #[inline(always)]
 fn may_show<S: Simd, const N: usize>(
     lanes: &Lanes<S>,
     horizon: &Horizon<S, N>,
-    sample: u16,
+    slope: Floats<S>,
     from: f32,
-    to: f32,
 ) -> bool {
-    let height = (f32::from(sample) * lanes.scale + lanes.offset).max(lanes.water);
-    let distance = splat(lanes.entry.simd, if height > 0.0 { from } else { to })
-        .max(lanes.entry)
-        .min(lanes.exit);
-    let open = horizon.slope.simd_lt(horizon.top) & lanes.exit.simd_gt(from);
-    ((horizon.slope * distance).simd_lt(height) & open).any_true()
+    (horizon.slope.simd_lt(slope.min(horizon.top)) & lanes.exit.simd_gt(from)).any_true()
 }
 
 #[inline(always)]
@@ -358,6 +440,7 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             most_drift: (most_drift * to_columns) as f32,
             eye_fraction: (eye_column - eye_column.floor()) as f32,
             eye_column: eye_column.floor() as i32,
+            onward: 20_f32.copysign((course.drift[LANES - 1] - course.drift[0]) as f32),
         };
         profile.start_level(&track);
 
@@ -380,46 +463,93 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             () => row % block + 1,
         };
 
+        // Two blocks of maxima cover the lines unless odd sides have made this level's cells oblong.
+        let fine_maxima_cover = track.least_drift.abs().max(track.most_drift.abs()) < 1.05;
         while step <= last_step {
-            let mut row = grid.row(step * direction);
-            let mut count =
+            let row = grid.row(step * direction);
+            let count =
                 rows_left(step, row, Maxima::<6>::ROWS).min((last_step - step) as usize + 1);
-            let mut place = (step as f64 - eye_step) as f32;
+            let (place, row_before) = (
+                (step as f64 - eye_step) as f32,
+                grid.row((step - 1) * direction),
+            );
+            let first_count = rows_left(step, row, Maxima::<3>::ROWS).min(count);
+            step += count as i64;
+
             let (from, to) = (place - before, place + (count - 1) as f32 + after);
-            if !may_show(lanes, horizon, summit, from * row_length, f32::MAX) {
+            let near_distance = from * row_length;
+            let (near, far) = (splat(simd, near_distance), splat(simd, to * row_length));
+            if !may_show(
+                lanes,
+                horizon,
+                steepest(lanes, splat(simd, summit.into()), near, lanes.exit),
+                near_distance,
+            ) {
                 return;
             }
             track.follow(place);
-            let highest = track.highest(&plane.coarse, row, from, to);
-            if !may_show(lanes, horizon, highest, from * row_length, to * row_length) {
-                (step, continues) = (step + count as i64, false);
+            let mut highest = splat(simd, track.coarse_highest(row, from, to).into());
+            if !may_show(
+                lanes,
+                horizon,
+                steepest(lanes, highest, near, far),
+                near_distance,
+            ) {
+                continues = false;
                 continue;
             }
-            let mut row_before = grid.row((step - 1) * direction);
-            while count > 0 {
-                let rows = rows_left(step, row, Maxima::<3>::ROWS).min(count);
-                let (from, to) = (place - before, place + (rows - 1) as f32 + after);
-                let highest = track.highest(&plane.fine, row, from, to);
-                let shows = may_show(lanes, horizon, highest, from * row_length, to * row_length);
-                if shows {
-                    let below = -(f32::from(highest) * lanes.scale + lanes.offset) / row_length;
-                    let at_edge = from - 1.0 <= inland.0 || to + 1.0 >= inland.1;
-                    let stretch = Stretch {
-                        first_row: row,
-                        row_before,
-                        first_place: place,
-                        count: rows,
-                        continues,
-                        at_edge,
-                        distance: from.max(below),
-                    };
-                    profile.sample(lanes, &track, stretch, horizon);
-                }
-                row = row.wrapping_add_signed(rows as isize * direction as isize);
-                row_before = row.wrapping_add_signed(-direction as isize);
-                (step, place, count, continues) =
-                    (step + rows as i64, place + rows as f32, count - rows, shows);
+
+            // Each lane now stands for one fine block.
+            let ends = lane_numbers(simd).mul_add(LANES as f32, first_count as f32);
+            let starts = (ends - LANES as f32).max(0.0);
+            let (from, to) = (starts + (place - before), ends + (place - 1.0 + after));
+            if fine_maxima_cover {
+                highest = track.fine_highest(track.rows(row, starts), from, to);
             }
+            let slopes = steepest(lanes, highest, from * row_length, to * row_length).to_array();
+            let distances =
+                from.max(highest.mul_add(lanes.scale, lanes.offset) * (-1.0 / row_length));
+            let at_edge = from.simd_le(inland.0 + 1.0).bits() | to.simd_ge(inland.1 - 1.0).bits();
+            let careful = at_edge | distances.simd_lt(profile.careful_within(&track)).bits();
+            let distances = distances.to_array();
+
+            // Testing all blocks against the horizon as it is now lets some hidden ones through, but saves more in branches.
+            let blocks = 1 + (count - first_count).div_ceil(LANES);
+            let mut showing = 0;
+            for (block, slope) in slopes.into_iter().enumerate() {
+                showing |=
+                    u32::from(may_show(lanes, horizon, splat(simd, slope), near_distance)) << block;
+            }
+            showing &= (1 << blocks) - 1;
+            let mut sampled_until = if continues { 0 } else { usize::MAX };
+            while showing != 0 {
+                let block = showing.trailing_zeros() as usize % LANES;
+                let length = ((showing & !careful) >> block).trailing_ones().max(1) as usize;
+                showing &= u32::MAX << (block + length);
+                let [start, end] = [block, block + length].map(|block| {
+                    (block * LANES + first_count)
+                        .saturating_sub(LANES)
+                        .min(count)
+                });
+                let first_row = row.wrapping_add_signed(start as isize * direction as isize);
+                let stretch = Stretch {
+                    first_row,
+                    row_before: if start == 0 {
+                        row_before
+                    } else {
+                        first_row.wrapping_add_signed(-direction as isize)
+                    },
+                    first_place: place + start as i32 as f32,
+                    count: end - start,
+                    continues: sampled_until == start,
+                    at_edge: at_edge >> block & 1 != 0,
+                    careful: careful >> block & 1 != 0,
+                    distance: distances[block],
+                };
+                profile.sample(lanes, &track, stretch, horizon);
+                sampled_until = end;
+            }
+            continues = sampled_until == count;
         }
         done = done.max(((step - 1) as f64 - eye_step + f64::from(after)) * f64::from(row_length));
     }

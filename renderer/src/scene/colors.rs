@@ -37,7 +37,7 @@ pub(crate) fn paint(
     from: Vec2,
     to: Vec2,
     recolor: impl Fn(Vec2, [u8; 3]) -> [u8; 3] + Sync,
-) {
+) -> Region {
     let size = colors.grid().size.as_i64vec2();
     let texel_size = extent / size.as_dvec2();
     let place = |position: Vec2| {
@@ -61,6 +61,7 @@ pub(crate) fn paint(
             }
         }
     });
+    region
 }
 
 /// Colours at shares of the way from the shore to the summit, and below zero down to the lowest point.
@@ -86,8 +87,8 @@ fn ramp(share: f32) -> Vec3 {
     Vec3::from(low).lerp(high.into(), ((share - from) / (to - from)).clamp(0.0, 1.0))
 }
 
-/// Colours a region blue, green and white by height, shaded by slope as on a map.
-pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: Region) {
+/// Colours a region blue, green and white by height, shaded by slope as on a map, and tells what changed.
+pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: Region) -> Region {
     const LIGHT: Vec3 = Vec3::new(-0.55, -0.4, 0.733);
     let (low, high) = ground.first_range;
     let shore = ground.water.unwrap_or(low + (high - low) * 0.12);
@@ -95,7 +96,8 @@ pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: 
         (shore - low).max(f32::MIN_POSITIVE),
         (high - shore).max(f32::MIN_POSITIVE),
     );
-    colors.refresh(region.grown(NORMAL_REACH as i64), |patch, mut rows| {
+    let region = region.grown(NORMAL_REACH as i64);
+    colors.refresh(region, |patch, mut rows| {
         let relief = ground.relief(&patch, NORMAL_REACH);
         for row in patch.rows {
             for ((texel, sample), normal) in rows
@@ -115,4 +117,5 @@ pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: 
             }
         }
     });
+    region
 }

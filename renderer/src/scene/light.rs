@@ -201,7 +201,9 @@ impl<'a> Sunrays<'a> {
         for step in start..=last {
             let row = step * self.direction;
             let between = (step as f64 * self.drift - shift(step) as f64) as f32;
-            plane.read(row, first_line + shift(step), &mut samples);
+            plane
+                .samples
+                .read(row, first_line + shift(step), &mut samples);
             let [top_rise, bottom_rise] = self.drops.map(|drop| drop * step as f32);
             let heights = samples
                 .iter()

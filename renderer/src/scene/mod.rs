@@ -1,5 +1,6 @@
 //! The land, prepared for drawing.
 
+pub(crate) mod cell_colors;
 mod colors;
 pub(crate) mod heights;
 pub(crate) mod light;
@@ -7,6 +8,7 @@ pub(crate) mod materials;
 pub(crate) mod noise;
 pub(crate) mod region;
 pub(crate) mod relief;
+pub(crate) mod strips;
 pub(crate) mod texels;
 pub(crate) mod tiling;
 
@@ -17,6 +19,7 @@ use skyridge_terrain::Heightmap;
 use skyridge_textures::{Picture, Sprite};
 
 use crate::sprites::{Billboard, Scatter, SpriteId, Sprites};
+use cell_colors::CellColors;
 use heights::Heights;
 use light::Sun;
 use materials::Materials;
@@ -72,6 +75,7 @@ pub struct Scene {
     haze: f32,
     clouds: f32,
     height_colors: OnceLock<TexelMap>,
+    cell_colors: OnceLock<CellColors>,
     light: OnceLock<TexelMap>,
 }
 
@@ -102,6 +106,7 @@ impl Scene {
             haze: 1.0,
             clouds: 0.4,
             height_colors: OnceLock::new(),
+            cell_colors: OnceLock::new(),
             light: OnceLock::new(),
         }
     }
@@ -115,6 +120,7 @@ impl Scene {
     pub fn set_color_map(&mut self, picture: Option<&Picture>) {
         self.color_map =
             picture.map(|picture| colors::from_picture(picture, self.ground.map.edges()));
+        self.cell_colors.take();
     }
 
     /// Whether the smooth style puts light and shadows on a colour map. Many are shaded already, so by default it does not.
@@ -159,6 +165,7 @@ impl Scene {
         if altitude.is_none_or(f32::is_finite) && altitude != self.ground.water {
             self.ground.water = altitude;
             self.height_colors.take();
+            self.cell_colors.take();
             self.refresh_shadows();
         }
     }
@@ -242,7 +249,10 @@ impl Scene {
         let ground = &self.ground;
         let surveyed = region.grown(2).regridded(grid, ground.survey_grid());
         if let Some(colors) = self.height_colors.get_mut() {
-            colors::refresh_by_height(colors, ground, surveyed);
+            let recolored = colors::refresh_by_height(colors, ground, surveyed);
+            if let (Some(cell_colors), None) = (self.cell_colors.get_mut(), &self.color_map) {
+                cell_colors.refresh(colors, recolored);
+            }
         }
         if let Some(light) = self.light.get_mut() {
             let old_peak = ((old_peak - ground.map.offset()) / ground.map.scale() + 1.0) as u16;
@@ -271,13 +281,16 @@ impl Scene {
         recolor: impl Fn(Vec2, [u8; 3]) -> [u8; 3] + Sync,
     ) {
         if let Some(colors) = &mut self.color_map {
-            colors::paint(
+            let painted = colors::paint(
                 colors,
                 self.ground.extent(),
                 from.min(to),
                 from.max(to),
                 recolor,
             );
+            if let Some(cell_colors) = self.cell_colors.get_mut() {
+                cell_colors.refresh(colors, painted);
+            }
         }
     }
 
@@ -308,6 +321,12 @@ impl Scene {
                 colors::refresh_by_height(&mut colors, &self.ground, grid.all());
                 colors
             })
+        })
+    }
+
+    pub(crate) fn cell_colors(&self) -> &CellColors {
+        built(&self.cell_colors, || {
+            CellColors::new(&self.ground.heights, self.colors())
         })
     }
 

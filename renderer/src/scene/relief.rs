@@ -56,7 +56,7 @@ impl Survey {
         let mut samples = vec![0.0; stride * (patch.rows.len() + 2 * margin)];
         let start = |index: usize| index as i64 - margin as i64;
         for (row, out) in (start(patch.rows.start)..).zip(samples.chunks_mut(stride)) {
-            plane.read(row, start(patch.columns.start), out);
+            plane.samples.read(row, start(patch.columns.start), out);
         }
         let cell_size = heights.levels[self.level].cell_size.as_vec2() / map.scale();
         Relief {

@@ -132,6 +132,16 @@ impl TexelMap {
         self.levels[0].grid
     }
 
+    /// The level that colours a level of the heights. The nearest land gets the stored colours.
+    pub fn level_for(&self, cells: Grid, height_level: usize) -> &TexelLevel {
+        let fine_enough =
+            |level: &&TexelLevel| height_level > 0 && level.grid.size.cmpge(cells.size).all();
+        self.levels
+            .iter()
+            .rfind(fine_enough)
+            .unwrap_or(&self.levels[0])
+    }
+
     /// Lets `fill` rewrite a patch of the full size, in bands of rows. `refresh_levels` must follow.
     pub fn write(&mut self, patch: &Patch, fill: impl Fn(Patch, Rows) + Sync) {
         self.levels[0].write(patch, 64, fill);

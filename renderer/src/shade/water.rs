@@ -40,7 +40,7 @@ impl Bed {
         south: Floats<S>,
     ) -> Floats<S> {
         let plane = view.scene.ground.heights.rows(level);
-        let ((samples, stride, first), size) = (plane.storage(), plane.grid.size.as_vec2());
+        let size = plane.grid.size.as_vec2();
         let (column, row) = (
             self.on_map.share(0, east).unit().mul_add(size.x, -0.5),
             self.on_map.share(1, south).unit().mul_add(size.y, -0.5),
@@ -55,10 +55,7 @@ impl Bed {
         ];
         let mut heights = rows;
         for (height, row) in heights.iter_mut().zip(rows) {
-            let [west, east] = gather_short_pairs(
-                samples,
-                row.whole() * stride as u32 + left.whole() + first as u32,
-            );
+            let [west, east] = plane.samples.pairs(row.whole(), left.whole());
             *height = west.mix(east, column - left);
         }
         heights[0]

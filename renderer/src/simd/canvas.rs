@@ -6,6 +6,8 @@
 
 use std::marker::PhantomData;
 
+use super::{LANES, Simd, Words};
+
 /// Four-byte pixels in one flat run.
 pub(crate) struct Canvas<'a> {
     pixels: *mut [u8; 4],
@@ -13,7 +15,7 @@ pub(crate) struct Canvas<'a> {
     borrow: PhantomData<&'a mut [[u8; 4]]>,
 }
 
-// SAFETY: it only writes, through `write`, whose callers keep threads on separate pixels.
+// SAFETY: it only writes, through methods whose callers keep threads on separate pixels.
 unsafe impl Sync for Canvas<'_> {}
 
 impl<'a> Canvas<'a> {
@@ -45,20 +47,33 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// Writes vectors from pixel `start` on.
+    ///
+    /// # Safety
+    /// As for `write`.
+    #[inline(always)]
+    pub unsafe fn write_vectors<S: Simd, const N: usize>(
+        &self,
+        start: usize,
+        vectors: [Words<S>; N],
+    ) {
+        assert!(start + N * LANES <= self.len);
+        for (index, vector) in vectors.iter().enumerate() {
+            // SAFETY: as in `write`.
+            unsafe {
+                self.pixels
+                    .add(start + index * LANES)
+                    .cast::<[u32; LANES]>()
+                    .write_unaligned(vector.to_array())
+            };
+        }
+    }
+
     /// Says that pixels will soon be written. Processors do not foresee a walk up a strip.
     #[inline(always)]
     pub fn expect(&self, start: usize, count: usize) {
-        #[cfg(target_arch = "x86_64")]
         for offset in (0..=count).step_by(16) {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: a prefetch takes any address, and every x86-64 has SSE.
-            unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(
-                    self.pixels.wrapping_add(start.wrapping_add(offset)).cast(),
-                )
-            };
+            super::prefetch(self.pixels, start.wrapping_add(offset));
         }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = (start, count);
     }
 }

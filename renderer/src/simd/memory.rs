@@ -49,6 +49,12 @@ pub(crate) fn window_pairs<S: Simd>(window: &[u16; LANES], indices: Words<S>) ->
     ))
 }
 
+/// `window[index % 8]` for each lane.
+#[inline(always)]
+pub(crate) fn window_words<S: Simd>(window: &[u32; LANES], indices: Words<S>) -> Words<S> {
+    Words::from_raw(indices.simd, indices.simd.window_words(window, indices.raw))
+}
+
 #[inline(always)]
 fn split<S: Simd>(pairs: Words<S>) -> [Floats<S>; 2] {
     [floats(pairs & 0xFFFF), floats(pairs >> 16)]
@@ -102,35 +108,42 @@ impl<'a, const N: usize> Lookups<'a, N> {
     }
 }
 
-/// `planes[row][plane][lane] = values[plane][lane]`, with each lane's own row.
+/// For each of some records in turn, `planes[row][plane][lane] = record[plane][lane]` with each lane's own row.
 #[inline(always)]
 pub(crate) fn scatter<S: Simd, const N: usize>(
+    simd: S,
     planes: &mut [[[u32; LANES]; N]],
-    rows: Words<S>,
-    values: [Words<S>; N],
+    rows: &mut [[u32; LANES]],
+    records: &[[[u32; LANES]; N]],
 ) {
-    let starts = (rows.min(last_index(planes, 1)) * (N * LANES) as u32).to_array();
-    // SAFETY: each start is that of a row in the table.
-    unsafe {
-        store_lanes(
-            planes.as_mut_ptr().cast(),
-            &starts,
-            &[values[0].to_array(), values[N - 1].to_array()][..N],
-        )
-    };
-}
-
-#[inline]
-unsafe fn store_lanes(entries: *mut u32, starts: &[u32; LANES], planes: &[[u32; LANES]]) {
-    for (lane, start) in starts.iter().enumerate() {
-        let start = fetched(start) as usize + lane;
-        for (plane, values) in planes.iter().enumerate() {
-            // SAFETY: the caller promises that each start has a whole row after it.
-            unsafe {
-                entries
-                    .add(start + plane * LANES)
-                    .write(fetched(&values[lane]))
-            };
+    let last = last_index(planes, 1);
+    for rows in rows.iter_mut() {
+        *rows = (Words::load_array(simd, *rows).min(last) * (N * LANES) as u32).to_array();
+    }
+    let entries = planes.as_flattened_mut().as_flattened_mut();
+    for (starts, record) in rows.iter().zip(records) {
+        for (lane, start) in starts.iter().enumerate() {
+            let start = fetched(start) as usize + lane;
+            for (plane, values) in record.iter().enumerate() {
+                // SAFETY: each start is that of a row in the table.
+                unsafe {
+                    *entries.get_unchecked_mut(start + plane * LANES) = fetched(&values[lane])
+                };
+            }
         }
     }
+}
+
+/// Says that memory will soon be needed. The index may be outside the table.
+#[inline(always)]
+pub(crate) fn prefetch<T>(table: *const T, index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch takes any address, and every x86-64 has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            table.wrapping_add(index).cast(),
+        );
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (table, index);
 }

@@ -73,10 +73,13 @@ pub(crate) trait Simd: Copy {
 
     fn shift_left_u32(self, a: Self::Raw, bits: u32) -> Self::Raw;
     fn shift_right_u32(self, a: Self::Raw, bits: u32) -> Self::Raw;
-    fn any(self, mask: Self::Raw) -> bool;
+    fn bits(self, mask: Self::Raw) -> u32;
 
     /// `window[index]` in the low half of each lane, and `window[index + 1]` in the high half.
     fn window_pairs(self, window: &[u16; LANES], indices: Self::Raw) -> Self::Raw;
+
+    /// `window[index % 8]` for each lane.
+    fn window_words(self, window: &[u32; LANES], indices: Self::Raw) -> Self::Raw;
 
     /// The two words at each address.
     ///

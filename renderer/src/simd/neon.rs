@@ -102,9 +102,10 @@ impl Simd for Neon {
     }
 
     #[inline]
-    fn any(self, [low, high]: Raw) -> bool {
+    fn bits(self, mask: Raw) -> u32 {
+        let [low, high] = self.and(mask, self.load([1, 2, 4, 8, 16, 32, 64, 128]));
         // SAFETY: the target has NEON.
-        unsafe { vmaxvq_u32(vorrq_u32(low, high)) != 0 }
+        unsafe { vaddvq_u32(vorrq_u32(low, high)) }
     }
 
     #[inline]
@@ -114,6 +115,22 @@ impl Simd for Neon {
             let bytes = vmlaq_n_u32(vdupq_n_u32(0x0302_0100), indices, 0x0202_0202);
             vreinterpretq_u32_u8(vqtbl1q_u8(
                 vld1q_u8(window.as_ptr().cast()),
+                vreinterpretq_u8_u32(bytes),
+            ))
+        })
+    }
+
+    #[inline]
+    fn window_words(self, window: &[u32; LANES], indices: Raw) -> Raw {
+        // SAFETY: the target has NEON, and the load covers exactly the window.
+        indices.map(|indices| unsafe {
+            let bytes = vmlaq_n_u32(
+                vdupq_n_u32(0x0302_0100),
+                vandq_u32(indices, vdupq_n_u32(7)),
+                0x0404_0404,
+            );
+            vreinterpretq_u32_u8(vqtbl2q_u8(
+                vld1q_u8_x2(window.as_ptr().cast()),
                 vreinterpretq_u8_u32(bytes),
             ))
         })

@@ -97,8 +97,8 @@ impl Simd for Scalar {
     }
 
     #[inline(never)]
-    fn any(self, mask: Raw) -> bool {
-        mask != [0; LANES]
+    fn bits(self, mask: Raw) -> u32 {
+        (0..LANES).map(|lane| mask[lane] & 1 << lane).sum()
     }
 
     #[inline(never)]
@@ -106,6 +106,11 @@ impl Simd for Scalar {
         indices
             .map(|index| index as usize % LANES)
             .map(|index| u32::from(window[index]) | u32::from(window[(index + 1) % LANES]) << 16)
+    }
+
+    #[inline(never)]
+    fn window_words(self, window: &Raw, indices: Raw) -> Raw {
+        indices.map(|index| window[index as usize % LANES])
     }
 
     #[inline(never)]

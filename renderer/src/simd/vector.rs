@@ -249,7 +249,13 @@ impl<S: Simd> Mask<S> {
 
     #[inline(always)]
     pub fn any_true(self) -> bool {
-        self.simd.any(self.raw)
+        self.bits() != 0
+    }
+
+    /// A bit for each lane.
+    #[inline(always)]
+    pub fn bits(self) -> u32 {
+        self.simd.bits(self.raw)
     }
 
     #[inline(always)]

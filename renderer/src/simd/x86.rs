@@ -151,15 +151,21 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
     }
 
     #[inline(always)]
-    fn any(self, mask: __m256i) -> bool {
+    fn bits(self, mask: __m256i) -> u32 {
         // SAFETY: as above.
-        unsafe { _mm256_movemask_ps(_mm256_castsi256_ps(mask)) != 0 }
+        unsafe { _mm256_movemask_ps(_mm256_castsi256_ps(mask)) as u32 }
     }
 
     #[inline(always)]
     fn window_pairs(self, window: &[u16; LANES], indices: __m256i) -> __m256i {
         // SAFETY: as above.
         unsafe { window_pairs(window, indices) }
+    }
+
+    #[inline(always)]
+    fn window_words(self, window: &[u32; LANES], indices: __m256i) -> __m256i {
+        // SAFETY: as above.
+        unsafe { _mm256_permutevar8x32_epi32(self.load(*window), indices) }
     }
 
     #[inline(always)]

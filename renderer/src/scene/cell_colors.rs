@@ -1,0 +1,56 @@
+//! A colour for each cell of the heights, stored as they are, so that the classic style needs no gather.
+
+use super::heights::Heights;
+use super::region::Region;
+use super::strips::Strips;
+use super::texels::TexelMap;
+
+/// Larger levels go without, to save memory.
+const MOST_CELLS: u32 = 1 << 22;
+
+pub(crate) struct CellColors {
+    /// As in [`Heights`]. The first level has none if the colour map is on another grid.
+    levels: Vec<Option<[Strips<u32>; 2]>>,
+}
+
+impl CellColors {
+    pub fn new(heights: &Heights, colors: &TexelMap) -> Self {
+        let levels = heights.levels.iter().enumerate().map(|(number, level)| {
+            let grid = level.planes[1].grid;
+            let wanted =
+                grid.size.element_product() <= MOST_CELLS && (number > 0 || grid == colors.grid());
+            wanted.then(|| [Strips::new(grid.transposed()), Strips::new(grid)])
+        });
+        let mut cell_colors = Self {
+            levels: levels.collect(),
+        };
+        cell_colors.refresh(colors, colors.grid().all());
+        cell_colors
+    }
+
+    pub fn plane(&self, level: usize, axis: usize) -> Option<&Strips<u32>> {
+        self.levels[level].as_ref().map(|planes| &planes[axis])
+    }
+
+    /// Follows a change in a region of the colour map.
+    pub fn refresh(&mut self, colors: &TexelMap, region: Region) {
+        for (number, planes) in self.levels.iter_mut().enumerate() {
+            let Some([columns, rows]) = planes else {
+                continue;
+            };
+            let source = colors.level_for(rows.grid, number);
+            let region = region
+                .regridded(colors.grid(), source.grid)
+                .grown(4)
+                .regridded(source.grid, rows.grid);
+            let scale = source.grid.size.as_vec2() / rows.grid.size.as_vec2();
+            rows.refresh(region, |row, column| {
+                source.at(
+                    ((column as f32 + 0.5) * scale.x) as i64,
+                    ((row as f32 + 0.5) * scale.y) as i64,
+                )
+            });
+            columns.refresh(region.transposed(), |row, column| rows.at(column, row));
+        }
+    }
+}

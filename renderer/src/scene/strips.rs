@@ -1,0 +1,152 @@
+//! A grid stored for the march: in narrow strips that overlap, so that a walk down the rows reads
+//! memory in order and any eight neighbours are one load.
+
+use super::region::{Grid, Patch, Region};
+use crate::simd::*;
+
+const COLUMN_SHIFT: u32 = 5;
+const ROW_SHIFT: u32 = 6;
+/// A strip has this many columns of its own, and repeats the first of the next strip's.
+pub(crate) const OWN_COLUMNS: usize = 1 << COLUMN_SHIFT;
+pub(crate) const STRIP_WIDTH: usize = OWN_COLUMNS + LANES;
+/// Strips are cut into bands of this many rows, so that threads can fill them.
+const BAND_ROWS: usize = 1 << ROW_SHIFT;
+
+/// The first strip starts at column -1, and the last one goes on past the end: no read has to wrap.
+pub(crate) struct Strips<T> {
+    pub grid: Grid,
+    count: usize,
+    cells: Vec<T>,
+}
+
+impl<T: Copy + Default + Send + Sync> Strips<T> {
+    pub fn new(grid: Grid) -> Self {
+        let count = grid.width() / OWN_COLUMNS + 1;
+        Self {
+            grid,
+            count,
+            cells: vec![
+                T::default();
+                grid.height().next_multiple_of(BAND_ROWS) * count * STRIP_WIDTH
+            ],
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    fn start_of(&self, row: usize, strip: usize) -> usize {
+        (((row >> ROW_SHIFT) * self.count + strip) * BAND_ROWS + row % BAND_ROWS) * STRIP_WIDTH
+    }
+
+    /// Where a cell is stored, in any grid of this size. The column is from -1 to the last.
+    #[inline(always)]
+    pub fn index(&self, row: usize, column: i32) -> usize {
+        let column = (column + 1) as u32 as usize;
+        self.start_of(row, column / OWN_COLUMNS) + column % OWN_COLUMNS
+    }
+
+    /// The same for each lane.
+    #[inline(always)]
+    pub fn indices<S: Simd>(&self, rows: Words<S>, columns: Words<S>) -> Words<S> {
+        let columns = columns + 1;
+        let strips = (rows >> ROW_SHIFT) * self.count as u32 + (columns >> COLUMN_SHIFT);
+        ((strips << ROW_SHIFT) + (rows & (BAND_ROWS as u32 - 1))) * STRIP_WIDTH as u32
+            + (columns & (OWN_COLUMNS as u32 - 1))
+    }
+
+    #[inline(always)]
+    pub fn expect(&self, index: usize) {
+        prefetch(self.cells.as_ptr(), index);
+        prefetch(self.cells.as_ptr(), index + LANES - 1);
+    }
+
+    /// Eight cells of a row, from an index on.
+    #[inline(always)]
+    pub fn window(&self, index: usize) -> &[T; LANES] {
+        self.cells[index..index + LANES]
+            .first_chunk()
+            .expect("the slice is that long")
+    }
+
+    pub fn strip(&self, row: usize, strip: usize) -> &[T; STRIP_WIDTH] {
+        self.cells[self.start_of(row, strip)..]
+            .first_chunk()
+            .expect("strips are whole")
+    }
+
+    #[inline]
+    pub fn at(&self, row: usize, column: usize) -> T {
+        self.cells[self.index(row, column as i32)]
+    }
+
+    /// Fills `out` with the cells of a row from any column on.
+    pub fn read(&self, row: i64, column: i64, out: &mut [f32])
+    where
+        f32: From<T>,
+    {
+        let (row, mut done) = (self.grid.row(row), 0);
+        while done < out.len() {
+            let wanted = column + done as i64;
+            let inside = self.grid.column(wanted);
+            let beyond =
+                inside as i64 != wanted && self.grid.edges == skyridge_terrain::Edges::Clip;
+            let count = if beyond {
+                1
+            } else {
+                STRIP_WIDTH - (inside + 1) % OWN_COLUMNS
+            };
+            let cells = &self.cells[self.index(row, inside as i32)..][..count];
+            out[done..]
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(out, &cell)| *out = cell.into());
+            done += count;
+        }
+    }
+
+    /// Refills a region, and every copy of its cells, from a function of row and column.
+    pub fn refresh(&mut self, mut region: Region, cell: impl Fn(usize, usize) -> T + Sync) {
+        let (grid, count) = (self.grid, self.count);
+        (region.start.x, region.end.x) = (region.start.x - STRIP_WIDTH as i64, region.end.x + 1);
+        for Patch { columns, rows } in grid.patches(region) {
+            let strips = columns.start / OWN_COLUMNS..columns.end / OWN_COLUMNS + 1;
+            let bands = Patch {
+                columns: 0..columns.len() * rows.len().min(BAND_ROWS),
+                rows: rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS),
+            };
+            bands.for_bands(
+                &mut self.cells,
+                count * BAND_ROWS * STRIP_WIDTH,
+                1,
+                |band, cells| {
+                    for strip in strips.clone() {
+                        let columns: [usize; STRIP_WIDTH] = std::array::from_fn(|offset| {
+                            grid.column((strip * OWN_COLUMNS + offset) as i64 - 1)
+                        });
+                        for row in
+                            rows.start.max(band * BAND_ROWS)..rows.end.min((band + 1) * BAND_ROWS)
+                        {
+                            let cells =
+                                &mut cells[(strip * BAND_ROWS + row % BAND_ROWS) * STRIP_WIDTH..];
+                            cells
+                                .iter_mut()
+                                .zip(columns)
+                                .for_each(|(out, column)| *out = cell(row, column));
+                        }
+                    }
+                },
+            );
+        }
+    }
+}
+
+impl Strips<u16> {
+    /// For each lane, a sample and the next of its row. Columns are from -1 to the last.
+    #[inline(always)]
+    pub fn pairs<S: Simd>(&self, rows: Words<S>, columns: Words<S>) -> [Floats<S>; 2] {
+        gather_short_pairs(&self.cells, self.indices(rows, columns))
+    }
+}
