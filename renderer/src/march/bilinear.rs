@@ -1,6 +1,6 @@
 //! The profile of the bilinear surface: straight from one sample to the next.
 
-use super::horizon::{Horizon, NO_NEARNESS};
+use super::horizon::{Horizon, NO_NEARNESS, Progress};
 use super::walk::{Lanes, NEAREST, Profile, Stretch, Track};
 use crate::simd::*;
 use crate::view::View;
@@ -9,6 +9,7 @@ use crate::view::View;
 const LONGEST_STEP: f32 = 1.0 / 80.0;
 const MOST_DIVISIONS: f32 = 64.0;
 
+#[derive(Clone, Copy)]
 pub(super) struct Bilinear<S: Simd> {
     /// The last sample's slope and inverse distance.
     slope: Floats<S>,
@@ -20,6 +21,40 @@ pub(super) struct Bilinear<S: Simd> {
 }
 
 impl<S: Simd> Bilinear<S> {
+    #[inline(never)]
+    fn whole_rows(
+        self,
+        lanes: Lanes<S>,
+        track: &Track<S>,
+        stretch: Stretch,
+        horizon: Horizon<S, 2>,
+    ) -> (Self, Progress<S>) {
+        outlined!(track.drift.simd, {
+            let (mut profile, mut horizon, lanes) = (self, horizon, lanes);
+            let (samples, drift, length) =
+                (track.plane.samples.cells(), track.drift, track.row_length);
+            for first in (0..stretch.count).step_by(LANES) {
+                let windows =
+                    track.windows(stretch, lane_numbers(drift.simd) + first as i32 as f32);
+                for (step, place) in windows
+                    .places
+                    .to_array()
+                    .into_iter()
+                    .enumerate()
+                    .take(stretch.count - first)
+                {
+                    samples.expect(windows.onward[step]);
+                    let sample = along_window(
+                        samples.window(windows.indices[step]),
+                        drift.mul_add(place, windows.starts[step]),
+                    );
+                    profile.advance(&lanes, Some(&mut horizon), sample, place * length, None);
+                }
+            }
+            (profile, horizon.progress())
+        })
+    }
+
     /// Goes on to the ground at a place, which stands for `step` rows either way at an edge of the land.
     #[inline(always)]
     fn advance(
@@ -51,9 +86,9 @@ impl<S: Simd> Bilinear<S> {
 }
 
 #[inline(always)]
-fn along_window<S: Simd>(track: &Track<S>, index: usize, within: Floats<S>) -> Floats<S> {
+fn along_window<S: Simd>(window: &[u16; LANES], within: Floats<S>) -> Floats<S> {
     let whole = within.whole();
-    let [left, right] = window_pairs(track.plane.samples.window(index), whole);
+    let [left, right] = window_pairs(window, whole);
     left.mix(right, within - floats(whole))
 }
 
@@ -67,9 +102,12 @@ fn between_rows<S: Simd>(track: &Track<S>, rows: [usize; 2], place: f32, share: 
         .mul_add(place, track.eye_fraction - first.wrapping_add(moved) as f32)
         .max(0.0)
         .min(6.99);
-    let [near, far] = rows.map(|row| track.plane.samples.index(row, column));
-    along_window(track, near, within)
-        .mix(along_window(track, far, within), splat(within.simd, share))
+    let samples = &track.plane.samples;
+    let (near, far) = (
+        samples.cells().window(samples.index(rows[0], column)),
+        samples.cells().window(samples.index(rows[1], column)),
+    );
+    along_window(near, within).mix(along_window(far, within), splat(within.simd, share))
 }
 
 impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
@@ -130,26 +168,9 @@ impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
             self.advance(lanes, None, sample, start * length, Some(length));
         }
         if !stretch.careful {
-            for first in (0..stretch.count).step_by(LANES) {
-                let windows =
-                    track.windows(stretch, lane_numbers(self.slope.simd) + first as i32 as f32);
-                horizon.make_room();
-                for (step, place) in windows
-                    .places
-                    .to_array()
-                    .into_iter()
-                    .enumerate()
-                    .take(stretch.count - first)
-                {
-                    track.plane.samples.expect(windows.onward[step] as usize);
-                    let sample = along_window(
-                        track,
-                        windows.indices[step] as usize,
-                        track.drift.mul_add(place, windows.starts[step]),
-                    );
-                    self.advance(lanes, Some(horizon), sample, place * length, None);
-                }
-            }
+            let progress;
+            (*self, progress) = self.whole_rows(*lanes, track, stretch, horizon.for_run());
+            horizon.take_up(progress);
             return;
         }
         for _ in 0..stretch.count {

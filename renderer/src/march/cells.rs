@@ -2,9 +2,9 @@
 
 use skyridge_terrain::Edges;
 
-use super::horizon::{Horizon, NO_NEARNESS};
+use super::horizon::{Horizon, NO_NEARNESS, Progress};
 use super::walk::{Lanes, NEAREST, Profile, Stretch, Track};
-use crate::scene::strips::Strips;
+use crate::scene::strips::{StoredCells, Strips};
 use crate::scene::texels::TexelMap;
 use crate::shade::air;
 use crate::simd::*;
@@ -28,21 +28,38 @@ pub(super) struct Crossing<S: Simd> {
     /// The slope up to which the cell covers the picture.
     slope: Floats<S>,
     /// Where the window is stored, and each line's cell in it.
-    index: usize,
+    index: u32,
     within: Words<S>,
     /// The middle of the way, in columns and rows of the plane.
     column: Floats<S>,
     row: f32,
 }
 
-/// What is recorded of a cell.
-pub(super) trait Paint<'a, S: Simd, const N: usize> {
+/// Turns a crossing into one or two spans.
+pub(super) trait Record<S: Simd, const N: usize>: Copy {
+    /// Says that the cells at an index will soon be needed.
+    fn expect(&self, _index: u32) {}
+    fn record(&self, crossing: Crossing<S>, horizon: &mut Horizon<S, N>);
+}
+
+/// What is drawn of the cells.
+pub(super) trait Paint<'a, S: Simd, const N: usize>: Record<S, N> {
     fn new(view: &'a View<'a>, lanes: &Lanes<S>) -> Self;
     fn sky(&self) -> [u32; N];
-    fn start_level(&mut self, track: &Track<S>);
-    /// Says that the cells at an index will soon be needed.
-    fn expect(&self, _index: usize) {}
-    fn record(&self, crossing: Crossing<S>, horizon: &mut Horizon<S, N>);
+    fn start_level(&mut self, _track: &Track<S>) {}
+
+    #[inline(always)]
+    fn whole_rows(
+        &self,
+        lanes: &Lanes<S>,
+        track: &Track<S>,
+        stretch: Stretch,
+        stride: usize,
+        horizon: &mut Horizon<S, N>,
+    ) {
+        let progress = whole_rows(*self, lanes, track, stretch, stride, horizon.for_run());
+        horizon.take_up(progress);
+    }
 }
 
 pub(super) struct Cells<S: Simd, P> {
@@ -60,40 +77,6 @@ impl<S: Simd, P> Cells<S, P> {
             .filter(|&texels| track.level == 0 && texels > 1.0)
     }
 
-    /// Crosses the cells under `within`, which counts from the window's first column.
-    #[inline(always)]
-    fn cross<'a, const N: usize>(&self, lanes: &Lanes<S>, horizon: &mut Horizon<S, N>, way: Way<S>)
-    where
-        P: Paint<'a, S, N>,
-    {
-        let ([mut entry, mut exit], mut within) = (way.inverses, way.within);
-        if way.edge.is_some() {
-            (entry, exit, within) = (
-                lanes.onto_land(entry),
-                lanes.onto_land(exit),
-                within.max(0.0).min(7.5),
-            );
-        }
-        let [sample, _] = window_pairs(way.samples.window(way.index), within.whole());
-        let bed = sample.mul_add(lanes.scale, lanes.offset);
-        let top = bed.max(lanes.water);
-        let mut slope = (top * entry).max(top * exit);
-        if let Some([from, to]) = way.edge {
-            slope = lanes.only_land(slope, from, to);
-        }
-        let crossing = Crossing {
-            bed,
-            top,
-            inverse_entry: entry,
-            slope,
-            index: way.index,
-            within: within.whole(),
-            column: within + way.column as f32,
-            row: way.row,
-        };
-        self.paint.record(crossing, horizon);
-    }
-
     /// Crosses part of a row, in which a line passes into the next column at most once.
     #[inline(always)]
     fn cross_exactly<'a, const N: usize>(
@@ -108,7 +91,6 @@ impl<S: Simd, P> Cells<S, P> {
         P: Paint<'a, S, N>,
     {
         let [from, to] = places;
-        horizon.make_room();
         let first = track.first_column(from, to);
         let (column, moved) = track.column(first);
         let start = track.eye_fraction - first.wrapping_add(moved) as f32;
@@ -129,7 +111,7 @@ impl<S: Simd, P> Cells<S, P> {
             // A part of no length takes the other one's cell.
             let middle = exit.simd_gt(entry).select(entry + exit, ends[0] + ends[2]) * 0.5;
             let way = Way {
-                samples: &track.plane.samples,
+                samples: track.plane.samples.cells(),
                 index: track.plane.samples.index(row, column),
                 column,
                 within: track.drift.mul_add(middle, start),
@@ -140,20 +122,52 @@ impl<S: Simd, P> Cells<S, P> {
                 ],
                 edge: Some([from * track.row_length, to * track.row_length]),
             };
-            self.cross(lanes, horizon, way);
+            horizon.make_room();
+            self.paint.record(way.crossing(lanes), horizon);
         }
     }
 }
 
 struct Way<'a, S: Simd> {
-    samples: &'a Strips<u16>,
-    index: usize,
+    samples: StoredCells<'a, u16>,
+    index: u32,
     column: i32,
     within: Floats<S>,
     row: f32,
     inverses: [Floats<S>; 2],
     /// The distances that it spans, if some line's land may begin or end there.
     edge: Option<[f32; 2]>,
+}
+
+impl<S: Simd> Way<'_, S> {
+    #[inline(always)]
+    fn crossing(self, lanes: &Lanes<S>) -> Crossing<S> {
+        let ([mut entry, mut exit], mut within) = (self.inverses, self.within);
+        if self.edge.is_some() {
+            (entry, exit, within) = (
+                lanes.onto_land(entry),
+                lanes.onto_land(exit),
+                within.max(0.0).min(7.5),
+            );
+        }
+        let [sample, _] = window_pairs(self.samples.window(self.index), within.whole());
+        let bed = sample.mul_add(lanes.scale, lanes.offset);
+        let top = bed.max(lanes.water);
+        let mut slope = (top * entry).max(top * exit);
+        if let Some([from, to]) = self.edge {
+            slope = lanes.only_land(slope, from, to);
+        }
+        Crossing {
+            bed,
+            top,
+            inverse_entry: entry,
+            slope,
+            index: self.index,
+            within: within.whole(),
+            column: within + self.column as f32,
+            row: self.row,
+        }
+    }
 }
 
 impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cells<S, P> {
@@ -208,7 +222,7 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
         stretch: Stretch,
         horizon: &mut Horizon<S, N>,
     ) {
-        let (simd, direction) = (self.simd, track.direction as isize);
+        let direction = track.direction as isize;
         if stretch.careful {
             for index in 0..stretch.count {
                 let (row, place) = (
@@ -243,37 +257,64 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
         } else {
             1
         };
+        self.paint
+            .whole_rows(lanes, track, stretch, stride, horizon);
+    }
+}
+
+/// Crosses every row of a stretch, or every other one.
+#[inline(never)]
+fn whole_rows<S: Simd, const N: usize>(
+    record: impl Record<S, N>,
+    lanes: &Lanes<S>,
+    track: &Track<S>,
+    stretch: Stretch,
+    stride: usize,
+    horizon: Horizon<S, N>,
+) -> Progress<S> {
+    let simd = track.drift.simd;
+    outlined!(simd, {
+        let (record, lanes, mut horizon) = (record, *lanes, horizon);
+        let (samples, drift, half) = (
+            track.plane.samples.cells(),
+            track.drift,
+            stride as i32 as f32 / 2.0,
+        );
         let skipped = stretch.first_row & (stride - 1);
         let count = (stretch.count + stride - 1 - skipped) >> (stride - 1);
         for first in (0..count).step_by(LANES) {
             let steps =
-                lane_numbers(simd).mul_add(stride as f32, (first * stride + skipped) as i32 as f32);
-            let (windows, half) = (track.windows(stretch, steps), stride as f32 / 2.0);
+                lane_numbers(simd).mul_add(half * 2.0, (first * stride + skipped) as i32 as f32);
+            let windows = track.windows(stretch, steps);
             let entries = (1.0 / ((windows.places - half) * track.row_length)).to_array();
             let exits = (1.0 / ((windows.places + half) * track.row_length)).to_array();
             let rows = steps
-                .mul_add(direction as f32, stretch.first_row as i32 as f32 + 0.5)
+                .mul_add(
+                    track.direction as f32,
+                    stretch.first_row as i32 as f32 + 0.5,
+                )
                 .to_array();
             let (places, columns) = (windows.places.to_array(), windows.columns.to_array());
-            horizon.make_room();
             for step in 0..(count - first).min(LANES) {
-                track.plane.samples.expect(windows.onward[step] as usize);
-                self.paint.expect(windows.onward[step] as usize);
+                samples.expect(windows.onward[step]);
+                record.expect(windows.onward[step]);
                 let way = Way {
-                    samples: &track.plane.samples,
-                    index: windows.indices[step] as usize,
+                    samples,
+                    index: windows.indices[step],
                     column: columns[step] as i32,
-                    within: track.drift.mul_add(places[step], windows.starts[step]),
+                    within: drift.mul_add(places[step], windows.starts[step]),
                     row: rows[step],
                     inverses: [splat(simd, entries[step]), splat(simd, exits[step])],
                     edge: None,
                 };
-                self.cross(lanes, horizon, way);
+                record.record(way.crossing(&lanes), &mut horizon);
             }
         }
-    }
+        horizon.progress()
+    })
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct CellNearness;
 
 impl<'a, S: Simd> Paint<'a, S, 2> for CellNearness {
@@ -286,14 +327,12 @@ impl<'a, S: Simd> Paint<'a, S, 2> for CellNearness {
     fn sky(&self) -> [u32; 2] {
         NO_NEARNESS
     }
+}
 
-    #[inline(always)]
-    fn start_level(&mut self, _: &Track<S>) {}
-
+impl<S: Simd> Record<S, 2> for CellNearness {
     #[inline(always)]
     fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 2>) {
         let zero = splat(cell.top.simd, 0.0);
-        horizon.make_room();
         horizon.raise(
             (cell.top * cell.inverse_entry).min(cell.slope),
             horizon.nearness(cell.inverse_entry, zero),
@@ -305,6 +344,7 @@ impl<'a, S: Simd> Paint<'a, S, 2> for CellNearness {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct CellColors<'a, S: Simd> {
     view: &'a View<'a>,
     colors: &'a TexelMap,
@@ -313,7 +353,7 @@ pub(super) struct CellColors<'a, S: Simd> {
     /// 1 where the map repeats, else 0.
     wraps: f32,
     /// The colours of this level's cells, unless it takes them from the colour map.
-    by_cell: Option<&'a Strips<u32>>,
+    by_cell: Option<StoredCells<'a, u32>>,
     /// The level of the colour map in use, from its first cell on.
     texels: &'a [u32],
     maps_per_column: f32,
@@ -354,7 +394,12 @@ impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
     #[inline(always)]
     fn start_level(&mut self, track: &Track<S>) {
         let (cells, axis) = (track.plane.grid.size, self.axis);
-        self.by_cell = self.view.scene.cell_colors().plane(track.level, axis);
+        self.by_cell = self
+            .view
+            .scene
+            .cell_colors()
+            .plane(track.level, axis)
+            .map(Strips::cells);
         let level = self.colors.level_for(
             self.view.scene.ground.heights.rows(track.level).grid,
             track.level,
@@ -371,7 +416,43 @@ impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
     }
 
     #[inline(always)]
-    fn expect(&self, index: usize) {
+    fn whole_rows(
+        &self,
+        lanes: &Lanes<S>,
+        track: &Track<S>,
+        stretch: Stretch,
+        stride: usize,
+        horizon: &mut Horizon<S, 1>,
+    ) {
+        let progress = match self.by_cell {
+            Some(colors) if self.view.plain => {
+                whole_rows(colors, lanes, track, stretch, stride, horizon.for_run())
+            }
+            _ => whole_rows(*self, lanes, track, stretch, stride, horizon.for_run()),
+        };
+        horizon.take_up(progress);
+    }
+}
+
+/// Colours just as they are stored.
+impl<S: Simd> Record<S, 1> for StoredCells<'_, u32> {
+    #[inline(always)]
+    fn expect(&self, index: u32) {
+        StoredCells::expect(*self, index);
+    }
+
+    #[inline(always)]
+    fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 1>) {
+        horizon.raise(
+            cell.slope,
+            [window_words(self.window(cell.index), cell.within)],
+        );
+    }
+}
+
+impl<S: Simd> Record<S, 1> for CellColors<'_, S> {
+    #[inline(always)]
+    fn expect(&self, index: u32) {
         if let Some(colors) = self.by_cell {
             colors.expect(index);
         }

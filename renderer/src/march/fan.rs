@@ -77,7 +77,16 @@ pub(super) struct Fan {
 #[derive(Default)]
 pub(super) struct Bundle {
     pub lines: Vec<Line>,
+    pub row_count: usize,
+    /// Of a rectangle, only the first.
     pub rows: Vec<Run>,
+}
+
+impl Bundle {
+    /// Whether its pixels are `BUNDLE` whole columns of the picture.
+    pub fn is_rectangle(&self) -> bool {
+        self.rows.len() < self.row_count
+    }
 }
 
 /// A bundle's pixels in one row.
@@ -182,15 +191,11 @@ impl Fan {
         bundle.rows.clear();
         bundle.lines.clear();
         let (mut first_row, mut row_count) = (self.first_row, 0);
-        let mut columns = (0, 0);
         for (number, row) in (self.first_row..).zip(&self.rows) {
-            if !self.upright || number == self.first_row {
-                columns = (
-                    row.first_column_from(first_line as f64),
-                    row.first_column_from(next_line as f64),
-                );
-            }
-            let (start, end) = columns;
+            let (start, end) = (
+                row.first_column_from(first_line as f64),
+                row.first_column_from(next_line as f64),
+            );
             if start >= end && row_count == 0 {
                 first_row += 1;
                 continue;
@@ -204,11 +209,16 @@ impl Fan {
                 first_line: (row.line_of(start as f64) - first_line as f64) as f32,
                 lines_per_pixel: row.lines_per_column as f32,
             });
+            if self.upright && end - start == BUNDLE {
+                row_count = self.rows.len();
+                break;
+            }
             if start < end {
                 row_count = bundle.rows.len();
             }
         }
         bundle.rows.truncate(row_count);
+        bundle.row_count = row_count;
 
         let ray = |line: i64, row: f64| {
             let (start, spacing) = self.lines_in_row(row);
@@ -264,29 +274,31 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+            #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
-        /// The sweep's unchecked writes rest on this.
-        #[test]
-        fn bundles_share_no_pixel_and_miss_none(pitch in angle(), roll in angle(), fov in 0.1_f32..179.0, width in 1_u32..200, height in 1_u32..200) {
-            let camera = Camera::new(Vec3::ZERO).with_look(10.0, pitch, roll).with_fov(fov);
-            let lens = Lens::new(&camera, UVec2::new(width, height));
-            let (mut fan, mut bundle) = (Fan::default(), Bundle::default());
-            let mut owners = vec![None; lens.width * lens.height];
-            for (number, side) in SIDES.into_iter().enumerate() {
-                fan.aim(&lens, side);
-                for index in 0..fan.bundle_count() {
-                    fan.bundle(index, &mut bundle);
-                    for run in &bundle.rows {
-                        prop_assert!(run.count <= BUNDLE);
-                        for pixel in 0..run.count {
-                            let before = owners[run.first_pixel + pixel * fan.column_step].replace(number);
-                            prop_assert_ne!(before, Some(number));
+            /// The sweep's unchecked writes rest on this.
+            #[test]
+            fn bundles_share_no_pixel_and_miss_none(pitch in angle(), roll in angle(), fov in 0.1_f32..179.0, width in 1_u32..200, height in 1_u32..200) {
+                let camera = Camera::new(Vec3::ZERO).with_look(10.0, pitch, roll).with_fov(fov);
+                let lens = Lens::new(&camera, UVec2::new(width, height));
+                let (mut fan, mut bundle) = (Fan::default(), Bundle::default());
+                let mut owners = vec![None; lens.width * lens.height];
+                for (number, side) in SIDES.into_iter().enumerate() {
+                    fan.aim(&lens, side);
+                    for index in 0..fan.bundle_count() {
+                        fan.bundle(index, &mut bundle);
+                        for row in 0..bundle.row_count {
+    let below = |first: Run| Run { first_pixel: first.first_pixel.wrapping_add_signed(row as isize * fan.row_step), ..first };
+    let run = if bundle.is_rectangle() { below(bundle.rows[0]) } else { bundle.rows[row] };
+                            prop_assert!(run.count <= BUNDLE);
+                            for pixel in 0..run.count {
+                                let before = owners[run.first_pixel + pixel * fan.column_step].replace(number);
+                                prop_assert_ne!(before, Some(number));
+                            }
                         }
                     }
                 }
+                prop_assert!(owners.iter().all(Option::is_some));
             }
-            prop_assert!(owners.iter().all(Option::is_some));
         }
-    }
 }

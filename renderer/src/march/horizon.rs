@@ -10,7 +10,7 @@ use crate::simd::*;
 /// For each row, `N` words for each lane. A first word of 0 means that no span starts there.
 pub(super) type PacketSpans<'a, const N: usize> = &'a mut [[[u32; LANES]; N]];
 
-const QUEUE: usize = 128;
+const QUEUE: usize = 256;
 
 /// The span that shows nothing: a nearness of 0, written so that its bits are not 0.
 pub(super) const NO_NEARNESS: [u32; 2] = [(-0.0_f32).to_bits(), 0];
@@ -40,19 +40,22 @@ impl Spans {
 }
 
 /// Spans that wait to be recorded: the slope that each reaches, and its words.
+#[repr(align(64))]
 pub(super) struct Queue<const N: usize> {
-    slopes: [[u32; LANES]; QUEUE],
+    slopes: [[f32; LANES]; QUEUE],
     spans: [[[u32; LANES]; N]; QUEUE],
 }
 
 impl<const N: usize> Queue<N> {
     pub fn new() -> Self {
         Self {
-            slopes: [[0; LANES]; QUEUE],
+            slopes: [[0.0; LANES]; QUEUE],
             spans: [[[0; LANES]; N]; QUEUE],
         }
     }
 }
+
+pub(super) struct Progress<S: Simd>(Floats<S>, usize);
 
 /// Distances are along the axis that the lines mostly follow, and a slope is height over that distance.
 pub(super) struct Horizon<'a, S: Simd, const N: usize> {
@@ -124,10 +127,33 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         let (slope, slot) = (slope.min(self.top), self.queued % QUEUE);
         self.queued += usize::from(slope.simd_gt(self.slope).any_true());
         self.slope = slope.max(self.slope);
-        self.queue.slopes[slot] = self.slope.bitcast::<u32>().to_array();
+        self.queue.slopes[slot] = self.slope.to_array();
         for (queued, word) in self.queue.spans[slot].iter_mut().zip(span) {
             *queued = word.to_array();
         }
+    }
+
+    /// A copy with room for 128 spans, which a tight loop can keep in registers. `take_up` its progress after.
+    #[inline(always)]
+    pub fn for_run(&mut self) -> Horizon<'_, S, N> {
+        if self.queued >= QUEUE / 2 {
+            self.record();
+        }
+        Horizon {
+            spans: self.spans,
+            queue: self.queue,
+            ..*self
+        }
+    }
+
+    #[inline(always)]
+    pub fn progress(&self) -> Progress<S> {
+        Progress(self.slope, self.queued)
+    }
+
+    #[inline(always)]
+    pub fn take_up(&mut self, progress: Progress<S>) {
+        Progress(self.slope, self.queued) = progress;
     }
 
     #[inline(always)]
@@ -156,18 +182,19 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         spans: PacketSpans<N>,
         queue: &mut Queue<N>,
         count: usize,
-        mut filled: Words<S>,
+        filled: Words<S>,
         [run, climb]: [[Floats<S>; 2]; 2],
     ) -> Words<S> {
         outlined!(simd, {
-            let rows = (spans.len() - 1) as f32;
-            for entry in &mut queue.slopes[..count] {
-                let slope = Words::load_array(simd, std::mem::replace(entry, filled.to_array()))
-                    .bitcast::<f32>();
-                let row = slope.mul_sub(run[0], climb[0]) / (-slope).mul_add(run[1], climb[1]);
+            let (rows, mut filled, run, climb) = ((spans.len() - 1) as f32, filled, run, climb);
+            let mut scatter = Scatter::<N, QUEUE>::new(spans);
+            for &slope in &queue.slopes[..count] {
+                scatter.push(filled);
+                let slope = Floats::load_array(simd, slope);
+                let row = slope.mul_sub(run[0], climb[0]) / slope.mul_add(-run[1], climb[1]);
                 filled = filled.max((row + 1.0).max(0.0).min(rows).whole());
             }
-            scatter(simd, spans, &mut queue.slopes[..count], &queue.spans);
+            scatter.store(&queue.spans);
             filled
         })
     }

@@ -102,7 +102,7 @@ impl<'a> Job<'a> {
         if bundle.rows.is_empty() {
             return;
         }
-        let mut packets = spans.packets::<N>(bundle.rows.len());
+        let mut packets = spans.packets::<N>(bundle.row_count);
         let (mut queue, mut land_rows) = (Queue::new(), 0);
         for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
             let rows = outlined!(

@@ -7,7 +7,7 @@ use super::horizon::PacketSpans;
 use crate::simd::*;
 
 /// How many rows ahead the picture's memory is asked for.
-const LOOK_AHEAD: isize = 8;
+const LOOK_AHEAD: isize = 16;
 /// Neighbouring lines whose nearness differs by more than this share show different hills.
 const SAME_SURFACE: f32 = 0.06;
 
@@ -25,22 +25,32 @@ pub(super) fn bundle<S: Simd, const N: usize>(
     canvas: &Canvas,
 ) {
     let mut spans = [[Words::splat(simd, 0); N]; PACKETS];
-    let land_rows = (land_rows + 1).min(bundle.rows.len());
-    if fan.upright && bundle.rows[0].count == BUNDLE {
-        let mut values = [Words::splat(simd, 0); PACKETS];
-        for (row, run) in bundle.rows.iter().enumerate() {
-            canvas.expect(
-                run.first_pixel
-                    .wrapping_add_signed(LOOK_AHEAD * fan.row_step),
-                BUNDLE,
-            );
+    let land_rows = (land_rows + 1).min(bundle.row_count);
+    if bundle.is_rectangle() {
+        let (mut values, mut start) =
+            ([Words::splat(simd, 0); PACKETS], bundle.rows[0].first_pixel);
+        // Cut to one known length, they need no bounds checks.
+        let [a, b, c, d, e, f, g, h] = packets;
+        let packets = [
+            &mut a[..land_rows],
+            &mut b[..land_rows],
+            &mut c[..land_rows],
+            &mut d[..land_rows],
+            &mut e[..land_rows],
+            &mut f[..land_rows],
+            &mut g[..land_rows],
+            &mut h[..land_rows],
+        ];
+        for row in 0..bundle.row_count {
+            canvas.expect(start.wrapping_add_signed(LOOK_AHEAD * fan.row_step), BUNDLE);
             if row < land_rows {
                 for packet in 0..PACKETS {
                     values[packet] = advance(&mut spans[packet], &mut packets[packet][row], row);
                 }
             }
             // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
-            unsafe { canvas.write_vectors(run.first_pixel, values) };
+            unsafe { canvas.write_vectors(start, values) };
+            start = start.wrapping_add_signed(fan.row_step);
         }
         return;
     }

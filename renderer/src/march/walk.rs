@@ -42,6 +42,7 @@ pub(super) trait Profile<'a, S: Simd, const N: usize> {
 }
 
 /// What holds for eight lines at every level. Distances are along their axis.
+#[derive(Clone, Copy)]
 pub(super) struct Lanes<S: Simd> {
     pub axis: usize,
     /// Distance over the ground per unit of distance.
@@ -86,6 +87,10 @@ pub(super) struct Track<'a, S: Simd> {
     most_drift: f32,
     pub eye_fraction: f32,
     eye_column: i32,
+    width: f32,
+    per_width: f32,
+    /// What going once round the map adds to a column.
+    lap: f32,
     /// Columns toward the lines that are marched next.
     onward: f32,
 }
@@ -113,20 +118,13 @@ impl<S: Simd> Track<'_, S> {
     /// The plane's columns for ones counted from the eye's, a place for each lane.
     #[inline(always)]
     fn columns(&self, from_eye: Floats<S>) -> Words<S> {
-        let (columns, width) = (
-            from_eye + self.eye_column as f32,
-            self.plane.grid.size.x as f32,
-        );
-        let laps = if self.plane.grid.edges == Edges::Wrap {
-            width
-        } else {
-            0.0
-        };
-        ((columns + 0.5) * (1.0 / width))
+        let columns = from_eye + self.eye_column as f32;
+        columns
+            .mul_add(self.per_width, self.per_width / 2.0)
             .floor()
-            .mul_add(-laps, columns)
+            .mul_add(self.lap, columns)
             .max(-1.0)
-            .min(width - 1.0)
+            .min(self.width - 1.0)
             .whole()
     }
 
@@ -163,54 +161,22 @@ impl<S: Simd> Track<'_, S> {
     /// The first column that any line touches between two places, counted from the eye's.
     #[inline(always)]
     pub fn first_column(&self, from: f32, to: f32) -> i32 {
-        floor(self.eye_fraction + self.least_drift * if self.least_drift < 0.0 { to } else { from })
-    }
-
-    /// Brings the eye's column round by whole maps, so that columns near a place seldom need wrapping.
-    #[inline(always)]
-    fn follow(&mut self, place: f32) {
-        if self.plane.grid.edges == Edges::Wrap {
-            let from_eye = self.first_column(place, place);
-            self.eye_column = self.column(from_eye).0.wrapping_sub(from_eye);
-        }
+        (self.eye_fraction + self.least_drift * if self.least_drift < 0.0 { to } else { from })
+            .floor() as i32
     }
 
     /// For each lane's block of rows between two places, a height that no line's samples pass.
     #[inline(always)]
-    fn fine_highest(&self, rows: Words<S>, from: Floats<S>, to: Floats<S>) -> Floats<S> {
+    fn highest(&self, rows: Words<S>, from: Floats<S>, to: Floats<S>) -> Floats<S> {
         let from = from.max(0.0);
         let first = (from * self.least_drift).min(to * self.least_drift) + self.eye_fraction;
         let last_start = (from * self.most_drift).max(to * self.most_drift)
-            + (self.eye_fraction + 1.0 - Maxima::<3>::ROWS as f32);
-        let maxima = &self.plane.fine;
+            + (self.eye_fraction + 1.0 - Maxima::REACH as f32);
+        let maxima = &self.plane.maxima;
         maxima
             .gather(rows, self.columns(first.floor()))
             .max(maxima.gather(rows, self.columns(last_start.max(first).floor())))
     }
-
-    #[inline(always)]
-    fn coarse_highest(&self, row: usize, from: f32, to: f32) -> u16 {
-        let (maxima, reach) = (&self.plane.coarse, Maxima::<6>::ROWS as i32);
-        let mut column = self.first_column(from, to);
-        let last = floor(
-            self.eye_fraction + self.most_drift * if self.most_drift < 0.0 { from } else { to },
-        )
-        .saturating_add(1);
-        let last_start = last.saturating_sub(reach).max(column);
-        let mut highest = maxima.at(row, self.column(last_start).0);
-        loop {
-            highest = highest.max(maxima.at(row, self.column(column).0));
-            column = column.saturating_add(reach + 1);
-            if column >= last_start {
-                return highest;
-            }
-        }
-    }
-}
-
-#[inline(always)]
-pub(super) fn floor(value: f32) -> i32 {
-    value.floor() as i32
 }
 
 /// Up to eight steps, one in each lane.
@@ -252,9 +218,9 @@ pub(super) fn packet<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
     spans: PacketSpans<N>,
     queue: &mut Queue<N>,
 ) -> usize {
-    let cell_size = view.scene.ground.heights.levels[0].cell_size;
+    let per_cell = view.scene.ground.heights.levels[0].cell_size.recip();
     let course = |line: &Line| {
-        let cells = line.ground_direction / cell_size;
+        let cells = line.ground_direction * per_cell;
         let axis = usize::from(cells.y.abs() > cells.x.abs());
         (axis, cells[axis].signum())
     };
@@ -368,29 +334,6 @@ fn extremes(values: [f64; LANES]) -> (f64, f64) {
         })
 }
 
-/// The steepest slope of samples so high, between two distances.
-#[inline(always)]
-fn steepest<S: Simd>(
-    lanes: &Lanes<S>,
-    samples: Floats<S>,
-    from: Floats<S>,
-    to: Floats<S>,
-) -> Floats<S> {
-    let height = samples.mul_add(lanes.scale, lanes.offset).max(lanes.water);
-    height / height.simd_gt(0.0).select(from.max(1e-20), to)
-}
-
-/// Whether ground so steep, from a distance on, could rise above any line's horizon.
-#[inline(always)]
-fn may_show<S: Simd, const N: usize>(
-    lanes: &Lanes<S>,
-    horizon: &Horizon<S, N>,
-    slope: Floats<S>,
-    from: f32,
-) -> bool {
-    (horizon.slope.simd_lt(slope.min(horizon.top)) & lanes.exit.simd_gt(from)).any_true()
-}
-
 #[inline(always)]
 fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
     simd: S,
@@ -402,11 +345,12 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
 ) {
     let (ground, axis) = (&view.scene.ground, course.axis);
     let summit = *ground.map.sample_range().end();
-    let above_summit = f64::from(-(f32::from(summit) * lanes.scale + lanes.offset)).max(0.0);
+    let summit_height = (f32::from(summit) * lanes.scale + lanes.offset).max(lanes.water);
+    let above_summit = f64::from(-summit_height).max(0.0);
     let (least_drift, most_drift) = extremes(course.drift);
     let (first_entry, last_entry) = extremes(course.land.map(|land| land.0));
     let (first_exit, last_exit) = extremes(course.land.map(|land| land.1));
-    let stretch = least_drift.hypot(1.0);
+    let stretch = (least_drift * least_drift + 1.0).sqrt();
     let [before, after] = P::REACH;
 
     // The distance up to which the lines are done.
@@ -430,7 +374,7 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
         let plane = &level.planes[axis];
         let eye_column = view.eye[1 - axis] / column_width - 0.5 + P::ROUNDING;
         let to_columns = row_length / column_width;
-        let mut track = Track {
+        let track = Track {
             level: number,
             plane,
             row_length: row_length as f32,
@@ -440,7 +384,14 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             most_drift: (most_drift * to_columns) as f32,
             eye_fraction: (eye_column - eye_column.floor()) as f32,
             eye_column: eye_column.floor() as i32,
-            onward: 20_f32.copysign((course.drift[LANES - 1] - course.drift[0]) as f32),
+            width: plane.grid.size.x as f32,
+            per_width: 1.0 / plane.grid.size.x as f32,
+            lap: if plane.grid.edges == Edges::Wrap {
+                -(plane.grid.size.x as f32)
+            } else {
+                0.0
+            },
+            onward: 12_f32.copysign((course.drift[LANES - 1] - course.drift[0]) as f32),
         };
         profile.start_level(&track);
 
@@ -464,71 +415,63 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
         };
 
         // Two blocks of maxima cover the lines unless odd sides have made this level's cells oblong.
-        let fine_maxima_cover = track.least_drift.abs().max(track.most_drift.abs()) < 1.05;
+        let careful_within = profile.careful_within(&track);
+        let maxima_cover = track.least_drift.abs().max(track.most_drift.abs()) < 1.05;
         while step <= last_step {
             let row = grid.row(step * direction);
             let count =
-                rows_left(step, row, Maxima::<6>::ROWS).min((last_step - step) as usize + 1);
+                rows_left(step, row, Maxima::ROWS * LANES).min((last_step - step) as usize + 1);
             let (place, row_before) = (
                 (step as f64 - eye_step) as f32,
                 grid.row((step - 1) * direction),
             );
-            let first_count = rows_left(step, row, Maxima::<3>::ROWS).min(count);
+            let first_count = rows_left(step, row, Maxima::ROWS).min(count);
             step += count as i64;
 
-            let (from, to) = (place - before, place + (count - 1) as f32 + after);
-            let near_distance = from * row_length;
-            let (near, far) = (splat(simd, near_distance), splat(simd, to * row_length));
-            if !may_show(
-                lanes,
-                horizon,
-                steepest(lanes, splat(simd, summit.into()), near, lanes.exit),
-                near_distance,
-            ) {
+            // The lowest horizon of the lines that can still show something.
+            let near = (place - before) * row_length;
+            let open = horizon.slope.simd_lt(horizon.top) & lanes.exit.simd_gt(near);
+            let lowest = open
+                .select(horizon.slope, splat(simd, f32::MAX))
+                .reduce_min();
+            if summit_height
+                <= lowest
+                    * if summit_height > 0.0 {
+                        near.max(0.0)
+                    } else {
+                        last_exit as f32
+                    }
+                || lowest == f32::MAX
+            {
                 return;
             }
-            track.follow(place);
-            let mut highest = splat(simd, track.coarse_highest(row, from, to).into());
-            if !may_show(
-                lanes,
-                horizon,
-                steepest(lanes, highest, near, far),
-                near_distance,
-            ) {
-                continues = false;
-                continue;
-            }
 
-            // Each lane now stands for one fine block.
-            let ends = lane_numbers(simd).mul_add(LANES as f32, first_count as f32);
-            let starts = (ends - LANES as f32).max(0.0);
+            // Each lane now stands for one block. Testing them all against the horizon as it is now
+            // lets some hidden ones through, but saves more than that in branches.
+            let ends = lane_numbers(simd).mul_add(Maxima::ROWS as f32, first_count as i32 as f32);
+            let starts = (ends - Maxima::ROWS as f32).max(0.0);
             let (from, to) = (starts + (place - before), ends + (place - 1.0 + after));
-            if fine_maxima_cover {
-                highest = track.fine_highest(track.rows(row, starts), from, to);
-            }
-            let slopes = steepest(lanes, highest, from * row_length, to * row_length).to_array();
-            let distances =
-                from.max(highest.mul_add(lanes.scale, lanes.offset) * (-1.0 / row_length));
+            let highest = if maxima_cover {
+                track.highest(track.rows(row, starts), from, to)
+            } else {
+                splat(simd, summit.into())
+            };
+            let height = highest.mul_add(lanes.scale, lanes.offset).max(lanes.water);
+            let distance = height.simd_gt(0.0).select(from.max(0.0), to) * row_length;
+            let mut showing =
+                (height.simd_gt(distance * lowest) & starts.simd_lt(count as i32 as f32)).bits();
+            let distances = from.max(height * (-1.0 / row_length));
             let at_edge = from.simd_le(inland.0 + 1.0).bits() | to.simd_ge(inland.1 - 1.0).bits();
-            let careful = at_edge | distances.simd_lt(profile.careful_within(&track)).bits();
+            let careful = at_edge | distances.simd_lt(careful_within).bits();
             let distances = distances.to_array();
-
-            // Testing all blocks against the horizon as it is now lets some hidden ones through, but saves more in branches.
-            let blocks = 1 + (count - first_count).div_ceil(LANES);
-            let mut showing = 0;
-            for (block, slope) in slopes.into_iter().enumerate() {
-                showing |=
-                    u32::from(may_show(lanes, horizon, splat(simd, slope), near_distance)) << block;
-            }
-            showing &= (1 << blocks) - 1;
             let mut sampled_until = if continues { 0 } else { usize::MAX };
             while showing != 0 {
                 let block = showing.trailing_zeros() as usize % LANES;
                 let length = ((showing & !careful) >> block).trailing_ones().max(1) as usize;
                 showing &= u32::MAX << (block + length);
                 let [start, end] = [block, block + length].map(|block| {
-                    (block * LANES + first_count)
-                        .saturating_sub(LANES)
+                    (block * Maxima::ROWS + first_count)
+                        .saturating_sub(Maxima::ROWS)
                         .min(count)
                 });
                 let first_row = row.wrapping_add_signed(start as isize * direction as isize);

@@ -23,20 +23,21 @@ pub(crate) struct Level {
 pub(crate) struct Plane {
     pub grid: Grid,
     pub samples: Strips<u16>,
-    pub fine: Maxima<3>,
-    pub coarse: Maxima<6>,
+    pub maxima: Maxima,
 }
 
-/// The highest sample of overlapping blocks: `1 << SHIFT` rows and one more on either side, and
-/// from any column on at least `1 << SHIFT` further columns.
-pub(crate) struct Maxima<const SHIFT: u32> {
+/// The highest sample of overlapping blocks: [`Self::ROWS`] rows and one more on either side, and
+/// from any column on at least [`Self::REACH`] further columns.
+pub(crate) struct Maxima {
     stride: usize,
     highest: Vec<u16>,
 }
 
-impl<const SHIFT: u32> Maxima<SHIFT> {
-    pub const ROWS: usize = 1 << SHIFT;
-    const SPACING: usize = Self::ROWS / 2;
+impl Maxima {
+    pub const ROWS: usize = 8;
+    pub const REACH: usize = 8;
+    /// Columns from one block to the next.
+    const SPACING: usize = 4;
 
     fn new(grid: Grid) -> Self {
         let stride = (grid.width() + 1).div_ceil(Self::SPACING);
@@ -46,32 +47,45 @@ impl<const SHIFT: u32> Maxima<SHIFT> {
         }
     }
 
-    /// `column` is from -1 to the last.
-    #[inline(always)]
-    pub fn at(&self, row: usize, column: i32) -> u16 {
-        self.highest[(row >> SHIFT) * self.stride + (column + 1) as u32 as usize / Self::SPACING]
-    }
-
-    /// The same for each lane.
+    /// Columns are from -1 to the last.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, rows: Words<S>, columns: Words<S>) -> Floats<S> {
-        gather_short_pairs(
-            &self.highest,
-            (rows >> SHIFT) * self.stride as u32 + ((columns + 1) >> (SHIFT - 1)),
-        )[0]
+        let blocks = (rows >> Self::ROWS.ilog2()) * self.stride as u32
+            + ((columns + 1) >> Self::SPACING.ilog2());
+        gather_short_pairs(&self.highest, blocks)[0]
     }
 
-    /// Refills the blocks that hold any of these rows.
-    fn refresh(&mut self, grid: Grid, region: Region, fill: impl Fn(usize, &mut [u16]) + Sync) {
-        let mut region = region.grown(1);
+    /// Refills the blocks that hold any of a region's rows.
+    fn refresh(&mut self, samples: &Strips<u16>, region: Region) {
+        let (grid, mut region) = (samples.grid, region.grown(1));
         (region.start.x, region.end.x) = (0, grid.size.x.into());
         for Patch { columns, rows } in grid.patches(region) {
             let blocks = Patch {
                 columns,
-                rows: rows.start >> SHIFT..rows.end.div_ceil(Self::ROWS),
+                rows: rows.start / Self::ROWS..rows.end.div_ceil(Self::ROWS),
             };
             blocks.for_bands(&mut self.highest, self.stride, 1, |block, highest| {
-                fill(block << SHIFT, highest)
+                let (first, end) = (
+                    block * Self::ROWS,
+                    ((block + 1) * Self::ROWS).min(grid.height()),
+                );
+                for (strip, highest) in highest.chunks_mut(OWN_COLUMNS / Self::SPACING).enumerate()
+                {
+                    let mut columns = [0; STRIP_WIDTH];
+                    for row in first as i64 - 1..=end as i64 {
+                        columns
+                            .iter_mut()
+                            .zip(samples.strip(grid.row(row), strip))
+                            .for_each(|(highest, &sample)| *highest = sample.max(*highest));
+                    }
+                    for (highest, block) in highest.iter_mut().zip(
+                        columns
+                            .windows(Self::SPACING + Self::REACH)
+                            .step_by(Self::SPACING),
+                    ) {
+                        *highest = block.iter().fold(0, |highest, &sample| sample.max(highest));
+                    }
+                }
             });
         }
     }
@@ -82,8 +96,7 @@ impl Plane {
         Self {
             grid,
             samples: Strips::new(grid),
-            fine: Maxima::new(grid),
-            coarse: Maxima::new(grid),
+            maxima: Maxima::new(grid),
         }
     }
 
@@ -103,42 +116,7 @@ impl Plane {
 
     fn refresh(&mut self, region: Region, sample: impl Fn(usize, usize) -> u16 + Sync) {
         self.samples.refresh(region, sample);
-        self.refresh_maxima(region);
-    }
-
-    fn refresh_maxima(&mut self, region: Region) {
-        let Self {
-            grid,
-            samples,
-            fine,
-            coarse,
-        } = self;
-        fine.refresh(*grid, region, |first, highest| {
-            let end = (first + Maxima::<3>::ROWS).min(grid.height());
-            for (strip, highest) in (0..samples.count()).zip(highest.chunks_mut(OWN_COLUMNS / 4)) {
-                let mut columns = [0; STRIP_WIDTH];
-                for row in first as i64 - 1..=end as i64 {
-                    columns
-                        .iter_mut()
-                        .zip(samples.strip(grid.row(row), strip))
-                        .for_each(|(highest, &sample)| *highest = sample.max(*highest));
-                }
-                for (highest, block) in highest.iter_mut().zip(columns.windows(12).step_by(4)) {
-                    *highest = block.iter().fold(0, |highest, &sample| sample.max(highest));
-                }
-            }
-        });
-        coarse.refresh(*grid, region, |first, highest| {
-            let rows = (first..(first + Maxima::<6>::ROWS).min(grid.height())).step_by(8);
-            for (block, highest) in highest.iter_mut().enumerate() {
-                let columns =
-                    (0..12).map(|step| grid.column((block * 32 + step * 8) as i64 - 1) as i32);
-                let blocks = columns.flat_map(|column| rows.clone().map(move |row| (row, column)));
-                *highest = blocks.fold(0, |highest, (row, column)| {
-                    fine.at(row, column).max(highest)
-                });
-            }
-        });
+        self.maxima.refresh(&self.samples, region);
     }
 
     /// A sample of the next level.
@@ -146,7 +124,7 @@ impl Plane {
     fn coarser(&self, row: usize, column: usize) -> u16 {
         let ((left, across), (top, down)) = (self.grid.source(0, column), self.grid.source(1, row));
         let four = |offset: i64| {
-            let [a, b, c, d, ..] = *self.samples.window(
+            let [a, b, c, d, ..] = *self.samples.cells().window(
                 self.samples
                     .index(self.grid.row(top as i64 + offset), left as i32 - 1),
             );

@@ -1,11 +1,22 @@
-//! The light map: each cell's normal (east, south), the share of the sun that it sees, and its openness.
+//! The light map: each cell's normal (east, south), the share of the sun that it sees, and its exposure.
+//!
+//! Exposure is openness to the sky with broad noise added. It dims the sky light, and it decides where
+//! forest and snow lie, which saves the shading a lookup for that noise.
 
 use glam::{DVec2, I64Vec2, Vec3};
 
 use super::Ground;
+use super::noise::{BUMPS, DEVIATION};
 use super::region::{Patch, Region};
 use super::relief::OPENNESS_REACH;
 use super::texels::TexelMap;
+use super::tiling::lattice;
+
+/// The exposure of a plane, and how much a standard deviation of the noise adds.
+pub(crate) const PLANE_EXPOSURE: f32 = 0.68;
+pub(crate) const EXPOSURE_DEVIATION: f32 = 0.055;
+/// The noise repeats after about this many cells.
+const NOISE_CELLS: f32 = 440.0;
 
 const SUN_SHIFT: u32 = 16;
 const SUN_BITS: u32 = 0xFF << SUN_SHIFT;
@@ -47,6 +58,11 @@ pub(crate) fn sunlight(texel: u32) -> f32 {
     f32::from((texel >> SUN_SHIFT) as u8) / 255.0
 }
 
+/// How far, in deviations, a texel of the light map is less exposed than a plane.
+pub(crate) fn shelter(texel: u32) -> f32 {
+    (PLANE_EXPOSURE - f32::from((texel >> 24) as u8) / 255.0) / EXPOSURE_DEVIATION
+}
+
 pub(crate) fn bake(ground: &Ground, sun: Sun) -> TexelMap {
     let mut light = TexelMap::new(ground.survey_grid());
     let all = light.grid().all();
@@ -57,17 +73,30 @@ pub(crate) fn bake(ground: &Ground, sun: Sun) -> TexelMap {
 /// Follows a change of heights in a region, where no sample was or is above `peak`.
 pub(crate) fn refresh(light: &mut TexelMap, ground: &Ground, sun: Sun, region: Region, peak: u16) {
     let byte = |unit: f32| (unit * 255.0 + 0.5) as u8;
+    let noise = lattice(
+        light.grid().size.as_dvec2(),
+        NOISE_CELLS,
+        DVec2::new(0.92, 0.39),
+    );
+    let [per_column, per_row] =
+        [noise.x_axis, noise.y_axis].map(|step| (step * 2_f64.powi(32)).as_i64vec2());
+    let bumps = &*BUMPS;
     light.refresh(region.grown(OPENNESS_REACH as i64), |patch, mut rows| {
         let relief = ground.relief(&patch, OPENNESS_REACH);
         for row in patch.rows {
-            for ((texel, normal), openness) in rows
-                .row(row)
-                .iter_mut()
+            let cells = patch
+                .columns
+                .clone()
                 .zip(relief.normals(row))
-                .zip(relief.openness(row))
-            {
+                .zip(relief.openness(row));
+            for (texel, ((column, normal), openness)) in rows.row(row).iter_mut().zip(cells) {
+                let noise = (f32::from(
+                    bumps.at((per_column * column as i64 + per_row * row as i64).as_uvec2())[2],
+                ) - 128.0)
+                    / DEVIATION;
+                let exposure = PLANE_EXPOSURE + 0.62 * openness + EXPOSURE_DEVIATION * noise;
                 let [east, south] = [normal.x, normal.y].map(|part| byte(part * 0.5 + 0.5));
-                *texel = (*texel & SUN_BITS) | u32::from_le_bytes([east, south, 0, byte(openness)]);
+                *texel = (*texel & SUN_BITS) | u32::from_le_bytes([east, south, 0, byte(exposure)]);
             }
         }
     });

@@ -1,11 +1,10 @@
 //! The textures that cover the land, and where each one goes.
 
-use glam::{DMat2, DVec2, Vec2};
+use glam::Vec2;
 use skyridge_terrain::Heightmap;
 use skyridge_textures::Texture;
 
-use super::noise;
-use super::tiling::{Tiling, lattice};
+use super::tiling::Tiling;
 
 /// A texture for each kind of ground. They look best without features larger than a quarter of their side.
 #[derive(Clone, Copy, Debug)]
@@ -87,25 +86,12 @@ impl Materials {
         self.texture_size.max(1e-6)
     }
 
-    /// How the broadest noise lies on the land. Its rough value decides where forest grows.
-    pub(crate) fn broad_lattice(&self, extent: DVec2) -> DMat2 {
-        lattice(extent, self.size() * 110.0, DVec2::new(0.92, 0.39))
-    }
-
-    /// Above 0 where that noise, and the altitude, let forest grow. The shading has the same sum.
-    pub(crate) fn woodedness(
-        &self,
-        broad_lattice: DMat2,
-        place: DVec2,
-        altitude: f32,
-        rise: f32,
-    ) -> f32 {
-        let patches =
-            (f32::from(noise::BUMPS.at(broad_lattice * place)[2]) - 128.0) / noise::DEVIATION;
-        patches + ((self.tree_line - altitude) * (FOREST_THINNING / rise)).min(FOREST_BIAS)
+    /// Above 0 where forest grows. The shading has the same sum.
+    pub(crate) fn woodedness(&self, shelter: f32, altitude: f32, rise: f32) -> f32 {
+        shelter + ((self.tree_line - altitude) * (FOREST_THINNING / rise)).min(FOREST_BIAS)
     }
 }
 
-/// Deviations of noise in forest's favour well below the tree line, and how many it loses over the land's rise.
-pub(crate) const FOREST_BIAS: f32 = 0.15;
+/// Deviations of shelter in forest's favour well below the tree line, and how many it loses over the land's rise.
+pub(crate) const FOREST_BIAS: f32 = -0.85;
 pub(crate) const FOREST_THINNING: f32 = 22.0;

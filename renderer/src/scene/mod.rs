@@ -18,7 +18,7 @@ use glam::{DVec2, Vec2};
 use skyridge_terrain::Heightmap;
 use skyridge_textures::{Picture, Sprite};
 
-use crate::sprites::{Billboard, Scatter, SpriteId, Sprites};
+use crate::sprites::{Billboard, Grove, Scatter, SpriteId, Sprites};
 use cell_colors::CellColors;
 use heights::Heights;
 use light::Sun;
@@ -213,8 +213,7 @@ impl Scene {
     ///
     /// Set the water and the materials first. Far away, scattered billboards thin out.
     pub fn scatter(&mut self, rule: &Scatter) -> usize {
-        self.sprites
-            .scatter(rule, &self.ground, self.materials.as_ref())
+        self.sprites.add_grove(Grove::new(rule, self))
     }
 
     /// Reshapes the land as [`Heightmap::edit`] does, and brings colours, light and sprites up to date.

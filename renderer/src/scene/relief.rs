@@ -9,9 +9,6 @@ use super::region::{Grid, Patch};
 /// How far, in cells, a height bears on normals and on openness.
 pub(crate) const NORMAL_REACH: usize = 3;
 pub(crate) const OPENNESS_REACH: usize = 24;
-/// The openness of a plane. Hollows have less and ridges more.
-pub(crate) const PLANE_OPENNESS: f32 = 0.75;
-
 /// How a scene's heights are turned into normals.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Survey {
@@ -122,7 +119,7 @@ impl Relief {
             .map(|(east, south)| Vec3::new(-east, -south, 1.0).normalize_or(Vec3::Z))
     }
 
-    /// From 0 to 1, by how high the horizon stands in eight directions.
+    /// By how high the horizon stands in eight directions: 0 on a plane, less in hollows, more on ridges.
     pub fn openness(&self, row: usize) -> Vec<f32> {
         const DIRECTIONS: [(isize, isize); 8] = [
             (1, 0),
@@ -140,7 +137,7 @@ impl Relief {
             &[2, 5, 12, OPENNESS_REACH as isize]
         };
         let here = self.row(row, 0, 0);
-        let mut openness = vec![PLANE_OPENNESS; here.len()];
+        let mut openness = vec![0.0; here.len()];
         let mut steepest = vec![0.0_f32; here.len()];
         for (east, south) in DIRECTIONS {
             steepest.fill(f32::MIN);

@@ -32,10 +32,6 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
         }
     }
 
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
     #[inline(always)]
     fn start_of(&self, row: usize, strip: usize) -> usize {
         (((row >> ROW_SHIFT) * self.count + strip) * BAND_ROWS + row % BAND_ROWS) * STRIP_WIDTH
@@ -43,9 +39,9 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
 
     /// Where a cell is stored, in any grid of this size. The column is from -1 to the last.
     #[inline(always)]
-    pub fn index(&self, row: usize, column: i32) -> usize {
+    pub fn index(&self, row: usize, column: i32) -> u32 {
         let column = (column + 1) as u32 as usize;
-        self.start_of(row, column / OWN_COLUMNS) + column % OWN_COLUMNS
+        (self.start_of(row, column / OWN_COLUMNS) + column % OWN_COLUMNS) as u32
     }
 
     /// The same for each lane.
@@ -58,17 +54,8 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
     }
 
     #[inline(always)]
-    pub fn expect(&self, index: usize) {
-        prefetch(self.cells.as_ptr(), index);
-        prefetch(self.cells.as_ptr(), index + LANES - 1);
-    }
-
-    /// Eight cells of a row, from an index on.
-    #[inline(always)]
-    pub fn window(&self, index: usize) -> &[T; LANES] {
-        self.cells[index..index + LANES]
-            .first_chunk()
-            .expect("the slice is that long")
+    pub fn cells(&self) -> StoredCells<'_, T> {
+        StoredCells(&self.cells)
     }
 
     pub fn strip(&self, row: usize, strip: usize) -> &[T; STRIP_WIDTH] {
@@ -79,7 +66,7 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
 
     #[inline]
     pub fn at(&self, row: usize, column: usize) -> T {
-        self.cells[self.index(row, column as i32)]
+        self.cells[self.index(row, column as i32) as usize]
     }
 
     /// Fills `out` with the cells of a row from any column on.
@@ -98,7 +85,7 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
             } else {
                 STRIP_WIDTH - (inside + 1) % OWN_COLUMNS
             };
-            let cells = &self.cells[self.index(row, inside as i32)..][..count];
+            let cells = &self.cells[self.index(row, inside as i32) as usize..][..count];
             out[done..]
                 .iter_mut()
                 .zip(cells)
@@ -140,6 +127,26 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
                 },
             );
         }
+    }
+}
+
+/// The cells of [`Strips`], by index.
+#[derive(Clone, Copy)]
+pub(crate) struct StoredCells<'a, T>(&'a [T]);
+
+impl<'a, T> StoredCells<'a, T> {
+    /// Eight cells of a row, from an index on.
+    #[inline(always)]
+    pub fn window(self, index: u32) -> &'a [T; LANES] {
+        self.0[index as usize..index as usize + LANES]
+            .first_chunk()
+            .expect("the slice is that long")
+    }
+
+    /// Says that a window will soon be needed.
+    #[inline(always)]
+    pub fn expect(self, index: u32) {
+        prefetch(self.0.as_ptr(), index as usize + LANES / 2);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Four bytes for each cell of a grid over the land, at every level of detail.
 
-use glam::UVec2;
+use glam::{DVec2, I64Vec2, UVec2};
 
 use super::region::{Grid, Patch, Region, stride_for};
 
@@ -130,6 +130,13 @@ impl TexelMap {
 
     pub fn grid(&self) -> Grid {
         self.levels[0].grid
+    }
+
+    /// The full-size texel at shares of the map's width and height.
+    pub fn nearest(&self, place: DVec2) -> u32 {
+        let place = place * self.grid().size.as_dvec2();
+        let whole = place.as_i64vec2() - I64Vec2::from(place.cmplt(DVec2::ZERO));
+        self.levels[0].at(whole.x, whole.y)
     }
 
     /// The level that colours a level of the heights. The nearest land gets the stored colours.

@@ -8,6 +8,7 @@ use super::texels::bilinear;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tiling {
+    /// The last is one texel, the mean.
     pub levels: Vec<TilingLevel>,
 }
 
@@ -53,9 +54,14 @@ impl Tiling {
             };
             (finer.shifts != UVec2::ZERO).then(level)
         };
-        Self {
-            levels: std::iter::successors(Some(TilingLevel::new(shifts, texel)), halved).collect(),
+        let mut levels: Vec<_> =
+            std::iter::successors(Some(TilingLevel::new(shifts, texel)), halved).collect();
+        // The smallest levels show nothing but where the tiling repeats.
+        let kept = levels.len().saturating_sub(5).max(3);
+        if kept < levels.len() {
+            levels.drain(kept..levels.len() - 1);
         }
+        Self { levels }
     }
 
     /// Looks the palette up once for all. The mipmaps then mix true colours, which the palette may lack.
@@ -70,12 +76,14 @@ impl Tiling {
         self.levels[self.levels.len() - 1].texels[0].to_le_bytes()
     }
 
-    /// The filtered texel at a place, which counts repeats.
-    pub fn at(&self, place: DVec2) -> [u8; 4] {
+    /// The filtered texel at a place, in shares of 2^32 of a repeat.
+    #[inline]
+    pub fn at(&self, place: UVec2) -> [u8; 4] {
         let level = &self.levels[0];
-        let size = UVec2::ONE << level.shifts;
-        let place = (place * size.as_dvec2() - 0.5).rem_euclid(size.as_dvec2());
-        let (texel, share) = (place.as_uvec2().min(size - 1), place.fract().as_vec2());
+        let (texel, share) = (
+            place >> (32 - level.shifts),
+            ((place << level.shifts) >> 16_u32).as_vec2() / 65536.0,
+        );
         bilinear(level.corners(texel.x, texel.y), share.x, share.y).to_le_bytes()
     }
 }

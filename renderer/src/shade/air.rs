@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::tile::{Triple, dot, each};
+use super::tile::{Triple, dot, each, length};
 use crate::simd::*;
 use crate::view::View;
 
@@ -10,6 +10,7 @@ use crate::view::View;
 pub(crate) const PLAIN_SKY: u32 = u32::from_le_bytes([144, 184, 224, 255]);
 
 /// Colours are linear light.
+#[derive(Clone, Copy)]
 pub(crate) struct Air {
     pub toward_sun: Vec3,
     /// What the sun, and the whole sky, add to a white surface that faces them.
@@ -55,8 +56,8 @@ impl Air {
                 * ramp(-0.02, 0.05)
                 * (1.0 - 0.42 * ramp(0.35, 0.95)),
             skylight: by_hour([0.2, 0.28, 0.44], [0.24, 0.26, 0.42]) * daylight,
-            horizon: by_hour([0.56, 0.68, 0.84], [0.62, 0.52, 0.52]) * daylight,
-            zenith: by_hour([0.055, 0.17, 0.52], [0.06, 0.12, 0.33]) * daylight,
+            horizon: by_hour([0.54, 0.69, 0.85], [0.62, 0.52, 0.52]) * daylight,
+            zenith: by_hour([0.03, 0.17, 0.52], [0.06, 0.12, 0.33]) * daylight,
             glow: by_hour([0.5, 0.42, 0.26], [0.95, 0.42, 0.08]) * ramp(-0.2, 0.0),
             thinning: 1.0 + 1.3 * (view.eye.z as f32 - floor).max(0.0) / rise,
             thinning_per_unit: 0.65 / rise,
@@ -69,7 +70,7 @@ impl Air {
     #[inline(always)]
     pub fn sky<S: Simd>(&self, direction: Triple<S>) -> Triple<S> {
         let up = direction[2].max(direction[2] * -0.12);
-        let height = up * 1.3 / (up + 0.3);
+        let height = up * 1.22 / (up + 0.22);
         let near_sun = dot(direction, self.toward_sun).mul_add(0.5, 0.5);
         let wide = (near_sun * near_sun) * (near_sun * near_sun);
         let wide = wide * wide;
@@ -78,13 +79,19 @@ impl Air {
         each!(c => glow.mul_add(self.glow[c], height.mul_add(self.zenith[c] - self.horizon[c], self.horizon[c])))
     }
 
+    /// Whether the sun's disc shows in a tile that has these directions at its top or bottom.
+    #[inline(always)]
+    pub fn sun_is_near<S: Simd>(&self, direction: Triple<S>, tile_angle: f32) -> bool {
+        let reach = 0.2 + tile_angle;
+        dot(direction, self.toward_sun)
+            .simd_gt(1.0 - reach * reach / 2.0)
+            .any_true()
+    }
+
     /// Adds the sun's disc to the sky.
     #[inline(always)]
     pub fn with_sun<S: Simd>(&self, sky: Triple<S>, direction: Triple<S>) -> Triple<S> {
-        let apart = 1.0 - dot(direction, self.toward_sun);
-        if !apart.simd_lt(0.02).any_true() {
-            return sky;
-        }
+        let apart = 1.0 - dot(direction, self.toward_sun) / length(direction);
         let disc =
             (0.000_12 / apart.max(0.000_01) - 0.006).max(0.0) * direction[2].ramp(-0.01, 0.01);
         each!(c => disc.mul_add(self.sunlight[c] * 0.7, sky[c]))
@@ -95,9 +102,13 @@ impl Air {
     pub fn haze<S: Simd>(&self, distance: Floats<S>, up: Floats<S>) -> Triple<S> {
         /// Air scatters blue the most.
         const TINT: [f32; 3] = [-0.5, -0.15, 0.4];
-        let clear = clearness(
-            distance * self.density / up.mul_add(self.thinning_per_unit, self.thinning).max(1.0),
+        // As `clearness` of `haze / thinning`, with one division.
+        let (haze, thinning) = (
+            distance * self.density,
+            up.mul_add(self.thinning_per_unit, self.thinning).max(1.0),
         );
+        let square = thinning * thinning;
+        let clear = square / haze.mul_add(haze.mul_add(0.3, thinning * 0.7), square);
         let hazy = 1.0 - clear;
         each!(c => (hazy * clear).mul_add(TINT[c], hazy))
     }

@@ -44,7 +44,7 @@ impl Clouds {
                 eye(DVec2::new(-0.0021, 0.0004)),
             ),
             height,
-            footprint: (height / view.lens.focal as f32).log2() + view.detail_bias,
+            footprint: (height / view.lens.focal as f32).log2() + 0.4 + view.detail_bias,
             threshold: 2.0 - 4.2 * view.scene.clouds(),
         }
     }
@@ -106,7 +106,7 @@ impl<S: Simd> CloudStage<S> {
             // Wisps only fray the heaps, and reach no further from them than this.
             let mut any = false;
             for (weight, heaps) in self.weights.iter_mut().zip(&self.heaps) {
-                let near_cloud = heaps.noise(2).simd_gt(clouds.threshold - 0.5);
+                let near_cloud = heaps.noise(2).simd_gt(clouds.threshold - 0.6);
                 *weight = near_cloud.select(*weight, zero);
                 any |= near_cloud.any_true();
             }
@@ -128,13 +128,16 @@ impl<S: Simd> CloudStage<S> {
             let shaded = air.horizon * 0.52 + air.skylight * 0.25;
             let lit = air.horizon * 0.55 + air.sunlight * 0.42;
             for vector in 0..VECTORS {
+                if !self.weights[vector].simd_gt(0.0).any_true() {
+                    continue;
+                }
                 let (heaps, wisps, direction) =
                     (self.heaps[vector], self.wisps[vector], directions[vector]);
                 let fray = wisps
                     .noise(3)
                     .min(2.5)
                     .mul_add(0.2, heaps.noise(2) - clouds.threshold);
-                let opacity = fray.ramp(0.0, 0.75).eased()
+                let opacity = fray.ramp(-0.1, 1.0).eased()
                     * direction[2].ramp(0.0, 0.16)
                     * self.weights[vector];
                 // The side toward the sun is bright, and so is the side toward the eye, of which more is seen.

@@ -1,16 +1,16 @@
 //! Materials: which ones cover each point, their colour, and the bumps on them.
 //!
-//! Noise at three sizes does the rest. It frays the borders, tints the ground, and bends the
-//! textures and the next finer noise, so that no repeat lines up with another.
+//! Noise at two sizes does the rest. It frays the borders, mottles the ground, and bends the
+//! textures, so that no repeat lines up with another.
 
 use glam::{DMat2, DVec2};
 
 use super::sampler::{Laid, Texels, add_samples, sample, slope_of};
 use super::tile::*;
 use crate::Materials;
+use crate::scene::light::{EXPOSURE_DEVIATION, PLANE_EXPOSURE};
 use crate::scene::materials::{FOREST_BIAS, FOREST_THINNING};
 use crate::scene::noise::BUMPS;
-use crate::scene::relief::PLANE_OPENNESS;
 use crate::scene::tiling::{Tiling, lattice};
 use crate::simd::*;
 use crate::view::View;
@@ -25,7 +25,6 @@ const SNOW: usize = 4;
 const PLANES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
 
 pub(super) struct Cover<'a> {
-    broad: Laid<'static>,
     middle: Laid<'static>,
     fine: [Laid<'static>; 3],
     /// From above, for each material.
@@ -35,6 +34,7 @@ pub(super) struct Cover<'a> {
     brightness: [f32; 5],
     size: f32,
     rise: f32,
+    eye_altitude: f32,
     /// Above the eye.
     shore: f32,
     tree_line: f32,
@@ -64,7 +64,6 @@ impl<'a> Cover<'a> {
         let fine = size * 0.9;
         let above_eye = |altitude: f32| (f64::from(altitude) - view.eye.z) as f32;
         Self {
-            broad: Laid::new(&BUMPS, materials.broad_lattice(extent), view.eye.truncate()),
             middle: Laid::new(
                 &BUMPS,
                 lattice(extent, size * 10.0, DVec2::new(0.53, 0.85)),
@@ -88,6 +87,7 @@ impl<'a> Cover<'a> {
             }),
             size,
             rise: ground.rise(),
+            eye_altitude: view.eye.z as f32,
             shore: above_eye(
                 ground
                     .water
@@ -108,15 +108,19 @@ impl<'a> Cover<'a> {
 /// The ground's form at a tile's points.
 pub(super) struct Form<S: Simd> {
     pub normals: [Triple<S>; VECTORS],
-    pub openness: Block<S>,
+    pub exposure: Block<S>,
 }
 
 pub(super) struct CoverStage<S: Simd> {
     bent: [Block<S>; 3],
-    broad: [Texels<S>; VECTORS],
+
     middle: [Texels<S>; VECTORS],
     fine: [Texels<S>; VECTORS],
+    /// Whether the tile is near enough for the fine noise, whose strength is otherwise stale.
+    near: bool,
     fine_strength: Block<S>,
+    /// Of the borders between materials, in deviations.
+    fray: Block<S>,
     planes: [Block<S>; 3],
     shares: [Block<S>; 5],
     weights: Block<S>,
@@ -129,10 +133,12 @@ impl<S: Simd> CoverStage<S> {
         let (texels, block) = ([Texels::zero(simd); VECTORS], block(simd));
         Self {
             bent: [block; 3],
-            broad: texels,
+
             middle: texels,
             fine: texels,
+            near: false,
             fine_strength: block,
+            fray: block,
             planes: [block; 3],
             shares: [block; 5],
             weights: block,
@@ -174,17 +180,11 @@ impl<S: Simd> CoverStage<S> {
             footprints,
             wanted,
         } = points;
-        sample(
-            &cover.broad,
-            [east, south],
-            footprints,
-            wanted,
-            &mut self.broad,
-        );
+        // Shearing by altitude keeps the repeats of this noise from lining up in the distance.
         for vector in 0..VECTORS {
-            let bend = self.broad[vector].noise(3) * cover.size;
-            self.bent[0][vector] = bend.mul_add(1.8, east[vector]);
-            self.bent[1][vector] = bend.mul_add(-1.3, south[vector]);
+            let altitude = up[vector] + cover.eye_altitude;
+            self.bent[0][vector] = altitude.mul_add(0.3, east[vector]);
+            self.bent[1][vector] = altitude.mul_add(-0.2, south[vector]);
         }
         sample(
             &cover.middle,
@@ -194,33 +194,41 @@ impl<S: Simd> CoverStage<S> {
             &mut self.middle,
         );
 
-        let fine_range = (
-            cover.fine[0].footprint_of(2.5),
-            cover.fine[0].footprint_of(4.0),
-        );
-        let mut steep = false;
+        let mut steepest = splat(wanted[0].simd, 0.0);
         for vector in 0..VECTORS {
             let bend = self.middle[vector].noise(3) * cover.size;
-            self.bent[0][vector] = bend.mul_add(0.11, self.bent[0][vector]);
-            self.bent[1][vector] = bend.mul_add(0.15, self.bent[1][vector]);
-            self.bent[2][vector] = bend.mul_add(0.12, up[vector]);
+            self.bent[0][vector] = bend.mul_add(0.05, east[vector]);
+            self.bent[1][vector] = bend.mul_add(0.07, south[vector]);
+            self.bent[2][vector] = bend.mul_add(0.07, up[vector]);
             let [east, south, up] = form.normals[vector];
-            let side = up.ramp(0.68, 0.56) * wanted[vector];
-            let eastward = east.mul_sub(east, south * south).ramp(-0.12, 0.12) * side;
+            let side = up.ramp(0.64, 0.55) * wanted[vector];
+            let eastward = (east.abs() - south.abs()).ramp(-0.08, 0.08) * side;
             (
                 self.planes[0][vector],
                 self.planes[1][vector],
                 self.planes[2][vector],
             ) = (wanted[vector] - side, eastward, side - eastward);
-            steep |= side.simd_gt(0.0).any_true();
-            self.fine_strength[vector] = footprints.log2[vector].ramp(fine_range.1, fine_range.0);
+            steepest = steepest.max(side);
+            self.fray[vector] = self.middle[vector].noise(2) * up.ramp(0.2, 0.5);
         }
-        self.fine.fill(Texels::zero(wanted[0].simd));
-        if footprints.range.0 < fine_range.1 {
-            for (plane, [a, b]) in PLANES
-                .into_iter()
-                .enumerate()
-                .take(if steep { 3 } else { 1 })
+
+        // The fine noise takes over as the other's texels grow wider than a pixel.
+        let fine_range = (
+            cover.middle.footprint_of(-2.2),
+            cover.middle.footprint_of(-0.6),
+        );
+        self.near = footprints.range.0 < fine_range.1;
+        if self.near {
+            self.fine.fill(Texels::zero(wanted[0].simd));
+            for (plane, [a, b]) in
+                PLANES
+                    .into_iter()
+                    .enumerate()
+                    .take(if steepest.simd_gt(0.0).any_true() {
+                        3
+                    } else {
+                        1
+                    })
             {
                 add_samples(
                     &cover.fine[plane],
@@ -230,57 +238,68 @@ impl<S: Simd> CoverStage<S> {
                     &mut self.fine,
                 );
             }
+            for vector in 0..VECTORS {
+                self.fine_strength[vector] =
+                    footprints.log2[vector].ramp(fine_range.1, fine_range.0);
+                self.fray[vector] = (self.fine[vector].noise(2) * self.fine_strength[vector])
+                    .mul_add(0.45, self.fray[vector]);
+            }
         }
     }
 
     /// Lays snow over rock, over sand, over forest, over grass. Tells which of them the tile has.
     #[inline(always)]
     fn choose_materials(&mut self, cover: &Cover, points: &Points<S>, form: &Form<S>) -> [bool; 5] {
-        let per_rise = 1.0 / cover.rise;
+        let (per_rise, turn) = (1.0 / cover.rise, cover.middle.turn());
         let mut most = [splat(points.wanted[0].simd, 0.0); 5];
         for vector in 0..VECTORS {
             let (up, level) = (points.offsets[2][vector], form.normals[vector][2]);
-            let (broad, middle) = (
-                self.broad[vector].noise(2),
-                self.middle[vector].noise(2) * level.ramp(0.2, 0.5),
+            let fray = self.fray[vector];
+            let shelter = form.exposure[vector].mul_add(
+                -1.0 / EXPOSURE_DEVIATION,
+                PLANE_EXPOSURE / EXPOSURE_DEVIATION,
             );
-            let fray =
-                (self.fine[vector].noise(2) * self.fine_strength[vector]).mul_add(0.4, middle);
-            let hollow = PLANE_OPENNESS - form.openness[vector];
-            let gentleness = level - cover.rock_normal;
+            // The bumps' own slopes cut ledges into snow and rock, which would otherwise lie in round patches.
+            let [east, south, _] = form.normals[vector];
+            let bump = slope_of(self.middle[vector], turn);
+            let gentleness = east
+                .mul_add(bump[0], south * bump[1])
+                .mul_add(0.04, level - cover.rock_normal);
 
-            let over_snow_line = (up - cover.snow_line) * per_rise;
-            let snowy = hollow.mul_add(
-                0.3,
-                fray.mul_add(
-                    0.012,
-                    broad.mul_add(0.02, gentleness.mul_add(0.25, over_snow_line)),
-                ),
+            let over_snow_line = up.mul_add(per_rise, -cover.snow_line * per_rise);
+            let snowy = shelter.mul_add(
+                0.022,
+                fray.mul_add(0.016, gentleness.mul_add(0.3, over_snow_line)),
             );
             // Snow holds on steeper ground than grass does, and higher up on steeper still.
             let holds = fray.mul_add(
-                0.035,
+                0.02,
                 over_snow_line
-                    .min(0.3)
-                    .mul_add(0.35, hollow.mul_add(0.35, gentleness)),
+                    .min(0.4)
+                    .mul_add(0.4, shelter.mul_add(0.03, gentleness)),
             );
-            let snow = snowy.ramp(0.0, 0.016) * holds.ramp(-0.035, -0.005) * level.ramp(0.35, 0.5);
+            let snow = (snowy * 2.0)
+                .min(holds + 0.04)
+                .min(level - 0.35)
+                .ramp(0.0, 0.045);
 
-            let barren = over_snow_line.ramp(-0.2, 0.02);
+            let barren = over_snow_line.ramp(-0.22, 0.02);
             let rocky = fray.mul_add(
-                -0.028,
-                barren.mul_add(0.3, hollow.mul_add(-0.12, -gentleness)),
+                0.022,
+                barren.mul_add(-0.34, shelter.mul_add(0.008, gentleness)),
             );
-            let rock = rocky.ramp(-0.018, 0.018).max(level.ramp(0.3, 0.2));
+            let rock = rocky.min(level - 0.25).ramp(0.0, -0.06);
 
-            let over_shore = (up - cover.shore) * per_rise;
             let sand = fray
-                .mul_add(0.0007, broad.mul_add(0.0008, over_shore))
-                .ramp(0.0036, 0.002);
+                .mul_add(0.0006, up.mul_add(per_rise, -cover.shore * per_rise))
+                .ramp(0.0022, 0.001);
 
-            let wooded =
-                ((cover.tree_line - up) * (FOREST_THINNING * per_rise)).min(FOREST_BIAS) + broad;
-            let forest = fray.mul_add(0.16, wooded).ramp(-0.16, 0.1);
+            let thinning = FOREST_THINNING * per_rise;
+            let wooded = up
+                .mul_add(-thinning, cover.tree_line * thinning)
+                .min(FOREST_BIAS)
+                + shelter;
+            let forest = fray.mul_add(0.2, wooded).ramp(-0.2, 0.15);
 
             let mut left = points.wanted[vector];
             for (material, share) in [(SNOW, snow), (ROCK, rock), (SAND, sand), (FOREST, forest)] {
@@ -350,41 +369,47 @@ impl<S: Simd> CoverStage<S> {
         const DRYNESS: [f32; 3] = [0.085, 0.025, 0.02];
         let turn = cover.middle.turn();
         for (vector, color) in colors.iter_mut().enumerate() {
-            let (broad, middle, fine) =
-                (self.broad[vector], self.middle[vector], self.fine[vector]);
             let (rock, forest, snow) = (
                 self.shares[ROCK][vector],
                 self.shares[FOREST][vector],
                 self.shares[SNOW][vector],
             );
             let [east, south, up] = form.normals[vector];
-            let unstretched = up.ramp(0.2, 0.55);
-
-            let roughness = rock.mul_add(0.2, forest.mul_add(0.08, 0.055));
-            let (middle_bump, fine_bump) = (
-                roughness * unstretched,
-                roughness * self.fine_strength[vector],
+            let roughness = rock.mul_add(-0.2, forest.mul_add(-0.1, -0.05));
+            let (slope, bump) = (
+                slope_of(self.middle[vector], turn),
+                roughness * up.ramp(0.2, 0.55),
             );
-            let slope = slope_of(middle, turn);
-            let (right, down) = (fine.noise(0) * fine_bump, fine.noise(1) * fine_bump);
-            let (top, eastern, southern) = (
-                self.planes[0][vector],
-                self.planes[1][vector],
-                self.planes[2][vector],
-            );
-            form.normals[vector] = [
-                east - slope[0].mul_add(middle_bump, right * (top + southern)),
-                south - slope[1].mul_add(middle_bump, down.mul_add(top, right * eastern)),
-                down.mul_add(eastern + southern, up),
+            let mut normal = [
+                slope[0].mul_add(bump, east),
+                slope[1].mul_add(bump, south),
+                up,
             ];
+            if self.near {
+                let bump = roughness * self.fine_strength[vector];
+                let (right, down) = (
+                    self.fine[vector].noise(0) * bump,
+                    self.fine[vector].noise(1) * bump,
+                );
+                let (top, eastern, southern) = (
+                    self.planes[0][vector],
+                    self.planes[1][vector],
+                    self.planes[2][vector],
+                );
+                normal = [
+                    right.mul_add(top + southern, normal[0]),
+                    down.mul_add(top, right.mul_add(eastern, normal[1])),
+                    down.mul_add(top - 1.0, up),
+                ];
+            }
+            form.normals[vector] = normal;
 
             let bare = 1.0 - snow;
-            let mottle = (fine.noise(2) * self.fine_strength[vector])
-                .mul_add(0.045, middle.noise(2) * unstretched * 0.04);
-            let brightness = mottle.mul_add(bare, 1.0);
-            let dryness = (form.openness[vector] - PLANE_OPENNESS)
-                .mul_add(5.0, broad.noise(3).mul_add(0.6, broad.noise(2) * -0.5))
-                * rock.mul_add(-0.7, bare);
+            let brightness = (self.fray[vector] * bare).mul_add(0.045, 1.0);
+            let dryness = ((form.exposure[vector] - PLANE_EXPOSURE) * (0.75 / EXPOSURE_DEVIATION))
+                .min(2.0)
+                .max(-1.0)
+                * rock.mul_add(-0.85, bare);
             *color =
                 each!(c => self.colors[vector].unit(c) * dryness.mul_add(DRYNESS[c], brightness));
         }

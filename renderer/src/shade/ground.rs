@@ -1,10 +1,11 @@
 //! The light that points on the land give off.
 
 use super::Shading;
+use super::air::Air;
 use super::cover::{CoverStage, Form};
 use super::sampler::{Draped, Texels, sample};
 use super::tile::*;
-use crate::scene::relief::PLANE_OPENNESS;
+use crate::scene::light::PLANE_EXPOSURE;
 use crate::simd::*;
 
 pub(super) struct GroundStage<'a, S: Simd> {
@@ -31,7 +32,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
             cover: CoverStage::new(simd),
             form: Form {
                 normals: triples(simd),
-                openness: block(simd),
+                exposure: block(simd),
             },
             sunlit: [splat(simd, 1.0); VECTORS],
             colors: triples(simd),
@@ -65,7 +66,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
                     south,
                     (1.0 - east.mul_add(east, south * south)).max(0.001).sqrt(),
                 ];
-                self.form.openness[vector] = texels.unit(3);
+                self.form.exposure[vector] = texels.unit(3);
                 if self.shading.lit {
                     self.sunlit[vector] = texels.unit(2).eased();
                 }
@@ -135,22 +136,36 @@ impl<'a, S: Simd> GroundStage<'a, S> {
             }
             return;
         }
-        let air = &self.shading.air;
+        let Air {
+            toward_sun,
+            sunlight,
+            skylight,
+            ..
+        } = self.shading.air;
         // Sunlit land around lights what the sky does not.
-        let bounce = air.sunlight * glam::vec3(0.15, 0.15, 0.11) * air.toward_sun.z.max(0.1);
+        let bounce = sunlight * glam::vec3(0.15, 0.15, 0.11) * toward_sun.z.max(0.1);
         for (vector, color) in self.colors.iter_mut().enumerate() {
             let normal = self.form.normals[vector];
-            let scale = 1.0 / length(normal);
-            let sun = (dot(normal, air.toward_sun) * scale).max(0.0) * self.sunlit[vector];
-            let open = (self.form.openness[vector] * (1.0 / PLANE_OPENNESS)).min(1.1);
+            // One Newton step toward 1 / length is enough for a normal that bumps have barely stretched.
+            let scale = normal[0]
+                .mul_add(
+                    normal[0],
+                    normal[1].mul_add(normal[1], normal[2] * normal[2]),
+                )
+                .mul_add(-0.42, 1.42)
+                .max(0.6);
+            let sun = (dot(normal, toward_sun) * scale).max(0.0) * self.sunlit[vector];
+            let open = (self.form.exposure[vector] * (1.0 / PLANE_EXPOSURE)).min(1.1);
             let sky = (normal[2] * scale).mul_add(0.6, 0.4) * open;
             let around = open - sky;
-            *color = each!(c => {
-                let light = color[c] * color[c] * sun.mul_add(air.sunlight[c], sky.mul_add(air.skylight[c], around * bounce[c]));
-                // A soft shoulder keeps the shape of sunlit snow.
-                let over = (light - 0.6).max(0.0).min(0.8);
-                light.min(1.4) - over * over * 0.625
-            });
+            *color = each!(c => color[c] * color[c] * sun.mul_add(sunlight[c], sky.mul_add(skylight[c], around * bounce[c])));
+            // A soft shoulder keeps the shape of sunlit snow.
+            if color[0].max(color[2]).simd_gt(0.6).any_true() {
+                *color = each!(c => {
+                let over = (color[c] - 0.6).max(0.0).min(0.8);
+                (over * over).mul_add(-0.625, color[c].min(1.4))
+                });
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The march's result: each pixel's nearness (see [`Lens`]).
 
-use super::tile::{Rays, length};
+use super::tile::{Rays, TILE_HEIGHT, TILE_WIDTH, length};
 use crate::camera::Lens;
 use crate::simd::*;
 
@@ -38,6 +38,23 @@ impl Nearness {
                 .first_chunk()
                 .expect("the slack holds a vector"),
         )
+    }
+
+    /// The values around a tile, to be read without further checks.
+    #[inline(always)]
+    pub fn around(&self, (left, top): (usize, usize)) -> [&[f32; TILE_WIDTH + 2]; TILE_HEIGHT + 2] {
+        let mut rows = [&[0.0; TILE_WIDTH + 2]; TILE_HEIGHT + 2];
+        for (offset, values) in rows.iter_mut().enumerate() {
+            let start =
+                SLACK + (top + offset).saturating_sub(1).min(self.height - 1) * self.width + left
+                    - 1;
+            // A walk along several rows at once is more than processors foresee.
+            prefetch(self.values.as_ptr(), start + 3 * TILE_WIDTH);
+            *values = self.values[start..]
+                .first_chunk()
+                .expect("the slack holds a tile's row");
+        }
+        rows
     }
 
     #[inline(always)]

@@ -52,15 +52,29 @@ impl<S: Simd> Texels<S> {
     ) {
         let mut lookup = Lookups::<1>::new(texels, stride);
         lookup.set(0, place.index);
-        self.add_corners(lookup.corners(weight.simd, 0), place.weights(weight));
+        self.add_corners(
+            lookup.corners(weight.simd, 0),
+            [place.across, place.down],
+            weight,
+        );
     }
 
     #[inline(always)]
-    fn add_corners(&mut self, [a, b, c, d]: [Words<S>; 4], weights: [Halves<S>; 4]) {
-        self.add(Self::from_pixels(a), [weights[0]; 2]);
-        self.add(Self::from_pixels(b), [weights[1]; 2]);
-        self.add(Self::from_pixels(c), [weights[2]; 2]);
-        self.add(Self::from_pixels(d), [weights[3]; 2]);
+    fn add_corners(
+        &mut self,
+        [a, b, c, d]: [Words<S>; 4],
+        [across, down]: [Halves<S>; 2],
+        weight: Halves<S>,
+    ) {
+        let lower = weight.high_product(down);
+        let (upper_right, lower_right) = (
+            (weight - lower).high_product(across),
+            lower.high_product(across),
+        );
+        self.add(Self::from_pixels(a), [weight - lower - upper_right; 2]);
+        self.add(Self::from_pixels(b), [upper_right; 2]);
+        self.add(Self::from_pixels(c), [lower - lower_right; 2]);
+        self.add(Self::from_pixels(d), [lower_right; 2]);
     }
 
     #[inline(always)]
@@ -101,22 +115,6 @@ pub(crate) struct Place<S: Simd> {
 }
 
 impl<S: Simd> Place<S> {
-    /// Shares a weight out among the four texels.
-    #[inline(always)]
-    fn weights(&self, weight: Halves<S>) -> [Halves<S>; 4] {
-        let lower = weight.high_product(self.down);
-        let (upper_right, lower_right) = (
-            (weight - lower).high_product(self.across),
-            lower.high_product(self.across),
-        );
-        [
-            weight - lower - upper_right,
-            upper_right,
-            lower - lower_right,
-            lower_right,
-        ]
-    }
-
     /// From a column and a row that are not negative, and are whole at a texel's centre.
     #[inline(always)]
     pub fn new(column: Floats<S>, row: Floats<S>, stride: usize) -> Self {
@@ -134,6 +132,7 @@ impl<S: Simd> Place<S> {
 pub(crate) trait Source {
     /// Turns a footprint's logarithm into a level.
     fn level_bias(&self) -> f32;
+    /// The last level is one texel.
     fn level_count(&self) -> usize;
     /// A level's texels, its stride, and what finds places in it.
     fn level(&self, level: usize) -> (&[u32], usize, impl Locate);
@@ -142,6 +141,9 @@ pub(crate) trait Source {
 pub(crate) trait Locate {
     fn place<S: Simd>(&self, a: Floats<S>, b: Floats<S>) -> Place<S>;
 }
+
+/// Levels blend only over this share of the way from one to the next, so that most tiles need one.
+const BLEND: f32 = 0.35;
 
 /// Adds weighted samples to `sums`. A pixel's weights may come to 1 at most.
 #[inline(never)]
@@ -153,36 +155,75 @@ pub(crate) fn add_samples<S: Simd>(
     sums: &mut [Texels<S>; VECTORS],
 ) {
     outlined!(weights[0].simd, {
-        // Levels blend only over the middle half of the way from one to the next, so most tiles need one.
+        let simd = weights[0].simd;
         let (bias, last) = (source.level_bias(), (source.level_count() - 1) as f32);
-        let first_level = (footprints.range.0 + bias + 0.25).max(0.0).min(last) as usize;
-        let last_level = (footprints.range.1 + bias + 0.75).max(0.0).min(last) as usize;
-        let mut corner_weights = [[Halves::splat(weights[0].simd, 0); 4]; VECTORS];
+        let first_level = (footprints.range.0 + bias + (0.5 - BLEND / 2.0))
+            .max(0.0)
+            .min(last) as usize;
+        let last_level = (footprints.range.1 + bias + (0.5 + BLEND / 2.0))
+            .max(0.0)
+            .min(last) as usize;
+        let (mut level_weights, mut fractions) = (
+            [Halves::splat(simd, 1); VECTORS],
+            [[Halves::splat(simd, 1); 2]; VECTORS],
+        );
         for level in first_level..last_level + 1 {
+            // A pixel's share of this level rises, and then falls, with its footprint. The first and last hold on beyond.
+            let rising = if level == first_level {
+                1e9
+            } else {
+                (bias - level as f32 + 0.5) / BLEND + 0.5
+            };
+            let falling = if level == last_level {
+                1e9
+            } else {
+                (level as f32 + 0.5 - bias) / BLEND + 0.5
+            };
             let (texels, stride, locate) = source.level(level);
-            let (mut lookups, mut wanted) = (Lookups::<VECTORS>::new(texels, stride), 0_u32);
-            // Two short loops overlap their steps far better than one long one.
-            for vector in 0..VECTORS {
-                let mut weight = weights[vector] * 65535.0;
+            let mut lookups = Lookups::<VECTORS>::new(texels, stride);
+            let mut wanted = 0_u32;
+            for (vector, level_weight) in level_weights.iter_mut().enumerate() {
+                let mut weight = weights[vector];
                 if first_level != last_level {
-                    let level = (footprints.log2[vector] + bias).max(0.0).min(last) - level as f32;
-                    weight = weight * level.abs().mul_add(-2.0, 1.5).unit();
+                    let log2 = footprints.log2[vector];
+                    weight = weight
+                        * log2
+                            .mul_add(1.0 / BLEND, rising)
+                            .min(log2.mul_add(-1.0 / BLEND, falling))
+                            .unit();
                 }
-                let place = locate.place(offsets[0][vector], offsets[1][vector]);
-                lookups.set(vector, place.index);
-                corner_weights[vector] = place.weights(weight.whole().doubled());
+                *level_weight = weight_of(weight);
                 wanted |= u32::from(weight.simd_gt(0.0).any_true()) << vector;
             }
-            while wanted != 0 {
-                let vector = wanted.trailing_zeros() as usize % VECTORS;
+            if level + 1 == source.level_count() {
+                let mean = Texels::from_pixels(Words::splat(simd, texels[0]));
+                for (sum, weight) in sums.iter_mut().zip(level_weights) {
+                    sum.add(mean, [weight; 2]);
+                }
+                continue;
+            }
+            // Short loops overlap their steps far better than one long one.
+            for vector in set_bits(wanted) {
+                let place = locate.place(offsets[0][vector], offsets[1][vector]);
+                lookups.set(vector, place.index);
+                fractions[vector] = [place.across, place.down];
+            }
+            for vector in set_bits(wanted) {
                 sums[vector].add_corners(
-                    lookups.corners(weights[0].simd, vector),
-                    corner_weights[vector],
+                    lookups.corners(simd, vector),
+                    fractions[vector],
+                    level_weights[vector],
                 );
-                wanted &= wanted - 1;
             }
         }
     })
+}
+
+#[inline]
+fn set_bits(bits: u32) -> impl Iterator<Item = usize> {
+    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+    rest.take_while(|&bits| bits != 0)
+        .map(|bits| bits.trailing_zeros() as usize % VECTORS)
 }
 
 /// Replaces `samples` with weighted ones.

@@ -26,6 +26,8 @@ struct Stages<'a, S: Simd> {
     shading: &'a Shading<'a>,
     nearness: &'a Nearness,
     rays: Rays<S>,
+    /// The logarithm of a pixel's footprint one unit ahead.
+    footprint: f32,
     /// The tile's first column and row.
     corner: (usize, usize),
     /// Unit directions, and the straight distances to the land.
@@ -56,6 +58,7 @@ pub(super) fn band<S: Simd>(
         shading,
         nearness,
         rays: Rays::new(simd, lens, 1.0),
+        footprint: shading.view.detail_bias - lens.focal.log2() as f32,
         corner: (0, 0),
         directions: triples(simd),
         distances: block(simd),
@@ -73,13 +76,15 @@ pub(super) fn band<S: Simd>(
         for top in (0..rows).step_by(TILE_HEIGHT) {
             stages.corner = (left, band.first_row + top);
             stages.shade(reflections);
-            for (vector, &pixels) in stages.pixels.iter().enumerate() {
-                let (column, row) = corner_of(vector);
-                if top + row < rows && left + column < lens.width {
-                    store_pixels(
-                        pixels,
-                        &mut band.pixels[(top + row) * lens.width..][left + column..lens.width],
-                    );
+            let pixel_rows = band.pixels[top * lens.width..].chunks_mut(lens.width);
+            for (row, vectors) in pixel_rows.zip(stages.pixels.as_chunks::<2>().0) {
+                prefetch(row.as_ptr(), left + 3 * TILE_WIDTH);
+                if let Some(room) = row[left..].first_chunk_mut::<TILE_WIDTH>() {
+                    *room = bytemuck::must_cast([vectors[0].to_array(), vectors[1].to_array()]);
+                } else {
+                    for (room, &pixels) in row[left..].chunks_mut(LANES).zip(vectors) {
+                        store_pixels(pixels, room);
+                    }
                 }
             }
         }
@@ -90,7 +95,8 @@ impl<S: Simd> Stages<'_, S> {
     #[inline(always)]
     fn shade(&mut self, reflections: &Reflections) {
         let shading = self.shading;
-        let has_land = self.aim() && self.locate();
+        let has_sun = self.aim();
+        let has_land = self.locate();
         if shading.view.plain {
             if has_land {
                 self.ground.shade(&self.points);
@@ -104,9 +110,6 @@ impl<S: Simd> Stages<'_, S> {
             return;
         }
 
-        for (sky, &direction) in self.skies.iter_mut().zip(&self.directions) {
-            *sky = shading.air.sky(direction);
-        }
         let mut has_sky = true;
         if has_land {
             self.light_land(reflections);
@@ -115,7 +118,12 @@ impl<S: Simd> Stages<'_, S> {
             self.absence = [splat(self.simd, 1.0); VECTORS];
         }
         if has_sky {
-            for (sky, &direction) in self.skies.iter_mut().zip(&self.directions) {
+            for (sky, &direction) in self
+                .skies
+                .iter_mut()
+                .zip(&self.directions)
+                .filter(|_| has_sun)
+            {
                 *sky = shading.air.with_sun(*sky, direction);
             }
             if let Some(clouds) = &shading.clouds {
@@ -152,65 +160,104 @@ impl<S: Simd> Stages<'_, S> {
         }
     }
 
-    /// Finds each pixel's direction, and tells whether any shows land.
+    /// Finds each pixel's direction and clear sky, and tells whether the sun is near.
+    ///
+    /// Both change so slowly that only the tile's first and last row are worked out.
     #[inline(always)]
     fn aim(&mut self) -> bool {
-        let mut nearest = splat(self.simd, 0.0);
-        for vector in 0..VECTORS {
-            let (column, row) = corner_of(vector);
-            let (column, row) = (self.corner.0 + column, self.corner.1 + row);
-            let ray = self.rays.at(column, row);
-            self.distances[vector] = length(ray);
-            let scale = 1.0 / self.distances[vector];
-            self.directions[vector] = each!(c => ray[c] * scale);
-            nearest = nearest.max(self.nearness.load(self.simd, column as isize, row as isize));
+        let (air, mut has_sun) = (self.shading.air, false);
+        for half in 0..TILE_WIDTH / LANES {
+            let mut ends = [(self.skies[0], self.skies[0], self.distances[0]); 2];
+            for (end, row) in ends.iter_mut().zip([0, TILE_HEIGHT - 1]) {
+                let ray = self
+                    .rays
+                    .at(self.corner.0 + half * LANES, self.corner.1 + row);
+                let length = length(ray);
+                let direction = each!(c => ray[c] * (1.0 / length));
+                has_sun |= air.sun_is_near(
+                    direction,
+                    TILE_HEIGHT as f32 / self.shading.view.lens.focal as f32,
+                );
+                *end = (direction, air.sky(direction), length);
+            }
+            let [(mut direction, mut sky, mut length), last] = ends;
+            let share = 1.0 / (TILE_HEIGHT - 1) as f32;
+            let steps = (
+                each!(c => (last.0[c] - direction[c]) * share),
+                each!(c => (last.1[c] - sky[c]) * share),
+                (last.2 - length) * share,
+            );
+            for vector in (half..VECTORS).step_by(TILE_WIDTH / LANES) {
+                (
+                    self.directions[vector],
+                    self.skies[vector],
+                    self.distances[vector],
+                ) = (direction, sky, length);
+                (direction, sky, length) = (
+                    each!(c => direction[c] + steps.0[c]),
+                    each!(c => sky[c] + steps.1[c]),
+                    length + steps.2,
+                );
+            }
         }
-        nearest.simd_gt(0.0).any_true()
+        has_sun
     }
 
     /// Finds the points that the pixels show, and tells whether there are any.
     #[inline(always)]
     fn locate(&mut self) -> bool {
         let (simd, view) = (self.simd, self.shading.view);
-        let focal = view.lens.focal as f32;
-        let bias = view.detail_bias - focal.log2();
+        let around = self.nearness.around(self.corner);
+        macro_rules! nearness {
+            ($column:expr, $row:expr) => {
+                Floats::load_array(
+                    simd,
+                    *around[$row][$column..]
+                        .first_chunk()
+                        .expect("a vector lies within a tile"),
+                )
+            };
+        }
         let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let mut nearest = zero;
+        for row in 1..TILE_HEIGHT + 1 {
+            nearest = nearest
+                .max(nearness!(1, row))
+                .max(nearness!(1 + LANES, row));
+        }
+        if !nearest.simd_gt(0.0).any_true() {
+            return false;
+        }
+
+        let focal = view.lens.focal as f32;
+        let (mut rays, steps) = self.rays.of_tile(self.corner);
         for vector in 0..VECTORS {
             let (column, row) = corner_of(vector);
-            let (column, row) = (
-                (self.corner.0 + column) as isize,
-                (self.corner.1 + row) as isize,
-            );
-            let here = self.nearness.load(simd, column, row);
+            let here = nearness!(column + 1, row + 1);
             let is_land = here.simd_gt(0.0);
             let ahead = is_land.select(1.0 / here, zero);
             self.distances[vector] = self.distances[vector] * ahead;
             for axis in 0..3 {
-                self.points.offsets[axis][vector] =
-                    self.directions[vector][axis] * self.distances[vector];
+                self.points.offsets[axis][vector] = rays[axis] * ahead;
             }
+            rays = each!(c => rays[c] + steps[vector % 2][c]);
             self.points.wanted[vector] = is_land.select(one, zero);
 
             // Of two neighbours, the one that differs less is on the same hill.
-            let (left, right) = (
-                self.nearness.load(simd, column - 1, row),
-                self.nearness.load(simd, column + 1, row),
-            );
-            let (above, below) = (
-                self.nearness.load(simd, column, row - 1),
-                self.nearness.load(simd, column, row + 1),
-            );
-            let change = (left - here)
+            let across = (nearness!(column, row + 1) - here)
                 .abs()
-                .min((right - here).abs())
-                .max((above - here).abs().min((below - here).abs()));
+                .min((nearness!(column + 2, row + 1) - here).abs());
+            let along = (nearness!(column + 1, row) - here)
+                .abs()
+                .min((nearness!(column + 1, row + 2) - here).abs());
             // Slanting ground is foreshortened one way only; the footprint takes a middle course.
-            let slant = (change * ahead)
+            let slant = (across.max(along) * ahead)
                 .mul_add(focal * 0.8, 0.5)
                 .min(24.0)
                 .max(1.0);
-            self.points.footprints.log2[vector] =
-                slant.rough_log2().mul_add(0.55, ahead.rough_log2() + bias);
+            self.points.footprints.log2[vector] = slant
+                .rough_log2()
+                .mul_add(0.55, ahead.rough_log2() + self.footprint);
         }
         self.points.footprints.measure(&self.points.wanted)
     }
@@ -276,7 +323,7 @@ impl<S: Simd> Stages<'_, S> {
     /// Tells whether any sky shows, beside the land or through it near the far distance.
     #[inline(always)]
     fn add_haze(&mut self) -> bool {
-        let (air, [east, south, up]) = (&self.shading.air, &self.points.offsets);
+        let (air, [east, south, up]) = (self.shading.air, &self.points.offsets);
         let mut most_absent = splat(self.simd, 0.0);
         for (vector, color) in self.ground.colors.iter_mut().enumerate() {
             let haze = air.haze(self.distances[vector], up[vector]);

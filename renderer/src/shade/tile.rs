@@ -94,6 +94,13 @@ impl<S: Simd> Rays<S> {
         }
     }
 
+    /// The rays of a tile's first vector, and the steps to its second and from there to the next row.
+    #[inline(always)]
+    pub fn of_tile(&self, (column, row): (usize, usize)) -> (Triple<S>, [Vec3; 2]) {
+        let across = self.per_column * LANES as f32;
+        (self.at(column, row), [across, self.per_row - across])
+    }
+
     /// Eight rays from a column on.
     #[inline(always)]
     pub fn at(&self, column: usize, row: usize) -> Triple<S> {

@@ -4,6 +4,8 @@
 
 #![allow(unsafe_code)]
 
+use std::mem::MaybeUninit;
+
 use super::*;
 
 /// The largest index from which `reach` entries can be read.
@@ -108,27 +110,45 @@ impl<'a, const N: usize> Lookups<'a, N> {
     }
 }
 
-/// For each of some records in turn, `planes[row][plane][lane] = record[plane][lane]` with each lane's own row.
-#[inline(always)]
-pub(crate) fn scatter<S: Simd, const N: usize>(
-    simd: S,
-    planes: &mut [[[u32; LANES]; N]],
-    rows: &mut [[u32; LANES]],
-    records: &[[[u32; LANES]; N]],
-) {
-    let last = last_index(planes, 1);
-    for rows in rows.iter_mut() {
-        *rows = (Words::load_array(simd, *rows).min(last) * (N * LANES) as u32).to_array();
+/// Rows of a table for records to be scattered to, one for each lane.
+pub(crate) struct Scatter<'a, const N: usize, const COUNT: usize> {
+    planes: &'a mut [[[u32; LANES]; N]],
+    last: u32,
+    starts: [MaybeUninit<[u32; LANES]>; COUNT],
+    count: usize,
+}
+
+impl<'a, const N: usize, const COUNT: usize> Scatter<'a, N, COUNT> {
+    #[inline(always)]
+    pub fn new(planes: &'a mut [[[u32; LANES]; N]]) -> Self {
+        Self {
+            last: last_index(planes, 1),
+            planes,
+            starts: [const { MaybeUninit::uninit() }; COUNT],
+            count: 0,
+        }
     }
-    let entries = planes.as_flattened_mut().as_flattened_mut();
-    for (starts, record) in rows.iter().zip(records) {
-        for (lane, start) in starts.iter().enumerate() {
-            let start = fetched(start) as usize + lane;
-            for (plane, values) in record.iter().enumerate() {
-                // SAFETY: each start is that of a row in the table.
-                unsafe {
-                    *entries.get_unchecked_mut(start + plane * LANES) = fetched(&values[lane])
-                };
+
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, rows: Words<S>) {
+        self.starts[self.count].write((rows.min(self.last) * (N * LANES) as u32).to_array());
+        self.count += 1;
+    }
+
+    /// For each record in turn, `planes[row][plane][lane] = record[plane][lane]`.
+    #[inline(always)]
+    pub fn store(&mut self, records: &[[[u32; LANES]; N]]) {
+        let entries = self.planes.as_flattened_mut().as_flattened_mut();
+        for (starts, record) in self.starts[..self.count].iter().zip(records) {
+            // SAFETY: `push` has written the first `count`.
+            for (lane, start) in unsafe { starts.assume_init_ref() }.iter().enumerate() {
+                let start = fetched(start) as usize + lane;
+                for (plane, values) in record.iter().enumerate() {
+                    // SAFETY: each start is that of a row in the table.
+                    unsafe {
+                        *entries.get_unchecked_mut(start + plane * LANES) = fetched(&values[lane])
+                    };
+                }
             }
         }
     }

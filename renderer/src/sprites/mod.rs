@@ -9,10 +9,10 @@ use glam::{Vec2, Vec3};
 use skyridge_textures::Sprite;
 
 use crate::scene::Ground;
-use crate::scene::materials::Materials;
+
 use crate::scene::region::Region;
 use art::Art;
-use scatter::Grove;
+pub(crate) use scatter::Grove;
 pub use scatter::Scatter;
 pub(crate) use visible::SpriteList;
 
@@ -74,13 +74,8 @@ impl Sprites {
         SpriteId(self.art.len() as u32 - 1)
     }
 
-    pub fn scatter(
-        &mut self,
-        rule: &Scatter,
-        ground: &Ground,
-        materials: Option<&Materials>,
-    ) -> usize {
-        let grove = Grove::new(rule, ground, materials);
+    /// Tells how many billboards it has.
+    pub fn add_grove(&mut self, grove: Grove) -> usize {
         let count = grove.members.len();
         if count > 0 {
             self.groves.push(grove);

@@ -5,10 +5,9 @@ use std::ops::RangeInclusive;
 use glam::{UVec2, Vec2, Vec3};
 
 use super::SpriteId;
-use crate::scene::Ground;
-use crate::scene::materials::Materials;
 use crate::scene::noise::hash;
 use crate::scene::region::{Grid, Region};
+use crate::scene::{Ground, Scene, light};
 
 const MEMBERS_PER_PLOT: usize = 24;
 /// Places that are tried for each billboard that is asked for.
@@ -69,26 +68,27 @@ pub(super) struct Plot {
     pub highest: f32,
 }
 
-pub(super) struct Grove {
+pub(crate) struct Grove {
     pub sprite: SpriteId,
     pub grid: Grid,
-    pub plots: Vec<Plot>,
-    pub members: Vec<Member>,
+    pub(super) plots: Vec<Plot>,
+    pub(super) members: Vec<Member>,
     pub tallest: f32,
     pub longest_range: f32,
 }
 
 impl Grove {
-    pub fn new(rule: &Scatter, ground: &Ground, materials: Option<&Materials>) -> Self {
-        let (map, extent) = (&ground.map, ground.map.extent());
+    pub fn new(rule: &Scatter, scene: &Scene) -> Self {
+        let (ground, map, extent) = (&scene.ground, scene.heightmap(), scene.heightmap().extent());
         let count = if rule.height > 0.0 && rule.height.is_finite() {
             rule.count.min(Scatter::MAX_COUNT)
         } else {
             0
         };
-        let forest = materials
+        let forest = scene
+            .materials()
             .filter(|_| rule.in_forest)
-            .map(|materials| (materials, materials.broad_lattice(ground.extent())));
+            .map(|materials| (materials, scene.light()));
         let (least_normal, shore) = (
             rule.max_slope.to_radians().cos(),
             ground
@@ -104,9 +104,9 @@ impl Grove {
             let altitude = map
                 .altitude_at(place)
                 .filter(|altitude| *altitude > shore && rule.altitudes.contains(altitude))?;
-            let wooded = forest.is_none_or(|(materials, lattice)| {
-                materials.woodedness(lattice, place.as_dvec2(), altitude, ground.rise())
-                    > random(2) * 0.3 - 0.15
+            let wooded = forest.is_none_or(|(materials, light)| {
+                let shelter = light::shelter(light.nearest((place / extent).as_dvec2()));
+                materials.woodedness(shelter, altitude, ground.rise()) > random(2) * 0.4 - 0.2
             });
             (wooded && map.normal_at(place)?.z >= least_normal).then(|| {
                 let height = rule.height * (1.0 + (random(3) - 0.5) * (2.0 / 3.0));

@@ -340,7 +340,6 @@ impl Finder<'_> {
         };
         let place = (self.view.eye.truncate() + offset.truncate().as_dvec2())
             / self.view.scene.ground.extent();
-        let cell = (place * map.grid().size.as_dvec2()).floor().as_i64vec2();
-        light::sunlight(map.levels[0].at(cell.x, cell.y))
+        light::sunlight(map.nearest(place))
     }
 }
