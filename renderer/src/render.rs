@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::camera::Lens;
 use crate::march::{March, Output};
-use crate::shade::{self, Nearness, Reflections};
+use crate::shade::{self, Checker, Nearness, Reflections};
 use crate::sprites::SpriteList;
 use crate::view::View;
 use crate::{Camera, Error, Frame, Scene, SimdLevel};
@@ -37,6 +37,7 @@ pub struct Renderer {
     march: March,
     nearness: Nearness,
     reflections: Reflections,
+    checker: Checker,
     sprites: SpriteList,
     /// For each pixel, the sum of its samples' squares: light adds up, and its encoding does not.
     sums: Vec<[u32; 3]>,
@@ -62,6 +63,7 @@ impl Renderer {
             march: March::default(),
             nearness: Nearness::default(),
             reflections: Reflections::default(),
+            checker: Checker::default(),
             sprites: SpriteList::default(),
             sums: Vec::new(),
         }
@@ -144,14 +146,22 @@ impl Renderer {
         let Self {
             nearness,
             reflections,
+            checker,
             sprites,
+            style,
             ..
         } = self;
+        let shade_land = || {
+            if *style == Style::Smooth {
+                reflections.trace(&shading, nearness);
+                shading.shade_land(nearness, reflections, checker);
+            }
+        };
         rayon::join(
             || sprites.collect(&shading, nearness, with_sprites),
-            || reflections.trace(&shading, nearness),
+            shade_land,
         );
-        shading.draw(nearness, reflections, sprites, pixels, depth);
+        shading.finish(nearness, checker, sprites, pixels, depth);
     }
 
     fn draw_supersampled(&mut self, view: &mut View, pixels: &mut [[u8; 4]]) {
@@ -160,6 +170,7 @@ impl Renderer {
         self.sums.clear();
         self.sums.resize(pixels.len(), [0; 3]);
         view.detail_bias = -(count.ilog2() as f32 * 0.35).min(1.4);
+        view.full_rate = true;
         let centre = view.lens.centre;
         for offset in sample_offsets(count) {
             view.lens.centre = centre + offset;

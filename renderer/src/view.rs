@@ -29,6 +29,8 @@ pub(crate) struct View<'a> {
     pub murky_depth: f32,
     /// Added to every level of detail of the shading.
     pub detail_bias: f32,
+    /// Every pixel is shaded for itself. In a large frame, some are filled in from their neighbours.
+    pub full_rate: bool,
 }
 
 impl<'a> View<'a> {
@@ -62,6 +64,7 @@ impl<'a> View<'a> {
             haze_density: scene.haze() / scene.ground.span(),
             murky_depth: scene.ground.rise() * 0.004,
             detail_bias: 0.0,
+            full_rate: lens.width * lens.height < 600_000,
         }
     }
 

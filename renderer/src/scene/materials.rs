@@ -93,5 +93,5 @@ impl Materials {
 }
 
 /// Deviations of shelter in forest's favour well below the tree line, and how many it loses over the land's rise.
-pub(crate) const FOREST_BIAS: f32 = -0.85;
+pub(crate) const FOREST_BIAS: f32 = -1.6;
 pub(crate) const FOREST_THINNING: f32 = 22.0;

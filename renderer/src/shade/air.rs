@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::tile::{Triple, dot, each, length};
+use super::tile::{Triple, dot, each};
 use crate::simd::*;
 use crate::view::View;
 
@@ -79,19 +79,13 @@ impl Air {
         each!(c => glow.mul_add(self.glow[c], height.mul_add(self.zenith[c] - self.horizon[c], self.horizon[c])))
     }
 
-    /// Whether the sun's disc shows in a tile that has these directions at its top or bottom.
-    #[inline(always)]
-    pub fn sun_is_near<S: Simd>(&self, direction: Triple<S>, tile_angle: f32) -> bool {
-        let reach = 0.2 + tile_angle;
-        dot(direction, self.toward_sun)
-            .simd_gt(1.0 - reach * reach / 2.0)
-            .any_true()
-    }
-
     /// Adds the sun's disc to the sky.
     #[inline(always)]
     pub fn with_sun<S: Simd>(&self, sky: Triple<S>, direction: Triple<S>) -> Triple<S> {
-        let apart = 1.0 - dot(direction, self.toward_sun) / length(direction);
+        let apart = 1.0 - dot(direction, self.toward_sun);
+        if !apart.simd_lt(0.02).any_true() {
+            return sky;
+        }
         let disc =
             (0.000_12 / apart.max(0.000_01) - 0.006).max(0.0) * direction[2].ramp(-0.01, 0.01);
         each!(c => disc.mul_add(self.sunlight[c] * 0.7, sky[c]))

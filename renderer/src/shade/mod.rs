@@ -6,25 +6,29 @@
 //! Colours are linear light here, and are encoded by a square root.
 
 pub(crate) mod air;
+mod checker;
 mod clouds;
 mod cover;
-mod fog;
+
 mod ground;
+mod land;
 mod nearness;
 mod reflections;
 pub(crate) mod sampler;
-mod smooth;
+mod sky;
 pub(crate) mod tile;
 mod water;
 
 use rayon::prelude::*;
 
 use crate::Style;
+use crate::march::LEAST_CLEARNESS;
 use crate::scene::texels::TexelMap;
 use crate::simd::{self, *};
 use crate::sprites::SpriteList;
 use crate::view::View;
 use air::Air;
+pub(crate) use checker::Checker;
 use clouds::Clouds;
 use cover::Cover;
 pub(crate) use nearness::Nearness;
@@ -88,10 +92,41 @@ impl<'a> Shading<'a> {
         self.light.filter(|_| self.lit)
     }
 
-    pub fn draw(
+    /// Shades the smooth style's land.
+    pub fn shade_land(
         &self,
         nearness: &Nearness,
         reflections: &Reflections,
+        checker: &mut Checker,
+    ) {
+        let (colors, stride) = checker.for_writing(&self.view.lens, self.view.full_rate);
+        for (color, squares) in colors.enumerate() {
+            squares
+                .par_chunks_mut(BAND * stride)
+                .enumerate()
+                .with_max_len(1)
+                .for_each(|(index, squares)| {
+                    simd::run(
+                        self.view.simd,
+                        land::Job {
+                            shading: self,
+                            nearness,
+                            reflections,
+                            color,
+                            first_row: index * BAND,
+                            stride,
+                            squares,
+                        },
+                    );
+                });
+        }
+    }
+
+    /// Puts land, sky and sprites together. The classic style's land is in `pixels` already.
+    pub fn finish(
+        &self,
+        nearness: &Nearness,
+        checker: &Checker,
         sprites: &SpriteList,
         pixels: &mut [[u8; 4]],
         depth: Option<&mut [f32]>,
@@ -108,7 +143,7 @@ impl<'a> Shading<'a> {
                 Job {
                     shading: self,
                     nearness,
-                    reflections,
+                    checker,
                     sprites,
                     band,
                 },
@@ -127,7 +162,7 @@ impl<'a> Shading<'a> {
 struct Job<'a> {
     shading: &'a Shading<'a>,
     nearness: &'a Nearness,
-    reflections: &'a Reflections,
+    checker: &'a Checker,
     sprites: &'a SpriteList,
     band: Band<'a>,
 }
@@ -136,16 +171,21 @@ impl Kernel for Job<'_> {
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
         let view = self.shading.view;
-        match self.shading.style {
-            Style::Smooth => smooth::band(
+        let smooth = self.shading.style == Style::Smooth;
+        if smooth {
+            self.checker
+                .assemble(simd, &view.lens, self.nearness, &mut self.band);
+        }
+        if smooth || !view.plain {
+            outlined!(
                 simd,
-                self.shading,
-                self.nearness,
-                self.reflections,
-                &mut self.band,
-            ),
-            Style::Classic if view.plain => {}
-            Style::Classic => fog::band(simd, self.shading, &mut self.band),
+                sky::behind_land(
+                    simd,
+                    self.shading,
+                    if smooth { 0 } else { LEAST_CLEARNESS },
+                    &mut self.band
+                )
+            );
         }
         if let Some(depth) = &mut self.band.depth {
             self.nearness

@@ -5,7 +5,7 @@ use crate::camera::Lens;
 use crate::simd::*;
 
 /// Values beyond both ends, so that a vector load may start just outside a row.
-const SLACK: usize = 4 * LANES;
+const SLACK: usize = 6 * LANES;
 
 #[derive(Default)]
 pub(crate) struct Nearness {
@@ -40,16 +40,27 @@ impl Nearness {
         )
     }
 
-    /// The values around a tile, to be read without further checks.
+    /// The even and the odd ones of sixteen values from a column on.
     #[inline(always)]
-    pub fn around(&self, (left, top): (usize, usize)) -> [&[f32; TILE_WIDTH + 2]; TILE_HEIGHT + 2] {
-        let mut rows = [&[0.0; TILE_WIDTH + 2]; TILE_HEIGHT + 2];
+    pub fn unzipped<S: Simd>(&self, simd: S, column: isize, row: usize) -> [Floats<S>; 2] {
+        let start = (SLACK + row * self.width).wrapping_add_signed(column);
+        unzipped(simd, &self.values[start..start + 2 * LANES])
+    }
+
+    /// The values in and around a tile of checkerboard squares, to be read without further checks.
+    #[inline(always)]
+    pub fn around(
+        &self,
+        (left, top): (usize, usize),
+    ) -> [&[f32; 2 * TILE_WIDTH + 4]; TILE_HEIGHT + 2] {
+        let mut rows = [&[0.0; 2 * TILE_WIDTH + 4]; TILE_HEIGHT + 2];
         for (offset, values) in rows.iter_mut().enumerate() {
             let start =
                 SLACK + (top + offset).saturating_sub(1).min(self.height - 1) * self.width + left
                     - 1;
             // A walk along several rows at once is more than processors foresee.
-            prefetch(self.values.as_ptr(), start + 3 * TILE_WIDTH);
+            prefetch(self.values.as_ptr(), start + 4 * TILE_WIDTH);
+            prefetch(self.values.as_ptr(), start + 5 * TILE_WIDTH);
             *values = self.values[start..]
                 .first_chunk()
                 .expect("the slack holds a tile's row");
@@ -68,4 +79,14 @@ impl Nearness {
             }
         }
     }
+}
+
+#[inline(always)]
+pub(super) fn unzipped<S: Simd>(simd: S, values: &[f32]) -> [Floats<S>; 2] {
+    let [first, second] = *values
+        .as_chunks()
+        .0
+        .first_chunk()
+        .expect("there are sixteen");
+    Floats::load_array(simd, first).unzip(Floats::load_array(simd, second))
 }

@@ -64,7 +64,7 @@ impl Reflections {
             });
     }
 
-    /// For eight pixels from a column on, under ripples with these slopes along the view and across it.
+    /// For every second pixel from a column on, under ripples with these slopes along the view and across it.
     #[inline(always)]
     pub fn at<S: Simd>(
         &self,
@@ -81,7 +81,8 @@ impl Reflections {
         let up = glam::dvec2(lens.right.z, lens.down.z)
             .normalize_or_zero()
             .as_vec2();
-        let column = (lane_numbers(simd) + (column as f32 + 0.5))
+        let column = lane_numbers(simd)
+            .mul_add(2.0, column as i32 as f32 + 0.5)
             .mul_add(scale, rise.mul_add(-up.x, aside.mul_add(up.y, -0.5)));
         let row = rise.mul_add(
             -up.y,

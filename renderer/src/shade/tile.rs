@@ -67,6 +67,16 @@ pub(crate) fn encode<S: Simd>(light: Triple<S>, rounding: Floats<S>) -> Words<S>
     pack_rgb(each!(c => light[c].unit().sqrt().mul_add(255.0, rounding)))
 }
 
+/// Roundings that break up the bands of a slow gradient.
+#[inline(always)]
+pub(crate) fn dither<S: Simd>(simd: S, row: usize) -> Floats<S> {
+    const SIXTEENTHS: [[f32; LANES]; 2] = [
+        [1.0, 9.0, 3.0, 11.0, 1.0, 9.0, 3.0, 11.0],
+        [13.0, 5.0, 15.0, 7.0, 13.0, 5.0, 15.0, 7.0],
+    ];
+    Floats::load_array(simd, SIXTEENTHS[row % 2]) * (1.0 / 16.0)
+}
+
 /// The rays of a grid of points, `spacing` pixels apart.
 pub(crate) struct Rays<S: Simd> {
     first: Triple<S>,
@@ -77,28 +87,23 @@ pub(crate) struct Rays<S: Simd> {
 impl<S: Simd> Rays<S> {
     #[inline(always)]
     pub fn new(simd: S, lens: &Lens, spacing: f64) -> Self {
-        Self::with_spacing(simd, lens, DVec2::splat(spacing))
+        Self::with_spacing(
+            simd,
+            lens,
+            DVec2::splat(spacing / 2.0),
+            DVec2::splat(spacing),
+        )
     }
 
     #[inline(always)]
-    pub fn with_spacing(simd: S, lens: &Lens, spacing: DVec2) -> Self {
+    pub fn with_spacing(simd: S, lens: &Lens, first: DVec2, spacing: DVec2) -> Self {
         let step = |axis: DVec3, spacing: f64| (axis * (spacing / lens.focal)).as_vec3();
-        let (first, per_column) = (
-            lens.ray(spacing / 2.0).as_vec3(),
-            step(lens.right, spacing.x),
-        );
+        let (first, per_column) = (lens.ray(first).as_vec3(), step(lens.right, spacing.x));
         Self {
             first: each!(c => lane_numbers(simd).mul_add(per_column[c], first[c])),
             per_column,
             per_row: step(lens.down, spacing.y),
         }
-    }
-
-    /// The rays of a tile's first vector, and the steps to its second and from there to the next row.
-    #[inline(always)]
-    pub fn of_tile(&self, (column, row): (usize, usize)) -> (Triple<S>, [Vec3; 2]) {
-        let across = self.per_column * LANES as f32;
-        (self.at(column, row), [across, self.per_row - across])
     }
 
     /// Eight rays from a column on.

@@ -4,6 +4,7 @@ use glam::{DVec2, Vec3};
 
 use super::clouds::CloudStage;
 use super::ground::GroundStage;
+use super::land::Site;
 use super::sampler::{Laid, OnMap, Texels, sample, slope_of};
 use super::tile::*;
 use super::{Reflections, Shading};
@@ -231,7 +232,7 @@ impl<S: Simd> WaterStage<S> {
         shading: &Shading,
         water: &Water,
         reflections: &Reflections,
-        corner: (usize, usize),
+        site: Site,
         ground: &mut GroundStage<S>,
     ) {
         /// How fast each channel of the bed is lost, and the colour that the water has of itself.
@@ -253,10 +254,9 @@ impl<S: Simd> WaterStage<S> {
                     (deep.mul_add(DEEP[c] - SHALLOW[c], SHALLOW[c]) * light[c]).mul_add(1.0 - seen, bed)
                 });
 
-                let (column, row) = corner_of(vector);
                 let land = reflections.at(
                     shading.view,
-                    (corner.0 + column, corner.1 + row),
+                    site.pixel(vector),
                     [self.slopes[0][vector], self.slopes[1][vector]],
                 );
                 let (covered, open) = (land.unit(3), 1.0 - land.unit(3));

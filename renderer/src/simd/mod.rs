@@ -68,6 +68,8 @@ pub(crate) trait Simd: Copy {
         f32_to_i32(a); i32_to_f32(a);
         add_u32(a, b); sub_u32(a, b); mul_u32(a, b); min_u32(a, b); max_u32(a, b); equal_u32(a, b);
         sub_u16(a, b); saturating_add_u16(a, b); high_product_u16(a, b); low_u16_twice(a); up_a_byte_u16(a); down_a_byte_u16(a);
+        min_u8(a, b); max_u8(a, b); mean_u8(a, b);
+        even_lanes(a, b); odd_lanes(a, b); zip_low(a, b); zip_high(a, b);
         and(a, b); or(a, b); xor(a, b); select(mask, a, b);
     }
 

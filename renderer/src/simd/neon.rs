@@ -90,6 +90,36 @@ impl Simd for Neon {
         down_a_byte_u16(a) = vshrq_n_u16::<8>(a);
     }
 
+    by_halves! { uint8x16_t:
+        min_u8(a, b) = vminq_u8(a, b);
+        max_u8(a, b) = vmaxq_u8(a, b);
+        mean_u8(a, b) = vrhaddq_u8(a, b);
+    }
+
+    #[inline]
+    fn even_lanes(self, a: Raw, b: Raw) -> Raw {
+        // SAFETY: the target has NEON.
+        unsafe { [vuzp1q_u32(a[0], a[1]), vuzp1q_u32(b[0], b[1])] }
+    }
+
+    #[inline]
+    fn odd_lanes(self, a: Raw, b: Raw) -> Raw {
+        // SAFETY: the target has NEON.
+        unsafe { [vuzp2q_u32(a[0], a[1]), vuzp2q_u32(b[0], b[1])] }
+    }
+
+    #[inline]
+    fn zip_low(self, a: Raw, b: Raw) -> Raw {
+        // SAFETY: the target has NEON.
+        unsafe { [vzip1q_u32(a[0], b[0]), vzip2q_u32(a[0], b[0])] }
+    }
+
+    #[inline]
+    fn zip_high(self, a: Raw, b: Raw) -> Raw {
+        // SAFETY: the target has NEON.
+        unsafe { [vzip1q_u32(a[1], b[1]), vzip2q_u32(a[1], b[1])] }
+    }
+
     #[inline]
     fn shift_left_u32(self, a: Raw, bits: u32) -> Raw {
         // SAFETY: the target has NEON.

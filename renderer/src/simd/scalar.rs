@@ -86,6 +86,32 @@ impl Simd for Scalar {
         down_a_byte_u16(a) = a >> 8;
     }
 
+    lanewise! { u8:
+        min_u8(a, b) = a.min(b);
+        max_u8(a, b) = a.max(b);
+        mean_u8(a, b) = (a | b) - ((a ^ b) >> 1);
+    }
+
+    #[inline(never)]
+    fn even_lanes(self, a: Raw, b: Raw) -> Raw {
+        from_fn(|lane| [a, b].as_flattened()[lane * 2])
+    }
+
+    #[inline(never)]
+    fn odd_lanes(self, a: Raw, b: Raw) -> Raw {
+        from_fn(|lane| [a, b].as_flattened()[lane * 2 + 1])
+    }
+
+    #[inline(never)]
+    fn zip_low(self, a: Raw, b: Raw) -> Raw {
+        from_fn(|lane| [a, b][lane % 2][lane / 2])
+    }
+
+    #[inline(never)]
+    fn zip_high(self, a: Raw, b: Raw) -> Raw {
+        from_fn(|lane| [a, b][lane % 2][(LANES + lane) / 2])
+    }
+
     #[inline(never)]
     fn shift_left_u32(self, a: Raw, bits: u32) -> Raw {
         a.map(|a| a << bits)

@@ -17,6 +17,7 @@ pub(crate) type Floats<S> = Vector<S, f32>;
 pub(crate) type Words<S> = Vector<S, u32>;
 /// Two to a lane.
 pub(crate) type Halves<S> = Vector<S, u16>;
+pub(crate) type Bytes<S> = Vector<S, u8>;
 pub(crate) type Mask<S> = Vector<S, bool>;
 
 macro_rules! vector {
@@ -123,7 +124,31 @@ methods! { u16:
     down_a_byte(a) -> u16 = down_a_byte_u16(a);
 }
 
+methods! { u8:
+    min(a, b) -> u8 = min_u8(a, b);
+    max(a, b) -> u8 = max_u8(a, b);
+    mean(a, b) -> u8 = mean_u8(a, b);
+}
+
 impl<S: Simd, T> Vector<S, T> {
+    /// Lanes from each in turn.
+    #[inline(always)]
+    pub fn zip(self, other: Self) -> [Self; 2] {
+        [
+            vector!(self.simd, self.simd.zip_low(self.raw, other.raw)),
+            vector!(self.simd, self.simd.zip_high(self.raw, other.raw)),
+        ]
+    }
+
+    /// The even and the odd ones of sixteen lanes.
+    #[inline(always)]
+    pub fn unzip(self, next: Self) -> [Self; 2] {
+        [
+            vector!(self.simd, self.simd.even_lanes(self.raw, next.raw)),
+            vector!(self.simd, self.simd.odd_lanes(self.raw, next.raw)),
+        ]
+    }
+
     #[inline(always)]
     pub(super) fn from_raw(simd: S, raw: S::Raw) -> Self {
         vector!(simd, raw)

@@ -120,7 +120,14 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
         high_product_u16(a, b) = high_product;
         up_a_byte_u16(a) = _mm256_slli_epi16::<8>;
         down_a_byte_u16(a) = _mm256_srli_epi16::<8>;
-        and(a, b) = _mm256_and_si256;
+        min_u8(a, b) = _mm256_min_epu8;
+        max_u8(a, b) = _mm256_max_epu8;
+        mean_u8(a, b) = _mm256_avg_epu8;
+        even_lanes(a, b) = every_other::<0x88>;
+        odd_lanes(a, b) = every_other::<0xDD>;
+        zip_low(a, b) = zip::<0x20>;
+        zip_high(a, b) = zip::<0x31>;
+        and(a, b) =  _mm256_and_si256;
         or(a, b) = _mm256_or_si256;
         xor(a, b) = _mm256_xor_si256;
     }
@@ -202,6 +209,18 @@ fn window_pairs(window: &[u16; LANES], indices: __m256i) -> __m256i {
             _mm256_set1_epi32(0x0302_0100),
         ),
     )
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn every_other<const LANES: i32>(a: __m256, b: __m256) -> __m256i {
+    _mm256_permute4x64_epi64::<0xD8>(_mm256_castps_si256(_mm256_shuffle_ps::<LANES>(a, b)))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn zip<const HALVES: i32>(a: __m256i, b: __m256i) -> __m256i {
+    _mm256_permute2x128_si256::<HALVES>(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b))
 }
 
 /// Plain loads and a transpose take half the time of two gathers.

@@ -137,6 +137,6 @@ fn rock(place: Vec2) -> Vec3 {
 
 fn snow(place: Vec2) -> Vec3 {
     let drifts = noise(51, bent(52, place, 6, 0.02), ivec2(8, 20), 4, 0.6).abs();
-    vec3(232.0, 237.0, 245.0) - vec3(18.0, 15.0, 10.0) * step(drifts, 0.5, 0.0) * 0.6
+    vec3(208.0, 216.0, 230.0) - vec3(18.0, 15.0, 10.0) * step(drifts, 0.5, 0.0) * 0.6
         + 2.5 * grain(54, place, 64, 3)
 }
