@@ -59,7 +59,7 @@ pub struct WorldFlags {
     #[arg(long)]
     no_light_colormap: bool,
     /// Flood the land up to this altitude
-    #[arg(long, value_name = "ALTITUDE", value_parser = values::number, allow_hyphen_values = true, overrides_with = "no_water")]
+    #[arg(long, value_name = "ALTITUDE", value_parser = altitude, allow_hyphen_values = true, overrides_with = "no_water")]
     water: Option<f64>,
     /// Leave the world's water out
     #[arg(long)]
@@ -104,6 +104,13 @@ fn sun(text: &str) -> Result<Sun, String> {
     match values::numbers(text)?.map(|degrees| degrees as f32) {
         [azimuth, elevation @ -90.0..=90.0] => Ok(Sun { azimuth, elevation }),
         _ => Err("the elevation, which comes second, must be from -90 to 90".into()),
+    }
+}
+
+fn altitude(text: &str) -> Result<f64, String> {
+    match values::number(text)? {
+        altitude @ -1e9..=1e9 => Ok(altitude),
+        _ => Err("expected a number from -1e9 to 1e9".into()),
     }
 }
 

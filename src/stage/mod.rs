@@ -13,7 +13,7 @@ use skyridge_textures::{Texture, TileMap, Tileset};
 use crate::{
     Tour,
     instruments::{Instruments, Page, Readings, draw_tile_map},
-    tour::{far_for, viewpoint},
+    tour::{facing_the_land, far_for, viewpoint},
     world::{self, Description, Error, Remark, StartingView, World},
 };
 
@@ -46,8 +46,15 @@ impl Stage {
         let (scenery, mut art_remarks) = (&description.scenery, Vec::new());
         let props = scenery
             .load(&mut art_remarks)
-            .map_err(|error| description.located(error))?;
+            .map_err(|error| match &error {
+                Error::Art { path, .. } => {
+                    let path = path.clone();
+                    description.located(error, Some(&path))
+                }
+                _ => error,
+            })?;
         let mut world = description.load()?;
+        world::memory::check_for_scene(&world)?;
         let water = water(description, &mut world);
         let colors = world.colormap.as_ref();
         let instruments = Instruments::new(&world.heightmap, colors, water);
@@ -93,6 +100,8 @@ impl Stage {
         }
         if let Some([heading, pitch, roll]) = self.view.look {
             camera = camera.with_look(heading, pitch, roll);
+        } else if camera.position != self.camera.position {
+            camera = facing_the_land(&self.scene, camera);
         }
         Ok(self.fitted(camera))
     }

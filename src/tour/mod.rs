@@ -12,7 +12,7 @@ use skyridge_terrain::{Edges, Heightmap};
 use glimpse::Glimpse;
 use route::{Route, spline};
 use survey::Survey;
-pub(crate) use viewpoint::viewpoint;
+pub(crate) use viewpoint::{facing_the_land, viewpoint};
 
 const KNOTS: usize = 1024;
 const FOV: f32 = 80.0;

@@ -36,6 +36,21 @@ pub(crate) fn viewpoint(scene: &Scene, tour: &Tour) -> Camera {
     camera
 }
 
+/// The same camera, turned to the summit.
+pub(crate) fn facing_the_land(scene: &Scene, camera: Camera) -> Camera {
+    let land = Survey::new(scene.heightmap(), scene.water());
+    let mut offset = land.summit() - camera.position;
+    if land.wraps {
+        offset -= ((offset.truncate() / land.extent).round() * land.extent).extend(0.0);
+    }
+    let pitch = offset.z.atan2(offset.truncate().length()) - SKYLINE;
+    camera.with_look(
+        heading_of(offset.truncate()),
+        pitch.to_degrees().max(-90.0),
+        0.0,
+    )
+}
+
 /// Light from the side, and a little from behind the eye, models the slopes best.
 fn lighting(forward: Vec2, sun: Vec2) -> f32 {
     -(forward.dot(sun) + 0.25).powi(2)

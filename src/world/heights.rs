@@ -3,7 +3,7 @@
 use glam::Vec2;
 use skyridge_terrain::{Heightmap, Reading, alpine, import};
 
-use super::{Description, Error, Remark, TerrainSource, World};
+use super::{Description, Error, Remark, TerrainSource, World, memory};
 
 /// Sizes and heights stay well inside what single precision can square and divide.
 const LARGEST: f32 = 1e9;
@@ -38,6 +38,7 @@ pub(super) fn load(description: &Description) -> Result<World, Error> {
     let mut world = match &description.terrain {
         TerrainSource::Alpine { seed } => generated(alpine(*seed), Reading::Elevation),
         TerrainSource::Generated(generator) => {
+            memory::check_for_generator(generator)?;
             generated(generator.generate()?, Reading::Picture { bits: 16 })
         }
         TerrainSource::File(path) => {

@@ -3,6 +3,7 @@
 mod colors;
 mod file;
 mod heights;
+pub(crate) mod memory;
 pub(crate) mod scenery;
 
 use std::{
@@ -177,6 +178,14 @@ pub enum Error {
         /// What is wrong, and what to do.
         cause: String,
     },
+    /// The world needs more memory than there is.
+    #[error(
+        "there is not enough memory for this world ({megabytes} MB more); use a smaller terrain or colour map"
+    )]
+    Memory {
+        /// About how much more it needs.
+        megabytes: u64,
+    },
     /// A world file has a mistake, or names a file that cannot be used.
     #[error("{}{}: {cause}", path.display(), line.map(|line| format!(": line {line}")).unwrap_or_default())]
     WorldFile {
@@ -248,25 +257,23 @@ impl Description {
     /// Reads or generates the terrain, and fits the colour map to it.
     pub fn load(&self) -> Result<World, Error> {
         heights::check_settings(self)?;
-        let mut world = heights::load(self).map_err(|error| self.located(error))?;
+        let mut world =
+            heights::load(self).map_err(|error| self.located(error, self.terrain_file()))?;
         if let Some(path) = &self.colormap {
-            colors::drape(path, self, &mut world).map_err(|error| self.located(error))?;
+            colors::drape(path, self, &mut world)
+                .map_err(|error| self.located(error, Some(path)))?;
         }
         heights::check_slopes(self, &mut world);
         Ok(world)
     }
 
     /// Adds the line of the world file that names the file at fault, if one does.
-    pub(crate) fn located(&self, error: Error) -> Error {
-        let at_fault = match &error {
-            Error::Art { path, .. } | Error::Colormap { path, .. } => Some(path.as_path()),
-            Error::Import(_) => self.terrain_file(),
-            _ => None,
-        };
+    pub(crate) fn located(&self, error: Error, at_fault: Option<&Path>) -> Error {
         let mut named = self.named_on_line.iter();
         match self
             .file
             .as_ref()
+            .filter(|_| !matches!(error, Error::Setting(_)))
             .zip(named.find(|named| Some(named.0.as_path()) == at_fault))
         {
             Some((path, &(_, line))) => Error::WorldFile {

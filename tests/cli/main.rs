@@ -1,8 +1,14 @@
 //! The `skyridge` command, run as users run it.
 
 mod conduct;
+mod faults;
+mod films;
+mod paths;
+mod render;
 mod terrain;
+mod tour;
 mod world;
+mod world_files;
 
 use std::{fs, path::PathBuf, process::Command};
 
@@ -13,6 +19,23 @@ struct Sandbox(tempfile::TempDir);
 struct Printed {
     out: String,
     err: String,
+}
+
+/// A picture file's R, G, B and A bytes.
+fn pixels_of(file: &[u8]) -> Vec<u8> {
+    image::load_from_memory(file)
+        .unwrap()
+        .into_rgba8()
+        .into_raw()
+}
+
+fn mean_difference(a: &[u8], b: &[u8]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| f64::from(a.abs_diff(*b)))
+        .sum::<f64>()
+        / a.len() as f64
 }
 
 impl Sandbox {
@@ -71,6 +94,42 @@ impl Sandbox {
     #[track_caller]
     fn run(&self, arguments: &str) -> Printed {
         self.exits(0, arguments)
+    }
+
+    /// A folder with `hills.png`, 64 wrapping cells wide and 255 high, and `flat.r16`, 64 cells wide at altitude 100.
+    fn with_land() -> Self {
+        let sandbox = Self::new();
+        sandbox.run("generate -o hills.png --size 64 --seed 3");
+        sandbox.write("flat.r16", 25_700_u16.to_le_bytes().repeat(64 * 64));
+        sandbox
+    }
+
+    /// What a successful run writes to standard output.
+    #[track_caller]
+    fn bytes(&self, arguments: &str) -> Vec<u8> {
+        let output = self.command(arguments).output().unwrap();
+        assert!(
+            output.status.success(),
+            "{arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        output.stdout
+    }
+
+    /// The pixels of a 64x36 `render`.
+    #[track_caller]
+    fn picture(&self, arguments: &str) -> Vec<u8> {
+        pixels_of(&self.bytes(&format!("render {arguments} --size 64x36 -o -")))
+    }
+
+    /// Checks that a run fails with a code, and says these words.
+    #[track_caller]
+    fn refuses(&self, code: i32, arguments: &str, words: &str) {
+        let Printed { out, err } = self.exits(code, arguments);
+        assert!(
+            err.contains(words) && out.is_empty(),
+            "{arguments}: expected {words:?} in {err}"
+        );
     }
 
     #[track_caller]

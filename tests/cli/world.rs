@@ -40,8 +40,7 @@ fn satellite_picture(sandbox: &Sandbox, [west, north]: [f64; 2], keys: [u16; 12]
 
 fn load(sandbox: &Sandbox, colormap: Option<&str>) -> World {
     sandbox.write("a.asc", TERRAIN);
-    let mut description = Description::default();
-    description.terrain = TerrainSource::File(sandbox.path("a.asc"));
+    let mut description = Description::new(TerrainSource::File(sandbox.path("a.asc")));
     description.colormap = colormap.map(|name| sandbox.path(name));
     description.load().unwrap()
 }

@@ -48,20 +48,32 @@ pub fn file(path: &Path) -> Result<Sheet> {
 }
 
 fn parse(text: &str) -> Result<Sheet> {
-    let is_remark = |line: &str| line.trim_start().starts_with('#') || line.starts_with("sep=");
-    let header = text
-        .lines()
-        .find(|line| !is_remark(line) && line.contains(char::is_alphanumeric));
-    let header =
+    let is_remark = |line: &str| line.trim_start().starts_with('#');
+    let filled = || {
+        text.lines()
+            .zip(1..)
+            .filter(|(line, _)| !is_remark(line) && line.contains(char::is_alphanumeric))
+    };
+    // What stands above the header, such as a title, is passed over.
+    let names_columns = |(line, _): &(&str, usize)| {
+        let line = line.to_lowercase();
+        HEADER
+            .split(',')
+            .filter(|name| name.len() > 1 && line.contains(name))
+            .count()
+            >= 3
+    };
+    let header = filled().find(names_columns).or_else(|| filled().next());
+    let (header, header_line) =
         header.with_context(|| format!("it is empty; a path begins with the line {HEADER}"))?;
     let separator = [';', '\t', '|', ',']
         .into_iter()
         .max_by_key(|&mark| header.matches(mark).count());
     let separator = separator.unwrap_or(',');
     let mut records = records(text, separator).filter(|record| {
-        !record
-            .as_ref()
-            .is_ok_and(|(_, cells)| is_remark(&cells[0]) || cells.iter().all(str::is_empty))
+        !record.as_ref().is_ok_and(|(line, cells)| {
+            *line < header_line || is_remark(&cells[0]) || cells.iter().all(str::is_empty)
+        })
     });
 
     let (line, titles) = records.next().context("it has no header")??;

@@ -1,0 +1,217 @@
+//! `render`, `record`, `new` and `pack` with bad files, bad numbers and no room.
+
+use std::process::Stdio;
+
+use crate::Sandbox;
+
+#[test]
+fn a_bad_input_of_any_kind_fails_in_a_line_that_names_it() {
+    let sandbox = Sandbox::with_land();
+    sandbox.write("old.gif", "old");
+    sandbox.write("old.png", "old");
+    for ending in ["png", "toml"] {
+        sandbox.write(&format!("empty.{ending}"), "");
+        sandbox.write(&format!("cut.{ending}"), &sandbox.read("hills.png")[..300]);
+        sandbox.write(&format!("text.{ending}"), "Dear reader,\n");
+        let huge = std::fs::File::create(sandbox.path(&format!("huge.{ending}")));
+        huge.unwrap().set_len(40 << 20).unwrap();
+    }
+    let files = sandbox.files();
+    for (call, ending) in [
+        ("render {} -o old.png", "png"),
+        ("render {} -o old.png", "toml"),
+        ("render flat.r16 --colormap {} -o old.png", "png"),
+        ("render {} --device gba -o old.png", "png"),
+        ("record {} -o frames/", "toml"),
+        ("record flat.r16 --path {} -o old.gif", "png"),
+        ("pack flat.r16 --firmware {} -o old.gif", "png"),
+    ] {
+        for stem in ["missing", "empty", "cut", "text", "huge"] {
+            let name = format!("{stem}.{ending}");
+            let err = sandbox.exits(1, &call.replace("{}", &name)).err;
+            assert!(
+                err.starts_with(&format!("error: {name}: ")) && err.lines().count() <= 2,
+                "{err}"
+            );
+        }
+    }
+    assert_eq!(sandbox.files(), files);
+    assert_eq!(
+        [sandbox.read("old.gif"), sandbox.read("old.png")],
+        [b"old"; 2]
+    );
+}
+
+#[test]
+fn a_wrong_call_for_a_picture_or_a_film_exits_with_2() {
+    let sandbox = Sandbox::with_land();
+    for (arguments, words) in [
+        ("render -o a.png --size 16385x1", "16384"),
+        ("render -o a.png --at 1,NaN,1", "finite"),
+        ("render -o a.png --look 1,2", "3 numbers"),
+        ("render -o a.png --fov 180", "179"),
+        ("render -o a.png --far inf", "finite"),
+        ("render -o a.png --sun 10,200", "-90 to 90"),
+        ("render -o a.png --water 3e38", "1e9"),
+        ("render -o a.png --samples 0", "1 to 256"),
+        ("render -o a.png --threads 0", "1 to 1024"),
+        ("render -o a.png --simd mmx", "scalar"),
+        ("render -o a.webp", ".png"),
+        ("render -o a.png --depth d.png", ".tif"),
+        ("render hills.png -o ./hills.png", "is an input"),
+        ("record", "--output"),
+        ("record -o a.mp4", "ffmpeg"),
+        ("record -o a.png", "folder"),
+        ("record -o a.gif --format y4m", "another format"),
+        ("record -o a/ --format gif", "folder"),
+        ("record -o a.gif --fps 0", "0.01"),
+        ("record -o a.gif --frames 5..5", "above FIRST"),
+        ("record -o a.gif --frames 50..60 --duration 1", "0..25"),
+        ("record -o a.gif --duration 1e30", "limit"),
+        ("record -o a.gif --save-path ./a.gif", "same output"),
+        (
+            "record --path flat.r16 --format rgba -o flat.r16",
+            "is an input",
+        ),
+    ] {
+        sandbox.refuses(2, arguments, words);
+    }
+    assert_eq!(sandbox.files(), ["flat.r16", "hills.png"]);
+}
+
+#[test]
+fn huge_and_tiny_numbers_give_a_picture() {
+    let sandbox = Sandbox::with_land();
+    sandbox.write("dot.r16", [0; 2]);
+    for flags in [
+        "hills.png --far 3e38",
+        "hills.png --far 1e-30",
+        "hills.png --at 3e38,-3e38,3e38 --hud",
+        "hills.png --at 3e38,-3e38,3e38 --edges clip",
+        "hills.png --look 1e30,-1e30,1e30 --time -1e30 --hud",
+        "hills.png --water 1e9",
+        "hills.png --water -1e9 --haze 1000",
+        "hills.png --cell-size 1e9 --exaggerate 1e-6",
+        "hills.png --cell-size 1e-6 --exaggerate 1e9 --edges clip",
+        "hills.png --cell-size 1e-6x1e9",
+        "dot.r16 --hud",
+        "dot.r16 --edges clip",
+    ] {
+        assert!(
+            sandbox
+                .picture(flags)
+                .chunks(4)
+                .all(|pixel| pixel[3] == 255)
+        );
+    }
+}
+
+#[test]
+fn a_film_into_a_closed_pipe_ends_quietly() {
+    let sandbox = Sandbox::with_land();
+    for format in ["gif", "y4m", "png", "rgba"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = sandbox.command(&format!(
+            "record flat.r16 --size 64x36 --duration 9000 --format {format} -o -"
+        ));
+        let output = command
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_in_a_film_leaves_the_old_one() {
+    let sandbox = Sandbox::with_land();
+    sandbox.write("a.gif", "old");
+    let mut child = sandbox
+        .command("record flat.r16 --size 64x36 --duration 9000 -o a.gif")
+        .spawn()
+        .unwrap();
+    while sandbox.files().len() == 3 {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    let kill = format!("kill -INT {}", child.id());
+    std::process::Command::new("sh")
+        .args(["-c", &kill])
+        .status()
+        .unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(
+        (sandbox.files().len(), sandbox.read("a.gif")),
+        (3, b"old".into())
+    );
+}
+
+/// A limit on file size stands in for a full disk, and one on memory for a small machine.
+#[cfg(target_os = "linux")]
+#[test]
+fn without_room_pictures_and_films_fail_cleanly_and_a_long_film_needs_none() {
+    let sandbox = Sandbox::with_land();
+    sandbox.write("a.png", "old");
+    sandbox.write("a.y4m", "old");
+    sandbox.write(
+        "big.toml",
+        "version = 1\nterrain = { generator = \"fbm\", size = 20000 }",
+    );
+    std::fs::File::create(sandbox.path("big.r16"))
+        .unwrap()
+        .set_len(2 * 8192 * 8192)
+        .unwrap();
+    let limited = |limit: &str, arguments: &str| {
+        let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_skyridge")])
+            .env("RAYON_NUM_THREADS", "2");
+        let output = shell.current_dir(sandbox.path("")).output().unwrap();
+        (
+            output.status.code(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
+    };
+    for (limit, arguments, words) in [
+        (
+            "-f 40",
+            "render flat.r16 --plain --size 200x200 -o a.png --depth a.tif",
+            "cannot write a.tif",
+        ),
+        (
+            "-f 8",
+            "record flat.r16 --size 64x36 -o a.y4m",
+            "cannot write a.y4m",
+        ),
+        ("-f 8", "new .", "cannot write"),
+        (
+            "-v 600000",
+            "render flat.r16 --size 16384x16384 -o a.png",
+            "not enough memory",
+        ),
+        (
+            "-v 600000",
+            "render flat.r16 --size 8000x8000 -o a.png",
+            "not enough memory",
+        ),
+        (
+            "-v 600000",
+            "record flat.r16 --size 8000x8000 -o a.y4m",
+            "not enough memory",
+        ),
+        ("-v 600000", "render big.toml -o a.png", "not enough memory"),
+        ("-v 600000", "render big.r16 -o a.png", "not enough memory"),
+    ] {
+        let (code, err) = limited(limit, arguments);
+        assert!(code == Some(1) && err.contains(words), "{arguments}: {err}");
+        assert_eq!(sandbox.files().len(), 6);
+        assert_eq!([sandbox.read("a.png"), sandbox.read("a.y4m")], [b"old"; 2]);
+    }
+    // 920 MB of frames.
+    let film = "record flat.r16 --plain --style classic --size 640x360 --frames 0..1000 --format rgba -o /dev/null";
+    assert_eq!(limited("-v 600000", film), (Some(0), String::new()));
+}
