@@ -6,6 +6,7 @@ mod survey;
 mod viewpoint;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 use skyridge_renderer::{Camera, Scene};
 use skyridge_terrain::{Edges, Heightmap};
 
@@ -62,7 +63,7 @@ impl Tour {
         // Low enough for the peaks to tower, and high enough that single cells do not show.
         let clearance = (land.rise * 0.075).max(map.cell_size().max_element() * 8.0);
         let floors: Vec<f32> = track
-            .iter()
+            .par_iter()
             .map(|&place| highest_near(map, place, step * 2.0) + obstacles.max(0.0))
             .map(|top| top.max(scene.water().unwrap_or(top)) + clearance)
             .collect();

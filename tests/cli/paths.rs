@@ -112,6 +112,7 @@ fn a_mistake_in_a_path_names_its_line_and_cause() {
         (rows("1,1,1,NaN,0,0,0"), "line 5: `altitude` is NaN"),
         (rows("1,1e39,1,3,0,0,0"), "line 5: `x` is 1e39"),
         (rows("1,1,1,300 m,0,0,0"), "line 5: `altitude` is \"300 m\""),
+        (rows("#REF!,1,1,300,0,0,0"), "line 5: `time` is \"#REF!\""),
         (rows("1,1,1,300,0"), "line 5: `pitch` is empty"),
         (rows("1,5,1,1,300,0,0,0"), "line 5: it has more values"),
         (

@@ -48,7 +48,8 @@ pub fn file(path: &Path) -> Result<Sheet> {
 }
 
 fn parse(text: &str) -> Result<Sheet> {
-    let is_remark = |line: &str| line.trim_start().starts_with('#');
+    // The space tells a remark from a spreadsheet's #REF!.
+    let is_remark = |line: &str| line.split_whitespace().next() == Some("#");
     let filled = || {
         text.lines()
             .zip(1..)
