@@ -53,7 +53,7 @@ const GBA_MODES: [Mode; 2] = [
 
 const ODROID_GO_MODES: [Mode; 1] = [Mode {
     name: "SHARP 30 FPS",
-    detail: Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 192], 512),
+    detail: Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 192, 384], 512),
     ticks: 2,
     sky: [683, 176],
 }];

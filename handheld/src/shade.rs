@@ -112,6 +112,7 @@ fn shade_row(
     for x in 0..SIDE {
         let east = i32::from(row[(x + 1) % SIDE]);
         shadow -= SHADOW_FALL;
+        noise = noise.wrapping_add(noise.rotate_left(7));
         colors[x] = if here < sea {
             row[x] = sea as u8;
             let surface = if shadow > sea {
@@ -119,9 +120,8 @@ fn shade_row(
             } else {
                 SUNNY_WATER
             };
-            surface << 4 | ((sea - here) >> 1).min(15) as u8
+            surface << 4 | (((sea - here) >> 2).min(12) as u8 + (noise >> 30) as u8)
         } else {
-            noise = noise.wrapping_add(noise.rotate_left(7));
             let (eastward, northward) = (east - west, i32::from(north[x]) - here);
             let facing = tables.light[usize::from((2 * eastward + northward) as u8)];
             let mut light = facing & 15;

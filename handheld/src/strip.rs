@@ -73,10 +73,14 @@ impl Target for Strip<'_> {
         masked: Option<&[bool; 256]>,
     ) {
         let (first, rows) = (self.offset(at), self.bounds.bottom as usize);
-        for (pixel, &index) in self.pixels[first..].iter_mut().step_by(rows).zip(indices) {
-            if !masked.is_some_and(|masked| masked[usize::from(index)]) {
-                *pixel = colors[usize::from(index)];
-            }
+        let row = &mut self.pixels[first..];
+        let mut put = |column: usize, index: u8| row[column * rows] = colors[usize::from(index)];
+        let indices = indices.iter().copied().enumerate();
+        match masked {
+            None => indices.for_each(|(column, index)| put(column, index)),
+            Some(masked) => indices
+                .filter(|&(_, index)| !masked[usize::from(index)])
+                .for_each(|(column, index)| put(column, index)),
         }
     }
 

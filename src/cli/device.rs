@@ -52,5 +52,5 @@ pub fn preview(device: DeviceFlag, description: &Description, view: &ViewFlags) 
         );
     }
     let art = art();
-    Ok(pack(device, description, &art)?.preview(&art, view.hud(false)))
+    Ok(pack(device, description, &art)?.preview(&art, view.hud(true)))
 }

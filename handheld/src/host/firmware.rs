@@ -47,7 +47,9 @@ impl Firmware {
 
     /// Knows the file by its content. A ROM's pack may be damaged, since it is to be replaced.
     pub fn read(bytes: Vec<u8>) -> Result<Self, FirmwareError> {
-        let device = if bytes.starts_with(fw::SIGNATURE) {
+        let device = if bytes.len() as u64 > Self::MAX_BYTES {
+            return Err(FirmwareError::Unknown);
+        } else if bytes.starts_with(fw::SIGNATURE) {
             Device::OdroidGo
         } else if bytes.get(GBA_MARK.0) == Some(&GBA_MARK.1) {
             Device::Gba

@@ -51,6 +51,7 @@ fn wrong_files_are_refused_for_the_right_reason() {
     let rom = rom(&world(Device::Gba, 1));
     let error = |bytes: &[u8]| Firmware::read(bytes.to_vec()).unwrap_err();
     assert_eq!(error(b""), FirmwareError::Unknown);
+    assert_eq!(error(&rom.repeat(100)), FirmwareError::Unknown);
     assert_eq!(error(&rom[..900]), FirmwareError::NoWorld);
     assert_eq!(error(&rom[..200_000]), FirmwareError::Damaged);
     assert_eq!(

@@ -146,7 +146,7 @@ fn blocks_show_the_cell_that_the_exact_ray_meets() {
 #[test]
 fn smooth_shows_the_height_at_which_the_exact_ray_meets_the_bilinear_ground() {
     let heights = hills();
-    let detail = Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 192], 512);
+    let detail = Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 192, 384], 512);
     // Green is the height, so blending colours blends heights.
     let ramp = std::array::from_fn(|height| rgb565_swapped([0, height as u8, 0]));
     for pose in 0..POSES.len() {

@@ -57,17 +57,16 @@ pub fn generation_time(rom: &Rom) -> Result<f64> {
 
 pub fn report() -> Result<()> {
     let rom = super::build()?;
-    println!("| mode | steps | least terrain | mean cycles | worst cycles | budget |");
+    println!("| mode | steps | least terrain | mean cycles | worst cycles | locked rate |");
     println!("|---|---|---|---|---|---|");
     for (name, first) in [("sharp", Buttons::NONE), ("fast", Buttons::R)] {
         let speed = measure(&rom, first)?;
         println!(
-            "| {name} | {} | {:.0}% | {} | {} | {} ({} fps) |",
+            "| {name} | {} | {:.0}% | {} | {} | {} fps |",
             speed.fewest_steps,
             speed.least_terrain * 100.0,
             speed.total_cycles / u64::from(speed.frames),
             speed.worst_cycles,
-            speed.worst_blanks * CYCLES_PER_BLANK,
             60 / speed.worst_blanks,
         );
     }
