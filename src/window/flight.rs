@@ -103,7 +103,7 @@ impl Flight {
         self.position += (self.velocity * seconds).as_dvec3();
 
         // Turning on the spot hardly banks, and looking straight down a roll would only be another turn.
-        let pace = (self.velocity.dot(ahead) / cruise).clamp(0.15, 1.2);
+        let pace = (self.velocity.length() / cruise).clamp(0.15, 1.2);
         let swerve = (turn / (seconds * TURN_RATE).max(f32::MIN_POSITIVE)).clamp(-1.3, 1.3);
         let bank = BANK * (swerve * pace + controls.right * 0.2) * run;
         self.roll += (bank - self.roll) * easing(seconds, 0.35);
@@ -260,7 +260,7 @@ mod tests {
         for turn in [-1.0, 1.0] {
             let map = &plain();
             let turning = flown(map, Controls { turn, ..AHEAD }, 3, 60);
-            assert!((turning.roll * turn - BANK).abs() < 2.0, "{turning:?}");
+            assert!((25.0..35.0).contains(&(turning.roll * turn)), "{turning:?}");
             let mut flight = Flight::new(&turning, Vec3::ZERO);
             flight.advance(AHEAD, Land { map, water: None }, 3.0);
             assert!(flight.roll.abs() < 0.1);

@@ -37,7 +37,7 @@ use worlds::Worlds;
 const IDLE: Duration = Duration::from_millis(100);
 /// A longer wait between two frames is a stall, in which the flight does not go on.
 const LONGEST_FRAME: Duration = Duration::from_millis(500);
-const DEGREES_PER_MOUSE_COUNT: f32 = 0.11;
+const DEGREES_PER_MOUSE_COUNT: f32 = 0.08;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Window")]
