@@ -1,0 +1,35 @@
+//! What the fuzz targets share.
+
+use std::{fs, path::PathBuf, sync::LazyLock};
+
+use skyridge_handheld::host::{Art, Options, Packed};
+use skyridge_handheld::{Device, art};
+use skyridge_terrain::{Heightmap, ImportOptions, import};
+use tempfile::TempDir;
+
+pub static ART: LazyLock<Art> = LazyLock::new(|| art!("../assets"));
+
+/// The bytes as a file, for a reader that takes a path.
+pub fn file(name: &str, bytes: &[u8]) -> PathBuf {
+    static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
+    let path = FOLDER.path().join(name);
+    fs::write(&path, bytes).unwrap();
+    path
+}
+
+/// Terrain that loads must be fit to draw.
+pub fn check_import(name: &str, bytes: &[u8], options: &ImportOptions) {
+    if let Ok(import) = import(file(name, bytes), options) {
+        let map = import.map;
+        let (low, high) = map.altitude_range().into_inner();
+        assert!(low.is_finite() && high.is_finite() && low <= high);
+        assert!(map.scale() > 0.0);
+        assert!(map.extent().is_finite() && map.cell_size().min_element() > 0.0);
+    }
+}
+
+/// A sound pack. Packs are too long for a fuzzer to find, so it damages this one.
+pub fn sound_pack(device: Device) -> Packed {
+    let map = Heightmap::new(8, 8, (0..64).map(|cell| cell * 99).collect()).unwrap();
+    Packed::new(device, &map, &Options::default(), &ART)
+}
