@@ -33,5 +33,5 @@ pub(crate) fn check_for_scene(world: &World) -> Result<(), Error> {
     let texels = colors.map_or(0, |picture| {
         u64::from(picture.width()) * u64::from(picture.height())
     });
-    check(6 * cells + 8 * cells.min(1 << 24) + 6 * texels + (16 << 20))
+    check(7 * cells + 10 * cells.min(1 << 24) + 6 * texels + (16 << 20))
 }

@@ -110,8 +110,8 @@ fn pair(entries: &[Vec3], color: Vec3) -> [u8; 2] {
     let from = entries[first];
     let error = |&to: &Vec3| {
         let share = mix(from, to, color);
-        // A mix of distant colours is right on average, and shows as speckle.
-        let speckle = share * (1.0 - share) * from.distance_squared(to);
+        // A mix of distant colours is right on average, and shows as speckle, even where it is slight.
+        let speckle = (share * (1.0 - share) + 0.02) * from.distance_squared(to);
         from.lerp(to, share).distance_squared(color) + 0.2 * speckle
     };
     [first as u8, best(entries.iter().map(error)) as u8]
