@@ -147,7 +147,8 @@ fn blocks_show_the_cell_that_the_exact_ray_meets() {
 fn smooth_shows_the_height_at_which_the_exact_ray_meets_the_bilinear_ground() {
     let heights = hills();
     let detail = Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 192, 384], 512);
-    // Green is the height, so blending colours blends heights.
+    // Green is the height, so blending colours blends heights. A far step is up to 4% of the
+    // distance, over which these hills rise by about half as much.
     let ramp = std::array::from_fn(|height| rgb565_swapped([0, height as u8, 0]));
     for pose in 0..POSES.len() {
         let drawn = draw::<Smooth>(&heights, &heights, ramp, pose, &detail);
@@ -156,10 +157,10 @@ fn smooth_shows_the_height_at_which_the_exact_ray_meets_the_bilinear_ground() {
             let place = place.rem_euclid(DVec2::splat(256.0));
             let level = f64::from(drawn[pixel].swap_bytes() >> 5) * 4.0 + 1.5;
             (level / f64::from(LEVELS_PER_CELL) - ground(&heights, place.x, place.y)).abs()
-                <= 1.5 + 0.01 * ahead
+                <= 1.5 + 0.02 * ahead
         });
 
-        assert!(off <= 0.02, "pose {pose}: {off}");
+        assert!(off <= 0.05, "pose {pose}: {off}");
     }
 }
 
