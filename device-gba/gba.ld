@@ -13,8 +13,8 @@ SECTIONS {
     .cold : {
         KEEP(*(.text.gba_rom_header))
         *(.text.unlikely.* .text.*4core3fmt* .text.*4core9panicking*)
-        /* These run once for each start or world, and their crates cannot know that. */
-        *(.text.*3hud6canvas* .text.*3hud4text* .text.*lay_coarse_lattice*)
+        /* These run once for each start or world, and cannot be marked cold where they are written. */
+        *(.text.*3hud6canvas* .text.*3hud4text* .text.*lay_coarse_lattice* .text.*7furnish*)
         . = ALIGN(4);
     } > rom
 
