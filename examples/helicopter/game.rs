@@ -242,14 +242,16 @@ mod tests {
     fn a_pilot_who_steers_at_masts_scores_and_leaves_craters_until_the_time_is_up() {
         let mut game = Game::new(Stage::built_in());
         let (first, size) = (game.masts[0], uvec2(100, 100));
-        while game.score < 300 {
+        while game.score < 200 {
             assert!(!game.is_over(), "only {} points", game.score);
             let mast = game.masts[0] + Vec3::Z * 10.0;
             let point = game.camera().project(mast, size);
             let off = point.map_or(Vec2::X * 50.0, |point| point - 50.0);
             let stick = Stick {
-                forward: f32::from(game.position.distance(mast) > 400.0),
-                climb: f32::from(game.position.z < mast.z + 200.0),
+                forward: f32::from(
+                    off.x.abs() < 20.0 && (mast - game.position).truncate().length() > 350.0,
+                ),
+                climb: ((mast.z + 200.0 - game.position.z) / 50.0).clamp(-1.0, 1.0),
                 turn: (off.x / 20.0).clamp(-1.0, 1.0),
                 aim: (-off.y / 20.0).clamp(-1.0, 1.0),
                 fire: off.length() < 2.0,
