@@ -50,9 +50,8 @@ impl<'a> View<'a> {
                 .rem_euclid(scene.ground.extent())
                 .extend(eye.z);
         }
-        Self {
-            scene,
-            lens,
+        let full_rate = lens.width * lens.height < 600_000;
+Self { scene, lens,
             eye,
             far: f64::from(camera.far).min(FARTHEST * f64::from(map.cell_size().min_element())),
             time,
@@ -63,8 +62,10 @@ impl<'a> View<'a> {
                 .filter(|&level| !plain && level < camera.position.z),
             haze_density: scene.haze() / scene.ground.span(),
             murky_depth: scene.ground.rise() * 0.004,
-            detail_bias: 0.0,
-            full_rate: lens.width * lens.height < 600_000,
+            // Half as many samples hold a little less detail without shimmer.
+detail_bias: if full_rate { 0.0 } else { 0.3 },
+full_rate,
+,
         }
     }
 

@@ -94,9 +94,7 @@ impl Reflections {
             self.stride,
         );
         let mut land = Texels::zero(simd);
-        land.add_filtered(
-            &self.texels,
-            self.stride,
+        land.add_filtered(&mut Lookups::new(&self.texels, self.stride),
             place,
             Halves::splat(simd, u16::MAX),
         );

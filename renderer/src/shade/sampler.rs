@@ -43,14 +43,7 @@ impl<S: Simd> Texels<S> {
 
     /// Adds the four texels around each lane's place.
     #[inline(always)]
-    pub fn add_filtered(
-        &mut self,
-        texels: &[u32],
-        stride: usize,
-        place: Place<S>,
-        weight: Halves<S>,
-    ) {
-        let mut lookup = Lookups::<1>::new(texels, stride);
+    pub fn add_filtered(&mut self, lookup: &mut Lookups<1>, place: Place<S>, weight: Halves<S>) {
         lookup.set(0, place.index);
         self.add_corners(
             lookup.corners(weight.simd, 0),

@@ -96,7 +96,9 @@ impl SpriteList {
             return;
         };
         let rays = Rays::new(simd, &view.lens, 1.0);
-        for &index in indices {
+        for (number, &index) in indices.iter().enumerate() {
+// They are in order of depth, which is no order of memory.
+prefetch(self.visible.as_ptr(), indices.get(number + 4).map_or(0, |&index| index as usize));
             self.visible[index as usize].draw(simd, view, &rays, nearness, band);
         }
     }
@@ -132,7 +134,7 @@ impl Visible {
         // A magnified texel would blur into the clear border; it keeps the billboard's straight edge instead.
         let sharpness = (self.size / texels).max(Vec2::ONE);
 
-        let width = view.lens.width;
+        let (width, mut lookup) = (view.lens.width, Lookups::new(&level.texels, level.stride));
         let [top, bottom] = self.rows.map(usize::from);
         let [left, right] = self.columns.map(usize::from);
         for row in top.max(band.first_row)..bottom.min(band.first_row + BAND) {
@@ -150,10 +152,9 @@ impl Visible {
                 let shows = nearness
                     .load(simd, column as isize, row as isize)
                     .simd_lt(self.hiding_nearness);
-                let mut art = Texels::zero(simd);
-                art.add_filtered(
-                    &level.texels,
-                    level.stride,
+                if !shows.any_true() { continue; }
+let mut art = Texels::zero(simd);
+                art.add_filtered(&mut lookup,
                     place,
                     shows
                         .select(opacity.bitcast(), Words::splat(simd, 0))
@@ -161,7 +162,8 @@ impl Visible {
                 );
 
                 let alpha = art.0[1].bitcast::<u32>() >> 16;
-                let coverage = (alpha + (alpha >> 8)).doubled();
+                if alpha.simd_eq(0).bits() == 0xFF { continue; }
+let coverage = (alpha + (alpha >> 8)).doubled();
                 let pixels = &mut band.pixels[start + column..start + width];
                 let mut blend = Texels::zero(simd);
                 blend.add(

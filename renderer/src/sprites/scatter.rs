@@ -110,11 +110,11 @@ impl Grove {
             });
             (wooded && map.normal_at(place)?.z >= least_normal).then(|| {
                 let height = rule.height * (1.0 + (random(3) - 0.5) * (2.0 / 3.0));
-                // Each goes when it is some size between 2 and 7 pixels, so that a wood thins out and has no edge.
+                // Each goes when it is some size between 3 and 10 pixels, so that a wood thins out and has no edge.
                 Member {
                     foot: place.extend(altitude),
                     height,
-                    range: height / (2.0 + 5.0 * random(4).sqrt()),
+                    range: height / (3.0 + 7.0 * random(4).sqrt()),
                     quirk: random(5),
                 }
             })

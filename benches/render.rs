@@ -1,3 +1,0 @@
-//! The renderer against the textbook.
-
-fn main() {}

@@ -1,0 +1,176 @@
+//! Frame times as ratios to the textbook renderer: `cargo bench --bench render`.
+//!
+//! `SKYRIDGE_TEST_DATA` names a folder with the standard benchmark in `bench/`; without it, only the
+//! generated map is measured. Add `-- scale` for huge maps.
+
+mod course;
+mod race;
+mod scale;
+
+use std::{env, path::Path};
+
+use anyhow::Result;
+use skyridge::{
+    Camera, Frame, Renderer, Scene, Stage,
+    glam::Vec2,
+    instruments::Page,
+    renderer::{SimdLevel, Style},
+};
+
+use course::Course;
+use race::{HEIGHT, Race, WIDTH};
+
+fn main() -> Result<()> {
+    match &env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect::<Vec<_>>()[..]
+    {
+        [] => frames(),
+        [task] if task == "scale" => scale::table(),
+        [task, path] if task == "first-frame" => scale::first_frame(path),
+        _ => anyhow::bail!("the only argument is `scale`"),
+    }
+}
+
+fn frames() -> Result<()> {
+    let stage = Stage::built_in();
+    if let Some(data) = env::var_os("SKYRIDGE_TEST_DATA") {
+        table(
+            "the standard benchmark",
+            &Course::standard(&Path::new(&data).join("bench"))?,
+            &stage,
+        );
+    }
+    table("a generated map", &Course::generated()?, &stage);
+    small_things(stage);
+    Ok(())
+}
+
+fn drawing<'a>(
+    scene: &'a Scene,
+    cameras: &'a [Camera],
+    mut renderer: Renderer,
+) -> impl FnMut(usize, &mut [[u8; 4]]) + Send + 'a {
+    move |pose, pixels| {
+        renderer
+            .render(
+                scene,
+                &cameras[pose],
+                0.0,
+                Frame::new(pixels, WIDTH, HEIGHT),
+            )
+            .expect("the poses are valid")
+    }
+}
+
+fn renderer(style: Style, plain: bool, simd: SimdLevel) -> Renderer {
+    let mut renderer = Renderer::new();
+    (renderer.style, renderer.plain, renderer.simd) = (style, plain, simd);
+    renderer
+}
+
+fn table(title: &str, course: &Course, stage: &Stage) {
+    let (colored, covered) = (course.scene(), course.scene_with_materials());
+    let (poses, best) = (&course.poses[..], SimdLevel::default());
+    let mut race = Race::new(poses.len());
+    race.enter("textbook", 1, course.textbook());
+    for simd in SimdLevel::available() {
+        for threads in [1, 2] {
+            race.enter(
+                format!("classic, plain, {simd}"),
+                threads,
+                drawing(&colored, poses, renderer(Style::Classic, true, simd)),
+            );
+        }
+    }
+    race.enter(
+        format!("classic, fog and sky, {best}"),
+        2,
+        drawing(&colored, poses, renderer(Style::Classic, false, best)),
+    );
+    race.enter(
+        format!("smooth, colour map, {best}"),
+        2,
+        drawing(&colored, poses, Renderer::new()),
+    );
+    race.enter(
+        format!("smooth, materials and light, {best}"),
+        2,
+        drawing(&covered, poses, Renderer::new()),
+    );
+    let mut touring = Renderer::new();
+    race.enter(
+        format!("the built-in tour with everything, {best}"),
+        2,
+        move |pose, pixels| {
+            let time = stage.tour().lap() * pose as f64 / poses.len() as f64;
+            let camera = stage.tour().camera(time);
+            touring
+                .render(
+                    &stage.scene,
+                    &camera,
+                    time,
+                    Frame::new(pixels, WIDTH, HEIGHT),
+                )
+                .expect("the tour is valid");
+            stage.draw_hud(pixels, WIDTH, Page::Flight, &stage.readings(&camera, time));
+        },
+    );
+
+    let results = race.run(8);
+    println!("\n| {title} | threads | ms a frame | speed | time |\n|---|---|---|---|---|");
+    for (name, threads, milliseconds) in &results {
+        let ratio = milliseconds / results[0].2;
+        println!(
+            "| {name} | {threads} | {milliseconds:.2} | {:.2}x | {ratio:.2} |",
+            1.0 / ratio
+        );
+    }
+}
+
+fn small_things(mut stage: Stage) {
+    const PLACES: usize = 16;
+    let camera = stage.camera();
+    let readings = stage.readings(&camera, 0.0);
+    let mut race = Race::new(PLACES);
+    race.enter("the instruments over a frame", 1, |_, pixels| {
+        stage.draw_hud(pixels, WIDTH, Page::Flight, &readings)
+    });
+    let mut results = race.run(20);
+
+    let (extent, radius) = (
+        stage.scene.heightmap().extent(),
+        32.0 * stage.scene.heightmap().cell_size().x,
+    );
+    let dig = |scene: &mut Scene, place: usize| {
+        let centre = extent * Vec2::new(place as f32 * 0.618, place as f32 / PLACES as f32).fract();
+        scene.edit(centre - radius, centre + radius, |at, altitude| {
+            altitude - 0.01 * (radius - at.distance(centre)).max(0.0)
+        });
+    };
+    let mut colored = Scene::new(stage.scene.heightmap().clone());
+    // One frame, so that there are colours to update.
+    drawing(
+        &colored,
+        &[camera],
+        renderer(Style::Classic, false, SimdLevel::default()),
+    )(0, &mut race::frame());
+    let mut race = Race::new(PLACES);
+    race.enter(
+        "a 64x64 crater: heights, colours, levels of detail",
+        2,
+        |place, _| dig(&mut colored, place),
+    );
+    race.enter(
+        "a 64x64 crater: heights, levels of detail, light, shadows, trees",
+        2,
+        |place, _| dig(&mut stage.scene, place),
+    );
+    results.extend(race.run(8));
+
+    println!("\n| in the built-in world | threads | ms |\n|---|---|---|");
+    for (name, threads, milliseconds) in results {
+        println!("| {name} | {threads} | {milliseconds:.2} |");
+    }
+}

@@ -1,0 +1,83 @@
+//! Times several ways of drawing the same poses.
+
+use std::{hint::black_box, time::Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub const WIDTH: u32 = 1920;
+pub const HEIGHT: u32 = 1080;
+
+pub fn frame() -> Vec<[u8; 4]> {
+    vec![[1; 4]; (WIDTH * HEIGHT) as usize]
+}
+
+type Draw<'a> = Box<dyn FnMut(usize, &mut [[u8; 4]]) + Send + 'a>;
+
+struct Entrant<'a> {
+    name: String,
+    pool: ThreadPool,
+    draw: Draw<'a>,
+    /// For each pose, in seconds.
+    best: Vec<f64>,
+}
+
+pub struct Race<'a> {
+    poses: usize,
+    entrants: Vec<Entrant<'a>>,
+}
+
+impl<'a> Race<'a> {
+    pub fn new(poses: usize) -> Self {
+        Self {
+            poses,
+            entrants: Vec::new(),
+        }
+    }
+
+    pub fn enter(
+        &mut self,
+        name: impl Into<String>,
+        threads: usize,
+        draw: impl FnMut(usize, &mut [[u8; 4]]) + Send + 'a,
+    ) {
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .expect("threads can be started");
+        self.entrants.push(Entrant {
+            name: name.into(),
+            pool,
+            draw: Box::new(draw),
+            best: vec![f64::MAX; self.poses],
+        });
+    }
+
+    /// Each entrant's name, threads and milliseconds: the mean over the poses of each pose's best round.
+    ///
+    /// Entrants take turns, so that a slow spell of the machine falls on all of them.
+    pub fn run(mut self, rounds: usize) -> Vec<(String, usize, f64)> {
+        let mut pixels = frame();
+        for _ in 0..rounds {
+            for Entrant {
+                pool, draw, best, ..
+            } in &mut self.entrants
+            {
+                pool.install(|| {
+                    for (pose, best) in best.iter_mut().enumerate() {
+                        let start = Instant::now();
+                        draw(pose, black_box(&mut pixels));
+                        *best = best.min(start.elapsed().as_secs_f64());
+                    }
+                });
+            }
+        }
+        let result = |entrant: Entrant| {
+            (
+                entrant.name,
+                entrant.pool.current_num_threads(),
+                entrant.best.iter().sum::<f64>() * 1e3 / self.poses as f64,
+            )
+        };
+        self.entrants.into_iter().map(result).collect()
+    }
+}

@@ -1,0 +1,69 @@
+//! No camera, size or map makes a frame panic, hang or leave a pixel undrawn.
+
+use glam::{Vec2, Vec3, vec3};
+use proptest::prelude::*;
+use skyridge_renderer::{Billboard, Camera, Frame, Renderer, Scatter, Scene, Sun};
+use skyridge_terrain::Edges;
+
+use crate::support::*;
+
+fn angle() -> impl Strategy<Value = f32> {
+    prop_oneof![
+        -200.0_f32..200.0,
+        (-4..=4).prop_map(|eighth| eighth as f32 * 45.0)
+    ]
+}
+
+fn coordinate() -> impl Strategy<Value = f32> {
+    prop_oneof![6 => -30.0_f32..300.0, 2 => (-2..40).prop_map(|half| half as f32 / 2.0), 1 => prop::sample::select(vec![1e6, -1e9, 1e20, f32::MAX, f32::MIN])]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_pixel_is_drawn(
+        (width, height, wraps) in (1_u32..70, 1_u32..70, any::<bool>()),
+        cell_size in [0.05_f32..20.0, 0.05_f32..20.0],
+        (position, look, sun) in ([coordinate(), coordinate(), coordinate()], [angle(), angle(), angle()], [angle(), angle()]),
+        fov in prop_oneof![4 => 20.0_f32..120.0, 1 => Just(0.1), 1 => Just(179.0)],
+        far in prop::sample::select(vec![1e-20, 0.5, 300.0, 1e7, f32::MAX]),
+        size in [1_u32..80, 1_u32..50],
+    ) {
+        let map = shaped(width, height, |x, y| ((x * 7 + y * y * 3) % 40) as f32).with_cell_size(Vec2::from(cell_size));
+        let mut scene = covered(map.with_edges(if wraps { Edges::Wrap } else { Edges::Clip }));
+        scene.set_water(Some(9.0));
+        scene.set_sun(Sun { azimuth: sun[0], elevation: sun[1] });
+        let sprite = scene.add_sprite(&square([9, 9, 9, 200]));
+        scene.scatter(&Scatter::new(sprite, 20, 3.0));
+        scene.billboards_mut().push(Billboard::flying(sprite, Vec3::from(position) + 1.0, position[0]));
+        let camera = Camera::new(position.into()).with_look(look[0], look[1], look[2]).with_fov(fov).with_far(far);
+        for style in STYLES {
+            let shot = Shot::take(&mut renderer(style, false), &scene, &camera, position[1].into(), size);
+            prop_assert!(shot.pixels.iter().all(|pixel| pixel[3] == 255));
+            prop_assert!(shot.depths.iter().all(|&depth| depth >= 0.0));
+        }
+    }
+}
+
+#[test]
+fn wrong_numbers_and_buffers_are_refused() {
+    let (scene, camera) = (Scene::new(hills()), Camera::new(vec3(0.0, 0.0, 99.0)));
+    let error = |camera: Camera, time: f64, width: u32| {
+        Renderer::new()
+            .render(
+                &scene,
+                &camera,
+                time,
+                Frame::new(&mut [[0; 4]; 4], width, 2),
+            )
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(error(camera.with_look(f32::NAN, 0.0, 0.0), 0.0, 2).contains("finite"));
+    assert!(error(camera.with_fov(180.0), 0.0, 2).contains("field of view"));
+    assert!(error(camera.with_far(0.0), 0.0, 2).contains("far distance"));
+    assert!(error(camera, f64::INFINITY, 2).contains("time"));
+    assert!(error(camera, 0.0, 3).contains("its buffer has 4"));
+    assert!(error(camera, 0.0, 20_000).contains("16384"));
+}

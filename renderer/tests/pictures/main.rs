@@ -1,0 +1,12 @@
+//! The desktop renderer, held to the exact ray caster, known geometry and reference pictures.
+
+#![cfg(feature = "std")]
+
+mod accuracy;
+mod any_input;
+mod editing;
+mod light_and_water;
+mod references;
+mod shimmer;
+mod sprites;
+mod support;

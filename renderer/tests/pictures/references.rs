@@ -1,0 +1,195 @@
+//! Small reference pictures, at every vector level and thread count. `SKYRIDGE_BLESS=1` rewrites them.
+
+use std::path::Path;
+
+use glam::{vec2, vec3};
+use skyridge_renderer::{Billboard, Camera, Scatter, Scene, SimdLevel, Style, Sun};
+use skyridge_terrain::Edges;
+use skyridge_textures::Sprite;
+
+use crate::support::*;
+
+const SIZE: [u32; 2] = [160, 90];
+
+/// The tolerance between vector levels: at most 1% of the pixels differ by more than 3 in a channel.
+fn agrees(shot: &Shot, other: &[[u8; 4]]) -> bool {
+    shot.differences(other)
+        .filter(|&difference| difference > 3)
+        .count()
+        * 100
+        <= other.len()
+}
+
+fn lakeland(edges: Edges) -> Scene {
+    let mut scene = covered(hills().with_edges(edges));
+    scene.set_water(Some(18.0));
+    scene.set_sun(Sun {
+        azimuth: 130.0,
+        elevation: 22.0,
+    });
+    let cone = Sprite::from_picture(&painted(16, 32, |x, y| {
+        [
+            30,
+            70 + y as u8,
+            40,
+            if x.abs_diff(8) * 4 < y { 255 } else { 0 },
+        ]
+    }));
+    let (tree, kite) = (
+        scene.add_sprite(&cone),
+        scene.add_sprite(&square([230, 40, 40, 160])),
+    );
+    scene.scatter(&Scatter::new(tree, 600, 5.0));
+    scene
+        .billboards_mut()
+        .push(Billboard::flying(kite, vec3(150.0, 130.0, 50.0), 5.0));
+    scene
+}
+
+#[test]
+fn pictures_match_their_references_everywhere() {
+    let (wrapping, clipped) = (lakeland(Edges::Wrap), lakeland(Edges::Clip));
+    let over = above(wrapping.heightmap(), vec2(110.0, 140.0), 24.0).with_far(500.0);
+    let outside = Camera::new(vec3(-40.0, 300.0, 150.0)).with_look(45.0, -32.0, 0.0);
+    for (name, scene, style, camera) in [
+        (
+            "classic-level",
+            &wrapping,
+            Style::Classic,
+            over.with_look(80.0, 0.0, 0.0),
+        ),
+        (
+            "classic-banked",
+            &wrapping,
+            Style::Classic,
+            over.with_look(200.0, -20.0, 60.0),
+        ),
+        (
+            "smooth-level",
+            &wrapping,
+            Style::Smooth,
+            over.with_look(80.0, 0.0, 0.0),
+        ),
+        (
+            "smooth-banked",
+            &wrapping,
+            Style::Smooth,
+            over.with_look(320.0, -12.0, -25.0),
+        ),
+        ("smooth-outside", &clipped, Style::Smooth, outside),
+    ] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/pictures/references")
+            .join(name)
+            .with_extension("png");
+        if std::env::var_os("SKYRIDGE_BLESS").is_some() {
+            let shot = Shot::take(&mut renderer(style, false), scene, &camera, 3.0, SIZE);
+            image::save_buffer(
+                &path,
+                shot.pixels.as_flattened(),
+                SIZE[0],
+                SIZE[1],
+                image::ColorType::Rgba8,
+            )
+            .unwrap();
+        }
+        let reference = image::open(&path).unwrap().into_rgba8();
+        for level in SimdLevel::available() {
+            let shots = [1, 2, 3].map(|threads| {
+                let mut renderer = renderer(style, false);
+                renderer.simd = level;
+                let pool = rayon::ThreadPoolBuilder::new()
+                    .num_threads(threads)
+                    .build()
+                    .unwrap();
+                pool.install(|| Shot::take(&mut renderer, scene, &camera, 3.0, SIZE))
+            });
+            assert!(
+                agrees(&shots[0], reference.as_chunks().0),
+                "{name} differs at {level}"
+            );
+            assert!(
+                shots
+                    .iter()
+                    .all(|shot| shot.pixels == shots[0].pixels && shot.depths == shots[0].depths),
+                "{name} depends on the threads"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_large_frame_is_the_same_at_every_level_and_after_any_other_frame() {
+    let scene = lakeland(Edges::Wrap);
+    let camera = above(scene.heightmap(), vec2(110.0, 140.0), 24.0).with_look(320.0, -12.0, -25.0);
+    let fresh = Shot::take(
+        &mut renderer(Style::Smooth, false),
+        &scene,
+        &camera,
+        1.0,
+        [1101, 601],
+    );
+    let mut used = renderer(Style::Smooth, false);
+    Shot::take(
+        &mut used,
+        &scene,
+        &camera.with_look(0.0, -80.0, 0.0),
+        9.0,
+        [1300, 700],
+    );
+    assert!(Shot::take(&mut used, &scene, &camera, 1.0, [1101, 601]).pixels == fresh.pixels);
+    for level in SimdLevel::available() {
+        used.simd = level;
+        assert!(
+            agrees(
+                &Shot::take(&mut used, &scene, &camera, 1.0, [1101, 601]),
+                &fresh.pixels
+            ),
+            "at {level}"
+        );
+    }
+}
+
+#[test]
+fn the_checkerboard_is_close_to_shading_every_pixel() {
+    // Both have one focal length, so the smaller, which is shaded in full, is the middle of the larger.
+    let scene = lakeland(Edges::Wrap);
+    let camera = above(scene.heightmap(), vec2(110.0, 140.0), 24.0).with_look(80.0, -10.0, 0.0);
+    let [full, checked] = [[1024, 576], [1024, 608]].map(|size| {
+        Shot::take(
+            &mut renderer(Style::Smooth, false),
+            &scene,
+            &camera,
+            0.0,
+            size,
+        )
+    });
+    let differences = full.differences(&checked.pixels[16 * 1024..][..576 * 1024]);
+    let mean = differences.map(u32::from).sum::<u32>() as f32 / full.pixels.len() as f32;
+    println!("the checkerboard differs by {mean:.2} on average");
+    assert!(0.0 < mean && mean < 2.0);
+}
+
+#[test]
+fn samples_soften_an_edge_by_its_coverage() {
+    // The plain's far edge lies a quarter of the way into row 5.
+    let mut scene = Scene::new(shaped(64, 64, |_, _| 0.0));
+    scene.set_color_map(Some(&painted(1, 1, |_, _| [0, 0, 0, 255])));
+    let mut renderer = renderer(Style::Smooth, true);
+    renderer.samples = 16;
+    let shot = Shot::take(
+        &mut renderer,
+        &scene,
+        &Camera::new(vec3(32.0, 20.0, 1.0)),
+        0.0,
+        [10, 10],
+    );
+    let blue = |row: usize| f32::from(shot.pixels[row * 10 + 5][2]);
+    assert_eq!(blue(6), 0.0);
+    assert!(
+        ((blue(5) / blue(4)).powi(2) - 0.25).abs() < 0.04,
+        "{} of {}",
+        blue(5),
+        blue(4)
+    );
+}
