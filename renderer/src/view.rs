@@ -65,7 +65,7 @@ Self { scene, lens,
             // Half as many samples hold a little less detail without shimmer.
 detail_bias: if full_rate { 0.0 } else { 0.3 },
 full_rate,
-,
+
         }
     }
 

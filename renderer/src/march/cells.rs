@@ -14,6 +14,8 @@ use crate::view::View;
 const EXACT_CELL: f32 = 16.0;
 /// Where rows are closer than this many pixels, every other one stands for two.
 const CLOSEST_ROWS: f32 = 2.5;
+/// Where the eye's own cell begins, in rows: so near that even a ray straight down meets its top, not its wall.
+const AT_THE_EYE: f32 = 1e-12;
 /// The alpha of sky. A span's first word is never 0.
 pub(crate) const LEAST_CLEARNESS: u32 = 1;
 
@@ -241,7 +243,7 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
                 let step = 1.0 / divisions as f32;
                 for division in 0..divisions {
                     let offset = division as f32 * step - 0.5;
-                    let places = [(place + offset).max(NEAREST), place + offset + step];
+                    let places = [(place + offset).max(AT_THE_EYE), place + offset + step];
                     if places[1] > places[0] {
                         let middle_row =
                             row as f32 + 0.5 + (offset + step / 2.0) * direction as f32;

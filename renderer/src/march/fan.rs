@@ -108,12 +108,11 @@ impl Fan {
         } else {
             lens.forward.z.min(-1e-7)
         };
-        // The nudge keeps it off the centre of a pixel, which would have no line.
-        let apex = lens.centre
-            + DVec2::new(lens.right.z, lens.down.z) * (lens.focal / tilt)
-            + DVec2::new(0.003, 0.002);
+        // Moving the whole picture a little keeps the apex off the centre of a pixel, which would have no line.
+let nudge = if self.upright { DVec2::ZERO } else { DVec2::new(0.003, 0.002) };
+let apex = lens.centre + nudge + DVec2::new(lens.right.z, lens.down.z) * (lens.focal / tilt);
 
-        let (along, across) = (side.axis, 1 - side.axis);
+let (along, across) = (side.axis, 1 - side.axis);
         let (size, steps, axes) = (
             [lens.width, lens.height],
             [1, lens.width],
@@ -127,7 +126,7 @@ impl Fan {
             (self.first_pixel, self.row_step) = ((size[along] - 1) * steps[along], -self.row_step);
         }
         self.column_step = steps[across];
-        self.first_ray = lens.ray(corner);
+        self.first_ray = lens.ray(corner - nudge);
         (self.per_column, self.per_row) =
             (axes[across] / lens.focal, axes[along] * rising / lens.focal);
         self.apex = DVec2::new(apex[across] - 0.5, (apex[along] - corner[along]) * rising);

@@ -41,7 +41,8 @@ pub(super) fn bundle<S: Simd, const N: usize>(
             &mut g[..land_rows],
             &mut h[..land_rows],
         ];
-        for row in 0..bundle.row_count {
+        #[allow(clippy::needless_range_loop, reason = "it indexes eight slices")]
+for row in 0..bundle.row_count {
             canvas.expect(start.wrapping_add_signed(LOOK_AHEAD * fan.row_step), BUNDLE);
             if row < land_rows {
                 for packet in 0..PACKETS {

@@ -315,7 +315,7 @@ impl Course {
             stretch: drift.mul_add(drift, 1.0).sqrt(),
             entry,
             exit: has_land.select(exit, splat(simd, f32::MIN)),
-            inverse_entry: 1.0 / entry,
+            inverse_entry: entry.simd_gt(self.nearest as f32).select(1.0 / entry, splat(simd, 1e20)),
             inverse_exit: has_land.select(1.0 / exit, splat(simd, 0.0)),
             scale: map.scale(),
             offset: (f64::from(map.offset()) - view.eye.z) as f32,

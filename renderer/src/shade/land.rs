@@ -217,9 +217,9 @@ impl<S: Simd> Stages<'_, S> {
             let is_land = here.simd_gt(0.0);
             let ahead = is_land.select(1.0 / here, zero);
             self.distances[vector] = ahead;
-            for axis in 0..3 {
-                self.points.offsets[axis][vector] = rays[axis] * ahead;
-            }
+            for (offsets, ray) in self.points.offsets.iter_mut().zip(rays) {
+offsets[vector] = ray * ahead;
+}
 
             self.points.wanted[vector] = is_land.select(one, zero);
 

@@ -270,6 +270,18 @@ fn colors_lie_where_the_picture_has_them_at_any_resolution() {
 }
 
 #[test]
+fn the_pixel_straight_below_is_right_at_every_size() {
+let scene = Scene::new(shaped(64, 64, |_, _| 100.0));
+for (style, size) in STYLES.into_iter().flat_map(|style| [[1, 1], [3, 3], [9, 5], [641, 361]].map(|size| (style, size))) {
+for (place, heading, height) in [(32.0, 0.0, 10.0), (32.5, 45.0, 0.1), (20.3, 200.0, 500.0)] {
+let camera = Camera::new(vec3(place, place, 100.0 + height)).with_look(heading, -90.0, 0.0);
+let depths = Shot::take(&mut renderer(style, true), &scene, &camera, 0.0, size).depths;
+assert!((depths[depths.len() / 2] / height - 1.0).abs() < 0.01, "{style:?} at {size:?} from {height}: {}", depths[depths.len() / 2]);
+}
+}
+}
+
+#[test]
 fn inside_the_ground_all_is_earth() {
     let scene = Scene::new(hills());
     for style in STYLES {
