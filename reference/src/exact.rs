@@ -66,8 +66,8 @@ struct Ground<'a> {
     size: I64Vec2,
     lowest: f64,
     highest: f64,
-/// For each block, the highest sample within a block and a cell of it. Rays above that stride on.
-ceilings: Vec<f64>,
+    /// For each block, the highest sample within a block and a cell of it. Rays above that stride on.
+    ceilings: Vec<f64>,
 }
 
 /// Cells along a block's side.
@@ -76,29 +76,38 @@ const BLOCK: i64 = 8;
 impl<'a> Ground<'a> {
     fn new(map: &'a Heightmap, surface: Surface) -> Self {
         let samples = || map.samples().iter().map(|&sample| altitude(map, sample));
-        let mut ground = Self { map, surface, ceilings: Vec::new(),
+        let mut ground = Self {
+            map,
+            surface,
+            ceilings: Vec::new(),
             size: I64Vec2::new(map.width().into(), map.height().into()),
             lowest: samples().fold(f64::MAX, f64::min),
             highest: samples().fold(f64::MIN, f64::max),
-};
-let blocks = ground.size / BLOCK + 1;
-let ceiling = |block: i64| {
-let (corner, side) = (I64Vec2::new(block % blocks.x, block / blocks.x) * BLOCK - BLOCK - 2, 3 * BLOCK + 4);
-(0..side * side).map(|cell| ground.at(corner + I64Vec2::new(cell % side, cell / side))).fold(f64::MIN, f64::max)
-};
-ground.ceilings = (0..blocks.x * blocks.y).map(ceiling).collect();
-ground
-}
+        };
+        let blocks = ground.size / BLOCK + 1;
+        let ceiling = |block: i64| {
+            let (corner, side) = (
+                I64Vec2::new(block % blocks.x, block / blocks.x) * BLOCK - BLOCK - 2,
+                3 * BLOCK + 4,
+            );
+            (0..side * side)
+                .map(|cell| ground.at(corner + I64Vec2::new(cell % side, cell / side)))
+                .fold(f64::MIN, f64::max)
+        };
+        ground.ceilings = (0..blocks.x * blocks.y).map(ceiling).collect();
+        ground
+    }
 
-    fn inside(&self, cell: I64Vec2) -> I64Vec2 { match self.map.edges() {
+    fn inside(&self, cell: I64Vec2) -> I64Vec2 {
+        match self.map.edges() {
             _ if cell.cmpge(I64Vec2::ZERO).all() && cell.cmplt(self.size).all() => cell,
             Edges::Wrap => cell.rem_euclid(self.size),
             Edges::Clip => cell.clamp(I64Vec2::ZERO, self.size - 1),
-}
-}
+        }
+    }
 
-fn at(&self, cell: I64Vec2) -> f64 {
-let cell = self.inside(cell);
+    fn at(&self, cell: I64Vec2) -> f64 {
+        let cell = self.inside(cell);
         altitude(
             self.map,
             self.map.samples()[(cell.y * self.size.x + cell.x) as usize],
@@ -126,13 +135,15 @@ let cell = self.inside(cell);
         let mut cell = (origin + direction * from).floor().as_i64vec2();
         let forward = DVec2::select(direction.cmpgt(DVec2::ZERO), DVec2::ONE, DVec2::ZERO);
         let stride = BLOCK as f64 / direction.abs().max_element();
-while from < to {
-let block = self.inside(cell) / BLOCK;
-if eye.z + (ray.z * from).min(ray.z * (from + stride)) > self.ceilings[(block.y * (self.size.x / BLOCK + 1) + block.x) as usize] {
-from += stride;
-cell = (origin + direction * from).floor().as_i64vec2();
-continue;
-}
+        while from < to {
+            let block = self.inside(cell) / BLOCK;
+            if eye.z + (ray.z * from).min(ray.z * (from + stride))
+                > self.ceilings[(block.y * (self.size.x / BLOCK + 1) + block.x) as usize]
+            {
+                from += stride;
+                cell = (origin + direction * from).floor().as_i64vec2();
+                continue;
+            }
             let local = origin - cell.as_dvec2();
             let exits = DVec2::select(
                 direction.cmpeq(DVec2::ZERO),

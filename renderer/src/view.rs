@@ -51,7 +51,9 @@ impl<'a> View<'a> {
                 .extend(eye.z);
         }
         let full_rate = lens.width * lens.height < 600_000;
-Self { scene, lens,
+        Self {
+            scene,
+            lens,
             eye,
             far: f64::from(camera.far).min(FARTHEST * f64::from(map.cell_size().min_element())),
             time,
@@ -63,9 +65,8 @@ Self { scene, lens,
             haze_density: scene.haze() / scene.ground.span(),
             murky_depth: scene.ground.rise() * 0.004,
             // Half as many samples hold a little less detail without shimmer.
-detail_bias: if full_rate { 0.0 } else { 0.3 },
-full_rate,
-
+            detail_bias: if full_rate { 0.0 } else { 0.3 },
+            full_rate,
         }
     }
 

@@ -18,7 +18,10 @@ pub fn all() -> Result<()> {
 
 pub fn cargo(arguments: &str) -> Result<()> {
     eprintln!("cargo {arguments}");
-    let status = Command::new(env!("CARGO")).args(arguments.split_whitespace()).current_dir(crate::root()).status()?;
+    let status = Command::new(env!("CARGO"))
+        .args(arguments.split_whitespace())
+        .current_dir(crate::root())
+        .status()?;
     ensure!(status.success(), "`cargo {arguments}` failed");
     Ok(())
 }

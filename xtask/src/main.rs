@@ -1,10 +1,12 @@
 //! Build tasks: `cargo xtask --help` lists them.
 
+mod ci;
 mod gba;
 mod handheld_art;
 mod handheld_pictures;
 mod hud_art;
 mod odroid_go;
+mod pictures;
 mod script;
 mod toolchain;
 mod world_art;
@@ -16,6 +18,10 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Run the formatter, the lints and the tests that need only Rust
+    Ci,
+    /// Run the formatter and the lints
+    Lint,
     /// Redraw the art in assets/
     Art,
     /// Build target/firmware/skyridge.gba
@@ -26,8 +32,8 @@ enum Task {
     OdroidGo,
     /// Count the Odroid Go's instructions in QEMU
     OdroidGoSpeed,
-    /// Remake the handhelds' pictures in docs/pictures/
-    HandheldPictures,
+    /// Remake every picture in docs/pictures/; the GBA's needs mGBA
+    Pictures,
 }
 
 /// The top of the checkout.
@@ -37,6 +43,8 @@ fn root() -> &'static Path {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Ci => ci::all(),
+        Task::Lint => ci::lint(),
         Task::Art => {
             handheld_art::draw(&root().join("assets"))?;
             hud_art::draw(&root().join("assets"))?;
@@ -46,6 +54,9 @@ fn main() -> anyhow::Result<()> {
         Task::GbaSpeed => gba::speed::report(),
         Task::OdroidGo => odroid_go::write(),
         Task::OdroidGoSpeed => odroid_go::qemu::report(),
-        Task::HandheldPictures => handheld_pictures::draw(&root().join("docs/pictures")),
+        Task::Pictures => {
+            pictures::draw()?;
+            handheld_pictures::draw(&root().join("docs/pictures"))
+        }
     }
 }

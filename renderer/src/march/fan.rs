@@ -109,10 +109,15 @@ impl Fan {
             lens.forward.z.min(-1e-7)
         };
         // Moving the whole picture a little keeps the apex off the centre of a pixel, which would have no line.
-let nudge = if self.upright { DVec2::ZERO } else { DVec2::new(0.003, 0.002) };
-let apex = lens.centre + nudge + DVec2::new(lens.right.z, lens.down.z) * (lens.focal / tilt);
+        let nudge = if self.upright {
+            DVec2::ZERO
+        } else {
+            DVec2::new(0.003, 0.002)
+        };
+        let apex =
+            lens.centre + nudge + DVec2::new(lens.right.z, lens.down.z) * (lens.focal / tilt);
 
-let (along, across) = (side.axis, 1 - side.axis);
+        let (along, across) = (side.axis, 1 - side.axis);
         let (size, steps, axes) = (
             [lens.width, lens.height],
             [1, lens.width],

@@ -42,7 +42,7 @@ pub(super) fn bundle<S: Simd, const N: usize>(
             &mut h[..land_rows],
         ];
         #[allow(clippy::needless_range_loop, reason = "it indexes eight slices")]
-for row in 0..bundle.row_count {
+        for row in 0..bundle.row_count {
             canvas.expect(start.wrapping_add_signed(LOOK_AHEAD * fan.row_step), BUNDLE);
             if row < land_rows {
                 for packet in 0..PACKETS {

@@ -17,6 +17,8 @@ use crate::view::View;
 const WIDEST_SPREAD: f64 = 5.9;
 /// A level gives way to the next when its cells are this many pixels wide.
 const SMALLEST_CELL: f64 = 1.2;
+/// Even in a frame of one pixel, a level lasts some rows.
+const SHORTEST_FOCAL: f64 = 8.0;
 /// Where a line starts, in rows. At 0 its slope would be infinite.
 pub(super) const NEAREST: f32 = 1.0 / 1024.0;
 
@@ -315,7 +317,9 @@ impl Course {
             stretch: drift.mul_add(drift, 1.0).sqrt(),
             entry,
             exit: has_land.select(exit, splat(simd, f32::MIN)),
-            inverse_entry: entry.simd_gt(self.nearest as f32).select(1.0 / entry, splat(simd, 1e20)),
+            inverse_entry: entry
+                .simd_gt(self.nearest as f32)
+                .select(1.0 / entry, splat(simd, 1e20)),
             inverse_exit: has_land.select(1.0 / exit, splat(simd, 0.0)),
             scale: map.scale(),
             offset: (f64::from(map.offset()) - view.eye.z) as f32,
@@ -358,7 +362,8 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
     let mut started = false;
     for (number, level) in ground.heights.levels.iter().enumerate() {
         let (row_length, column_width) = (level.cell_size[axis], level.cell_size[1 - axis]);
-        let sharp_within = level.cell_size.min_element() * view.lens.focal / SMALLEST_CELL;
+        let sharp_within =
+            level.cell_size.min_element() * view.lens.focal.max(SHORTEST_FOCAL) / SMALLEST_CELL;
         let sharp_until = (sharp_within * sharp_within - above_summit * above_summit)
             .max(0.0)
             .sqrt()

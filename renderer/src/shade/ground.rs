@@ -109,10 +109,18 @@ impl<'a, S: Simd> GroundStage<'a, S> {
                         self.cover
                             .shade(cover, points, &mut self.form, &mut self.colors);
                         for (vector, smooth) in smooth_normals.into_iter().enumerate() {
-                            let strength = points.footprints.log2[vector].ramp(far, near) * 0.8;
-                            let detail = (self.cover.contrast(cover, vector, self.colors[vector])
-                                - 1.0)
-                                .mul_add(strength, 1.0);
+                            let strength = points.footprints.log2[vector].ramp(far, near);
+                            let mut contrast =
+                                self.cover.contrast(cover, vector, self.colors[vector]) - 1.0;
+                            if !self.shading.lit {
+                                // The map has its own light, but none on the bumps.
+                                contrast = dot(
+                                    each!(c => self.form.normals[vector][c] - smooth[c]),
+                                    self.shading.air.toward_sun,
+                                )
+                                .mul_add(0.6, contrast);
+                            }
+                            let detail = contrast.mul_add(strength, 1.0);
                             self.colors[vector] = each!(c => self.texels[vector].unit(c) * detail);
                             self.form.normals[vector] =
                                 each!(c => smooth[c].mix(self.form.normals[vector][c], strength));

@@ -218,8 +218,8 @@ impl<S: Simd> Stages<'_, S> {
             let ahead = is_land.select(1.0 / here, zero);
             self.distances[vector] = ahead;
             for (offsets, ray) in self.points.offsets.iter_mut().zip(rays) {
-offsets[vector] = ray * ahead;
-}
+                offsets[vector] = ray * ahead;
+            }
 
             self.points.wanted[vector] = is_land.select(one, zero);
 
@@ -290,7 +290,7 @@ offsets[vector] = ray * ahead;
                 place if place > extent[axis] => 1.0,
                 _ => continue,
             };
-            let margin = (0.3 / view.lens.focal / extent[axis]) as f32;
+            let margin = (1.2 / view.lens.focal / extent[axis]) as f32;
             let brightness =
                 [3.4, 2.2][axis] * (self.shading.air.horizon.y / 0.68) / (255.0 * 255.0);
             for (vector, color) in self.ground.colors.iter_mut().enumerate() {

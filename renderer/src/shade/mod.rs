@@ -191,6 +191,9 @@ impl Kernel for Job<'_> {
             self.nearness
                 .write_depth(simd, &view.lens, self.band.first_row, depth);
         }
-        outlined!(simd, self.sprites.draw(simd, view, self.nearness, &mut self.band));
+        outlined!(
+            simd,
+            self.sprites.draw(simd, view, self.nearness, &mut self.band)
+        );
     }
 }

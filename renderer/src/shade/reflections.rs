@@ -94,7 +94,8 @@ impl Reflections {
             self.stride,
         );
         let mut land = Texels::zero(simd);
-        land.add_filtered(&mut Lookups::new(&self.texels, self.stride),
+        land.add_filtered(
+            &mut Lookups::new(&self.texels, self.stride),
             place,
             Halves::splat(simd, u16::MAX),
         );

@@ -97,8 +97,11 @@ impl SpriteList {
         };
         let rays = Rays::new(simd, &view.lens, 1.0);
         for (number, &index) in indices.iter().enumerate() {
-// They are in order of depth, which is no order of memory.
-prefetch(self.visible.as_ptr(), indices.get(number + 4).map_or(0, |&index| index as usize));
+            // They are in order of depth, which is no order of memory.
+            prefetch(
+                self.visible.as_ptr(),
+                indices.get(number + 4).map_or(0, |&index| index as usize),
+            );
             self.visible[index as usize].draw(simd, view, &rays, nearness, band);
         }
     }
@@ -152,9 +155,12 @@ impl Visible {
                 let shows = nearness
                     .load(simd, column as isize, row as isize)
                     .simd_lt(self.hiding_nearness);
-                if !shows.any_true() { continue; }
-let mut art = Texels::zero(simd);
-                art.add_filtered(&mut lookup,
+                if !shows.any_true() {
+                    continue;
+                }
+                let mut art = Texels::zero(simd);
+                art.add_filtered(
+                    &mut lookup,
                     place,
                     shows
                         .select(opacity.bitcast(), Words::splat(simd, 0))
@@ -162,8 +168,10 @@ let mut art = Texels::zero(simd);
                 );
 
                 let alpha = art.0[1].bitcast::<u32>() >> 16;
-                if alpha.simd_eq(0).bits() == 0xFF { continue; }
-let coverage = (alpha + (alpha >> 8)).doubled();
+                if alpha.simd_eq(0).bits() == 0xFF {
+                    continue;
+                }
+                let coverage = (alpha + (alpha >> 8)).doubled();
                 let pixels = &mut band.pixels[start + column..start + width];
                 let mut blend = Texels::zero(simd);
                 blend.add(

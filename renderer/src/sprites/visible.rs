@@ -280,7 +280,11 @@ impl Finder<'_> {
         let foot = self.centre + aside * self.focal;
         let rising = up.truncate() - aside * up.z;
         let length = rising.length();
-let upward = if length > 1e-6 { rising / length } else { Vec2::NEG_Y };
+        let upward = if length > 1e-6 {
+            rising / length
+        } else {
+            Vec2::NEG_Y
+        };
         let size = Vec2::new(art.aspect, length.clamp(LEAST_HEIGHT, 1.5)) * scale;
 
         let (top, half_width) = (foot + upward * size.y, upward.perp() * (size.x / 2.0));

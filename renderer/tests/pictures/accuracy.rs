@@ -61,8 +61,10 @@ fn poses(map: &Heightmap, far: f32) -> Vec<Camera> {
         above(map, middle, rise * 0.3),
         above(map, middle, 2.0 * map.cell_size().x),
     );
-    let foot = (0..1024)
-        .map(|index| (vec2((index % 32) as f32, (index / 32) as f32) + 16.0) / 64.0 * map.extent() + 0.5 * map.cell_size());
+    let foot = (0..1024).map(|index| {
+        (vec2((index % 32) as f32, (index / 32) as f32) + 16.0) / 64.0 * map.extent()
+            + 0.5 * map.cell_size()
+    });
     let foot = foot
         .max_by(|a, b| {
             map.normal_at(*b)
@@ -248,7 +250,11 @@ fn colors_lie_where_the_picture_has_them_at_any_resolution() {
         scene.set_color_map(Some(&painted(texels, texels, |x, y| {
             color(x * 4 / texels, y * 4 / texels)
         })));
-        for (heading, pitch, height) in [(0.0, -90.0, 70.0), (100.0, -75.0, 90.0), (225.0, -80.0, 300.0)] {
+        for (heading, pitch, height) in [
+            (0.0, -90.0, 70.0),
+            (100.0, -75.0, 90.0),
+            (225.0, -80.0, 300.0),
+        ] {
             let camera =
                 Camera::new(vec3(32.0, 32.0, 10.0 + height)).with_look(heading, pitch, 0.0);
             let shot = Shot::take(&mut renderer(style, true), &scene, &camera, 0.0, [401, 401]);
@@ -271,14 +277,23 @@ fn colors_lie_where_the_picture_has_them_at_any_resolution() {
 
 #[test]
 fn the_pixel_straight_below_is_right_at_every_size() {
-let scene = Scene::new(shaped(64, 64, |_, _| 100.0));
-for (style, size) in STYLES.into_iter().flat_map(|style| [[1, 1], [3, 3], [9, 5], [641, 361]].map(|size| (style, size))) {
-for (place, heading, height) in [(32.0, 0.0, 10.0), (32.5, 45.0, 0.1), (20.3, 200.0, 500.0)] {
-let camera = Camera::new(vec3(place, place, 100.0 + height)).with_look(heading, -90.0, 0.0);
-let depths = Shot::take(&mut renderer(style, true), &scene, &camera, 0.0, size).depths;
-assert!((depths[depths.len() / 2] / height - 1.0).abs() < 0.01, "{style:?} at {size:?} from {height}: {}", depths[depths.len() / 2]);
-}
-}
+    let scene = Scene::new(shaped(64, 64, |_, _| 100.0));
+    for (style, size) in STYLES
+        .into_iter()
+        .flat_map(|style| [[1, 1], [3, 3], [9, 5], [641, 361]].map(|size| (style, size)))
+    {
+        for (place, heading, height) in [(32.0, 0.0, 10.0), (32.5, 45.0, 0.1), (20.3, 200.0, 500.0)]
+        {
+            let camera =
+                Camera::new(vec3(place, place, 100.0 + height)).with_look(heading, -90.0, 0.0);
+            let depths = Shot::take(&mut renderer(style, true), &scene, &camera, 0.0, size).depths;
+            assert!(
+                (depths[depths.len() / 2] / height - 1.0).abs() < 0.01,
+                "{style:?} at {size:?} from {height}: {}",
+                depths[depths.len() / 2]
+            );
+        }
+    }
 }
 
 #[test]
