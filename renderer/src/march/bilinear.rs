@@ -1,7 +1,7 @@
 //! The profile of the bilinear surface: straight from one sample to the next.
 
 use super::horizon::{Horizon, NO_NEARNESS, Progress};
-use super::walk::{Lanes, NEAREST, Profile, Stretch, Track};
+use super::walk::{Lanes, NEAREST, Profile, Stretch, Track, at};
 use crate::simd::*;
 use crate::view::View;
 
@@ -31,25 +31,19 @@ impl<S: Simd> Bilinear<S> {
     ) -> (Self, Progress<S>) {
         outlined!(track.drift.simd, {
             let (mut profile, mut horizon, lanes) = (self, horizon, lanes);
-            let (samples, drift, length) =
-                (track.plane.samples.cells(), track.drift, track.row_length);
-            for first in (0..stretch.count).step_by(LANES) {
-                let windows =
-                    track.windows(stretch, lane_numbers(drift.simd) + first as i32 as f32);
-                for (step, place) in windows
-                    .places
-                    .to_array()
-                    .into_iter()
-                    .enumerate()
-                    .take(stretch.count - first)
-                {
-                    samples.expect(windows.onward[step]);
-                    let sample = along_window(
-                        samples.window(windows.indices[step]),
-                        drift.mul_add(place, windows.starts[step]),
-                    );
-                    profile.advance(&lanes, Some(&mut horizon), sample, place * length, None);
-                }
+            let (samples, drift) = (track.plane.samples.cells(), track.drift);
+            // The hidden row before each visible one starts its span.
+            let wanted = stretch.showing | stretch.showing >> 1;
+            track.find_windows(stretch, wanted, 0, 1, horizon.windows());
+            for step in set_bits(wanted) {
+                let windows = horizon.windows();
+                samples.expect(at(&windows.onward, step));
+                let within = drift.mul_add(at(&windows.places, step), at(&windows.starts, step));
+                let (sample, inverse) = (
+                    along_window(samples.window(at(&windows.indices, step)), within),
+                    at(&windows.inverses[0], step),
+                );
+                profile.advance(&lanes, Some(&mut horizon), sample, inverse, None);
             }
             (profile, horizon.progress())
         })
@@ -62,10 +56,10 @@ impl<S: Simd> Bilinear<S> {
         lanes: &Lanes<S>,
         horizon: Option<&mut Horizon<S, 2>>,
         sample: Floats<S>,
-        distance: f32,
+        inverse: f32,
         edge_step: Option<f32>,
     ) {
-        let mut inverse = splat(sample.simd, 1.0 / distance);
+        let (distance, mut inverse) = (1.0 / inverse, splat(sample.simd, inverse));
         if edge_step.is_some() {
             inverse = lanes.onto_land(inverse);
         }
@@ -112,6 +106,7 @@ fn between_rows<S: Simd>(track: &Track<S>, rows: [usize; 2], place: f32, share: 
 
 impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
     const ROUNDING: f64 = 0.0;
+    const SMALLEST_CELL: f64 = 1.4;
     const REACH: [f32; 2] = [1.0, 0.0];
 
     #[inline(always)]
@@ -165,7 +160,7 @@ impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
                 start,
                 (start - (place - 1.0)).min(1.0),
             );
-            self.advance(lanes, None, sample, start * length, Some(length));
+            self.advance(lanes, None, sample, 1.0 / (start * length), Some(length));
         }
         if !stretch.careful {
             let progress;
@@ -189,7 +184,7 @@ impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
                         lanes,
                         Some(horizon),
                         sample,
-                        place * length,
+                        1.0 / (place * length),
                         stretch.at_edge.then_some(step * length),
                     );
                 }

@@ -3,7 +3,7 @@
 use skyridge_terrain::Edges;
 
 use super::horizon::{Horizon, NO_NEARNESS, Progress};
-use super::walk::{Lanes, NEAREST, Profile, Stretch, Track};
+use super::walk::{Lanes, NEAREST, Profile, Stretch, Track, at};
 use crate::scene::strips::{StoredCells, Strips};
 use crate::scene::texels::TexelMap;
 use crate::shade::air;
@@ -11,9 +11,9 @@ use crate::simd::*;
 use crate::view::View;
 
 /// Cells wider than this many pixels are cut exactly where a line passes from one column to the next.
-const EXACT_CELL: f32 = 16.0;
+const EXACT_CELL: f32 = 24.0;
 /// Where rows are closer than this many pixels, every other one stands for two.
-const CLOSEST_ROWS: f32 = 2.5;
+const CLOSEST_ROWS: f32 = 3.2;
 /// Where the eye's own cell begins, in rows: so near that even a ray straight down meets its top, not its wall.
 const AT_THE_EYE: f32 = 1e-12;
 /// The alpha of sky. A span's first word is never 0.
@@ -39,8 +39,9 @@ pub(super) struct Crossing<S: Simd> {
 
 /// Turns a crossing into one or two spans.
 pub(super) trait Record<S: Simd, const N: usize>: Copy {
-    /// Says that the cells at an index will soon be needed.
-    fn expect(&self, _index: u32) {}
+    /// Finishes the span of a whole row, once it is known to show.
+    #[inline(always)]
+    fn complete(&self, _slot: usize, _step: usize, _horizon: &mut Horizon<S, N>) {}
     fn record(&self, crossing: Crossing<S>, horizon: &mut Horizon<S, N>);
 }
 
@@ -174,6 +175,7 @@ impl<S: Simd> Way<'_, S> {
 
 impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cells<S, P> {
     const ROUNDING: f64 = 0.5;
+    const SMALLEST_CELL: f64 = CLOSEST_ROWS as f64 / 2.0;
     const REACH: [f32; 2] = [1.0, 0.5];
 
     #[inline(always)]
@@ -264,6 +266,22 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
     }
 }
 
+/// Every other bit, packed together.
+fn even_bits(bits: u64) -> u64 {
+    let masks = [
+        0x3333_3333_3333_3333,
+        0x0F0F_0F0F_0F0F_0F0F,
+        0x00FF_00FF_00FF_00FF,
+        0x0000_FFFF_0000_FFFF,
+        0xFFFF_FFFF,
+    ];
+    (0..)
+        .zip(masks)
+        .fold(bits & 0x5555_5555_5555_5555, |bits, (round, mask)| {
+            (bits | bits >> (1 << round)) & mask
+        })
+}
+
 /// Crosses every row of a stretch, or every other one.
 #[inline(never)]
 fn whole_rows<S: Simd, const N: usize>(
@@ -277,40 +295,37 @@ fn whole_rows<S: Simd, const N: usize>(
     let simd = track.drift.simd;
     outlined!(simd, {
         let (record, lanes, mut horizon) = (record, *lanes, horizon);
-        let (samples, drift, half) = (
-            track.plane.samples.cells(),
-            track.drift,
-            stride as i32 as f32 / 2.0,
-        );
-        let skipped = stretch.first_row & (stride - 1);
-        let count = (stretch.count + stride - 1 - skipped) >> (stride - 1);
-        for first in (0..count).step_by(LANES) {
-            let steps =
-                lane_numbers(simd).mul_add(half * 2.0, (first * stride + skipped) as i32 as f32);
-            let windows = track.windows(stretch, steps);
-            let entries = (1.0 / ((windows.places - half) * track.row_length)).to_array();
-            let exits = (1.0 / ((windows.places + half) * track.row_length)).to_array();
-            let rows = steps
-                .mul_add(
-                    track.direction as f32,
-                    stretch.first_row as i32 as f32 + 0.5,
-                )
-                .to_array();
-            let (places, columns) = (windows.places.to_array(), windows.columns.to_array());
-            for step in 0..(count - first).min(LANES) {
-                samples.expect(windows.onward[step]);
-                record.expect(windows.onward[step]);
-                let way = Way {
-                    samples,
-                    index: windows.indices[step],
-                    column: columns[step] as i32,
-                    within: drift.mul_add(places[step], windows.starts[step]),
-                    row: rows[step],
-                    inverses: [splat(simd, entries[step]), splat(simd, exits[step])],
-                    edge: None,
-                };
-                record.record(way.crossing(&lanes), &mut horizon);
-            }
+        let (samples, drift) = (track.plane.samples.cells(), track.drift);
+        let first = stretch.first_row & (stride - 1);
+        let wanted = if stride == 1 {
+            stretch.showing
+        } else {
+            even_bits(stretch.showing >> first)
+        };
+        track.find_windows(stretch, wanted, first, stride, horizon.windows());
+        let (first_slot, mut steps) = (horizon.queued(), [0_u8; 64]);
+        for step in set_bits(wanted) {
+            steps[(horizon.queued() - first_slot) % 64] = step as u8;
+            let windows = horizon.windows();
+            samples.expect(at(&windows.onward, step));
+            let way = Way {
+                samples,
+                index: at(&windows.indices, step),
+                column: at(&windows.columns, step) as i32,
+                within: drift.mul_add(at(&windows.places, step), at(&windows.starts, step)),
+                row: stretch.first_row as i32 as f32
+                    + 0.5
+                    + ((first + step * stride) as i32 * track.direction) as f32,
+                inverses: [
+                    splat(simd, at(&windows.inverses[0], step)),
+                    splat(simd, at(&windows.inverses[1], step)),
+                ],
+                edge: None,
+            };
+            record.record(way.crossing(&lanes), &mut horizon);
+        }
+        for (slot, step) in (first_slot..horizon.queued()).zip(steps) {
+            record.complete(slot, step.into(), &mut horizon);
         }
         horizon.progress()
     })
@@ -436,27 +451,28 @@ impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
     }
 }
 
-/// Colours just as they are stored.
+/// Colours just as they are stored. Only those that show are fetched.
 impl<S: Simd> Record<S, 1> for StoredCells<'_, u32> {
     #[inline(always)]
-    fn expect(&self, index: u32) {
-        StoredCells::expect(*self, index);
+    fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 1>) {
+        horizon.raise(cell.slope, [cell.within]);
     }
 
     #[inline(always)]
-    fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 1>) {
-        horizon.raise(
-            cell.slope,
-            [window_words(self.window(cell.index), cell.within)],
-        );
+    fn complete(&self, slot: usize, step: usize, horizon: &mut Horizon<S, 1>) {
+        let (simd, windows) = (horizon.slope.simd, horizon.windows());
+        self.expect(at(&windows.onward, step));
+        let window = self.window(at(&windows.indices, step));
+        let word = horizon.first_word(slot);
+        *word = window_words(window, Words::load_array(simd, *word)).to_array();
     }
 }
 
 impl<S: Simd> Record<S, 1> for CellColors<'_, S> {
     #[inline(always)]
-    fn expect(&self, index: u32) {
+    fn complete(&self, _: usize, step: usize, horizon: &mut Horizon<S, 1>) {
         if let Some(colors) = self.by_cell {
-            colors.expect(index);
+            colors.expect(at(&horizon.windows().onward, step));
         }
     }
 

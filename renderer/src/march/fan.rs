@@ -14,7 +14,7 @@ use crate::camera::Lens;
 use crate::simd::LANES;
 
 /// Lines that are swept together. Fewer would write the picture in runs too short for the caches.
-pub(super) const PACKETS: usize = 8;
+pub(super) const PACKETS: usize = 16;
 pub(super) const BUNDLE: usize = PACKETS * LANES;
 
 /// Where a fan lies from the apex.
@@ -145,6 +145,13 @@ impl Fan {
         };
         self.rows.clear();
         self.lines = 0..0;
+        // The reach changes steadily, so with none at either end there is none at all.
+        if [0, size[along] - 1]
+            .into_iter()
+            .all(|row| columns_of(row).is_none())
+        {
+            return;
+        }
         let mut used = (0..size[along]).filter(|&row| columns_of(row).is_some());
         let Some(first) = used.next() else { return };
         let last = used.next_back().unwrap_or(first);

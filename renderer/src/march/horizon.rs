@@ -5,6 +5,7 @@
 //! leaves by being overwritten too: the march has no branch on what is visible.
 
 use super::fan::{Line, PACKETS};
+use super::walk::Windows;
 use crate::simd::*;
 
 /// For each row, `N` words for each lane. A first word of 0 means that no span starts there.
@@ -44,6 +45,8 @@ impl Spans {
 pub(super) struct Queue<const N: usize> {
     slopes: [[f32; LANES]; QUEUE],
     spans: [[[u32; LANES]; N]; QUEUE],
+    /// Room for a stretch, kept here so that it is cleared only once.
+    windows: Windows,
 }
 
 impl<const N: usize> Queue<N> {
@@ -51,6 +54,7 @@ impl<const N: usize> Queue<N> {
         Self {
             slopes: [[0.0; LANES]; QUEUE],
             spans: [[[0; LANES]; N]; QUEUE],
+            windows: Windows::default(),
         }
     }
 }
@@ -144,6 +148,23 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
             queue: self.queue,
             ..*self
         }
+    }
+
+    #[inline(always)]
+    pub fn windows(&mut self) -> &mut Windows {
+        &mut self.queue.windows
+    }
+
+    /// How many spans wait, which is also the slot of the next.
+    #[inline(always)]
+    pub fn queued(&self) -> usize {
+        self.queued
+    }
+
+    /// The first word of a span that waits.
+    #[inline(always)]
+    pub fn first_word(&mut self, slot: usize) -> &mut [u32; LANES] {
+        &mut self.queue.spans[slot % QUEUE][0]
     }
 
     #[inline(always)]

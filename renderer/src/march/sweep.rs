@@ -7,7 +7,7 @@ use super::horizon::PacketSpans;
 use crate::simd::*;
 
 /// How many rows ahead the picture's memory is asked for.
-const LOOK_AHEAD: isize = 16;
+const LOOK_AHEAD: isize = 8;
 /// Neighbouring lines whose nearness differs by more than this share show different hills.
 const SAME_SURFACE: f32 = 0.06;
 
@@ -30,18 +30,8 @@ pub(super) fn bundle<S: Simd, const N: usize>(
         let (mut values, mut start) =
             ([Words::splat(simd, 0); PACKETS], bundle.rows[0].first_pixel);
         // Cut to one known length, they need no bounds checks.
-        let [a, b, c, d, e, f, g, h] = packets;
-        let packets = [
-            &mut a[..land_rows],
-            &mut b[..land_rows],
-            &mut c[..land_rows],
-            &mut d[..land_rows],
-            &mut e[..land_rows],
-            &mut f[..land_rows],
-            &mut g[..land_rows],
-            &mut h[..land_rows],
-        ];
-        #[allow(clippy::needless_range_loop, reason = "it indexes eight slices")]
+        let packets = packets.map(|packet| &mut packet[..land_rows]);
+        #[allow(clippy::needless_range_loop, reason = "it indexes many slices")]
         for row in 0..bundle.row_count {
             canvas.expect(start.wrapping_add_signed(LOOK_AHEAD * fan.row_step), BUNDLE);
             if row < land_rows {

@@ -15,8 +15,7 @@ use crate::view::View;
 
 /// Columns from the first line to the last, at most.
 const WIDEST_SPREAD: f64 = 5.9;
-/// A level gives way to the next when its cells are this many pixels wide.
-const SMALLEST_CELL: f64 = 1.2;
+
 /// Even in a frame of one pixel, a level lasts some rows.
 const SHORTEST_FOCAL: f64 = 8.0;
 /// Where a line starts, in rows. At 0 its slope would be infinite.
@@ -26,6 +25,8 @@ pub(super) const NEAREST: f32 = 1.0 / 1024.0;
 pub(super) trait Profile<'a, S: Simd, const N: usize> {
     /// Added to a column before it is rounded down to the sample that a window starts with.
     const ROUNDING: f64;
+    /// A level gives way to the next when its cells are this many pixels wide.
+    const SMALLEST_CELL: f64;
     /// How many rows before and after its own a sample stands for.
     const REACH: [f32; 2];
 
@@ -91,6 +92,8 @@ pub(super) struct Track<'a, S: Simd> {
     eye_column: i32,
     width: f32,
     per_width: f32,
+    /// How many rows either way a single row stands for.
+    reach: f32,
     /// What going once round the map adds to a column.
     lap: f32,
     /// Columns toward the lines that are marched next.
@@ -138,25 +141,43 @@ impl<S: Simd> Track<'_, S> {
             .whole()
     }
 
-    /// Finds the windows under the lines, so many steps into a stretch that is not careful.
+    /// Finds the windows of the `wanted` steps of a stretch that is not careful. Step n is `first + n * stride` rows in.
+    ///
+    /// Finding all before using any lets their long chains of arithmetic overlap.
     #[inline(always)]
-    pub fn windows(&self, stretch: Stretch, steps: Floats<S>) -> Windows<S> {
-        let (places, rows) = (
-            steps + stretch.first_place,
-            self.rows(stretch.first_row, steps),
-        );
-        let firsts = places.mul_add(self.least_drift, self.eye_fraction).floor();
-        let columns = self.columns(firsts);
-        Windows {
-            places,
-            columns,
-            starts: (self.eye_fraction - firsts).to_array(),
-            indices: self.plane.samples.indices(rows, columns).to_array(),
-            onward: self
+    pub fn find_windows(
+        &self,
+        stretch: Stretch,
+        wanted: u64,
+        first: usize,
+        stride: usize,
+        windows: &mut Windows,
+    ) {
+        for chunk in (0..LANES).filter(|chunk| (wanted >> (chunk * LANES)) as u8 != 0) {
+            let steps = lane_numbers(self.drift.simd).mul_add(
+                stride as i32 as f32,
+                (first + chunk * LANES * stride) as i32 as f32,
+            );
+            let (places, rows) = (
+                steps + stretch.first_place,
+                self.rows(stretch.first_row, steps),
+            );
+            let firsts = places.mul_add(self.least_drift, self.eye_fraction).floor();
+            let (columns, reach) = (
+                self.columns(firsts),
+                (stride - 1) as i32 as f32 / 2.0 + self.reach,
+            );
+            windows.places[chunk] = places.to_array();
+            windows.inverses[0][chunk] = (1.0 / ((places - reach) * self.row_length)).to_array();
+            windows.inverses[1][chunk] = (1.0 / ((places + reach) * self.row_length)).to_array();
+            windows.columns[chunk] = columns.to_array();
+            windows.starts[chunk] = (self.eye_fraction - firsts).to_array();
+            windows.indices[chunk] = self.plane.samples.indices(rows, columns).to_array();
+            windows.onward[chunk] = self
                 .plane
                 .samples
                 .indices(rows, self.columns(firsts + self.onward))
-                .to_array(),
+                .to_array();
         }
     }
 
@@ -181,16 +202,28 @@ impl<S: Simd> Track<'_, S> {
     }
 }
 
-/// Up to eight steps, one in each lane.
-pub(super) struct Windows<S: Simd> {
-    pub places: Floats<S>,
+/// One value for each of 64 steps.
+type Steps<T> = [[T; LANES]; LANES];
+
+/// Where the lines are at each step of a stretch.
+#[derive(Default)]
+#[repr(align(32))]
+pub(super) struct Windows {
+    pub places: Steps<f32>,
+    /// One over the distances at which the ground that a step stands for begins and ends.
+    pub inverses: [Steps<f32>; 2],
     /// Each window's first column, and its index in the plane.
-    pub columns: Words<S>,
-    pub indices: [u32; LANES],
+    pub columns: Steps<u32>,
+    pub indices: Steps<u32>,
     /// A line is `start + drift * place` into a window.
-    pub starts: [f32; LANES],
+    pub starts: Steps<f32>,
     /// Indices that later lines will need. Nearly all of the march's waiting is for memory that it meets first.
-    pub onward: [u32; LANES],
+    pub onward: Steps<u32>,
+}
+
+#[inline(always)]
+pub(super) fn at<T: Copy>(steps: &Steps<T>, step: usize) -> T {
+    steps.as_flattened()[step % (LANES * LANES)]
 }
 
 /// Rows in which something may be visible.
@@ -201,6 +234,8 @@ pub(super) struct Stretch {
     pub row_before: usize,
     pub first_place: f32,
     pub count: usize,
+    /// A bit for each row. The first and last are set, and in a careful stretch all are.
+    pub showing: u64,
     /// The row before was sampled.
     pub continues: bool,
     /// Some line's land begins or ends here.
@@ -330,6 +365,13 @@ impl Course {
     }
 }
 
+/// Each of the low eight bits as a whole byte.
+fn eight_times_each(bits: u32) -> u64 {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let apart = (u64::from(bits) * ONES) & 0x8040_2010_0804_0201;
+    (((apart + 0x7F * ONES) >> 7) & ONES) * 0xFF
+}
+
 fn extremes(values: [f64; LANES]) -> (f64, f64) {
     values
         .iter()
@@ -363,7 +405,7 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
     for (number, level) in ground.heights.levels.iter().enumerate() {
         let (row_length, column_width) = (level.cell_size[axis], level.cell_size[1 - axis]);
         let sharp_within =
-            level.cell_size.min_element() * view.lens.focal.max(SHORTEST_FOCAL) / SMALLEST_CELL;
+            level.cell_size.min_element() * view.lens.focal.max(SHORTEST_FOCAL) / P::SMALLEST_CELL;
         let sharp_until = (sharp_within * sharp_within - above_summit * above_summit)
             .max(0.0)
             .sqrt()
@@ -390,6 +432,7 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             eye_fraction: (eye_column - eye_column.floor()) as f32,
             eye_column: eye_column.floor() as i32,
             width: plane.grid.size.x as f32,
+            reach: after,
             per_width: 1.0 / plane.grid.size.x as f32,
             lap: if plane.grid.edges == Edges::Wrap {
                 -(plane.grid.size.x as f32)
@@ -469,10 +512,16 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             let at_edge = from.simd_le(inland.0 + 1.0).bits() | to.simd_ge(inland.1 - 1.0).bits();
             let careful = at_edge | distances.simd_lt(careful_within).bits();
             let distances = distances.to_array();
+            let showing_rows = eight_times_each(showing) >> (Maxima::ROWS - first_count);
             let mut sampled_until = if continues { 0 } else { usize::MAX };
             while showing != 0 {
                 let block = showing.trailing_zeros() as usize % LANES;
-                let length = ((showing & !careful) >> block).trailing_ones().max(1) as usize;
+                // Up to the last block that shows before the next careful one.
+                let before_careful = (showing >> block)
+                    & !(u32::MAX
+                        .checked_shl(((showing & careful) >> block).trailing_zeros())
+                        .unwrap_or(0));
+                let length = (u32::BITS - before_careful.leading_zeros()).max(1) as usize;
                 showing &= u32::MAX << (block + length);
                 let [start, end] = [block, block + length].map(|block| {
                     (block * Maxima::ROWS + first_count)
@@ -489,6 +538,7 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
                     },
                     first_place: place + start as i32 as f32,
                     count: end - start,
+                    showing: (showing_rows >> start) & (u64::MAX >> (64 - (end - start))),
                     continues: sampled_until == start,
                     at_edge: at_edge >> block & 1 != 0,
                     careful: careful >> block & 1 != 0,

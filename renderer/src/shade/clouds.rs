@@ -71,7 +71,7 @@ impl<S: Simd> CloudStage<S> {
         }
     }
 
-    /// Puts clouds over the skies that are `wanted`, which lie in unit `directions`.
+    /// Puts clouds over the skies that are `wanted`, which lie in unit `directions`. Ripples fray them by themselves.
     #[inline(never)]
     pub fn cover(
         &mut self,
@@ -79,6 +79,7 @@ impl<S: Simd> CloudStage<S> {
         air: &Air,
         directions: &[Triple<S>; VECTORS],
         wanted: &Block<S>,
+        frayed: bool,
         skies: &mut [Triple<S>; VECTORS],
     ) {
         let simd = wanted[0].simd;
@@ -113,13 +114,15 @@ impl<S: Simd> CloudStage<S> {
             if !any {
                 return;
             }
-            sample(
-                &clouds.wisps,
-                offsets,
-                &self.footprints,
-                &self.weights,
-                &mut self.wisps,
-            );
+            if frayed {
+                sample(
+                    &clouds.wisps,
+                    offsets,
+                    &self.footprints,
+                    &self.weights,
+                    &mut self.wisps,
+                );
+            }
 
             let (turn, sun) = (
                 clouds.heaps.turn(),
@@ -133,10 +136,10 @@ impl<S: Simd> CloudStage<S> {
                 }
                 let (heaps, wisps, direction) =
                     (self.heaps[vector], self.wisps[vector], directions[vector]);
-                let fray = wisps
-                    .noise(3)
-                    .min(2.5)
-                    .mul_add(0.2, heaps.noise(2) - clouds.threshold);
+                let mut fray = heaps.noise(2) - clouds.threshold;
+                if frayed {
+                    fray = wisps.noise(3).min(2.5).mul_add(0.2, fray);
+                }
                 let opacity = fray.ramp(-0.1, 1.0).eased()
                     * direction[2].ramp(0.0, 0.16)
                     * self.weights[vector];

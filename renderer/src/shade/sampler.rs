@@ -196,12 +196,12 @@ pub(crate) fn add_samples<S: Simd>(
                 continue;
             }
             // Short loops overlap their steps far better than one long one.
-            for vector in set_bits(wanted) {
+            for vector in set_bits(wanted.into()).map(|vector| vector % VECTORS) {
                 let place = locate.place(offsets[0][vector], offsets[1][vector]);
                 lookups.set(vector, place.index);
                 fractions[vector] = [place.across, place.down];
             }
-            for vector in set_bits(wanted) {
+            for vector in set_bits(wanted.into()).map(|vector| vector % VECTORS) {
                 sums[vector].add_corners(
                     lookups.corners(simd, vector),
                     fractions[vector],
@@ -210,13 +210,6 @@ pub(crate) fn add_samples<S: Simd>(
             }
         }
     })
-}
-
-#[inline]
-fn set_bits(bits: u32) -> impl Iterator<Item = usize> {
-    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-    rest.take_while(|&bits| bits != 0)
-        .map(|bits| bits.trailing_zeros() as usize % VECTORS)
 }
 
 /// Replaces `samples` with weighted ones.

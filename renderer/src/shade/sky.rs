@@ -68,7 +68,14 @@ pub(super) fn behind_land<S: Simd>(simd: S, shading: &Shading, clear: u32, band:
                     }
                 }
                 if let Some(layer) = &shading.clouds {
-                    clouds.cover(layer, &shading.air, &directions, &everywhere, &mut skies);
+                    clouds.cover(
+                        layer,
+                        &shading.air,
+                        &directions,
+                        &everywhere,
+                        true,
+                        &mut skies,
+                    );
                 }
                 for (vector, &sky) in skies.iter().enumerate() {
                     let (column, row) = corner_of(vector);

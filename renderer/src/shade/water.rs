@@ -219,6 +219,7 @@ impl<S: Simd> WaterStage<S> {
                     &shading.air,
                     &self.directions,
                     &self.wet,
+                    false,
                     &mut self.skies,
                 );
             }

@@ -62,6 +62,14 @@ pub(crate) fn pack_rgb<S: Simd>([red, green, blue]: [Floats<S>; 3]) -> Words<S> 
     red.whole() | (green.whole() << 8) | (blue.whole() << 16)
 }
 
+/// The places of the bits that are set, from the lowest.
+#[inline]
+pub(crate) fn set_bits(bits: u64) -> impl Iterator<Item = usize> {
+    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+    rest.take_while(|&bits| bits != 0)
+        .map(|bits| bits.trailing_zeros() as usize)
+}
+
 /// The alpha of a packed pixel that hides what is behind it.
 pub(crate) const OPAQUE: u32 = 0xFF00_0000;
 
