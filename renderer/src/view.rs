@@ -65,7 +65,7 @@ impl<'a> View<'a> {
             haze_density: scene.haze() / scene.ground.span(),
             murky_depth: scene.ground.rise() * 0.004,
             // Half as many samples hold a little less detail without shimmer.
-            detail_bias: if full_rate { 0.0 } else { 0.3 },
+            detail_bias: if full_rate { 0.0 } else { 0.4 },
             full_rate,
         }
     }

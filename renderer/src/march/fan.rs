@@ -13,9 +13,8 @@ use glam::{DVec2, DVec3};
 use crate::camera::Lens;
 use crate::simd::LANES;
 
-/// Lines that are swept together. Fewer would write the picture in runs too short for the caches.
-pub(super) const PACKETS: usize = 16;
-pub(super) const BUNDLE: usize = PACKETS * LANES;
+/// The most lines that are swept together.
+pub(super) const WIDEST_BUNDLE: usize = 16 * LANES;
 
 /// Where a fan lies from the apex.
 #[derive(Clone, Copy)]
@@ -57,6 +56,8 @@ struct Row {
 pub(super) struct Fan {
     /// The lines are the picture's columns.
     pub upright: bool,
+    /// Lines that are swept together.
+    bundle_width: usize,
     /// From a pixel to the next of its row, and to that of the next row, in the picture's storage.
     pub column_step: usize,
     pub row_step: isize,
@@ -83,7 +84,7 @@ pub(super) struct Bundle {
 }
 
 impl Bundle {
-    /// Whether its pixels are `BUNDLE` whole columns of the picture.
+    /// Whether its pixels are a full bundle of whole columns of the picture.
     pub fn is_rectangle(&self) -> bool {
         self.rows.len() < self.row_count
     }
@@ -100,7 +101,8 @@ pub(super) struct Run {
 }
 
 impl Fan {
-    pub fn aim(&mut self, lens: &Lens, side: Side) {
+    pub fn aim(&mut self, lens: &Lens, side: Side, bundle_width: usize) {
+        self.bundle_width = bundle_width;
         self.upright = lens.forward.z == 0.0 && lens.right.z == 0.0;
         // A level camera's apex is infinitely far off; a very far one gives the same lines.
         let tilt = if lens.forward.z > 0.0 {
@@ -188,7 +190,7 @@ impl Fan {
 
     /// Slanted bundles share a line, since their pixels lie between lines.
     fn bundle_spacing(&self) -> usize {
-        BUNDLE - usize::from(!self.upright)
+        self.bundle_width - usize::from(!self.upright)
     }
 
     pub fn bundle_count(&self) -> usize {
@@ -220,7 +222,7 @@ impl Fan {
                 first_line: (row.line_of(start as f64) - first_line as f64) as f32,
                 lines_per_pixel: row.lines_per_column as f32,
             });
-            if self.upright && end - start == BUNDLE {
+            if self.upright && end - start == self.bundle_width {
                 row_count = self.rows.len();
                 break;
             }
@@ -235,16 +237,18 @@ impl Fan {
             let (start, spacing) = self.lines_in_row(row);
             self.first_ray + self.per_column * (start + spacing * line as f64) + self.per_row * row
         };
-        bundle
-            .lines
-            .extend((first_line..self.lines.end).take(BUNDLE).map(|line| {
-                let first = ray(line, first_row as f64);
-                Line {
-                    ground_direction: ray(line, self.widest_row).truncate(),
-                    first,
-                    rise: ray(line, first_row as f64 + 1.0) - first,
-                }
-            }));
+        bundle.lines.extend(
+            (first_line..self.lines.end)
+                .take(self.bundle_width)
+                .map(|line| {
+                    let first = ray(line, first_row as f64);
+                    Line {
+                        ground_direction: ray(line, self.widest_row).truncate(),
+                        first,
+                        rise: ray(line, first_row as f64 + 1.0) - first,
+                    }
+                }),
+        );
     }
 }
 
@@ -295,13 +299,13 @@ mod tests {
                 let (mut fan, mut bundle) = (Fan::default(), Bundle::default());
                 let mut owners = vec![None; lens.width * lens.height];
                 for (number, side) in SIDES.into_iter().enumerate() {
-                    fan.aim(&lens, side);
+                    fan.aim(&lens, side, 64);
                     for index in 0..fan.bundle_count() {
                         fan.bundle(index, &mut bundle);
                         for row in 0..bundle.row_count {
     let below = |first: Run| Run { first_pixel: first.first_pixel.wrapping_add_signed(row as isize * fan.row_step), ..first };
     let run = if bundle.is_rectangle() { below(bundle.rows[0]) } else { bundle.rows[row] };
-                            prop_assert!(run.count <= BUNDLE);
+                            prop_assert!(run.count <= 64);
                             for pixel in 0..run.count {
                                 let before = owners[run.first_pixel + pixel * fan.column_step].replace(number);
                                 prop_assert_ne!(before, Some(number));

@@ -4,7 +4,7 @@
 //! overwrites it, so recording needs no mask. Spans wait in a queue on the way, which a hidden one
 //! leaves by being overwritten too: the march has no branch on what is visible.
 
-use super::fan::{Line, PACKETS};
+use super::fan::Line;
 use super::walk::Windows;
 use crate::simd::*;
 
@@ -23,7 +23,10 @@ pub(super) struct Spans {
 }
 
 impl Spans {
-    pub fn packets<const N: usize>(&mut self, rows: usize) -> [PacketSpans<'_, N>; PACKETS] {
+    pub fn packets<const N: usize, const PACKETS: usize>(
+        &mut self,
+        rows: usize,
+    ) -> [PacketSpans<'_, N>; PACKETS] {
         // One more row takes the spans above the picture.
         let stride = rows + 1;
         let needed = PACKETS * stride * N + 2;

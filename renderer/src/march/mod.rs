@@ -21,8 +21,13 @@ use crate::workers::Workers;
 use bilinear::Bilinear;
 pub(crate) use cells::LEAST_CLEARNESS;
 use cells::{CellColors, CellNearness, Cells};
-use fan::{Bundle, Fan, PACKETS};
+use fan::{Bundle, Fan};
 use horizon::{Queue, Spans};
+
+/// Packets in a bundle. Narrow bundles write the picture in runs too short for the processor's page
+/// tables, and wide ones have more spans than its cache holds; spans of nearness take twice the room.
+const COLOR_PACKETS: usize = 16;
+const NEARNESS_PACKETS: usize = 8;
 
 /// What the march writes for each pixel.
 #[derive(Clone, Copy)]
@@ -49,14 +54,16 @@ struct Memory {
 
 impl March {
     pub fn run(&mut self, view: &View, output: Output, pixels: &mut [[u8; 4]]) {
+        let mut packets = NEARNESS_PACKETS;
         if let Output::CellColor = output {
+            packets = COLOR_PACKETS;
             // Built on first use, in parallel, which a worker must not start.
             view.scene.cell_colors();
         }
         let canvas = Canvas::new(pixels);
         // Fans may share the pixels of their borders, so they take turns.
         for side in fan::SIDES {
-            self.fan.aim(&view.lens, side);
+            self.fan.aim(&view.lens, side, packets * LANES);
             let fan = &self.fan;
             self.workers
                 .run((0..fan.bundle_count()).into_par_iter(), |memory, index| {
@@ -88,21 +95,26 @@ impl Kernel for Job<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         match self.output {
-            Output::CellColor => self.draw::<S, Cells<S, CellColors<S>>, 1>(simd),
-            Output::CellNearness => self.draw::<S, Cells<S, CellNearness>, 2>(simd),
-            Output::BilinearNearness => self.draw::<S, Bilinear<S>, 2>(simd),
+            Output::CellColor => self.draw::<S, Cells<S, CellColors<S>>, 1, COLOR_PACKETS>(simd),
+            Output::CellNearness => {
+                self.draw::<S, Cells<S, CellNearness>, 2, NEARNESS_PACKETS>(simd)
+            }
+            Output::BilinearNearness => self.draw::<S, Bilinear<S>, 2, NEARNESS_PACKETS>(simd),
         }
     }
 }
 
 impl<'a> Job<'a> {
     #[inline(never)]
-    fn draw<S: Simd, P: walk::Profile<'a, S, N>, const N: usize>(self, simd: S) {
+    fn draw<S: Simd, P: walk::Profile<'a, S, N>, const N: usize, const PACKETS: usize>(
+        self,
+        simd: S,
+    ) {
         let Memory { bundle, spans } = self.memory;
         if bundle.rows.is_empty() {
             return;
         }
-        let mut packets = spans.packets::<N>(bundle.row_count);
+        let mut packets = spans.packets::<N, PACKETS>(bundle.row_count);
         let (mut queue, mut land_rows) = (Queue::new(), 0);
         for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
             let rows = outlined!(
@@ -111,7 +123,7 @@ impl<'a> Job<'a> {
             );
             land_rows = land_rows.max(rows);
         }
-        let packets: [_; PACKETS] = packets;
+
         outlined!(
             simd,
             sweep::bundle(simd, self.fan, bundle, packets, land_rows, self.canvas)

@@ -2,21 +2,21 @@
 
 #![allow(unsafe_code)]
 
-use super::fan::{BUNDLE, Bundle, Fan, PACKETS, Run};
+use super::fan::{Bundle, Fan, Run, WIDEST_BUNDLE};
 use super::horizon::PacketSpans;
 use crate::simd::*;
 
 /// How many rows ahead the picture's memory is asked for.
-const LOOK_AHEAD: isize = 8;
+const LOOK_AHEAD: isize = 10;
 /// Neighbouring lines whose nearness differs by more than this share show different hills.
 const SAME_SURFACE: f32 = 0.06;
 
 /// One value for each line, and room for a vector load from the last.
-type Row = [u32; BUNDLE + LANES];
+type Row = [u32; WIDEST_BUNDLE + LANES];
 
 /// With one word a span is a colour, and with two a nearness. From `land_rows` on, all is sky.
 #[inline(always)]
-pub(super) fn bundle<S: Simd, const N: usize>(
+pub(super) fn bundle<S: Simd, const N: usize, const PACKETS: usize>(
     simd: S,
     fan: &Fan,
     bundle: &Bundle,
@@ -33,7 +33,10 @@ pub(super) fn bundle<S: Simd, const N: usize>(
         let packets = packets.map(|packet| &mut packet[..land_rows]);
         #[allow(clippy::needless_range_loop, reason = "it indexes many slices")]
         for row in 0..bundle.row_count {
-            canvas.expect(start.wrapping_add_signed(LOOK_AHEAD * fan.row_step), BUNDLE);
+            canvas.expect(
+                start.wrapping_add_signed(LOOK_AHEAD * fan.row_step),
+                PACKETS * LANES,
+            );
             if row < land_rows {
                 for packet in 0..PACKETS {
                     values[packet] = advance(&mut spans[packet], &mut packets[packet][row], row);
@@ -58,14 +61,14 @@ pub(super) fn bundle<S: Simd, const N: usize>(
             } else if row + 1 == land_rows && land_rows < bundle.rows.len() {
                 pixels.fill(lines[0])
             } else {
-                between_lines::<S, N>(simd, &lines, run, &mut pixels)
+                between_lines::<S, N>(simd, &lines[..(PACKETS + 1) * LANES], run, &mut pixels)
             }
         }
         if fan.column_step == 1 {
             canvas.expect(
                 run.first_pixel
                     .wrapping_add_signed(LOOK_AHEAD * fan.row_step),
-                BUNDLE,
+                PACKETS * LANES,
             );
         }
         if run.count > 0 {
@@ -100,8 +103,9 @@ fn advance<S: Simd, const N: usize>(
 
 /// Gives each pixel the colour of the nearest line, or the nearness between the two beside it.
 #[inline(always)]
-fn between_lines<S: Simd, const N: usize>(simd: S, lines: &Row, run: &Run, pixels: &mut Row) {
-    let mut numbers = lane_numbers(simd);
+fn between_lines<S: Simd, const N: usize>(simd: S, lines: &[u32], run: &Run, pixels: &mut Row) {
+    let (mut numbers, mut lookup) = (lane_numbers(simd), Lookups::<1>::new(lines, 0));
+    let last_line = (lines.len() - LANES) as f32 - 1.001;
     for pixels in pixels
         .as_chunks_mut::<LANES>()
         .0
@@ -110,11 +114,10 @@ fn between_lines<S: Simd, const N: usize>(simd: S, lines: &Row, run: &Run, pixel
     {
         let place = numbers
             .mul_add(run.lines_per_pixel, run.first_line)
-            .min(BUNDLE as f32 - 1.001);
+            .min(last_line);
         numbers = numbers + LANES as f32;
         let whole = place.whole();
         let share = place - floats(whole);
-        let mut lookup = Lookups::<1>::new(lines, 0);
         lookup.set(0, whole);
         let [left, right, ..] = lookup.corners(simd, 0);
         let mut value = share.simd_lt(0.5).select(left, right);
