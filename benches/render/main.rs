@@ -35,14 +35,19 @@ fn main() -> Result<()> {
 
 fn frames() -> Result<()> {
     let stage = Stage::built_in();
-    if let Some(data) = env::var_os("SKYRIDGE_TEST_DATA") {
+    let data = env::var_os("SKYRIDGE_TEST_DATA");
+    if let Some(data) = &data {
         table(
             "the standard benchmark",
-            &Course::standard(&Path::new(&data).join("bench"))?,
-            &stage,
+            &Course::standard(&Path::new(data).join("bench"))?,
+            Some(&stage),
         );
     }
-    table("a generated map", &Course::generated()?, &stage);
+    table(
+        "a generated map",
+        &Course::generated()?,
+        data.is_none().then_some(&stage),
+    );
     small_things(stage);
     Ok(())
 }
@@ -70,13 +75,18 @@ fn renderer(style: Style, plain: bool, simd: SimdLevel) -> Renderer {
     renderer
 }
 
-fn table(title: &str, course: &Course, stage: &Stage) {
+fn table(title: &str, course: &Course, stage: Option<&Stage>) {
     let (colored, covered) = (course.scene(), course.scene_with_materials());
     let (poses, best) = (&course.poses[..], SimdLevel::default());
     let mut race = Race::new(poses.len());
     race.enter("textbook", 1, course.textbook());
     for simd in SimdLevel::available() {
-        for threads in [1, 2] {
+        // The fallback is so slow that one row of it will do.
+        for threads in if simd.to_string() == "scalar" {
+            2..=2
+        } else {
+            1..=2
+        } {
             race.enter(
                 format!("classic, plain, {simd}"),
                 threads,
@@ -99,24 +109,26 @@ fn table(title: &str, course: &Course, stage: &Stage) {
         2,
         drawing(&covered, poses, Renderer::new()),
     );
-    let mut touring = Renderer::new();
-    race.enter(
-        format!("the built-in tour with everything, {best}"),
-        2,
-        move |pose, pixels| {
-            let time = stage.tour().lap() * pose as f64 / poses.len() as f64;
-            let camera = stage.tour().camera(time);
-            touring
-                .render(
-                    &stage.scene,
-                    &camera,
-                    time,
-                    Frame::new(pixels, WIDTH, HEIGHT),
-                )
-                .expect("the tour is valid");
-            stage.draw_hud(pixels, WIDTH, Page::Flight, &stage.readings(&camera, time));
-        },
-    );
+    if let Some(stage) = stage {
+        let mut touring = Renderer::new();
+        race.enter(
+            format!("the built-in tour with everything, {best}"),
+            2,
+            move |pose, pixels| {
+                let time = stage.tour().lap() * pose as f64 / poses.len() as f64;
+                let camera = stage.tour().camera(time);
+                touring
+                    .render(
+                        &stage.scene,
+                        &camera,
+                        time,
+                        Frame::new(pixels, WIDTH, HEIGHT),
+                    )
+                    .expect("the tour is valid");
+                stage.draw_hud(pixels, WIDTH, Page::Flight, &stage.readings(&camera, time));
+            },
+        );
+    }
 
     let results = race.run(8);
     println!("\n| {title} | threads | ms a frame | speed | time |\n|---|---|---|---|---|");

@@ -31,13 +31,13 @@ impl<S: Simd> Bilinear<S> {
     ) -> (Self, Progress<S>) {
         outlined!(track.drift.simd, {
             let (mut profile, mut horizon, lanes) = (self, horizon, lanes);
-            let (samples, drift) = (track.plane.samples.cells(), track.drift);
+            let (samples, drift, onward) = (track.plane.samples.cells(), track.drift, track.onward);
             // The hidden row before each visible one starts its span.
             let wanted = stretch.showing | stretch.showing >> 1;
             track.find_windows(stretch, wanted, 0, 1, horizon.windows());
             for step in set_bits(wanted) {
                 let windows = horizon.windows();
-                samples.expect(at(&windows.onward, step));
+                samples.expect(at(&windows.indices, step), onward);
                 let within = drift.mul_add(at(&windows.places, step), at(&windows.starts, step));
                 let (sample, inverse) = (
                     along_window(samples.window(at(&windows.indices, step)), within),

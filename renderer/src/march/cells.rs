@@ -1,12 +1,8 @@
 //! The profile of flat-topped cells, each a wall and a top.
 
-use skyridge_terrain::Edges;
-
-use super::horizon::{Horizon, NO_NEARNESS, Progress};
-use super::walk::{Lanes, NEAREST, Profile, Stretch, Track, at};
-use crate::scene::strips::{StoredCells, Strips};
-use crate::scene::texels::TexelMap;
-use crate::shade::air;
+use super::horizon::{Horizon, Progress};
+use super::walk::{Lanes, NEAREST, Profile, Stretch, Track, Windows, at};
+use crate::scene::strips::StoredCells;
 use crate::simd::*;
 use crate::view::View;
 
@@ -16,53 +12,33 @@ const EXACT_CELL: f32 = 24.0;
 const CLOSEST_ROWS: f32 = 3.2;
 /// Where the eye's own cell begins, in rows: so near that even a ray straight down meets its top, not its wall.
 const AT_THE_EYE: f32 = 1e-12;
-/// The alpha of sky. A span's first word is never 0.
-pub(crate) const LEAST_CLEARNESS: u32 = 1;
 
 /// A line's way across one cell.
 #[derive(Clone, Copy)]
 pub(super) struct Crossing<S: Simd> {
     /// Above the eye, under any water.
-    bed: Floats<S>,
+    pub bed: Floats<S>,
     /// Above the eye.
-    top: Floats<S>,
-    inverse_entry: Floats<S>,
+    pub top: Floats<S>,
+    pub inverse_entry: Floats<S>,
     /// The slope up to which the cell covers the picture.
-    slope: Floats<S>,
+    pub slope: Floats<S>,
     /// Where the window is stored, and each line's cell in it.
-    index: u32,
-    within: Words<S>,
+    pub index: u32,
+    pub within: Words<S>,
     /// The middle of the way, in columns and rows of the plane.
-    column: Floats<S>,
-    row: f32,
-}
-
-/// Turns a crossing into one or two spans.
-pub(super) trait Record<S: Simd, const N: usize>: Copy {
-    /// Finishes the span of a whole row, once it is known to show.
-    #[inline(always)]
-    fn complete(&self, _slot: usize, _step: usize, _horizon: &mut Horizon<S, N>) {}
-    fn record(&self, crossing: Crossing<S>, horizon: &mut Horizon<S, N>);
+    pub column: Floats<S>,
+    pub row: f32,
 }
 
 /// What is drawn of the cells.
-pub(super) trait Paint<'a, S: Simd, const N: usize>: Record<S, N> {
+pub(super) trait Paint<'a, S: Simd, const N: usize> {
     fn new(view: &'a View<'a>, lanes: &Lanes<S>) -> Self;
     fn sky(&self) -> [u32; N];
     fn start_level(&mut self, _track: &Track<S>) {}
-
-    #[inline(always)]
-    fn whole_rows(
-        &self,
-        lanes: &Lanes<S>,
-        track: &Track<S>,
-        stretch: Stretch,
-        stride: usize,
-        horizon: &mut Horizon<S, N>,
-    ) {
-        let progress = whole_rows(*self, lanes, track, stretch, stride, horizon.for_run());
-        horizon.take_up(progress);
-    }
+    /// Turns a crossing into one or two spans.
+    fn record(&self, crossing: Crossing<S>, horizon: &mut Horizon<S, N>);
+    fn record_rows(&self, rows: WholeRows<S>, wanted: u64, horizon: &mut Horizon<S, N>);
 }
 
 pub(super) struct Cells<S: Simd, P> {
@@ -261,8 +237,15 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
         } else {
             1
         };
-        self.paint
-            .whole_rows(lanes, track, stretch, stride, horizon);
+        let progress = whole_rows(
+            &self.paint,
+            lanes,
+            track,
+            stretch,
+            stride,
+            horizon.for_run(),
+        );
+        horizon.take_up(progress);
     }
 }
 
@@ -282,244 +265,75 @@ fn even_bits(bits: u64) -> u64 {
         })
 }
 
-/// Crosses every row of a stretch, or every other one.
+/// Every row of a stretch, or every other one, as steps.
+#[derive(Clone, Copy)]
+pub(super) struct WholeRows<'a, S: Simd> {
+    lanes: Lanes<S>,
+    samples: StoredCells<'a, u16>,
+    drift: Floats<S>,
+    onward: u32,
+    /// The middle of the first step's row, and rows per step.
+    first_row: f32,
+    rows_per_step: f32,
+}
+
+impl<S: Simd> WholeRows<'_, S> {
+    #[inline(always)]
+    pub fn crossing(&self, windows: &Windows, step: usize) -> Crossing<S> {
+        let simd = self.drift.simd;
+        let way = Way {
+            samples: self.samples,
+            index: at(&windows.indices, step),
+            column: at(&windows.columns, step) as i32,
+            within: self
+                .drift
+                .mul_add(at(&windows.places, step), at(&windows.starts, step)),
+            row: self.first_row + self.rows_per_step * step as i32 as f32,
+            inverses: [
+                splat(simd, at(&windows.inverses[0], step)),
+                splat(simd, at(&windows.inverses[1], step)),
+            ],
+            edge: None,
+        };
+        way.crossing(&self.lanes)
+    }
+
+    /// Says that later lines will need the cells beside a crossing.
+    #[inline(always)]
+    pub fn expect_onward(&self, cell: Crossing<S>, colors: Option<StoredCells<u32>>) {
+        self.samples.expect(cell.index, self.onward);
+        if let Some(colors) = colors {
+            colors.expect(cell.index, self.onward);
+        }
+    }
+}
+
 #[inline(never)]
-fn whole_rows<S: Simd, const N: usize>(
-    record: impl Record<S, N>,
+fn whole_rows<'a, S: Simd, const N: usize>(
+    paint: &impl Paint<'a, S, N>,
     lanes: &Lanes<S>,
     track: &Track<S>,
     stretch: Stretch,
     stride: usize,
     horizon: Horizon<S, N>,
 ) -> Progress<S> {
-    let simd = track.drift.simd;
-    outlined!(simd, {
-        let (record, lanes, mut horizon) = (record, *lanes, horizon);
-        let (samples, drift) = (track.plane.samples.cells(), track.drift);
-        let first = stretch.first_row & (stride - 1);
+    outlined!(track.drift.simd, {
+        let (mut horizon, first) = (horizon, stretch.first_row & (stride - 1));
         let wanted = if stride == 1 {
             stretch.showing
         } else {
             even_bits(stretch.showing >> first)
         };
         track.find_windows(stretch, wanted, first, stride, horizon.windows());
-        let (first_slot, mut steps) = (horizon.queued(), [0_u8; 64]);
-        for step in set_bits(wanted) {
-            steps[(horizon.queued() - first_slot) % 64] = step as u8;
-            let windows = horizon.windows();
-            samples.expect(at(&windows.onward, step));
-            let way = Way {
-                samples,
-                index: at(&windows.indices, step),
-                column: at(&windows.columns, step) as i32,
-                within: drift.mul_add(at(&windows.places, step), at(&windows.starts, step)),
-                row: stretch.first_row as i32 as f32
-                    + 0.5
-                    + ((first + step * stride) as i32 * track.direction) as f32,
-                inverses: [
-                    splat(simd, at(&windows.inverses[0], step)),
-                    splat(simd, at(&windows.inverses[1], step)),
-                ],
-                edge: None,
-            };
-            record.record(way.crossing(&lanes), &mut horizon);
-        }
-        for (slot, step) in (first_slot..horizon.queued()).zip(steps) {
-            record.complete(slot, step.into(), &mut horizon);
-        }
+        let rows = WholeRows {
+            lanes: *lanes,
+            samples: track.plane.samples.cells(),
+            drift: track.drift,
+            onward: track.onward,
+            first_row: (stretch.first_row as i32 + first as i32 * track.direction) as f32 + 0.5,
+            rows_per_step: (stride as i32 * track.direction) as f32,
+        };
+        paint.record_rows(rows, wanted, &mut horizon);
         horizon.progress()
     })
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct CellNearness;
-
-impl<'a, S: Simd> Paint<'a, S, 2> for CellNearness {
-    #[inline(always)]
-    fn new(_: &'a View<'a>, _: &Lanes<S>) -> Self {
-        Self
-    }
-
-    #[inline(always)]
-    fn sky(&self) -> [u32; 2] {
-        NO_NEARNESS
-    }
-}
-
-impl<S: Simd> Record<S, 2> for CellNearness {
-    #[inline(always)]
-    fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 2>) {
-        let zero = splat(cell.top.simd, 0.0);
-        horizon.raise(
-            (cell.top * cell.inverse_entry).min(cell.slope),
-            horizon.nearness(cell.inverse_entry, zero),
-        );
-        horizon.raise(
-            cell.slope,
-            horizon.nearness(zero, 1.0 / cell.top.min(-1e-20)),
-        );
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct CellColors<'a, S: Simd> {
-    view: &'a View<'a>,
-    colors: &'a TexelMap,
-    axis: usize,
-    stretch: Floats<S>,
-    /// 1 where the map repeats, else 0.
-    wraps: f32,
-    /// The colours of this level's cells, unless it takes them from the colour map.
-    by_cell: Option<StoredCells<'a, u32>>,
-    /// The level of the colour map in use, from its first cell on.
-    texels: &'a [u32],
-    maps_per_column: f32,
-    texels_across: f32,
-    texel_rows_per_row: f32,
-    /// From a texel to the next along the lines, and across them.
-    strides: [u32; 2],
-}
-
-impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
-    #[inline(always)]
-    fn new(view: &'a View<'a>, lanes: &Lanes<S>) -> Self {
-        let colors = view.colors();
-        Self {
-            view,
-            colors,
-            axis: lanes.axis,
-            stretch: lanes.stretch,
-            wraps: f32::from(colors.grid().edges == Edges::Wrap),
-            by_cell: None,
-            texels: &[],
-            maps_per_column: 0.0,
-            texels_across: 0.0,
-            texel_rows_per_row: 0.0,
-            strides: [0; 2],
-        }
-    }
-
-    #[inline(always)]
-    fn sky(&self) -> [u32; 1] {
-        [if self.view.plain {
-            air::PLAIN_SKY
-        } else {
-            LEAST_CLEARNESS << 24
-        }]
-    }
-
-    #[inline(always)]
-    fn start_level(&mut self, track: &Track<S>) {
-        let (cells, axis) = (track.plane.grid.size, self.axis);
-        self.by_cell = self
-            .view
-            .scene
-            .cell_colors()
-            .plane(track.level, axis)
-            .map(Strips::cells);
-        let level = self.colors.level_for(
-            self.view.scene.ground.heights.rows(track.level).grid,
-            track.level,
-        );
-        self.texels = &level.texels[level.first()..];
-        self.maps_per_column = 1.0 / cells.x as f32;
-        self.texels_across = level.grid.size[1 - axis] as f32;
-        self.texel_rows_per_row = level.grid.size[axis] as f32 / cells.y as f32;
-        self.strides = if axis == 0 {
-            [1, level.stride as u32]
-        } else {
-            [level.stride as u32, 1]
-        };
-    }
-
-    #[inline(always)]
-    fn whole_rows(
-        &self,
-        lanes: &Lanes<S>,
-        track: &Track<S>,
-        stretch: Stretch,
-        stride: usize,
-        horizon: &mut Horizon<S, 1>,
-    ) {
-        let progress = match self.by_cell {
-            Some(colors) if self.view.plain => {
-                whole_rows(colors, lanes, track, stretch, stride, horizon.for_run())
-            }
-            _ => whole_rows(*self, lanes, track, stretch, stride, horizon.for_run()),
-        };
-        horizon.take_up(progress);
-    }
-}
-
-/// Colours just as they are stored. Only those that show are fetched.
-impl<S: Simd> Record<S, 1> for StoredCells<'_, u32> {
-    #[inline(always)]
-    fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 1>) {
-        horizon.raise(cell.slope, [cell.within]);
-    }
-
-    #[inline(always)]
-    fn complete(&self, slot: usize, step: usize, horizon: &mut Horizon<S, 1>) {
-        let (simd, windows) = (horizon.slope.simd, horizon.windows());
-        self.expect(at(&windows.onward, step));
-        let window = self.window(at(&windows.indices, step));
-        let word = horizon.first_word(slot);
-        *word = window_words(window, Words::load_array(simd, *word)).to_array();
-    }
-}
-
-impl<S: Simd> Record<S, 1> for CellColors<'_, S> {
-    #[inline(always)]
-    fn complete(&self, _: usize, step: usize, horizon: &mut Horizon<S, 1>) {
-        if let Some(colors) = self.by_cell {
-            colors.expect(at(&horizon.windows().onward, step));
-        }
-    }
-
-    #[inline(always)]
-    fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 1>) {
-        let mut color = if let Some(colors) = self.by_cell {
-            window_words(colors.window(cell.index), cell.within)
-        } else {
-            let across = cell.column * self.maps_per_column;
-            let across = across.floor().mul_add(-self.wraps, across).unit() * self.texels_across;
-            let row = (cell.row * self.texel_rows_per_row) as i32 as u32;
-            gather(
-                self.texels,
-                across.whole() * self.strides[1] + row.wrapping_mul(self.strides[0]),
-            )
-        };
-        if !self.view.plain {
-            color = self.weathered(color, cell);
-        }
-        horizon.raise(cell.slope, [color]);
-    }
-}
-
-impl<S: Simd> CellColors<'_, S> {
-    /// Puts water over a colour, and how clear of fog it is into its alpha.
-    #[inline(always)]
-    fn weathered(&self, mut color: Words<S>, cell: Crossing<S>) -> Words<S> {
-        const DEEP_WATER: [f32; 3] = [24.0, 72.0, 118.0];
-        let flooded = cell.top.simd_gt(cell.bed);
-        if flooded.any_true() {
-            let depth =
-                (cell.top - cell.bed).ramp(-self.view.murky_depth, self.view.murky_depth * 2.0);
-            let [red, green, blue] = unpack_rgb(color);
-            let water = [
-                red.mix(DEEP_WATER[0], depth),
-                green.mix(DEEP_WATER[1], depth),
-                blue.mix(DEEP_WATER[2], depth),
-            ];
-            color = flooded.select(pack_rgb(water), color);
-        }
-        let range = self.stretch / cell.inverse_entry;
-        let clearness = air::clearness(range * self.view.haze_density)
-            * air::short_of_far(range, self.view.far as f32);
-        let alpha = clearness
-            .mul_add((255 - LEAST_CLEARNESS) as f32, LEAST_CLEARNESS as f32 + 0.5)
-            .whole()
-            << 24;
-        (color & !OPAQUE) | alpha
-    }
 }

@@ -62,6 +62,12 @@ impl<const N: usize> Queue<N> {
     }
 }
 
+/// Steps that make one span each.
+pub(super) trait Steps<S: Simd, const N: usize> {
+    fn slope(&self, windows: &Windows, step: usize) -> Floats<S>;
+    fn span(&self, windows: &Windows, step: usize) -> [Words<S>; N];
+}
+
 pub(super) struct Progress<S: Simd>(Floats<S>, usize);
 
 /// Distances are along the axis that the lines mostly follow, and a slope is height over that distance.
@@ -158,16 +164,41 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         &mut self.queue.windows
     }
 
-    /// How many spans wait, which is also the slot of the next.
+    /// Adds a span for each wanted step that shows, in the tightest loop: only those are given their words.
     #[inline(always)]
-    pub fn queued(&self) -> usize {
-        self.queued
-    }
-
-    /// The first word of a span that waits.
-    #[inline(always)]
-    pub fn first_word(&mut self, slot: usize) -> &mut [u32; LANES] {
-        &mut self.queue.spans[slot % QUEUE][0]
+    pub fn raise_steps(&mut self, wanted: u64, steps: impl Steps<S, N>) {
+        let Queue {
+            slopes,
+            spans,
+            windows,
+        } = &mut *self.queue;
+        let (slopes, mut shown) = (
+            slopes[self.queued..]
+                .first_chunk_mut::<64>()
+                .expect("`for_run` made room"),
+            [0_u8; 64],
+        );
+        let (mut highest, mut count) = (self.slope, 0);
+        for step in set_bits(wanted) {
+            let slope = steps.slope(windows, step);
+            let shows = slope.simd_gt(highest).any_true();
+            highest = slope.max(highest);
+            (slopes[count % 64], shown[count % 64]) = (highest.to_array(), step as u8);
+            count += usize::from(shows);
+        }
+        for ((slope, span), &step) in slopes
+            .iter_mut()
+            .zip(&mut spans[self.queued..])
+            .zip(&shown[..count])
+        {
+            *slope = Floats::load_array(highest.simd, *slope)
+                .min(self.top)
+                .to_array();
+            for (queued, word) in span.iter_mut().zip(steps.span(windows, step.into())) {
+                *queued = word.to_array();
+            }
+        }
+        (self.slope, self.queued) = (highest.min(self.top), self.queued + count);
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ mod bilinear;
 mod cells;
 mod fan;
 mod horizon;
+mod paint;
 mod sweep;
 mod walk;
 
@@ -19,10 +20,11 @@ use crate::simd::{self, *};
 use crate::view::View;
 use crate::workers::Workers;
 use bilinear::Bilinear;
-pub(crate) use cells::LEAST_CLEARNESS;
-use cells::{CellColors, CellNearness, Cells};
+use cells::Cells;
 use fan::{Bundle, Fan};
 use horizon::{Queue, Spans};
+pub(crate) use paint::LEAST_CLEARNESS;
+use paint::{CellColors, CellNearness};
 
 /// Packets in a bundle. Narrow bundles write the picture in runs too short for the processor's page
 /// tables, and wide ones have more spans than its cache holds; spans of nearness take twice the room.
@@ -65,6 +67,9 @@ impl March {
         for side in fan::SIDES {
             self.fan.aim(&view.lens, side, packets * LANES);
             let fan = &self.fan;
+            if fan.bundle_count() == 0 {
+                continue;
+            }
             self.workers
                 .run((0..fan.bundle_count()).into_par_iter(), |memory, index| {
                     fan.bundle(index, &mut memory.bundle);

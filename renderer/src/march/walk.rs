@@ -10,6 +10,7 @@ use skyridge_terrain::Edges;
 use super::fan::Line;
 use super::horizon::{Horizon, PacketSpans, Queue};
 use crate::scene::heights::{Maxima, Plane};
+use crate::scene::strips::NEXT_STRIP;
 use crate::simd::*;
 use crate::view::View;
 
@@ -78,6 +79,7 @@ impl<S: Simd> Lanes<S> {
 }
 
 /// The lines on one level of detail. A place along them is counted in rows from the eye.
+#[derive(Clone, Copy)]
 pub(super) struct Track<'a, S: Simd> {
     pub level: usize,
     pub plane: &'a Plane,
@@ -96,8 +98,8 @@ pub(super) struct Track<'a, S: Simd> {
     reach: f32,
     /// What going once round the map adds to a column.
     lap: f32,
-    /// Columns toward the lines that are marched next.
-    onward: f32,
+    /// From an index to the same row of the strip that later lines will come to.
+    pub onward: u32,
 }
 
 impl<S: Simd> Track<'_, S> {
@@ -153,31 +155,30 @@ impl<S: Simd> Track<'_, S> {
         stride: usize,
         windows: &mut Windows,
     ) {
+        // Copies, whose fields can stay in registers.
+        let (track, layout) = (*self, self.plane.samples.layout());
         for chunk in (0..LANES).filter(|chunk| (wanted >> (chunk * LANES)) as u8 != 0) {
-            let steps = lane_numbers(self.drift.simd).mul_add(
+            let steps = lane_numbers(track.drift.simd).mul_add(
                 stride as i32 as f32,
                 (first + chunk * LANES * stride) as i32 as f32,
             );
             let (places, rows) = (
                 steps + stretch.first_place,
-                self.rows(stretch.first_row, steps),
+                track.rows(stretch.first_row, steps),
             );
-            let firsts = places.mul_add(self.least_drift, self.eye_fraction).floor();
+            let firsts = places
+                .mul_add(track.least_drift, track.eye_fraction)
+                .floor();
             let (columns, reach) = (
-                self.columns(firsts),
-                (stride - 1) as i32 as f32 / 2.0 + self.reach,
+                track.columns(firsts),
+                (stride - 1) as i32 as f32 / 2.0 + track.reach,
             );
             windows.places[chunk] = places.to_array();
-            windows.inverses[0][chunk] = (1.0 / ((places - reach) * self.row_length)).to_array();
-            windows.inverses[1][chunk] = (1.0 / ((places + reach) * self.row_length)).to_array();
+            windows.inverses[0][chunk] = (1.0 / ((places - reach) * track.row_length)).to_array();
+            windows.inverses[1][chunk] = (1.0 / ((places + reach) * track.row_length)).to_array();
             windows.columns[chunk] = columns.to_array();
-            windows.starts[chunk] = (self.eye_fraction - firsts).to_array();
-            windows.indices[chunk] = self.plane.samples.indices(rows, columns).to_array();
-            windows.onward[chunk] = self
-                .plane
-                .samples
-                .indices(rows, self.columns(firsts + self.onward))
-                .to_array();
+            windows.starts[chunk] = (track.eye_fraction - firsts).to_array();
+            windows.indices[chunk] = layout.indices(rows, columns).to_array();
         }
     }
 
@@ -217,8 +218,6 @@ pub(super) struct Windows {
     pub indices: Steps<u32>,
     /// A line is `start + drift * place` into a window.
     pub starts: Steps<f32>,
-    /// Indices that later lines will need. Nearly all of the march's waiting is for memory that it meets first.
-    pub onward: Steps<u32>,
 }
 
 #[inline(always)]
@@ -439,7 +438,11 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             } else {
                 0.0
             },
-            onward: 12_f32.copysign((course.drift[LANES - 1] - course.drift[0]) as f32),
+            onward: if course.drift[LANES - 1] < course.drift[0] {
+                NEXT_STRIP.wrapping_neg()
+            } else {
+                NEXT_STRIP
+            },
         };
         profile.start_level(&track);
 

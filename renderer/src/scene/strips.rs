@@ -12,6 +12,9 @@ pub(crate) const STRIP_WIDTH: usize = OWN_COLUMNS + LANES;
 /// Strips are cut into bands of this many rows, so that threads can fill them.
 const BAND_ROWS: usize = 1 << ROW_SHIFT;
 
+/// From an index to the same place in the next strip.
+pub(crate) const NEXT_STRIP: u32 = (BAND_ROWS * STRIP_WIDTH) as u32;
+
 /// The first strip starts at column -1, and the last one goes on past the end: no read has to wrap.
 pub(crate) struct Strips<T> {
     pub grid: Grid,
@@ -44,13 +47,11 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
         (self.start_of(row, column / OWN_COLUMNS) + column % OWN_COLUMNS) as u32
     }
 
-    /// The same for each lane.
     #[inline(always)]
-    pub fn indices<S: Simd>(&self, rows: Words<S>, columns: Words<S>) -> Words<S> {
-        let columns = columns + 1;
-        let strips = (rows >> ROW_SHIFT) * self.count as u32 + (columns >> COLUMN_SHIFT);
-        ((strips << ROW_SHIFT) + (rows & (BAND_ROWS as u32 - 1))) * STRIP_WIDTH as u32
-            + (columns & (OWN_COLUMNS as u32 - 1))
+    pub fn layout(&self) -> Layout {
+        Layout {
+            strips: self.count as u32,
+        }
     }
 
     #[inline(always)]
@@ -130,6 +131,23 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
     }
 }
 
+/// Where [`Strips`] of some size store their cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
+    strips: u32,
+}
+
+impl Layout {
+    /// As [`Strips::index`], for each lane.
+    #[inline(always)]
+    pub fn indices<S: Simd>(self, rows: Words<S>, columns: Words<S>) -> Words<S> {
+        let columns = columns + 1;
+        let strips = (rows >> ROW_SHIFT) * self.strips + (columns >> COLUMN_SHIFT);
+        ((strips << ROW_SHIFT) + (rows & (BAND_ROWS as u32 - 1))) * STRIP_WIDTH as u32
+            + (columns & (OWN_COLUMNS as u32 - 1))
+    }
+}
+
 /// The cells of [`Strips`], by index.
 #[derive(Clone, Copy)]
 pub(crate) struct StoredCells<'a, T>(&'a [T]);
@@ -143,10 +161,13 @@ impl<'a, T> StoredCells<'a, T> {
             .expect("the slice is that long")
     }
 
-    /// Says that a window will soon be needed.
+    /// Says that the window `onward` from an index will soon be needed.
     #[inline(always)]
-    pub fn expect(self, index: u32) {
-        prefetch(self.0.as_ptr(), index as usize + LANES / 2);
+    pub fn expect(self, index: u32, onward: u32) {
+        prefetch(
+            self.0.as_ptr().wrapping_offset(onward as i32 as isize),
+            index as usize,
+        );
     }
 }
 
@@ -154,6 +175,6 @@ impl Strips<u16> {
     /// For each lane, a sample and the next of its row. Columns are from -1 to the last.
     #[inline(always)]
     pub fn pairs<S: Simd>(&self, rows: Words<S>, columns: Words<S>) -> [Floats<S>; 2] {
-        gather_short_pairs(&self.cells, self.indices(rows, columns))
+        gather_short_pairs(&self.cells, self.layout().indices(rows, columns))
     }
 }
