@@ -130,7 +130,7 @@ fn table(title: &str, course: &Course, stage: Option<&Stage>) {
         );
     }
 
-    let results = race.run(8);
+    let results = race.run(12);
     println!("\n| {title} | threads | ms a frame | speed | time |\n|---|---|---|---|---|");
     for (name, threads, milliseconds) in &results {
         let ratio = milliseconds / results[0].2;

@@ -1,11 +1,11 @@
 //! The manual's pictures of the desktop renderer, made by the command itself.
 
 const PICTURES: [(&str, &str); 2] = [
+    ("skyridge.jpg", "--size 1600x800 --samples 16 --sun 225,22"),
     (
-        "skyridge.jpg",
-        "--size 1600x800 --samples 16 --at 4300,11000,150 --look 345,-1,0",
+        "instruments.jpg",
+        "--size 1280x720 --samples 8 --hud --at 4100,10900,260 --look 20,-3,8",
     ),
-    ("instruments.jpg", "--size 1280x720 --samples 8 --hud"),
 ];
 
 pub fn draw() -> anyhow::Result<()> {

@@ -1,7 +1,8 @@
 //! The profile of the bilinear surface: straight from one sample to the next.
 
 use super::horizon::{Horizon, NO_NEARNESS, Progress};
-use super::walk::{Lanes, NEAREST, Profile, Stretch, Track, at};
+use super::track::{Lanes, Stretch, Track, at};
+use super::walk::{NEAREST, Profile};
 use crate::simd::*;
 use crate::view::View;
 

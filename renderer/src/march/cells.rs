@@ -1,7 +1,8 @@
 //! The profile of flat-topped cells, each a wall and a top.
 
 use super::horizon::{Horizon, Progress};
-use super::walk::{Lanes, NEAREST, Profile, Stretch, Track, Windows, at};
+use super::track::{Lanes, Stretch, Track, Windows, at};
+use super::walk::{NEAREST, Profile};
 use crate::scene::strips::StoredCells;
 use crate::simd::*;
 use crate::view::View;

@@ -5,7 +5,7 @@
 //! leaves by being overwritten too: the march has no branch on what is visible.
 
 use super::fan::Line;
-use super::walk::Windows;
+use super::track::Windows;
 use crate::simd::*;
 
 /// For each row, `N` words for each lane. A first word of 0 means that no span starts there.

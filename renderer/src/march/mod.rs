@@ -12,6 +12,7 @@ mod fan;
 mod horizon;
 mod paint;
 mod sweep;
+mod track;
 mod walk;
 
 use rayon::prelude::*;

@@ -4,7 +4,7 @@ use skyridge_terrain::Edges;
 
 use super::cells::{Crossing, Paint, WholeRows};
 use super::horizon::{Horizon, NO_NEARNESS, Steps};
-use super::walk::{Lanes, Track, Windows};
+use super::track::{Lanes, Track, Windows};
 use crate::scene::strips::{StoredCells, Strips};
 use crate::scene::texels::TexelMap;
 use crate::shade::air;

@@ -30,7 +30,10 @@ pub(super) fn bundle<S: Simd, const N: usize, const PACKETS: usize>(
         let (mut values, mut start) =
             ([Words::splat(simd, 0); PACKETS], bundle.rows[0].first_pixel);
         // Cut to one known length, they need no bounds checks.
-        let packets = packets.map(|packet| &mut packet[..land_rows]);
+        let mut packets = packets;
+        for packet in &mut packets {
+            *packet = &mut std::mem::take(packet)[..land_rows];
+        }
         #[allow(clippy::needless_range_loop, reason = "it indexes many slices")]
         for row in 0..bundle.row_count {
             canvas.expect(

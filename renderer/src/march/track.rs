@@ -1,0 +1,206 @@
+//! Where eight lines lie on the land, and on one level of detail.
+
+use skyridge_terrain::Edges;
+
+use crate::scene::heights::{Maxima, Plane};
+use crate::simd::*;
+
+/// What holds for eight lines at every level. Distances are along their axis.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes<S: Simd> {
+    pub axis: usize,
+    /// Distance over the ground per unit of distance.
+    pub stretch: Floats<S>,
+    /// Each line is over land from this distance to that one.
+    pub entry: Floats<S>,
+    pub exit: Floats<S>,
+    pub inverse_entry: Floats<S>,
+    pub inverse_exit: Floats<S>,
+    /// A sample is `sample * scale + offset` above the eye.
+    pub scale: f32,
+    pub offset: f32,
+    /// The water above the eye, or far below everything.
+    pub water: f32,
+}
+
+impl<S: Simd> Lanes<S> {
+    /// Moves inverse distances onto each line's land, which gives it a clean edge.
+    #[inline(always)]
+    pub fn onto_land(&self, inverse: Floats<S>) -> Floats<S> {
+        inverse.min(self.inverse_entry).max(self.inverse_exit)
+    }
+
+    /// Sinks the slopes of lines that have no land between two distances.
+    #[inline(always)]
+    pub fn only_land(&self, slope: Floats<S>, from: f32, to: f32) -> Floats<S> {
+        (self.entry.simd_lt(to) & self.exit.simd_gt(from))
+            .select(slope, splat(slope.simd, f32::MIN))
+    }
+}
+
+/// The lines on one level of detail. A place along them is counted in rows from the eye.
+#[derive(Clone, Copy)]
+pub(super) struct Track<'a, S: Simd> {
+    pub level: usize,
+    pub plane: &'a Plane,
+    pub row_length: f32,
+    /// Rows per step: 1 or -1.
+    pub direction: i32,
+    /// A line is at column `eye_column + eye_fraction + drift * place`.
+    pub drift: Floats<S>,
+    pub least_drift: f32,
+    pub most_drift: f32,
+    pub eye_fraction: f32,
+    pub eye_column: i32,
+    pub width: f32,
+    pub per_width: f32,
+    /// How many rows either way a single row stands for.
+    pub reach: f32,
+    /// What going once round the map adds to a column.
+    pub lap: f32,
+    /// From an index to the same row of the strip that later lines will come to.
+    pub onward: u32,
+}
+
+impl<S: Simd> Track<'_, S> {
+    /// The plane's column, from -1 on, for one counted from the eye's; and how far clipping moved it.
+    #[inline(always)]
+    pub fn column(&self, from_eye: i32) -> (i32, i32) {
+        let (column, width) = (
+            self.eye_column.wrapping_add(from_eye),
+            self.plane.grid.size.x as i32,
+        );
+        if (column as u32) < width as u32 {
+            return (column, 0);
+        }
+        match self.plane.grid.edges {
+            Edges::Wrap => (column.rem_euclid(width), 0),
+            Edges::Clip => {
+                let inside = column.clamp(-1, width - 1);
+                (inside, inside.wrapping_sub(column))
+            }
+        }
+    }
+
+    /// The plane's columns for ones counted from the eye's, a place for each lane.
+    #[inline(always)]
+    fn columns(&self, from_eye: Floats<S>) -> Words<S> {
+        let columns = from_eye + self.eye_column as f32;
+        columns
+            .mul_add(self.per_width, self.per_width / 2.0)
+            .floor()
+            .mul_add(self.lap, columns)
+            .max(-1.0)
+            .min(self.width - 1.0)
+            .whole()
+    }
+
+    /// The rows so many steps on from one.
+    #[inline(always)]
+    pub fn rows(&self, first: usize, steps: Floats<S>) -> Words<S> {
+        steps
+            .mul_add(self.direction as f32, first as i32 as f32)
+            .whole()
+    }
+
+    /// Finds the windows of the `wanted` steps of a stretch that is not careful. Step n is `first + n * stride` rows in.
+    ///
+    /// Finding all before using any lets their long chains of arithmetic overlap.
+    #[inline(always)]
+    pub fn find_windows(
+        &self,
+        stretch: Stretch,
+        wanted: u64,
+        first: usize,
+        stride: usize,
+        windows: &mut Windows,
+    ) {
+        // Copies, whose fields can stay in registers.
+        let (track, layout) = (*self, self.plane.samples.layout());
+        for chunk in (0..LANES).filter(|chunk| (wanted >> (chunk * LANES)) as u8 != 0) {
+            let steps = lane_numbers(track.drift.simd).mul_add(
+                stride as i32 as f32,
+                (first + chunk * LANES * stride) as i32 as f32,
+            );
+            let (places, rows) = (
+                steps + stretch.first_place,
+                track.rows(stretch.first_row, steps),
+            );
+            let firsts = places
+                .mul_add(track.least_drift, track.eye_fraction)
+                .floor();
+            let (columns, reach) = (
+                track.columns(firsts),
+                (stride - 1) as i32 as f32 / 2.0 + track.reach,
+            );
+            windows.places[chunk] = places.to_array();
+            windows.inverses[0][chunk] = (1.0 / ((places - reach) * track.row_length)).to_array();
+            windows.inverses[1][chunk] = (1.0 / ((places + reach) * track.row_length)).to_array();
+            windows.columns[chunk] = columns.to_array();
+            windows.starts[chunk] = (track.eye_fraction - firsts).to_array();
+            windows.indices[chunk] = layout.indices(rows, columns).to_array();
+        }
+    }
+
+    /// The first column that any line touches between two places, counted from the eye's.
+    #[inline(always)]
+    pub fn first_column(&self, from: f32, to: f32) -> i32 {
+        (self.eye_fraction + self.least_drift * if self.least_drift < 0.0 { to } else { from })
+            .floor() as i32
+    }
+
+    /// For each lane's block of rows between two places, a height that no line's samples pass.
+    #[inline(always)]
+    pub fn highest(&self, rows: Words<S>, from: Floats<S>, to: Floats<S>) -> Floats<S> {
+        let from = from.max(0.0);
+        let first = (from * self.least_drift).min(to * self.least_drift) + self.eye_fraction;
+        let last_start = (from * self.most_drift).max(to * self.most_drift)
+            + (self.eye_fraction + 1.0 - Maxima::REACH as f32);
+        let maxima = &self.plane.maxima;
+        maxima
+            .gather(rows, self.columns(first.floor()))
+            .max(maxima.gather(rows, self.columns(last_start.max(first).floor())))
+    }
+}
+
+/// One value for each of 64 steps.
+type Steps<T> = [[T; LANES]; LANES];
+
+/// Where the lines are at each step of a stretch.
+#[derive(Default)]
+#[repr(align(32))]
+pub(super) struct Windows {
+    pub places: Steps<f32>,
+    /// One over the distances at which the ground that a step stands for begins and ends.
+    pub inverses: [Steps<f32>; 2],
+    /// Each window's first column, and its index in the plane.
+    pub columns: Steps<u32>,
+    pub indices: Steps<u32>,
+    /// A line is `start + drift * place` into a window.
+    pub starts: Steps<f32>,
+}
+
+#[inline(always)]
+pub(super) fn at<T: Copy>(steps: &Steps<T>, step: usize) -> T {
+    steps.as_flattened()[step % (LANES * LANES)]
+}
+
+/// Rows in which something may be visible.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    pub first_row: usize,
+    /// The row before the first. It differs from the first by more than one at a seam.
+    pub row_before: usize,
+    pub first_place: f32,
+    pub count: usize,
+    /// A bit for each row. The first and last are set, and in a careful stretch all are.
+    pub showing: u64,
+    /// The row before was sampled.
+    pub continues: bool,
+    /// Some line's land begins or ends here.
+    pub at_edge: bool,
+    /// It is at an edge or near the eye, so whole rows will not do. It then has at most eight.
+    pub careful: bool,
+    /// The eye is at least this many rows from its first eight.
+    pub distance: f32,
+}
