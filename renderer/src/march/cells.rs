@@ -299,6 +299,22 @@ impl<S: Simd> WholeRows<'_, S> {
         way.crossing(&self.lanes)
     }
 
+    /// A step's slope. Its colours are asked for now, so that they are there if it turns out to show.
+    #[inline(always)]
+    pub fn slope(
+        &self,
+        windows: &Windows,
+        step: usize,
+        colors: Option<StoredCells<u32>>,
+    ) -> Floats<S> {
+        let cell = self.crossing(windows, step);
+        self.expect_onward(cell, None);
+        if let Some(colors) = colors {
+            colors.expect(cell.index, LANES as u32 / 2);
+        }
+        cell.slope
+    }
+
     /// Says that later lines will need the cells beside a crossing.
     #[inline(always)]
     pub fn expect_onward(&self, cell: Crossing<S>, colors: Option<StoredCells<u32>>) {

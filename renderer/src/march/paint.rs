@@ -139,7 +139,7 @@ impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
 impl<S: Simd> Steps<S, 1> for (WholeRows<'_, S>, StoredCells<'_, u32>) {
     #[inline(always)]
     fn slope(&self, windows: &Windows, step: usize) -> Floats<S> {
-        self.0.crossing(windows, step).slope
+        self.0.slope(windows, step, Some(self.1))
     }
 
     #[inline(always)]
@@ -153,7 +153,7 @@ impl<S: Simd> Steps<S, 1> for (WholeRows<'_, S>, StoredCells<'_, u32>) {
 impl<S: Simd> Steps<S, 1> for (WholeRows<'_, S>, CellColors<'_, S>) {
     #[inline(always)]
     fn slope(&self, windows: &Windows, step: usize) -> Floats<S> {
-        self.0.crossing(windows, step).slope
+        self.0.slope(windows, step, self.1.by_cell)
     }
 
     #[inline(always)]
