@@ -15,6 +15,8 @@ pub(super) struct Bilinear<S: Simd> {
     /// The last sample's slope and inverse distance.
     slope: Floats<S>,
     inverse: Floats<S>,
+    /// Lines whose land begins before this distance have had their first sample.
+    begun: f32,
     /// Far less than a pixel. A span that rises less is taken to rise this much.
     least_rise: f32,
     /// Rows within which steps are divided.
@@ -61,8 +63,22 @@ impl<S: Simd> Bilinear<S> {
         edge_step: Option<f32>,
     ) {
         let (distance, mut inverse) = (1.0 / inverse, splat(sample.simd, inverse));
-        if edge_step.is_some() {
-            inverse = lanes.onto_land(inverse);
+        if let Some(step) = edge_step {
+            // A line's first sample goes onto the side of the map, however long the step to it was.
+            let begun = if horizon.is_some() {
+                self.begun
+            } else {
+                distance * 1.001
+            };
+            inverse = lanes
+                .entry
+                .simd_gt(begun)
+                .select(lanes.inverse_entry, lanes.onto_land(inverse));
+            self.begun = if horizon.is_some() {
+                (distance + step).next_down()
+            } else {
+                begun
+            };
         }
         let slope = sample.mul_add(lanes.scale, lanes.offset).max(lanes.water) * inverse;
         let (last_slope, last_inverse) = (self.slope, self.inverse);
@@ -117,6 +133,7 @@ impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
         Self {
             slope: splat(simd, 0.0),
             inverse: splat(simd, 0.0),
+            begun: 0.0,
             least_rise: 0.01 / focal,
             close,
         }

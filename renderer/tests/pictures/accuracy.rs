@@ -297,6 +297,39 @@ fn the_pixel_straight_below_is_right_at_every_size() {
 }
 
 #[test]
+fn the_side_of_a_clipped_map_is_one_plane() {
+    let scene = Scene::new(shaped(240, 144, |_, y| if y == 0 { 0.0 } else { 20.0 }));
+    for (east, heading) in [(250.0, 300.0), (230.0, 310.0), (270.0, 290.0)] {
+        let camera = Camera::new(vec3(east, 170.0, 60.0)).with_look(heading, -20.0, 0.0);
+        let shot = Shot::take(
+            &mut renderer(Style::Smooth, true),
+            &scene,
+            &camera,
+            0.0,
+            [1280, 720],
+        );
+        let point = |(index, depth): (u32, &f32)| {
+            camera.position
+                + camera.ray(
+                    vec2((index % 1280) as f32, (index / 1280) as f32) + 0.5,
+                    shot.size,
+                ) * depth
+        };
+        let side: Vec<_> = (0..)
+            .zip(&shot.depths)
+            .map(point)
+            .filter(|at| {
+                (2.0..18.0).contains(&at.z) && (60.0..230.0).contains(&at.x) && at.y > 100.0
+            })
+            .collect();
+        assert!(
+            side.len() > 5000 && side.iter().all(|at| (at.y - 144.0).abs() < 0.05),
+            "from {east}"
+        );
+    }
+}
+
+#[test]
 fn inside_the_ground_all_is_earth() {
     let scene = Scene::new(hills());
     for style in STYLES {
