@@ -24,6 +24,10 @@
 //!
 //! There is one unit for everything, the metre for elevation data. From the heightmap's top-left
 //! corner, x runs east, y south and z up. Angles are in degrees.
+//!
+//! Items that are hidden from these pages serve the `skyridge` command, and may change in any release.
+
+#![warn(missing_debug_implementations)]
 
 pub mod instruments;
 mod stage;

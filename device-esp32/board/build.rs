@@ -7,10 +7,10 @@ use skyridge_textures::bake::{Kind, Recipe};
 
 fn main() -> Result<(), Box<dyn Error>> {
     Recipe::new(Kind::Font, "../../assets/hud/font-16x16.bmp")
-        .name("font")
+        .with_name("font")
         .build("font.rs")?;
     Recipe::new(Kind::Tiles, "../../assets/handheld/dashboard.gif")
-        .name("tiles")
+        .with_name("tiles")
         .build("tiles.rs")?;
     let world = Packed::home(Device::OdroidGo, &art!("../../assets"));
     Ok(fs::write(

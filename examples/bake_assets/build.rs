@@ -4,9 +4,9 @@ use skyridge_textures::bake::{Kind, Recipe};
 
 fn main() -> Result<(), skyridge_textures::Error> {
     Recipe::new(Kind::Font, "../../assets/hud/font-8x8.bmp")
-        .layout("../../assets/hud/font-8x8.txt")
+        .with_layout("../../assets/hud/font-8x8.txt")
         .build("font.rs")?;
     Recipe::new(Kind::Sprite, "../../assets/world/bird.gif")
-        .name("bird")
+        .with_name("bird")
         .build("bird.rs")
 }

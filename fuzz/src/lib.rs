@@ -20,7 +20,7 @@ pub fn file(name: &str, bytes: &[u8]) -> PathBuf {
 /// Terrain that loads must be fit to draw.
 pub fn check_import(name: &str, bytes: &[u8], options: &ImportOptions) {
     if let Ok(import) = import(file(name, bytes), options) {
-        let map = import.map;
+        let map = import.heightmap;
         let (low, high) = map.altitude_range().into_inner();
         assert!(low.is_finite() && high.is_finite() && low <= high);
         assert!(map.scale() > 0.0);

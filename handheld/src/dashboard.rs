@@ -92,10 +92,7 @@ impl<'a> Dashboard<'a> {
         }
         if game.shows_instruments() {
             let [width, height] = DEVICE.screen();
-            let window = TileWindow {
-                area: Rect::new(0, 0, width as i32, height as i32),
-                scroll: Point::ZERO,
-            };
+            let window = TileWindow::new(Rect::new(0, 0, width as i32, height as i32), Point::ZERO);
             Canvas::new(strip).tiles(&self.art, &self.grid.as_map(), window);
         }
         strip.write(self.font, self.overlay.glyphs());

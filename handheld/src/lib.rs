@@ -1,5 +1,8 @@
 //! The game that the Game Boy Advance and the Odroid Go both run.
 //!
+//! **This crate has no public API.** It is published because the `skyridge` command needs it, and all of
+//! it may change in any release. To draw terrain on a device of your own, use `skyridge_renderer::reduced`.
+//!
 //! A device checks its [`Pack`], starts a [`Game`], and then for each frame passes it the
 //! [`Buttons`] and draws its [`View`] under its [`Overlay`]. None of that needs an allocator or
 //! floats. With the `std` feature, [`host`] makes packs, puts them into firmware and previews them.
@@ -13,6 +16,7 @@ mod device;
 mod flight;
 mod game;
 #[cfg(feature = "std")]
+#[doc(hidden)]
 pub mod host;
 mod overlay;
 mod pack;
@@ -20,12 +24,15 @@ mod shade;
 mod strip;
 mod world;
 
-pub use buttons::Buttons;
-pub use chart::Chart;
-pub use dashboard::{BATTERY_BARS, Dashboard};
-pub use device::{Device, Mode};
-pub use game::{Game, View};
-pub use overlay::{Glyph, Ink, Overlay};
-pub use pack::{Pack, PackError};
-pub use strip::{Strip, draw_glyph};
-pub use world::{Planes, ROUGHNESS, SMOOTHING_PASSES};
+#[doc(hidden)]
+pub use {
+    buttons::Buttons,
+    chart::Chart,
+    dashboard::{BATTERY_BARS, Dashboard},
+    device::{Device, Mode},
+    game::{Game, View},
+    overlay::{Glyph, Ink, Overlay},
+    pack::{Pack, PackError},
+    strip::{Strip, draw_glyph},
+    world::{Planes, ROUGHNESS, SMOOTHING_PASSES},
+};

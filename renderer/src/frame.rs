@@ -16,7 +16,7 @@ impl<'a> Frame<'a> {
     /// The longest side that a frame may have.
     pub const MAX_SIDE: u32 = 16_384;
 
-    /// A frame over `width * height` pixels.
+    /// A frame over `width * height` pixels. [`Renderer::render`](crate::Renderer::render) checks the sizes.
     pub fn new(pixels: &'a mut [[u8; 4]], width: u32, height: u32) -> Self {
         Self {
             pixels,

@@ -19,12 +19,15 @@
 //! ```
 
 #![cfg_attr(not(feature = "std"), no_std)]
+#![warn(missing_debug_implementations)]
 
 pub mod hud;
 pub mod reduced;
 
 #[cfg(feature = "std")]
 mod camera;
+#[cfg(feature = "std")]
+mod debug;
 #[cfg(feature = "std")]
 mod frame;
 #[cfg(feature = "std")]
@@ -48,6 +51,7 @@ mod workers;
 pub use {
     camera::Camera,
     frame::Frame,
+    glam,
     render::{Renderer, Style},
     scene::{
         Scene,

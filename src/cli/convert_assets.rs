@@ -183,15 +183,11 @@ trait Given: Sized {
 
 impl Given for Recipe {}
 
-fn cell(recipe: Recipe, [width, height]: [u32; 2]) -> Recipe {
-    recipe.cell(width, height)
-}
-
 impl Colors {
     fn apply(self, recipe: Recipe) -> Recipe {
         recipe
-            .given(self.key, Recipe::key)
-            .given(self.palette, Recipe::palette)
+            .given(self.key, Recipe::with_color_key)
+            .given(self.palette, Recipe::with_palette)
     }
 }
 
@@ -199,8 +195,8 @@ impl TileOptions {
     fn apply(self, recipe: Recipe) -> Recipe {
         self.colors
             .apply(recipe)
-            .given(self.tile, cell)
-            .color(self.color.into())
+            .given(self.tile, Recipe::with_cell_size)
+            .with_color_format(self.color.into())
     }
 }
 
@@ -218,9 +214,9 @@ impl AssetKind {
                 frame_ms,
             } => files.convert(Kind::Sprite, |recipe| {
                 recipe
-                    .given(key, Recipe::key)
-                    .given(frame, cell)
-                    .given(frame_ms, Recipe::frame_ms)
+                    .given(key, Recipe::with_color_key)
+                    .given(frame, Recipe::with_cell_size)
+                    .given(frame_ms, Recipe::with_frame_ms)
             }),
             Self::Font {
                 files,
@@ -229,13 +225,13 @@ impl AssetKind {
                 ink,
             } => files.convert(Kind::Font, |recipe| {
                 recipe
-                    .given(layout, Recipe::layout)
-                    .given(glyph, cell)
-                    .given(ink, Recipe::ink)
+                    .given(layout, Recipe::with_layout)
+                    .given(glyph, Recipe::with_cell_size)
+                    .given(ink, Recipe::with_ink)
             }),
-            Self::Palette { files, color } => {
-                files.convert(Kind::Palette, |recipe| recipe.color(color.into()))
-            }
+            Self::Palette { files, color } => files.convert(Kind::Palette, |recipe| {
+                recipe.with_color_format(color.into())
+            }),
             Self::Tiles { files, tiles } => {
                 files.convert(Kind::Tiles, |recipe| tiles.apply(recipe))
             }
@@ -244,7 +240,7 @@ impl AssetKind {
                 sheet,
                 tiles,
             } => files.convert(Kind::Map, |recipe| {
-                tiles.apply(recipe).given(sheet, Recipe::tiles)
+                tiles.apply(recipe).given(sheet, Recipe::with_tiles)
             }),
         }
     }
@@ -257,8 +253,8 @@ impl Files {
         }
         let recipe = settings(Recipe::new(kind, &self.input));
         let recipe = recipe
-            .given(self.name, Recipe::name)
-            .given(self.crate_path, Recipe::crate_path);
+            .given(self.name, Recipe::with_name)
+            .given(self.crate_path, Recipe::with_crate_path);
         if kind == Kind::Map {
             // The Tiled reader panics on some damaged maps. That comes back as an error, so it is not printed too.
             panic::set_hook(Box::new(|_| {}));

@@ -26,14 +26,14 @@ pub fn art() -> Art {
 pub fn pack(device: Device, description: &Description, art: &Art) -> Result<Packed> {
     let world = world_flags::load(description)?;
     let mut options = Options::default();
-    options.colors = world.colormap.as_ref();
-    options.light_colors = description.light_colormap;
+    options.colors = world.color_map.as_ref();
+    options.light_colors = description.color_map_lit;
     options.water = description.water;
     if let Some(sun) = description.sun {
         options.sun = [sun.azimuth, sun.elevation];
     }
     // Loading has multiplied the heights already.
-    options.exaggeration = description.exaggerate.map(|_| 1.0);
+    options.exaggeration = description.exaggeration.map(|_| 1.0);
     let packed = Packed::new(device, &world.heightmap, &options, art);
     packed.notes().iter().for_each(|note| tell("note", note));
     Ok(packed)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum, value_parser};
-use skyridge::terrain::{Algorithm, Generator, check_size};
+use skyridge::terrain::{Algorithm, Generator};
 
 use super::{WrongCall, heightmap_file::HeightmapFile, progress, values};
 
@@ -57,29 +57,29 @@ enum AlgorithmFlag {
 impl Generate {
     pub fn run(self) -> Result<()> {
         let file = HeightmapFile::new(&self.output, Vec::new())?;
-        let cells = check_size(self.size.into(), self.size.into())
-            .map_err(|error| WrongCall(format!("{error}; change --size")))?;
-        let (algorithm, bytes_per_cell) = match self.algorithm {
-            AlgorithmFlag::DiamondSquare if self.size.is_power_of_two() => {
-                (Algorithm::DiamondSquare, 2)
-            }
-            AlgorithmFlag::DiamondSquare => (Algorithm::DiamondSquare, 36),
-            AlgorithmFlag::Fbm => (Algorithm::Fbm, 6),
-            AlgorithmFlag::Ridged => (Algorithm::Ridged, 6),
-            AlgorithmFlag::Alpine => (Algorithm::Alpine, 36),
+        let algorithm = match self.algorithm {
+            AlgorithmFlag::DiamondSquare => Algorithm::DiamondSquare,
+            AlgorithmFlag::Fbm => Algorithm::Fbm,
+            AlgorithmFlag::Ridged => Algorithm::Ridged,
+            AlgorithmFlag::Alpine => Algorithm::Alpine,
         };
-        let bytes = cells.saturating_mul(if self.erode > 0.0 { 36 } else { bytes_per_cell });
-        if Vec::<u8>::new().try_reserve_exact(bytes).is_err() {
-            bail!(
-                "there is not enough memory for this map ({} MB); lower --size",
-                bytes >> 20
-            );
-        }
         let generator = Generator::new(algorithm, self.seed)
             .with_size(self.size)
             .with_roughness(self.roughness)
             .with_erosion(self.erode)
             .with_smoothing(self.smooth);
+        let bytes = generator
+            .bytes_needed()
+            .map_err(|error| WrongCall(format!("{error}; change --size")))?;
+        if Vec::<u8>::new()
+            .try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX))
+            .is_err()
+        {
+            bail!(
+                "there is not enough memory for this map ({} MB); lower --size",
+                bytes >> 20
+            );
+        }
 
         let threads = rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.unwrap_or(0).into())

@@ -78,7 +78,7 @@ fn for_scripts(world: &World) -> Value {
         "edges": if map.edges() == Edges::Wrap { "wrap" } else { "clip" },
         "coordinates": world.georeference.as_ref().map(ToString::to_string),
         "bounds": corners(world).map(|((north, west), (south, east))| json!({"north": north, "south": south, "west": west, "east": east})),
-        "colormap": world.colormap.as_ref().map(|picture| json!({
+        "colormap": world.color_map.as_ref().map(|picture| json!({
             "width": picture.width(), "height": picture.height(), "paletted": picture.palette().is_some(),
         })),
     })
@@ -143,7 +143,7 @@ fn for_people(world: &World) -> String {
         rows.push(("latitude", format!("{south:.4} to {north:.4}")));
         rows.push(("longitude", format!("{west:.4} to {east:.4}")));
     }
-    if let Some(picture) = &world.colormap {
+    if let Some(picture) = &world.color_map {
         let kind = if picture.palette().is_some() {
             "paletted"
         } else {

@@ -106,7 +106,7 @@ impl ViewFlags {
     pub fn apply(&self, view: &mut StartingView) {
         if self.at.is_some() || self.at_latlon.is_some() {
             view.at = self.at.map(|at| DVec3::from(at).as_vec3());
-            view.at_lat_lon = self.at_latlon.map(|[lat, lon, up]| ([lat, lon], up as f32));
+            view.at_lat_lon = self.at_latlon;
         }
         let look = self.look.map(|look| look.map(|angle| angle as f32));
         view.look = look.or(view.look);

@@ -102,7 +102,7 @@ fn cell_size(text: &str) -> Result<Vec2, String> {
 
 fn sun(text: &str) -> Result<Sun, String> {
     match values::numbers(text)?.map(|degrees| degrees as f32) {
-        [azimuth, elevation @ -90.0..=90.0] => Ok(Sun { azimuth, elevation }),
+        [azimuth, elevation @ -90.0..=90.0] => Ok(Sun::new(azimuth, elevation)),
         _ => Err("the elevation, which comes second, must be from -90 to 90".into()),
     }
 }
@@ -146,11 +146,11 @@ impl WorldFlags {
         });
         let height_range = self
             .height_range
-            .map(|[low, high]| (low as f32, high as f32));
-        description.colormap = self.colormap.clone().or(description.colormap.take());
+            .map(|[low, high]| low as f32..=high as f32);
+        description.color_map = self.colormap.clone().or(description.color_map.take());
         description.cell_size = self.cell_size.or(description.cell_size);
-        description.height_range = height_range.or(description.height_range);
-        description.exaggerate = self.exaggerate.or(description.exaggerate);
+        description.height_range = height_range.or(description.height_range.take());
+        description.exaggeration = self.exaggerate.or(description.exaggeration);
         description.edges = edges.or(description.edges);
         description.sun = self.sun.or(description.sun);
         description.haze = self.haze.or(description.haze);
@@ -158,11 +158,11 @@ impl WorldFlags {
         let water = self.water.map(|altitude| altitude as f32);
         description.water = water.or(description.water).filter(|_| !self.no_water);
         description.find_sea &= !self.no_water;
-        description.light_colormap |= self.light_colormap;
-        description.light_colormap &= !self.no_light_colormap;
+        description.color_map_lit |= self.light_colormap;
+        description.color_map_lit &= !self.no_light_colormap;
 
         let import = &mut description.import;
-        import.raw_size = self.raw_size.or(import.raw_size);
+        import.raw_size = self.raw_size.map(Into::into).or(import.raw_size);
         import.big_endian |= self.big_endian;
         import.encoding = match self.encoding {
             Some(EncodingFlag::TerrainRgb) => Some(Encoding::TerrainRgb),

@@ -60,7 +60,7 @@ pub struct Readings {
     /// How long a frame takes. Without it that gauge is left out, as it must be from a repeatable film.
     pub frame_time: Option<Duration>,
     /// Seconds, for what is animated.
-    pub time: f32,
+    pub time: f64,
 }
 
 /// What to draw over the frame.
@@ -88,9 +88,9 @@ pub struct Instruments {
 impl Instruments {
     /// Charts a terrain, in the colours of a picture that is stretched over it or else by height, with
     /// water up to an altitude. The time that this takes hardly depends on the terrain's size.
-    pub fn new(terrain: &Heightmap, colors: Option<&Picture>, water_level: Option<f32>) -> Self {
+    pub fn new(terrain: &Heightmap, color_map: Option<&Picture>, water: Option<f32>) -> Self {
         Self {
-            chart: Chart::new(terrain, colors, water_level),
+            chart: Chart::new(terrain, color_map, water),
         }
     }
 
@@ -125,7 +125,7 @@ pub fn draw_message(frame: &mut [[u8; 4]], width: u32, message: &str) {
 
 /// Draws a tile map over a frame that is `width` pixels across: centred, at the largest whole-number scale
 /// that fits. The frame shows through its empty cells.
-pub fn draw_tile_map(frame: &mut [[u8; 4]], width: u32, map: &TileMap, tileset: &Tileset) {
+pub(crate) fn draw_tile_map(frame: &mut [[u8; 4]], width: u32, map: &TileMap, tileset: &Tileset) {
     let Some(mut frame) = Frame::new(frame, width) else {
         return;
     };
@@ -147,12 +147,5 @@ pub fn draw_tile_map(frame: &mut [[u8; 4]], width: u32, map: &TileMap, tileset: 
     Canvas::new(&mut frame)
         .moved(corner)
         .scaled(scale as u32)
-        .tiles(
-            &art,
-            map,
-            TileWindow {
-                area,
-                scroll: Point::ZERO,
-            },
-        );
+        .tiles(&art, map, TileWindow::new(area, Point::ZERO));
 }

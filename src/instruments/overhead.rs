@@ -73,7 +73,7 @@ pub(super) fn draw(
         .as_ivec2();
     let marker = Point::new(marker.x, marker.y);
     let (phase, accent) = (
-        (readings.time / 1.6 + 0.4).rem_euclid(1.0),
+        (readings.time / 1.6 + 0.4).rem_euclid(1.0) as f32,
         Ink::Accent.solid(),
     );
     let radius = (9.0 + 16.0 * phase) * unit as f32;

@@ -230,7 +230,7 @@ fn any_size_terrain_and_readings_leave_an_opaque_frame() {
                     height_above_ground,
                     speed: value,
                     frame_time,
-                    time: value,
+                    time: value.into(),
                 };
                 let mut frame = vec![SKY; width * height];
                 for page in [

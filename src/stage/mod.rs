@@ -3,7 +3,7 @@
 mod climate;
 mod sprites;
 
-use std::path::Path;
+use std::{fmt, path::Path};
 
 use glam::{UVec2, Vec2, Vec3};
 use skyridge_renderer::{Camera, MaterialTextures, Materials, Scene};
@@ -28,6 +28,17 @@ pub struct Stage {
     hud_map: Option<(TileMap<'static>, Tileset<'static>)>,
     georeference: Option<Georeference>,
     remarks: Vec<Remark>,
+}
+
+impl fmt::Debug for Stage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Stage")
+            .field("scene", &self.scene)
+            .field("camera", &self.camera)
+            .field("remarks", &self.remarks)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Stage {
@@ -56,13 +67,13 @@ impl Stage {
         let mut world = description.load()?;
         world::memory::check_for_scene(&world)?;
         let water = water(description, &mut world);
-        let colors = world.colormap.as_ref();
+        let colors = world.color_map.as_ref();
         let instruments = Instruments::new(&world.heightmap, colors, water);
         let materials = materials(&props.textures, &world, description);
 
         let mut scene = Scene::new(world.heightmap);
         scene.set_color_map(colors);
-        scene.set_color_map_lit(description.light_colormap);
+        scene.set_color_map_lit(description.color_map_lit);
         scene.set_materials(Some(materials));
         scene.set_water(water);
         scene.set_sun(description.sun.unwrap_or(scene.sun()));
@@ -93,8 +104,10 @@ impl Stage {
 
     fn starting_camera(&self) -> Result<Camera, Error> {
         let mut camera = self.camera;
-        if let Some(([latitude, longitude], altitude)) = self.view.at_lat_lon {
-            camera.position = self.position_at(latitude, longitude)?.extend(altitude);
+        if let Some([latitude, longitude, altitude]) = self.view.at_lat_lon {
+            camera.position = self
+                .position_at(latitude, longitude)?
+                .extend(altitude as f32);
         } else if let Some(position) = self.view.at {
             camera.position = position;
         }
@@ -131,7 +144,7 @@ impl Stage {
 
     /// The ground under a point of a picture of this size, or `None` for sky. Pixel centres are at halves.
     ///
-    /// [`Camera::project`] goes the other way.
+    /// It is the smooth surface, behind any water or sprite. [`Camera::project`] goes the other way.
     ///
     /// ```
     /// use skyridge::{Stage, glam::{uvec2, vec2}};
@@ -171,12 +184,13 @@ impl Stage {
             pitch: camera.pitch,
             roll: camera.roll,
             height_above_ground: surface.map(|surface| camera.position.z - surface),
-            time: time as f32,
+            time,
             ..Readings::default()
         }
     }
 
-    /// Draws a page of the instruments over a frame that is `width` pixels across, in flight over the world's HUD map.
+    /// Draws a page of the instruments over a frame that is `width` pixels across. The world's HUD map lies
+    /// under [`Page::Flight`]. The minimap and the overhead map show the land as it was before any edit.
     pub fn draw_hud(&self, frame: &mut [[u8; 4]], width: u32, page: Page, readings: &Readings) {
         if let (Page::Flight, Some((map, tileset))) = (page, &self.hud_map) {
             draw_tile_map(frame, width, map, tileset);
@@ -186,7 +200,7 @@ impl Stage {
 }
 
 fn water(description: &Description, world: &mut World) -> Option<f32> {
-    if description.water.is_some() || !description.find_sea || world.colormap.is_some() {
+    if description.water.is_some() || !description.find_sea || world.color_map.is_some() {
         return description.water;
     }
     let level = climate::sea_level(world)?;
@@ -205,7 +219,11 @@ fn materials(textures: &[Texture], world: &World, description: &Description) -> 
         snow: &textures[4],
     };
     let mut materials = Materials::new(textures, &world.heightmap);
-    climate::temper(&mut materials, world, description.exaggerate.unwrap_or(1.0));
+    climate::temper(
+        &mut materials,
+        world,
+        description.exaggeration.unwrap_or(1.0),
+    );
     let lines = description.scenery.lines;
     materials.tree_line = lines.tree_line.unwrap_or(materials.tree_line);
     materials.snow_line = lines.snow_line.unwrap_or(materials.snow_line);

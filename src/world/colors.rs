@@ -20,7 +20,7 @@ pub(super) fn drape(
     description: &Description,
     world: &mut World,
 ) -> Result<(), Error> {
-    let fault = |cause: String| Error::Colormap {
+    let fault = |cause: String| Error::ColorMap {
         path: path.to_owned(),
         cause,
     };
@@ -73,7 +73,7 @@ pub(super) fn drape(
     }
     let about_file = |warning: String| Remark::Warning(format!("{}: {warning}", path.display()));
     world.remarks.extend(warnings.into_iter().map(about_file));
-    world.colormap = Some(picture);
+    world.color_map = Some(picture);
     Ok(())
 }
 

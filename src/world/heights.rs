@@ -1,5 +1,7 @@
 //! A description's terrain, in world units.
 
+use std::ops::RangeInclusive;
+
 use glam::Vec2;
 use skyridge_terrain::{Heightmap, Reading, alpine, import};
 
@@ -20,13 +22,13 @@ pub(super) fn check_settings(description: &Description) -> Result<(), Error> {
             ..
         } if !(usable(size.x) && usable(size.y)) => "the cell size must be from 0.000001 to 1e9",
         Description {
-            exaggerate: Some(factor),
+            exaggeration: Some(factor),
             ..
         } if !usable(factor) => "the exaggeration must be from 0.000001 to 1e9",
         Description {
-            height_range: Some((low, high)),
+            height_range: Some(ref range),
             ..
-        } if !(usable(high - low) && low.abs() <= LARGEST) => {
+        } if !(usable(range.end() - range.start()) && range.start().abs() <= LARGEST) => {
             "the height range must run from a lower altitude to a higher one, within 1e9"
         }
         _ => return Ok(()),
@@ -62,8 +64,8 @@ pub(super) fn load(description: &Description) -> Result<World, Error> {
                 .map(|warning| Remark::Warning(format!("{name}: {warning}")));
             World {
                 remarks: notes.chain(warnings).collect(),
-                heightmap: file.map,
-                colormap: None,
+                heightmap: file.heightmap,
+                color_map: None,
                 format: Some(file.format),
                 reading: file.reading,
                 range: file.range,
@@ -81,10 +83,12 @@ pub(super) fn load(description: &Description) -> Result<World, Error> {
     };
     let (low, high) = description
         .height_range
+        .clone()
+        .map(RangeInclusive::into_inner)
         .map_or((black, white), |(low, high)| (low.into(), high.into()));
     let (stretch, factor) = (
         (high - low) / (white - black),
-        f64::from(description.exaggerate.unwrap_or(1.0)),
+        f64::from(description.exaggeration.unwrap_or(1.0)),
     );
     let altitude = |old: f32| ((low + (f64::from(old) - black) * stretch) * factor) as f32;
     world.range = altitude(lowest)..=altitude(highest);
@@ -112,7 +116,7 @@ fn generated(heightmap: Heightmap, reading: Reading) -> World {
     World {
         range: heightmap.altitude_range(),
         heightmap,
-        colormap: None,
+        color_map: None,
         format: None,
         reading,
         voids: 0,

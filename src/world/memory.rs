@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use skyridge_terrain::{Algorithm, Generator, check_size};
+use skyridge_terrain::Generator;
 
 use super::{Error, World};
 
@@ -16,20 +16,13 @@ fn check(bytes: u64) -> Result<(), Error> {
 }
 
 pub(super) fn check_for_generator(generator: &Generator) -> Result<(), Error> {
-    let cells = check_size(generator.size.into(), generator.size.into())?;
-    let bytes_per_cell = match generator.algorithm {
-        _ if generator.erosion > 0.0 => 36,
-        Algorithm::DiamondSquare if generator.size.is_power_of_two() => 2,
-        Algorithm::Fbm | Algorithm::Ridged => 6,
-        _ => 36,
-    };
-    check(cells as u64 * bytes_per_cell)
+    check(generator.bytes_needed()?)
 }
 
 /// For a scene's levels of detail, its light, and its copy of the colour map.
 pub(crate) fn check_for_scene(world: &World) -> Result<(), Error> {
     let cells = world.heightmap.samples().len() as u64;
-    let colors = world.colormap.as_ref();
+    let colors = world.color_map.as_ref();
     let texels = colors.map_or(0, |picture| {
         u64::from(picture.width()) * u64::from(picture.height())
     });

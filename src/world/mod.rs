@@ -19,11 +19,12 @@ use skyridge_terrain::{
 };
 use skyridge_textures::Picture;
 
+#[doc(hidden)]
 pub use scenery::BUILT_IN_FILES;
 use scenery::Scenery;
 
 /// The seed of the built-in world.
-pub const BUILT_IN_SEED: u32 = 1;
+const BUILT_IN_SEED: u32 = 1;
 
 /// Where the heights come from.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,12 +49,12 @@ impl Default for TerrainSource {
     }
 }
 
-/// A world before it is loaded. The default is the built-in one.
+/// A world before it is loaded. The default is the built-in one, with its water and sprites.
 ///
 /// ```no_run
 /// use skyridge::world::{Description, TerrainSource};
 /// let mut description = Description::new(TerrainSource::File("height.png".into()));
-/// description.colormap = Some("color.gif".into());
+/// description.color_map = Some("color.gif".into());
 /// let world = description.load()?;
 /// # Ok::<(), skyridge::world::Error>(())
 /// ```
@@ -65,17 +66,17 @@ pub struct Description {
     /// How to read the terrain's file.
     pub import: ImportOptions,
     /// Colours to drape over the terrain.
-    pub colormap: Option<PathBuf>,
+    pub color_map: Option<PathBuf>,
     /// A cell's size to the east and to the south, in place of the file's own.
     pub cell_size: Option<Vec2>,
     /// The altitudes of black and white; for elevation data, of its lowest and highest point.
-    pub height_range: Option<(f32, f32)>,
+    pub height_range: Option<RangeInclusive<f32>>,
     /// Multiplies heights.
-    pub exaggerate: Option<f32>,
+    pub exaggeration: Option<f32>,
     /// What lies beyond the map, in place of what its edges suggest.
     pub edges: Option<Edges>,
     /// Whether light and shadows fall on the colour map. Many are shaded already.
-    pub light_colormap: bool,
+    pub color_map_lit: bool,
     /// Where the sun stands, in place of the afternoon.
     pub sun: Option<Sun>,
     /// How thick the air is: 0 is clear, and 1 half hides land one map away.
@@ -106,8 +107,8 @@ impl Default for Description {
 pub struct StartingView {
     /// East, south and altitude.
     pub at: Option<Vec3>,
-    /// Latitude and longitude, and altitude. It counts before `at`.
-    pub at_lat_lon: Option<([f64; 2], f32)>,
+    /// Latitude, longitude and altitude. It counts before `at`.
+    pub at_lat_lon: Option<[f64; 3]>,
     /// Heading, pitch and roll, in degrees.
     pub look: Option<[f32; 3]>,
     /// The horizontal field of view, in degrees.
@@ -123,7 +124,7 @@ pub struct World {
     /// The terrain, in world units.
     pub heightmap: Heightmap,
     /// Colours at their own resolution, to be stretched over the whole heightmap.
-    pub colormap: Option<Picture>,
+    pub color_map: Option<Picture>,
     /// The name of the terrain's format, for people; `None` for generated terrain.
     pub format: Option<&'static str>,
     /// What the terrain's numbers were taken to mean.
@@ -158,7 +159,7 @@ impl fmt::Display for Remark {
 }
 
 /// A world cannot be loaded. The message names the file, the cause and what to do.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A setting is missing, or is not a usable number.
@@ -172,7 +173,8 @@ pub enum Error {
     Size(#[from] SizeError),
     /// The colour map cannot be read, or does not belong on this terrain.
     #[error("{}: {cause}", path.display())]
-    Colormap {
+    #[non_exhaustive]
+    ColorMap {
         /// The colour map's file.
         path: PathBuf,
         /// What is wrong, and what to do.
@@ -182,12 +184,14 @@ pub enum Error {
     #[error(
         "there is not enough memory for this world ({megabytes} MB more); use a smaller terrain or colour map"
     )]
+    #[non_exhaustive]
     Memory {
         /// About how much more it needs.
         megabytes: u64,
     },
     /// A world file has a mistake, or names a file that cannot be used.
     #[error("{}{}: {cause}", path.display(), line.map(|line| format!(": line {line}")).unwrap_or_default())]
+    #[non_exhaustive]
     WorldFile {
         /// The world file.
         path: PathBuf,
@@ -198,6 +202,7 @@ pub enum Error {
     },
     /// A texture, a sprite or a HUD map cannot be read.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Art {
         /// Its file.
         path: PathBuf,
@@ -212,12 +217,12 @@ impl Description {
         Self {
             terrain,
             import: ImportOptions::default(),
-            colormap: None,
+            color_map: None,
             cell_size: None,
             height_range: None,
-            exaggerate: None,
+            exaggeration: None,
             edges: None,
-            light_colormap: false,
+            color_map_lit: false,
             sun: None,
             haze: None,
             clouds: None,
@@ -248,7 +253,7 @@ impl Description {
         let own = [
             self.file.as_deref(),
             self.terrain_file(),
-            self.colormap.as_deref(),
+            self.color_map.as_deref(),
         ];
         let own = own.into_iter().flatten().map(Path::to_owned);
         own.chain(self.scenery.files()).collect()
@@ -259,7 +264,7 @@ impl Description {
         heights::check_settings(self)?;
         let mut world =
             heights::load(self).map_err(|error| self.located(error, self.terrain_file()))?;
-        if let Some(path) = &self.colormap {
+        if let Some(path) = &self.color_map {
             colors::drape(path, self, &mut world)
                 .map_err(|error| self.located(error, Some(path)))?;
         }

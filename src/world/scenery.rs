@@ -20,6 +20,7 @@ macro_rules! embedded {
 }
 
 /// The names and contents of the built-in world's files. The first is the world file.
+#[doc(hidden)]
 pub static BUILT_IN_FILES: &[(&str, &[u8])] = &embedded![
     "world.toml",
     "sand.gif",

@@ -6,8 +6,8 @@ pub const MAX_SIDE: u32 = 32_768;
 /// The most cells in a heightmap or colour map.
 pub const MAX_CELLS: u64 = 1 << 29;
 
-/// What lies beyond a map's edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What lies beyond a map's edges. There will be no third kind, so a `match` needs no other arm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edges {
     /// The map repeats for ever.
     Wrap,

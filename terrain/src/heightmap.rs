@@ -7,13 +7,14 @@ use glam::{UVec2, Vec2};
 use crate::grid::{Edges, MAX_CELLS, MAX_SIDE};
 
 /// The samples do not make a grid of an allowed size.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SizeError {
     /// A side is zero or past [`MAX_SIDE`], or the cells are past [`MAX_CELLS`].
     #[error(
         "a map of {width}x{height} is outside the limits of 1 to 32,768 a side and 2^29 (536,870,912) cells"
     )]
+    #[non_exhaustive]
     Limits {
         /// Cells from west to east.
         width: u64,
@@ -22,6 +23,7 @@ pub enum SizeError {
     },
     /// There are too many or too few samples.
     #[error("{samples} samples do not make a {width}x{height} heightmap")]
+    #[non_exhaustive]
     Count {
         /// Cells from west to east.
         width: u32,
@@ -33,6 +35,7 @@ pub enum SizeError {
 }
 
 /// Checks a map's size against the limits, before memory is taken for it, and returns its cells.
+#[doc(hidden)]
 pub fn check_size(width: u64, height: u64) -> Result<usize, SizeError> {
     let side = 1..=u64::from(MAX_SIDE);
     if side.contains(&width) && side.contains(&height) && width * height <= MAX_CELLS {
@@ -90,9 +93,16 @@ impl Heightmap {
         })
     }
 
-    /// The same samples, standing for `offset + scale * sample`. The scale is positive.
+    /// The same samples, standing for `offset + scale * sample`.
+    ///
+    /// # Panics
+    /// Unless the scale is above 0 and every sample's altitude is finite.
     #[must_use]
     pub fn with_offset_and_scale(self, offset: f32, scale: f32) -> Self {
+        assert!(
+            scale > 0.0 && (offset + scale * f32::from(u16::MAX)).is_finite(),
+            "a heightmap's scale is above 0, and its altitudes are finite"
+        );
         Self {
             offset,
             scale,
@@ -101,8 +111,15 @@ impl Heightmap {
     }
 
     /// The same samples, on cells of this size to the east and to the south.
+    ///
+    /// # Panics
+    /// Unless both sizes are finite and above 0.
     #[must_use]
     pub fn with_cell_size(self, cell_size: Vec2) -> Self {
+        assert!(
+            cell_size.is_finite() && cell_size.min_element() > 0.0,
+            "a cell's sizes are finite and above 0"
+        );
         Self { cell_size, ..self }
     }
 

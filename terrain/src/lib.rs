@@ -2,8 +2,11 @@
 //!
 //! Without the `std` feature there remain [`diamond_square`] and [`smooth`], which need no
 //! allocator and no floats. The `proptest` feature adds the `testing` module.
+//!
+//! Items that are hidden from these pages serve Skyridge's other crates, and may change in any release.
 
 #![cfg_attr(not(feature = "std"), no_std)]
+#![warn(missing_debug_implementations)]
 
 mod diamond_square;
 mod grid;
@@ -32,7 +35,12 @@ pub use smooth::smooth;
 pub use {
     generate::{Algorithm, Generator, alpine},
     georeference::Georeference,
-    heightmap::{Edit, Heightmap, SizeError, check_size},
-    import::{ColorTiff, Encoding, Import, ImportError, ImportOptions, Reading, Voids, import},
+    glam,
+    heightmap::{Edit, Heightmap, SizeError},
+    import::{Encoding, Import, ImportError, ImportOptions, Reading, Voids, import},
     query::Hit,
 };
+
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub use {heightmap::check_size, import::ColorTiff};

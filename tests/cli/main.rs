@@ -3,6 +3,7 @@
 mod conduct;
 mod faults;
 mod films;
+mod library;
 mod paths;
 mod render;
 mod terrain;

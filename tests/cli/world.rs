@@ -41,7 +41,7 @@ fn satellite_picture(sandbox: &Sandbox, [west, north]: [f64; 2], keys: [u16; 12]
 fn load(sandbox: &Sandbox, colormap: Option<&str>) -> World {
     sandbox.write("a.asc", TERRAIN);
     let mut description = Description::new(TerrainSource::File(sandbox.path("a.asc")));
-    description.colormap = colormap.map(|name| sandbox.path(name));
+    description.color_map = colormap.map(|name| sandbox.path(name));
     description.load().unwrap()
 }
 
@@ -49,7 +49,7 @@ fn load(sandbox: &Sandbox, colormap: Option<&str>) -> World {
 fn a_satellite_picture_is_placed_by_its_coordinates() {
     let sandbox = Sandbox::new();
     satellite_picture(&sandbox, [9.97, 60.07], WGS_84);
-    let picture = load(&sandbox, Some("sat.tif")).colormap.unwrap();
+    let picture = load(&sandbox, Some("sat.tif")).color_map.unwrap();
     assert_eq!((picture.width(), picture.height()), (40, 20));
     assert_eq!(
         [picture.rgba(0, 0), picture.rgba(39, 19)],
@@ -66,7 +66,7 @@ fn a_satellite_picture_is_placed_by_its_coordinates() {
             .to_string()
             .contains("covers 50%")
     );
-    let picture = world.colormap.unwrap();
+    let picture = world.color_map.unwrap();
     assert_eq!(
         [picture.rgba(5, 0), picture.rgba(25, 0)],
         [[128, 128, 128, 255], [5, 50, 200, 255]]

@@ -4,7 +4,9 @@ use std::fmt::Display;
 use std::path::Path;
 
 /// Art that cannot be used. The message gives the cause, and the place where there is one.
-#[derive(Debug, thiserror::Error)]
+///
+/// Its advice may name a flag of `skyridge convert`, for which a [`Recipe`](crate::bake::Recipe) has a setting.
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(String);
 

@@ -2,8 +2,11 @@
 //!
 //! The types need neither `std` nor an allocator. Their `const` constructors borrow their data, so a
 //! `static` stays in ROM. With `std` they can own it too, and are decoded from artists' files.
+//!
+//! Items that are hidden from these pages serve Skyridge's other crates, and may change in any release.
 
 #![cfg_attr(not(feature = "std"), no_std)]
+#![warn(missing_debug_implementations)]
 
 mod data;
 mod font;

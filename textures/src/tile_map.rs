@@ -3,7 +3,7 @@
 use crate::data::{Data, borrowed};
 
 /// What a map has at one place of one layer: nothing, or a tile that may be flipped.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cell(u16);
 
 impl Cell {
@@ -58,6 +58,7 @@ impl Cell {
 
     /// The pixel of a `width` by `height` tile that shows at `x`, `y`, as an offset into the tile.
     /// Only a square tile is flipped diagonally.
+    #[doc(hidden)]
     #[inline]
     pub fn pixel_offset(self, x: u32, y: u32, width: u32, height: u32) -> usize {
         let [horizontally, vertically, diagonally] = self.flips();
@@ -119,7 +120,7 @@ impl<'a> TileMap<'a> {
 
     /// Each layer's cells in rows from the top, the base first.
     #[inline]
-    pub fn layers(&self) -> core::slice::Chunks<'_, Cell> {
+    pub fn layers(&self) -> impl ExactSizeIterator<Item = &[Cell]> + DoubleEndedIterator + Clone {
         self.cells
             .chunks(self.width as usize * self.height as usize)
     }

@@ -7,6 +7,7 @@ use crate::pack::{SPRITE_LEVELS, SPRITE_SIDE, SPRITES};
 
 /// Embeds and decodes the [`Art`] in Skyridge's `assets` folder, whose path is given from the
 /// calling package's folder.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! art {
     ($assets:literal) => {

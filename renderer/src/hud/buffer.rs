@@ -61,7 +61,7 @@ impl PixelFormat for Rgba {
         [red, green, blue]
     }
 
-    /// [`mix`] on two channels at a time, in a form that the compiler turns into vector code.
+    // `mix` on two channels at a time, in a form that the compiler turns into vector code.
     #[inline]
     fn blend(&self, under: [u8; 4], color: [u8; 4]) -> [u8; 4] {
         const PAIR: u32 = 0x00FF_00FF;

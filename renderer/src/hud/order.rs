@@ -22,6 +22,15 @@ enum Content<'a, P> {
     Text(TextStyle<'a, P>, Point, &'a dyn Display),
 }
 
+impl<P> core::fmt::Debug for Item<'_, P> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter
+            .debug_struct("Item")
+            .field("order", &self.order)
+            .finish_non_exhaustive()
+    }
+}
+
 impl<'a, P> Item<'a, P> {
     /// A map's layers, as [`Canvas::tiles`] draws them.
     pub fn tiles(art: &'a TileArt<'a, P>, map: &'a TileMap<'a>, window: TileWindow) -> Self {

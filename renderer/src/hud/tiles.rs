@@ -28,6 +28,7 @@ impl<'a, P: Copy> TileArt<'a, P> {
 
 /// A view onto a map that wraps in both directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct TileWindow {
     /// Where the window is on the canvas.
     pub area: Rect,
@@ -36,6 +37,12 @@ pub struct TileWindow {
 }
 
 impl TileWindow {
+    /// A window at `area`, with the map's pixel `scroll` in its top-left corner.
+    #[inline]
+    pub const fn new(area: Rect, scroll: Point) -> Self {
+        Self { area, scroll }
+    }
+
     /// The column and row that show at a point of the canvas; none outside the window.
     pub fn cell_at(&self, map: &TileMap, tileset: &Tileset, point: Point) -> Option<(u32, u32)> {
         let cell = || self.locate(map, tileset, point).0;

@@ -9,7 +9,7 @@ use super::{Camera, Detail, Fixed, FogRamps, SIDE};
 const FOCUS: i32 = SIDE as i32 / 2 - 8;
 
 /// A square picture that stands upright in the world. Index 0 is not drawn.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Billboard<'a> {
     center: [Fixed; 3],
     size: Fixed,

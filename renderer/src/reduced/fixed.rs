@@ -1,6 +1,6 @@
 //! Numbers and angles without floats.
 
-use core::ops::{Add, AddAssign, Div, Mul, Neg, Shr, Sub};
+use core::ops::{Add, AddAssign, Div, Mul, Neg, Shr, Sub, SubAssign};
 
 /// A number with 16 bits on each side of the point. Sums wrap, as the land does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -10,12 +10,15 @@ impl Fixed {
     /// Nothing.
     pub const ZERO: Self = Self(0);
 
-    /// A whole number.
+    /// A whole number, which wraps outside -32,768 to 32,767.
     pub const fn from_int(whole: i32) -> Self {
         Self(whole << 16)
     }
 
     /// A fraction, rounded toward zero.
+    ///
+    /// # Panics
+    /// If the denominator is 0.
     pub const fn ratio(numerator: i16, denominator: i32) -> Self {
         Self(((numerator as i32) << 16) / denominator)
     }
@@ -53,6 +56,12 @@ impl Sub for Fixed {
     type Output = Self;
     fn sub(self, other: Self) -> Self {
         Self(self.0.wrapping_sub(other.0))
+    }
+}
+
+impl SubAssign for Fixed {
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
     }
 }
 

@@ -21,6 +21,16 @@ pub struct Frame<'a> {
     fan: Fan,
 }
 
+impl core::fmt::Debug for Frame<'_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter
+            .debug_struct("Frame")
+            .field("rows", &self.rows)
+            .field("steps", &self.steps())
+            .finish_non_exhaustive()
+    }
+}
+
 impl<'a> Frame<'a> {
     /// How many billboards one picture shows; those in view after so many are left out.
     pub const MAX_BILLBOARDS: usize = 6;
@@ -101,7 +111,7 @@ impl<'a> Frame<'a> {
         self.plans[0].steps()
     }
 
-    /// Draws one column, top row first.
+    /// Draws one column, top row first. `ray` counts from the left, and is below [`Detail::rays`].
     ///
     /// # Panics
     /// If the column is shorter than the picture.

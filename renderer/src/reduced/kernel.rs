@@ -78,6 +78,7 @@ pub trait Kernel {
 }
 
 /// Flat-topped cells, each of one colour.
+#[derive(Clone, Copy, Debug)]
 pub struct Blocks;
 
 impl Kernel for Blocks {

@@ -6,6 +6,27 @@
 //! hold every colour at every depth of fog, so their format is the caller's.
 //!
 //! Pitch and bank shear the picture: they move each column up or down.
+//!
+//! ```
+//! use skyridge_renderer::reduced::{kernel::Blocks, *};
+//!
+//! const DETAIL: Detail = Detail::new([120, 80], [60, 60]);
+//! const GREEN: u16 = 0x07E0;
+//! const BLUE: u16 = 0x001F;
+//! static HEIGHTS: Plane = [0; _];
+//! static COLORS: Plane = [0; _];
+//! static RAMPS: FogRamps = [[GREEN; _]; _];
+//!
+//! let land = Land::new(&HEIGHTS, &COLORS, &RAMPS, Fixed::from_int(4));
+//! let mut camera = Camera::default();
+//! camera.altitude = Fixed::from_int(10);
+//! let mut frame = Frame::new(land, Sky::new(&[BLUE], 1, 0), [], &camera, &DETAIL);
+//! let mut column = [0; DETAIL.rows()];
+//! for ray in 0..DETAIL.rays() {
+//!     frame.draw_column::<Blocks>(ray, &mut column);
+//!     assert_eq!((column[0], column[79]), (BLUE, GREEN));
+//! }
+//! ```
 
 mod billboard;
 mod fan;
@@ -35,7 +56,7 @@ pub type Plane = [u8; SIDE * SIDE];
 pub type FogRamps = [[u16; 256]; FOG_LEVELS];
 
 /// The ground.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Land<'a> {
     heights: &'a Plane,
     colors: &'a Plane,
@@ -50,7 +71,8 @@ impl<'a> Land<'a> {
     /// The flattest scale, past which heights along a ray would overflow.
     pub const MAX_LEVELS_PER_CELL: Fixed = Fixed::from_int(64);
 
-    /// Land on which `levels_per_cell` steps of height are as long as a cell is wide.
+    /// Land on which `levels_per_cell` steps of height are as long as a cell is wide. That is held
+    /// between the two scales above.
     pub fn new(
         heights: &'a Plane,
         colors: &'a Plane,
@@ -78,7 +100,7 @@ impl<'a> Land<'a> {
 }
 
 /// A panorama of finished pixels, stored by columns, clockwise from north.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Sky<'a> {
     pixels: &'a [u16],
     columns: usize,
@@ -103,7 +125,7 @@ impl<'a> Sky<'a> {
     }
 }
 
-/// Where the eye is and where it looks. Lengths are in cells.
+/// Where the eye is and where it looks. Lengths are in cells. Start from [`Camera::default`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -143,7 +165,7 @@ impl Detail {
     /// sees 256 cells far, in steps of one cell.
     ///
     /// # Panics
-    /// If the picture is empty or over 512 a side, or sees more than 90 degrees either way.
+    /// If the picture is empty or over 512 a side, or is more than 90 degrees wide or high.
     pub const fn new([rays, rows]: [u16; 2], focal: [u16; 2]) -> Self {
         assert!(rays > 0 && rows > 0 && rays as usize <= MAX_RAYS && rows as usize <= MAX_RAYS);
         assert!(focal[0] >= rays.div_ceil(2) && focal[1] >= rows.div_ceil(2));

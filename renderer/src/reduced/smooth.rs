@@ -34,6 +34,7 @@ const HALF_CELL: u32 = 0x0080_0080;
 /// Near the eye, heights and colours are bilinear, and a span blends into the one below it.
 ///
 /// Its pixels must be RGB565 with their bytes exchanged.
+#[derive(Clone, Copy, Debug)]
 pub struct Smooth;
 
 #[inline(always)]

@@ -41,6 +41,11 @@ impl Default for Sun {
 }
 
 impl Sun {
+    /// A sun so many degrees clockwise from north, and above the horizon.
+    pub const fn new(azimuth: f32, elevation: f32) -> Self {
+        Self { azimuth, elevation }
+    }
+
     /// The unit direction toward it.
     pub(crate) fn direction(self) -> Vec3 {
         let (sin, cos) = f64::from(self.elevation).to_radians().sin_cos();

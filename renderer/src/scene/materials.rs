@@ -22,7 +22,7 @@ pub struct MaterialTextures<'a> {
 }
 
 /// Textures for the land, blended by height and slope.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Materials {
     /// The altitude where forest ends.
     pub tree_line: f32,

@@ -16,7 +16,7 @@ pub(crate) use scatter::Grove;
 pub use scatter::Scatter;
 pub(crate) use visible::SpriteList;
 
-/// Art that a scene has taken in. It means nothing to another scene.
+/// Art that a scene has taken in. In another scene it stands for other art, or for none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SpriteId(u32);
 

@@ -64,10 +64,7 @@ fn draw<F: PixelFormat + Copy>(format: F, bounds: Rect, clip: Rect, scene: &Scen
     let mut canvas = canvas.moved(scene.origin);
     let mut canvas = canvas.scaled(scene.scale);
     let cells = [0, 4 | scene.flips << 13, 3, 99, 3, 3].map(Cell::from_bits);
-    let window = TileWindow {
-        area: scene.areas[0],
-        scroll: scene.places[0],
-    };
+    let window = TileWindow::new(scene.areas[0], scene.places[0]);
     let style = TextStyle::new(&FONT, format.encode([255; 3]));
     canvas.fill(scene.areas[1], format.encode([0; 3]));
     canvas.tiles(

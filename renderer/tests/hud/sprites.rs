@@ -81,10 +81,7 @@ fn items_are_drawn_in_a_stable_order() {
         Item::tiles(
             &art,
             &map,
-            TileWindow {
-                area: Rect::new(0, 0, 5, 1),
-                scroll: Point::ZERO,
-            },
+            TileWindow::new(Rect::new(0, 0, 5, 1), Point::ZERO),
         ),
     ];
     assert_draws("#bbar", |canvas| canvas.draw(&items, .., 0));

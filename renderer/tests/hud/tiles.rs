@@ -9,10 +9,7 @@ const DIAGONAL: Cell = Cell::new(2);
 const FOUR: Cell = Cell::new(3);
 
 fn window(area: Rect, x: i32, y: i32) -> TileWindow {
-    TileWindow {
-        area,
-        scroll: Point::new(x, y),
-    }
+    TileWindow::new(area, Point::new(x, y))
 }
 
 #[test]
@@ -119,12 +116,6 @@ fn hidden_columns_are_rewritten_unseen() {
             .concat()
         };
         assert!(picture(window).chars().all(|pixel| pixel == 'r'));
-        assert!(
-            picture(TileWindow {
-                scroll: Point::new(scroll + 17, 0),
-                ..window
-            })
-            .contains('g')
-        );
+        assert!(picture(TileWindow::new(window.area, Point::new(scroll + 17, 0))).contains('g'));
     }
 }

@@ -153,17 +153,16 @@ fn parse(text: &str, folder: Folder) -> Result<Description> {
         table("water")?,
     );
     if colormap.is_given() {
-        description.colormap = Some(files.path(colormap.need("file", "\"color.gif\"")?)?);
-        description.light_colormap = colormap.read("lit", Entry::switch)?.unwrap_or(false);
+        description.color_map = Some(files.path(colormap.need("file", "\"color.gif\"")?)?);
+        description.color_map_lit = colormap.read("lit", Entry::switch)?.unwrap_or(false);
     }
     if sun.is_given() {
         let usual = Sun::default();
-        description.sun = Some(Sun {
-            azimuth: sun.number("azimuth", ANY)?.unwrap_or(usual.azimuth),
-            elevation: sun
-                .number("elevation", -90.0..=90.0)?
+        description.sun = Some(Sun::new(
+            sun.number("azimuth", ANY)?.unwrap_or(usual.azimuth),
+            sun.number("elevation", -90.0..=90.0)?
                 .unwrap_or(usual.elevation),
-        });
+        ));
     }
     description.haze = air.number("haze", 0.0..=1000.0)?;
     description.clouds = air.number("clouds", 0.0..=1.0)?;
@@ -245,7 +244,7 @@ fn terrain(table: Table, files: &mut Files) -> Result<Description> {
         }
     })?;
     description.height_range = table.read("height_range", Entry::rising)?;
-    description.exaggerate = table.number("exaggerate", POSITIVE)?;
+    description.exaggeration = table.number("exaggerate", POSITIVE)?;
     let edges = [("wrap", Edges::Wrap), ("clip", Edges::Clip)];
     description.edges = table.read("edges", |entry| entry.choice(&edges))?;
     Ok(description)
@@ -331,7 +330,7 @@ fn view(table: Table) -> Result<StartingView> {
         at: table
             .read("at", |entry| entry.numbers("[x, y, altitude]"))?
             .map(Vec3::from_array),
-        at_lat_lon: at_lat_lon.map(|[lat, lon, altitude]| ([lat, lon], altitude as f32)),
+        at_lat_lon,
         look: table.read("look", |entry| entry.numbers("[heading, pitch, roll]"))?,
         fov: table.number("fov", 0.1..=179.0)?,
         far: table.number("far", POSITIVE)?,

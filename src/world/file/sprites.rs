@@ -66,12 +66,10 @@ fn placing(table: Table) -> Result<Placing> {
             }
         }
         (None, Some(count), None) => {
-            let (low, high) = table
-                .read("altitudes", Entry::rising)?
-                .unwrap_or((f32::MIN, f32::MAX));
+            let altitudes = table.read("altitudes", Entry::rising)?;
             Placing::Scattered {
                 count: count as usize,
-                altitudes: low..=high,
+                altitudes: altitudes.unwrap_or(f32::MIN..=f32::MAX),
                 max_slope: table.number("max_slope", 0.0..=90.0)?.unwrap_or(30.0),
                 in_forest: table.read("in_forest", Entry::switch)?.unwrap_or(false),
             }

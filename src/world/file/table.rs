@@ -261,9 +261,9 @@ impl<'a> Entry<'a> {
         self.list(shape, |item| Ok(item.number(ANY)? as f32))
     }
 
-    pub fn rising(self) -> Result<(f32, f32)> {
+    pub fn rising(self) -> Result<RangeInclusive<f32>> {
         match self.numbers("[low, high]")? {
-            [low, high] if low < high => Ok((low, high)),
+            [low, high] if low < high => Ok(low..=high),
             _ => Err(self.mistake("must be [low, high], with the lower first")),
         }
     }

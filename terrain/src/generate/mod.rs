@@ -94,7 +94,20 @@ impl Generator {
         Self { smoothing, ..self }
     }
 
-    /// Makes the map, on all of rayon's threads.
+    /// About the most memory that generating takes.
+    #[doc(hidden)]
+    pub fn bytes_needed(&self) -> Result<u64, SizeError> {
+        let cells = check_size(self.size.into(), self.size.into())?;
+        let bytes_per_cell = match self.algorithm {
+            _ if self.erosion > 0.0 => 36,
+            Algorithm::DiamondSquare if self.size.is_power_of_two() => 2,
+            Algorithm::Fbm | Algorithm::Ridged => 6,
+            Algorithm::DiamondSquare | Algorithm::Alpine => 36,
+        };
+        Ok(cells as u64 * bytes_per_cell)
+    }
+
+    /// Makes the map, on all of rayon's threads. Roughness and erosion are held to their ranges.
     pub fn generate(&self) -> Result<Heightmap, SizeError> {
         self.generate_with_progress(|_| ())
     }

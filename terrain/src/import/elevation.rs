@@ -193,7 +193,7 @@ impl Elevation {
             );
         }
         Ok(Import {
-            map: Heightmap::new(self.size.0, self.size.1, samples)?
+            heightmap: Heightmap::new(self.size.0, self.size.1, samples)?
                 .with_offset_and_scale(offset, scale)
                 .with_cell_size(cell_size),
             format: self.format,

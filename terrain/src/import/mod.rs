@@ -16,6 +16,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use glam::UVec2;
 use rayon::prelude::*;
 
 pub use self::tiff::ColorTiff;
@@ -51,7 +52,7 @@ pub struct ImportOptions {
     /// The picture's colours are packed heights.
     pub encoding: Option<Encoding>,
     /// The width and height of a headerless file; without them it must be square.
-    pub raw_size: Option<(u32, u32)>,
+    pub raw_size: Option<UVec2>,
     /// A headerless file has each sample's high byte first.
     pub big_endian: bool,
     /// What becomes of cells without data.
@@ -76,7 +77,7 @@ pub enum Reading {
 #[non_exhaustive]
 pub struct Import {
     /// The terrain, without voids. A picture wraps if its opposite edges match.
-    pub map: Heightmap,
+    pub heightmap: Heightmap,
     /// The format's name, for people.
     pub format: &'static str,
     /// What the file's numbers were taken to mean.
@@ -94,7 +95,7 @@ pub struct Import {
 }
 
 /// A file cannot be read. The message names the file, the cause and what to do.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{}: {}", path.display(), fault.0)]
 pub struct ImportError {
     path: PathBuf,
@@ -105,7 +106,7 @@ pub struct ImportError {
 ///
 /// ```no_run
 /// let k2 = skyridge_terrain::import("k2.tif", &Default::default())?;
-/// println!("cells of {} m, up to {} m", k2.map.cell_size(), k2.range.end());
+/// println!("cells of {} m, up to {} m", k2.heightmap.cell_size(), k2.range.end());
 /// # Ok::<(), skyridge_terrain::ImportError>(())
 /// ```
 pub fn import(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, ImportError> {
@@ -174,7 +175,7 @@ impl Import {
             Edges::Clip
         };
         Ok(Self {
-            map: map.with_edges(edges),
+            heightmap: map.with_edges(edges),
             format,
             reading: Reading::Picture { bits },
             range: f32::from(low) / 257.0..=f32::from(high) / 257.0,
@@ -230,7 +231,7 @@ fn zeros<T: Clone + Default>(cells: usize) -> Result<Vec<T>, Fault> {
 }
 
 /// The cause of an [`ImportError`], and what to do.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Fault(String);
 
 impl Fault {

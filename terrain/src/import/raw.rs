@@ -16,7 +16,7 @@ pub(super) const RAW: &str = "RAW";
 pub(super) fn read_raw(file: BufReader<File>, options: &ImportOptions) -> Result<Import, Fault> {
     picture::refuse_encoding(options, "RAW file")?;
     let length = file.get_ref().metadata()?.len();
-    let (width, height) = match (options.raw_size, square_side(length)) {
+    let (width, height) = match (options.raw_size.map(Into::into), square_side(length)) {
         (Some((width, height)), _) => (width.into(), height.into()),
         (None, Some(side)) => (side, side),
         (None, None) => refuse!(
@@ -97,7 +97,9 @@ pub(super) fn read_hgt(
     });
     let mut import = elevation.into_import(options.voids)?;
     if import.georeference.is_none() {
-        import.map = import.map.with_cell_size((step * 111_000.0).as_vec2());
+        import.heightmap = import
+            .heightmap
+            .with_cell_size((step * 111_000.0).as_vec2());
         import.warnings.push(
             "the name gives no place, so the cells are sized as at the equator; name it like N42E001.hgt, or give --cell-size EASTxSOUTH".into(),
         );

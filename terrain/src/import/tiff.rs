@@ -94,6 +94,7 @@ pub(super) fn read(file: BufReader<File>, options: &ImportOptions) -> Result<Imp
 /// A TIFF read for its colours, such as a satellite picture.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct ColorTiff {
     /// Pixels across.
     pub width: u32,

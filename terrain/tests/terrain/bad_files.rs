@@ -58,7 +58,7 @@ fn a_header_past_the_limits_is_refused() {
         ),
         read("a.asc", GRID.replace("nrows 2", "nrows 99999999999")),
         read_with("a.raw", [0; 2], |options| {
-            options.raw_size = Some((u32::MAX, u32::MAX))
+            options.raw_size = Some((u32::MAX, u32::MAX).into())
         }),
     ] {
         assert_refused(outcome, "32,768 a side and 2^29");
@@ -78,7 +78,7 @@ proptest! {
             bytes[place] = byte;
         }
         match read(name, bytes) {
-            Ok(file) => prop_assert!(file.map.altitude_range().end().is_finite() && file.map.extent().is_finite()),
+            Ok(file) => prop_assert!(file.heightmap.altitude_range().end().is_finite() && file.heightmap.extent().is_finite()),
             Err(message) => prop_assert_eq!(message.lines().count(), 1),
         }
     }

@@ -24,9 +24,9 @@ fn every_number_type_reads_in_either_byte_order() {
         for tiff in each!(u8: UNSIGNED, u16: UNSIGNED, u32: UNSIGNED, i8: SIGNED, i16: SIGNED, i32: SIGNED, i64: SIGNED, f32: FLOAT, f64: FLOAT)
         {
             let file = read("a.tif", tiff.placed([5e5, 4e6], 30.0, UTM).bytes()).unwrap();
-            assert_eq!(altitudes(&file.map), [1.0, 2.0, 30.0, 100.0]);
+            assert_eq!(altitudes(&file.heightmap), [1.0, 2.0, 30.0, 100.0]);
             assert_eq!(
-                (file.reading, file.map.cell_size().x),
+                (file.reading, file.heightmap.cell_size().x),
                 (Reading::Elevation, 30.0)
             );
         }
@@ -38,7 +38,7 @@ fn only_an_unsigned_tiff_without_a_place_is_a_picture() {
     let samples = [0_u16, 1, 514, 1000].map(u16::to_le_bytes);
     let picture = read("a.tif", Tiff::new(2, UNSIGNED, &samples, false).bytes()).unwrap();
     assert_eq!(
-        (picture.reading, picture.map.samples()),
+        (picture.reading, picture.heightmap.samples()),
         (Reading::Picture { bits: 16 }, &[0, 1, 514, 1000][..])
     );
     let signed = read("a.tif", Tiff::new(2, SIGNED, &samples, false).bytes()).unwrap();
@@ -56,8 +56,8 @@ fn degrees_and_web_mercator_become_ground_metres() {
         square().placed([9.999, 60.001], 0.001, WGS_84).bytes(),
     )
     .unwrap();
-    assert_near(degrees.map.cell_size().x, 55.800, 0.001);
-    assert_near(degrees.map.cell_size().y, 111.412, 0.001);
+    assert_near(degrees.heightmap.cell_size().x, 55.800, 0.001);
+    assert_near(degrees.heightmap.cell_size().y, 111.412, 0.001);
 
     // There, at 10 degrees east, is Web Mercator's (1113194.91, 8399737.89), and its metres are half size.
     let mercator = read(
@@ -71,8 +71,8 @@ fn degrees_and_web_mercator_become_ground_metres() {
             .bytes(),
     )
     .unwrap();
-    assert_near(mercator.map.cell_size().x, 50.13, 0.01);
-    assert_near(mercator.map.cell_size().y, 50.04, 0.01);
+    assert_near(mercator.heightmap.cell_size().x, 50.13, 0.01);
+    assert_near(mercator.heightmap.cell_size().y, 50.04, 0.01);
     for file in [degrees, mercator] {
         let place = file.georeference.unwrap();
         assert!(
@@ -100,8 +100,8 @@ fn feet_scale_and_offset_are_applied() {
             .bytes(),
     )
     .unwrap();
-    assert_near(feet.map.cell_size().x, 3.048, 1e-5);
-    assert_near(*feet.map.altitude_range().end(), 1.2192, 1e-5);
+    assert_near(feet.heightmap.cell_size().x, 3.048, 1e-5);
+    assert_near(*feet.heightmap.altitude_range().end(), 1.2192, 1e-5);
     let metadata = r#"<GDALMetadata><Item name="OFFSET" sample="0" role="offset">100</Item><Item name="SCALE" sample="0" role="scale">0.5</Item></GDALMetadata>"#;
     assert_eq!(
         read("a.tif", square().text(42112, metadata).bytes())
@@ -124,7 +124,7 @@ fn a_south_up_grid_is_turned_over_and_a_point_grid_is_shifted() {
             .bytes(),
     )
     .unwrap();
-    assert_eq!(altitudes(&file.map), [3.0, 4.0, 1.0, 2.0]);
+    assert_eq!(altitudes(&file.heightmap), [3.0, 4.0, 1.0, 2.0]);
     assert_eq!(
         file.georeference.unwrap().lat_lon_at(DVec2::ZERO),
         Some((42.0, 7.0))
@@ -183,13 +183,13 @@ fn an_exported_tiff_keeps_its_place() {
         let first = read("a.tif", square().placed([7.0, 42.0], 0.25, keys).bytes()).unwrap();
         let mut bytes = Cursor::new(Vec::new());
         first
-            .map
+            .heightmap
             .write_tiff(&mut bytes, first.georeference.as_ref())
             .unwrap();
         let second = read("b.tif", bytes.into_inner()).unwrap();
         assert_eq!(
-            (second.map, second.georeference),
-            (first.map, first.georeference)
+            (second.heightmap, second.georeference),
+            (first.heightmap, first.georeference)
         );
     }
 }
@@ -204,7 +204,7 @@ proptest! {
         let packed = weezl::encode::Encoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8).encode(&tile).unwrap();
         let tiff = Tiff::new(width as u16, UNSIGNED, &vec![[0]; width * height], false).shorts(259, &[5]).with_tile(32, packed);
         let expected: Vec<u16> = (0..width * height).map(|cell| u16::from(level(cell % width, cell / width)) * 257).collect();
-        let map = read("a.tif", tiff.bytes()).unwrap().map;
+        let map = read("a.tif", tiff.bytes()).unwrap().heightmap;
         prop_assert_eq!(map.samples(), expected);
     }
 
@@ -213,7 +213,7 @@ proptest! {
         let mut bytes = Cursor::new(Vec::new());
         map.write_tiff(&mut bytes, None).unwrap();
         let back = read("a.tif", bytes.into_inner()).unwrap();
-        testing::same_heights(&map, &back.map, map.scale())?;
-        prop_assert_eq!((back.map.cell_size(), back.range), (map.cell_size(), map.altitude_range()));
+        testing::same_heights(&map, &back.heightmap, map.scale())?;
+        prop_assert_eq!((back.heightmap.cell_size(), back.range), (map.cell_size(), map.altitude_range()));
     }
 }

@@ -30,8 +30,11 @@ fn every_save_of_one_picture_gives_one_terrain() {
         encoded(grey.to_rgb8(), ImageFormat::Bmp),
     ] {
         let file = read("known by its content", bytes).unwrap();
-        assert_eq!((file.map.samples(), file.warnings), (&expected[..], vec![]));
-        assert_near(*file.map.altitude_range().end(), 214.0, 1e-4);
+        assert_eq!(
+            (file.heightmap.samples(), file.warnings),
+            (&expected[..], vec![])
+        );
+        assert_near(*file.heightmap.altitude_range().end(), 214.0, 1e-4);
     }
 }
 
@@ -48,7 +51,7 @@ fn a_paletted_picture_is_as_high_as_its_colours_are_bright() {
         .write_image_data(&[0x01])
         .unwrap();
     assert_eq!(
-        read("a.png", bytes).unwrap().map.samples(),
+        read("a.png", bytes).unwrap().heightmap.samples(),
         [200 * 257, 7 * 257]
     );
 }
@@ -103,14 +106,14 @@ fn a_picture_wraps_if_its_edges_match() {
         .unwrap()
         .write_png(&mut bytes)
         .unwrap();
-    assert_eq!(read("a.png", bytes).unwrap().map.edges(), Edges::Wrap);
+    assert_eq!(read("a.png", bytes).unwrap().heightmap.edges(), Edges::Wrap);
     // On a ramp of n cells the seam's step is n - 1 times that inside.
     for (side, edges) in [(4, Edges::Wrap), (5, Edges::Clip)] {
         let ramp = RgbImage::from_fn(side, side, |x, y| Rgb([(x + y) as u8; 3]));
         assert_eq!(
             read("a.png", encoded(ramp, ImageFormat::Png))
                 .unwrap()
-                .map
+                .heightmap
                 .edges(),
             edges
         );
@@ -127,8 +130,8 @@ proptest! {
             let (mut png, mut r16) = (Vec::new(), Vec::new());
             map.write_png(&mut png).unwrap();
             map.write_r16(&mut r16).unwrap();
-            let back = read("a.png", png).unwrap().map;
-            let raw = read_with("a.r16", r16, |options| options.raw_size = Some((map.width(), map.height()))).unwrap().map;
+            let back = read("a.png", png).unwrap().heightmap;
+            let raw = read_with("a.r16", r16, |options| options.raw_size = Some((map.width(), map.height()).into())).unwrap().heightmap;
             prop_assert_eq!(altitudes(&back), altitudes(&raw));
             let (black, white) = map.picture_range().into_inner();
             testing::same_heights(map, &back.with_offset_and_scale(black, (white - black) / 65_535.0), tolerance)?;

@@ -38,18 +38,21 @@ fn every_file_gives_its_true_values() {
     for (name, size, [low, high], voids, [east, south]) in files {
         let file = elevation(name);
         assert_eq!(
-            ((file.map.width(), file.map.height()), file.voids),
+            (
+                (file.heightmap.width(), file.heightmap.height()),
+                file.voids
+            ),
             (size, voids),
             "{name}"
         );
-        for range in [file.range, file.map.altitude_range()] {
+        for range in [file.range, file.heightmap.altitude_range()] {
             assert_near(*range.start(), low, 0.002);
             assert_near(*range.end(), high, 0.002);
         }
-        assert_near(file.map.cell_size().x, east, 0.05);
-        assert_near(file.map.cell_size().y, south, 0.05);
+        assert_near(file.heightmap.cell_size().x, east, 0.05);
+        assert_near(file.heightmap.cell_size().y, south, 0.05);
         assert_eq!(
-            (file.map.edges(), file.warnings),
+            (file.heightmap.edges(), file.warnings),
             (Edges::Clip, vec![]),
             "{name}"
         );
@@ -60,21 +63,21 @@ fn every_file_gives_its_true_values() {
 #[ignore = "needs SKYRIDGE_TEST_DATA"]
 fn k2_is_the_same_in_tiles_and_stands_where_the_atlas_has_it() {
     let k2 = elevation("baltoro_k2.tif");
-    assert!(k2.map == elevation("k2_int16_deflate_pred2_tiled.tif").map);
+    assert!(k2.heightmap == elevation("k2_int16_deflate_pred2_tiled.tif").heightmap);
     let summit = k2
         .georeference
         .unwrap()
         .locate(35.8814, 76.5133)
         .unwrap()
         .as_vec2()
-        * k2.map.extent();
-    assert!(k2.map.altitude_at(summit).unwrap() > 8400.0);
+        * k2.heightmap.extent();
+    assert!(k2.heightmap.altitude_at(summit).unwrap() > 8400.0);
 }
 
 #[test]
 #[ignore = "needs SKYRIDGE_TEST_DATA"]
 fn srtm_heights_are_exact_and_its_voids_are_no_pits() {
-    let map = elevation("N42E001.hgt").map;
+    let map = elevation("N42E001.hgt").heightmap;
     let bytes = std::fs::read(path("elevation/N42E001.hgt")).unwrap();
     let mut highest_on_edge = 0_f32;
     for (cell, (&stored, altitude)) in bytes.as_chunks().0.iter().zip(altitudes(&map)).enumerate() {
@@ -97,7 +100,7 @@ fn srtm_heights_are_exact_and_its_voids_are_no_pits() {
 #[test]
 #[ignore = "needs SKYRIDGE_TEST_DATA"]
 fn no_land_is_invented_in_the_sea() {
-    let sea = altitudes(&elevation("sao_miguel.tif").map)
+    let sea = altitudes(&elevation("sao_miguel.tif").heightmap)
         .into_iter()
         .filter(|&altitude| altitude == 0.0);
     assert!(sea.count() >= 56_100);
@@ -107,5 +110,5 @@ fn no_land_is_invented_in_the_sea() {
 #[ignore = "needs SKYRIDGE_TEST_DATA"]
 fn the_benchmark_map_wraps() {
     let file = import(path("bench/andorra-height.png"), &ImportOptions::default()).unwrap();
-    assert_eq!(file.map.edges(), Edges::Wrap);
+    assert_eq!(file.heightmap.edges(), Edges::Wrap);
 }

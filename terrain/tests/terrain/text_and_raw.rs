@@ -9,7 +9,11 @@ pub const GRID: &str = "ncols 3\nnrows 2\nxllcorner 500000\nyllcorner 4000000\nc
 fn a_grid_reads_the_same_however_it_was_saved() {
     let clean = read("a.asc", GRID).unwrap();
     assert_eq!(
-        (clean.range.clone(), clean.voids, clean.map.cell_size().x),
+        (
+            clean.range.clone(),
+            clean.voids,
+            clean.heightmap.cell_size().x
+        ),
         (1.5..=6.0, 1, 2.5)
     );
     for text in [
@@ -27,8 +31,8 @@ fn a_grid_reads_the_same_however_it_was_saved() {
     ] {
         let file = read("a.txt", &text).unwrap();
         assert_eq!(
-            (&file.map, &file.georeference),
-            (&clean.map, &clean.georeference),
+            (&file.heightmap, &file.georeference),
+            (&clean.heightmap, &clean.georeference),
             "{text}"
         );
     }
@@ -62,7 +66,7 @@ fn a_prj_file_settles_the_units() {
     let cell = || {
         import(&path, &Default::default())
             .unwrap()
-            .map
+            .heightmap
             .cell_size()
             .x
     };
@@ -77,7 +81,7 @@ fn a_prj_file_settles_the_units() {
 fn an_srtm_tile_is_placed_by_its_name() {
     let tile = [10_i16, 20, -5, 300].map(i16::to_be_bytes).concat();
     let file = read("s34w071.SRTMGL3.HGT", &tile).unwrap();
-    assert_eq!(altitudes(&file.map), [10.0, 20.0, -5.0, 300.0]);
+    assert_eq!(altitudes(&file.heightmap), [10.0, 20.0, -5.0, 300.0]);
     assert_eq!(
         file.georeference.unwrap().locate(-33.0, -71.0),
         Some(DVec2::splat(0.25))
@@ -100,7 +104,7 @@ fn the_wrong_byte_order_is_flagged() {
         };
         let bytes: Vec<u8> = map.samples().iter().copied().flat_map(order).collect();
         let right = read_with("a.raw", &bytes, |options| options.big_endian = stored_big).unwrap();
-        assert_eq!((right.map, right.warnings), (map.clone(), vec![]));
+        assert_eq!((right.heightmap, right.warnings), (map.clone(), vec![]));
         let wrong = read_with("a.raw", &bytes, |options| options.big_endian = !stored_big).unwrap();
         assert!(wrong.warnings[0].contains("--big-endian"));
     }
@@ -110,13 +114,17 @@ fn the_wrong_byte_order_is_flagged() {
 fn a_raw_file_that_is_not_square_needs_its_size() {
     assert_refused(read("a.r16", [1; 12]), "--raw-size");
     assert_refused(
-        read_with("a.r16", [1; 12], |options| options.raw_size = Some((5, 1))),
+        read_with("a.r16", [1; 12], |options| {
+            options.raw_size = Some((5, 1).into())
+        }),
         "correct --raw-size",
     );
     for size in [(3, 2), (3, 4)] {
-        let map = read_with("a.bin", [1; 12], |options| options.raw_size = Some(size))
-            .unwrap()
-            .map;
+        let map = read_with("a.bin", [1; 12], |options| {
+            options.raw_size = Some(size.into())
+        })
+        .unwrap()
+        .heightmap;
         assert_eq!((map.height(), map.sample_range()), (size.1, 257..=257));
     }
 }

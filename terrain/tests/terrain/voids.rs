@@ -48,7 +48,7 @@ fn every_kind_of_nodata_is_spanned_smoothly() {
     for tiff in tiffs {
         let file = read("a.tif", tiff.bytes()).unwrap();
         assert_eq!((file.voids, file.range), (28 * 19, 1000.0..=1441.0));
-        for (cell, altitude) in altitudes(&file.map).into_iter().enumerate() {
+        for (cell, altitude) in altitudes(&file.heightmap).into_iter().enumerate() {
             assert_near(altitude, height(cell), 2.5);
         }
     }
@@ -76,7 +76,7 @@ fn a_void_on_the_edge_is_sea_once_it_covers_over_one_percent() {
         altitudes(
             &read_with("a.tif", tiff.bytes(), |options| options.voids = voids)
                 .unwrap()
-                .map,
+                .heightmap,
         )[4095]
     };
     assert_near(corner(40, Voids::Auto), 1441.0, 10.0);

@@ -5,7 +5,7 @@
 //! ```no_run
 //! use skyridge_textures::bake::{Kind, Recipe};
 //!
-//! Recipe::new(Kind::Font, "art/font.bmp").layout("art/font.txt").name("title").build("title.rs")?;
+//! Recipe::new(Kind::Font, "art/font.bmp").with_layout("art/font.txt").with_name("title").build("title.rs")?;
 //! # Ok::<(), skyridge_textures::Error>(())
 //! ```
 //!
@@ -45,6 +45,7 @@ type Writer = fn(&asset::Asset, &Recipe) -> Result<Vec<u8>, Error>;
 
 impl Kind {
     /// Refuses an output whose extension is not one that this kind is baked to.
+    #[doc(hidden)]
     pub fn check_output(self, output: impl AsRef<Path>) -> Result<(), Error> {
         self.writer(output.as_ref()).map(drop)
     }
@@ -145,7 +146,7 @@ impl Recipe {
     }
 
     /// The name in generated code, instead of the kind's. Rust gets it in upper case.
-    pub fn name(self, name: impl Into<String>) -> Self {
+    pub fn with_name(self, name: impl Into<String>) -> Self {
         Self {
             name: Some(name.into()),
             ..self
@@ -153,7 +154,7 @@ impl Recipe {
     }
 
     /// Where generated Rust finds this crate, if not at `skyridge_textures`: `skyridge::textures`, say.
-    pub fn crate_path(self, path: impl Into<String>) -> Self {
+    pub fn with_crate_path(self, path: impl Into<String>) -> Self {
         Self {
             crate_path: path.into(),
             ..self
@@ -161,21 +162,21 @@ impl Recipe {
     }
 
     /// How a palette, and in C the palette of tiles, is stored.
-    pub fn color(self, color: ColorFormat) -> Self {
+    pub fn with_color_format(self, color: ColorFormat) -> Self {
         Self { color, ..self }
     }
 
-    /// The size of a sheet's glyphs, frames or tiles. Without it glyphs follow from the layout, a sprite is
+    /// The width and height of a sheet's glyphs, frames or tiles. Without it glyphs follow from the layout, a sprite is
     /// one frame, and tiles are 16x16.
-    pub fn cell(self, width: u32, height: u32) -> Self {
+    pub fn with_cell_size(self, size: [u32; 2]) -> Self {
         Self {
-            cell: Some([width, height]),
+            cell: Some(size),
             ..self
         }
     }
 
     /// How long each frame of a sprite shows, instead of a GIF's own times or 100 ms.
-    pub fn frame_ms(self, milliseconds: u32) -> Self {
+    pub fn with_frame_ms(self, milliseconds: u32) -> Self {
         Self {
             frame_ms: Some(milliseconds),
             ..self
@@ -183,7 +184,7 @@ impl Recipe {
     }
 
     /// The colour that stands for transparency in a texture, a sprite or tiles.
-    pub fn key(self, color: [u8; 3]) -> Self {
+    pub fn with_color_key(self, color: [u8; 3]) -> Self {
         Self {
             key: Some(color),
             ..self
@@ -191,7 +192,7 @@ impl Recipe {
     }
 
     /// The colour of a font's glyphs.
-    pub fn ink(self, color: [u8; 3]) -> Self {
+    pub fn with_ink(self, color: [u8; 3]) -> Self {
         Self {
             ink: Some(color),
             ..self
@@ -199,7 +200,7 @@ impl Recipe {
     }
 
     /// The file that lists a font's characters. Without it, the sheet's name with `.txt`.
-    pub fn layout(self, file: impl Into<PathBuf>) -> Self {
+    pub fn with_layout(self, file: impl Into<PathBuf>) -> Self {
         Self {
             layout: Some(file.into()),
             ..self
@@ -207,7 +208,7 @@ impl Recipe {
     }
 
     /// A palette file whose nearest colours a texture or tiles take.
-    pub fn palette(self, file: impl Into<PathBuf>) -> Self {
+    pub fn with_palette(self, file: impl Into<PathBuf>) -> Self {
         Self {
             palette: Some(file.into()),
             ..self
@@ -215,7 +216,7 @@ impl Recipe {
     }
 
     /// The sheet of a map's tiles, which a `.map` file does not name.
-    pub fn tiles(self, file: impl Into<PathBuf>) -> Self {
+    pub fn with_tiles(self, file: impl Into<PathBuf>) -> Self {
         Self {
             tiles: Some(file.into()),
             ..self

@@ -43,14 +43,14 @@ fn a_coloured_sheet_needs_its_ink_named() {
     let folder = Folder::new();
     let recipe = folder
         .recipe(Kind::Font, png(6, &sheet(RED, BLUE)))
-        .layout(folder.file("layout", LAYOUT));
+        .with_layout(folder.file("layout", LAYOUT));
     assert_refused(recipe.bake("out.bin"), "--ink RRGGBB");
     assert_refused(
-        recipe.clone().ink([1, 2, 3]).bake("out.bin"),
+        recipe.clone().with_ink([1, 2, 3]).bake("out.bin"),
         "no pixel has the ink's colour, 010203",
     );
     assert_eq!(
-        preview(&recipe.ink([0, 0, 255])).to_rgba(),
+        preview(&recipe.with_ink([0, 0, 255])).to_rgba(),
         sheet(BLACK, WHITE)
     );
 }
@@ -60,7 +60,7 @@ fn one_bit_sheets_are_read_in_either_row_order_and_polarity() {
     let folder = Folder::new();
     let recipe = folder
         .recipe(Kind::Font, png(6, &sheet(BLACK, WHITE)))
-        .layout(folder.file("layout", LAYOUT));
+        .with_layout(folder.file("layout", LAYOUT));
     let plain = recipe.bake("out.bmp").unwrap().bytes;
     assert_eq!(plain[28], 1, "bits a pixel");
     assert_eq!(
@@ -114,9 +114,14 @@ fn thirty_nine_glyphs_of_sixteen_take_1248_bytes() {
     let layout = folder.file("layout", "ABCDEFGHIJ\nKLMNOPQRST\nUVWXYZ1234\n567890:!?\n");
     let recipe = folder
         .recipe(Kind::Font, png(160, &[BLACK; 160 * 64]))
-        .layout(layout);
+        .with_layout(layout);
     assert_eq!(
-        recipe.cell(16, 16).bake("out.bin").unwrap().bytes.len(),
+        recipe
+            .with_cell_size([16, 16])
+            .bake("out.bin")
+            .unwrap()
+            .bytes
+            .len(),
         1248
     );
 }
@@ -126,7 +131,7 @@ fn a_sheet_that_does_not_fit_its_layout_says_where() {
     let folder = Folder::new();
     let recipe = folder
         .recipe(Kind::Font, png(6, &sheet(BLACK, WHITE)))
-        .cell(3, 2);
+        .with_cell_size([3, 2]);
     for (layout, cause) in [
         (
             &b"AB\nCDE"[..],
@@ -141,7 +146,7 @@ fn a_sheet_that_does_not_fit_its_layout_says_where() {
         assert_refused(
             recipe
                 .clone()
-                .layout(folder.file("layout", layout))
+                .with_layout(folder.file("layout", layout))
                 .bake("out.h"),
             cause,
         );

@@ -9,7 +9,7 @@ fn colours_have_their_known_values_in_each_format() {
     let words = |text: &str, format| {
         let bytes = folder
             .recipe(Kind::Palette, text)
-            .color(format)
+            .with_color_format(format)
             .bake("out.bin")
             .unwrap()
             .bytes;

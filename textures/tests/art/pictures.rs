@@ -226,16 +226,24 @@ fn a_sheet_is_cut_into_frames_and_keyed() {
     let folder = Folder::new();
     let recipe = folder
         .recipe(Kind::Sprite, png(2, &[RED, WHITE, BLUE, BLACK]))
-        .key([0, 0, 255]);
+        .with_color_key([0, 0, 255]);
     assert_eq!(
-        recipe.clone().cell(1, 2).bake("out.bin").unwrap().bytes,
+        recipe
+            .clone()
+            .with_cell_size([1, 2])
+            .bake("out.bin")
+            .unwrap()
+            .bytes,
         [RED, CLEAR, WHITE, BLACK].concat()
     );
     assert_refused(
-        recipe.clone().cell(3, 2).bake("out.bin"),
+        recipe.clone().with_cell_size([3, 2]).bake("out.bin"),
         "not a whole number of 3x2 frames",
     );
-    assert_refused(recipe.cell(0, 0).bake("out.bin"), "not a whole number");
+    assert_refused(
+        recipe.with_cell_size([0, 0]).bake("out.bin"),
+        "not a whole number",
+    );
 }
 
 #[test]
@@ -258,8 +266,8 @@ fn tiles_take_the_nearest_colours_of_a_given_palette() {
     let palette = folder.file("colors.hex", "0000f0\nf00000\n");
     let recipe = folder
         .recipe(Kind::Tiles, png(3, &[RED, BLUE, CLEAR]))
-        .cell(3, 1)
-        .palette(palette);
+        .with_cell_size([3, 1])
+        .with_palette(palette);
     assert_eq!(recipe.bake("out.bin").unwrap().bytes, [1, 0, 2]);
     assert_eq!(preview(&recipe).palette().unwrap().transparent(), Some(2));
 }

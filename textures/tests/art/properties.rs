@@ -73,7 +73,7 @@ proptest! {
     fn a_font_reads_back((width, ink) in grid(1..=16_u32, (1..9_u32).prop_map(|height| 2 * height), 0..2_u8)) {
         let folder = Folder::new();
         let file = indexed_bmp(width, &ink, &[[0; 3], [255; 3]]);
-        let recipe = folder.recipe(Kind::Font, &file).layout(folder.file("layout", "a\nb"));
+        let recipe = folder.recipe(Kind::Font, &file).with_layout(folder.file("layout", "a\nb"));
         let word = |row: &[u8]| row.iter().fold(0, |word, &bit| word << 1 | u16::from(bit)) << (16 - width);
         let words: Vec<u16> = ink.chunks(width as usize).map(word).collect();
         prop_assert_eq!(recipe.bake("out.bin")?.bytes, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
@@ -87,7 +87,7 @@ proptest! {
     fn a_palette_reads_back(colors in vec(any::<[u8; 3]>(), 1..=256)) {
         let folder = Folder::new();
         let text: String = colors.iter().map(|[red, green, blue]| format!("{red:02x}{green:02x}{blue:02x}\n")).collect();
-        let recipe = folder.recipe(Kind::Palette, text).color(ColorFormat::Rgb888);
+        let recipe = folder.recipe(Kind::Palette, text).with_color_format(ColorFormat::Rgb888);
         prop_assert_eq!(recipe.bake("out.bin")?.bytes, colors.concat());
         prop_assert_eq!(Palette::decode(&recipe.bake("out.png")?.bytes)?, Palette::new(&colors, None));
     }
@@ -96,7 +96,7 @@ proptest! {
     fn tiles_read_back((width, indices) in grid((1..4_u32).prop_map(|n| 3 * n), (1..4_u32).prop_map(|n| 2 * n), 0..16_u8)) {
         let folder = Folder::new();
         let file = indexed_bmp(width, &indices, &[[7; 3]; 16]);
-        let recipe = folder.recipe(Kind::Tiles, &file).cell(3, 2);
+        let recipe = folder.recipe(Kind::Tiles, &file).with_cell_size([3, 2]);
         let (bytes, width) = (recipe.bake("out.bin")?.bytes, width as usize);
         for (offset, index) in indices.iter().enumerate() {
             let (x, y) = (offset % width, offset / width);
