@@ -58,7 +58,7 @@ pub fn first_frame(path: &str) -> Result<()> {
 
     // The same proportions at every size: relief is an eighth of the side.
     drop(stage);
-    description.height_range = Some((0.0, side as f32 / 8.0));
+    description.height_range = Some(0.0..=side as f32 / 8.0);
     let scene = Stage::new(&description)?.scene;
     let cameras = (0..16).map(|pose| {
         let place = Vec2::new(pose as f32 * 0.618, pose as f32 / 16.0).fract() * side as f32;

@@ -282,10 +282,10 @@ impl Cockpit {
 
     fn move_sun(&mut self, by: Vec2) {
         let scene = &mut self.viewer.stage.scene;
-        let sun = Sun {
-            azimuth: (scene.sun().azimuth + by.x).rem_euclid(360.0),
-            elevation: (scene.sun().elevation + by.y).clamp(-10.0, 90.0),
-        };
+        let sun = Sun::new(
+            (scene.sun().azimuth + by.x).rem_euclid(360.0),
+            (scene.sun().elevation + by.y).clamp(-10.0, 90.0),
+        );
         scene.set_sun(sun);
         if self.shows_instruments {
             self.announce(format!("Sun {:.0}°, {:.0}° up", sun.azimuth, sun.elevation));

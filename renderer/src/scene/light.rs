@@ -23,6 +23,7 @@ const SUN_BITS: u32 = 0xFF << SUN_SHIFT;
 
 /// Where the sun stands, in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Sun {
     /// Clockwise from north.
     pub azimuth: f32,

@@ -33,7 +33,7 @@ proptest! {
         let map = shaped(width, height, |x, y| ((x * 7 + y * y * 3) % 40) as f32).with_cell_size(Vec2::from(cell_size));
         let mut scene = covered(map.with_edges(if wraps { Edges::Wrap } else { Edges::Clip }));
         scene.set_water(Some(9.0));
-        scene.set_sun(Sun { azimuth: sun[0], elevation: sun[1] });
+        scene.set_sun(Sun::new(sun[0], sun[1]));
         let sprite = scene.add_sprite(&square([9, 9, 9, 200]));
         scene.scatter(&Scatter::new(sprite, 20, 3.0));
         scene.billboards_mut().push(Billboard::flying(sprite, Vec3::from(position) + 1.0, position[0]));

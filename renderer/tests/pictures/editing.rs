@@ -48,7 +48,7 @@ fn craters_and_mounds_give_the_picture_of_a_full_rebuild() {
         let build = |map| {
             let mut scene = Scene::new(map);
             scene.set_materials(Some(materials.clone()));
-            scene.set_sun(Sun { azimuth, elevation });
+            scene.set_sun(Sun::new(azimuth, elevation));
             scene
         };
         let mut edited = build(land(edges));

@@ -30,10 +30,7 @@ fn a_tower_casts_its_shadow_away_from_the_sun_and_no_further() {
     scene.set_haze(0.0);
     let camera = Camera::new(vec3(128.0, 128.0, 200.0)).with_look(0.0, -90.0, 0.0);
     for azimuth in [0.0_f32, 60.0, 135.0, 200.0, 270.0] {
-        scene.set_sun(Sun {
-            azimuth,
-            elevation: 30.0,
-        });
+        scene.set_sun(Sun::new(azimuth, 30.0));
         let away = Vec2::new(-azimuth.to_radians().sin(), azimuth.to_radians().cos());
         let red = |scene: &Scene, distance: f32| {
             color_at(scene, &camera, (away * distance + 128.5).extend(0.0))[0]

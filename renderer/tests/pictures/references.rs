@@ -23,10 +23,7 @@ fn agrees(shot: &Shot, other: &[[u8; 4]]) -> bool {
 fn lakeland(edges: Edges) -> Scene {
     let mut scene = covered(hills().with_edges(edges));
     scene.set_water(Some(18.0));
-    scene.set_sun(Sun {
-        azimuth: 130.0,
-        elevation: 22.0,
-    });
+    scene.set_sun(Sun::new(130.0, 22.0));
     let cone = Sprite::from_picture(&painted(16, 32, |x, y| {
         [
             30,
