@@ -81,16 +81,9 @@ impl Table {
 }
 
 pub(super) fn draw(screen: &mut Screen, theme: Theme, keys: &[(&str, &str)]) {
-    let Table {
-        theme,
-        rows,
-        row_height,
-        padding,
-        key_width,
-        column_width,
-        pane,
-    } = Table::fitting(theme, keys);
-    let Theme { unit, text, .. } = theme;
+    let table = Table::fitting(theme, keys);
+    let (row_height, padding, pane) = (table.row_height, table.padding, table.pane);
+    let Theme { unit, text, .. } = table.theme;
     let air = row_height - text.height();
     rounded(screen, pane, padding / 2, Ink::Panel.alpha(222));
     let corner = pane.corner().offset(padding, padding);
@@ -106,8 +99,8 @@ pub(super) fn draw(screen: &mut Screen, theme: Theme, keys: &[(&str, &str)]) {
         Ink::Edge.solid(),
     );
 
-    for (column, keys) in (0..).zip(keys.chunks(rows)) {
-        let right = corner.x + column * column_width + key_width;
+    for (column, keys) in (0..).zip(keys.chunks(table.rows)) {
+        let right = corner.x + column * table.column_width + table.key_width;
         for (row, (key, action)) in (1..).zip(keys) {
             let top = corner.y + row * row_height + air;
             let (width, lip) = (text.width(key) + 8 * unit, (air - unit) / 3);

@@ -1,7 +1,5 @@
 //! What every command promises: exit codes, whole files, quiet pipes.
 
-use std::process::Stdio;
-
 use crate::Sandbox;
 
 #[test]
@@ -86,15 +84,7 @@ fn an_input_is_never_overwritten() {
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = Sandbox::new()
-        .command("info")
-        .stdout(writer)
-        .stderr(Stdio::piped())
-        .output()
-        .unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+    Sandbox::new().ends_quietly_without_a_reader("info");
 }
 
 #[cfg(unix)]
@@ -102,27 +92,10 @@ fn a_closed_pipe_ends_quietly() {
 fn ctrl_c_leaves_what_was_there() {
     let sandbox = Sandbox::new();
     sandbox.write("a.png", "old");
-    let mut child = sandbox
-        .command("generate -o a.png --size 8192 --smooth 0")
-        .spawn()
-        .unwrap();
-    while sandbox.files().len() == 1 {
-        assert_eq!(child.try_wait().unwrap(), None);
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    let kill = format!("kill -INT {}", child.id());
-    std::process::Command::new("sh")
-        .args(["-c", &kill])
-        .status()
-        .unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!(
-        (sandbox.files(), sandbox.read("a.png")),
-        (vec!["a.png".into()], b"old".into())
-    );
+    sandbox.interrupt("generate -o a.png --size 8192 --smooth 0");
+    assert_eq!(sandbox.read("a.png"), b"old");
 }
 
-/// A limit on file size stands in for a full disk, and one on memory for a small machine.
 #[cfg(target_os = "linux")]
 #[test]
 fn running_out_of_room_fails_cleanly() {
@@ -142,15 +115,8 @@ fn running_out_of_room_fails_cleanly() {
             "not enough memory",
         ),
     ] {
-        let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
-        let mut shell = std::process::Command::new("sh");
-        let output = shell
-            .args(["-c", &script, env!("CARGO_BIN_EXE_skyridge")])
-            .current_dir(sandbox.path(""))
-            .output()
-            .unwrap();
-        assert_eq!(output.status.code(), Some(1));
-        assert!(String::from_utf8_lossy(&output.stderr).contains(words));
+        let (code, err) = sandbox.limited(limit, arguments);
+        assert!(code == Some(1) && err.contains(words), "{arguments}: {err}");
         assert_eq!(
             (sandbox.files().len(), sandbox.read("a.r16")),
             (2, b"old".into())

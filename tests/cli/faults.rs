@@ -1,7 +1,5 @@
 //! `render`, `record`, `new` and `pack` with bad files, bad numbers and no room.
 
-use std::process::Stdio;
-
 use crate::Sandbox;
 
 #[test]
@@ -110,17 +108,9 @@ fn huge_and_tiny_numbers_give_a_picture() {
 fn a_film_into_a_closed_pipe_ends_quietly() {
     let sandbox = Sandbox::with_land();
     for format in ["gif", "y4m", "png", "rgba"] {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        let mut command = sandbox.command(&format!(
+        sandbox.ends_quietly_without_a_reader(&format!(
             "record flat.r16 --size 64x36 --duration 9000 --format {format} -o -"
         ));
-        let output = command
-            .stdout(writer)
-            .stderr(Stdio::piped())
-            .output()
-            .unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
     }
 }
 
@@ -129,27 +119,10 @@ fn a_film_into_a_closed_pipe_ends_quietly() {
 fn ctrl_c_in_a_film_leaves_the_old_one() {
     let sandbox = Sandbox::with_land();
     sandbox.write("a.gif", "old");
-    let mut child = sandbox
-        .command("record flat.r16 --size 64x36 --duration 9000 -o a.gif")
-        .spawn()
-        .unwrap();
-    while sandbox.files().len() == 3 {
-        assert_eq!(child.try_wait().unwrap(), None);
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    let kill = format!("kill -INT {}", child.id());
-    std::process::Command::new("sh")
-        .args(["-c", &kill])
-        .status()
-        .unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!(
-        (sandbox.files().len(), sandbox.read("a.gif")),
-        (3, b"old".into())
-    );
+    sandbox.interrupt("record flat.r16 --size 64x36 --duration 9000 -o a.gif");
+    assert_eq!(sandbox.read("a.gif"), b"old");
 }
 
-/// A limit on file size stands in for a full disk, and one on memory for a small machine.
 #[cfg(target_os = "linux")]
 #[test]
 fn without_room_pictures_and_films_fail_cleanly_and_a_long_film_needs_none() {
@@ -164,18 +137,6 @@ fn without_room_pictures_and_films_fail_cleanly_and_a_long_film_needs_none() {
         .unwrap()
         .set_len(2 * 8192 * 8192)
         .unwrap();
-    let limited = |limit: &str, arguments: &str| {
-        let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
-        let mut shell = std::process::Command::new("sh");
-        shell
-            .args(["-c", &script, env!("CARGO_BIN_EXE_skyridge")])
-            .env("RAYON_NUM_THREADS", "2");
-        let output = shell.current_dir(sandbox.path("")).output().unwrap();
-        (
-            output.status.code(),
-            String::from_utf8(output.stderr).unwrap(),
-        )
-    };
     for (limit, arguments, words) in [
         (
             "-f 40",
@@ -206,12 +167,12 @@ fn without_room_pictures_and_films_fail_cleanly_and_a_long_film_needs_none() {
         ("-v 600000", "render big.toml -o a.png", "not enough memory"),
         ("-v 600000", "render big.r16 -o a.png", "not enough memory"),
     ] {
-        let (code, err) = limited(limit, arguments);
+        let (code, err) = sandbox.limited(limit, arguments);
         assert!(code == Some(1) && err.contains(words), "{arguments}: {err}");
         assert_eq!(sandbox.files().len(), 6);
         assert_eq!([sandbox.read("a.png"), sandbox.read("a.y4m")], [b"old"; 2]);
     }
     // 920 MB of frames.
     let film = "record flat.r16 --plain --style classic --size 640x360 --frames 0..1000 --format rgba -o /dev/null";
-    assert_eq!(limited("-v 600000", film), (Some(0), String::new()));
+    assert_eq!(sandbox.limited("-v 600000", film), (Some(0), String::new()));
 }

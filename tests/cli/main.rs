@@ -133,6 +133,49 @@ impl Sandbox {
         );
     }
 
+    /// Sends Ctrl-C once a run has begun to write, and checks that it leaves no new file.
+    #[cfg(unix)]
+    #[track_caller]
+    fn interrupt(&self, arguments: &str) {
+        let files = self.files();
+        let mut child = self.command(arguments).spawn().unwrap();
+        while !self
+            .files()
+            .iter()
+            .any(|name| name.starts_with(".skyridge-"))
+        {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        let kill = format!("kill -INT {}", child.id());
+        Command::new("sh").args(["-c", &kill]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!(self.files(), files);
+    }
+
+    /// The exit code and standard error of a run under a `ulimit`. A limit on file size stands in for a full
+    /// disk, and one on memory for a small machine.
+    #[cfg(target_os = "linux")]
+    fn limited(&self, limit: &str, arguments: &str) -> (Option<i32>, String) {
+        let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_skyridge")])
+            .env("RAYON_NUM_THREADS", "2");
+        let output = shell.current_dir(self.0.path()).output().unwrap();
+        let err = String::from_utf8(output.stderr).unwrap();
+        (output.status.code(), err)
+    }
+
+    /// Checks that a run into a pipe that nobody reads ends well, and says nothing.
+    #[track_caller]
+    fn ends_quietly_without_a_reader(&self, arguments: &str) {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = self.command(arguments).stdout(writer).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+    }
+
     #[track_caller]
     fn info(&self, arguments: &str) -> serde_json::Value {
         serde_json::from_str(&self.run(&format!("info --json {arguments}")).out).unwrap()
