@@ -2,11 +2,11 @@
 
 use std::{fs, path::PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 use skyridge::world::BUILT_IN_FILES;
 
-use super::output::{Output, print};
+use super::output::{Output, make_folder, print};
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -28,8 +28,7 @@ impl New {
                 taken.display()
             );
         }
-        fs::create_dir_all(&self.folder)
-            .with_context(|| format!("cannot make the folder {}", self.folder.display()))?;
+        make_folder(&self.folder)?;
         // The world file comes last, so that it never stands without its art.
         let written = paths
             .iter()

@@ -3,11 +3,11 @@
 use std::{
     fs::{self, File},
     io::{self, BufWriter, IsTerminal, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
+    path::{Path, PathBuf, is_separator},
     sync::{Mutex, MutexGuard, Once, PoisonError},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::WrongCall;
 
@@ -23,7 +23,7 @@ pub struct Output {
 }
 
 impl Output {
-    /// Refuses a path that is one of the `inputs`, is a folder, or lies in no folder.
+    /// Refuses a path that is one of the `inputs`, is a folder, lies in no folder, or may not be written.
     pub fn new(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
         let output = Self {
             path: path.to_owned(),
@@ -32,6 +32,9 @@ impl Output {
             return Ok(output);
         }
         let name = path.display();
+        if name.to_string().ends_with(is_separator) {
+            bail!("{name} is a folder; name a file in it");
+        }
         if let Ok(existing) = path.canonicalize() {
             let is_existing =
                 |input: &Path| input.canonicalize().is_ok_and(|input| input == existing);
@@ -43,13 +46,39 @@ impl Output {
             if existing.is_dir() {
                 bail!("{name} is a folder; name a file in it");
             }
-        } else if !folder_of(path).is_dir() {
+        } else if folder_of(path).try_exists().is_ok_and(|exists| !exists) {
             bail!(
                 "cannot write {name}: there is no folder {}; make it first",
                 folder_of(path).display()
             );
         }
+        output
+            .check_access()
+            .map_err(|error| output.failure(error))?;
         Ok(output)
+    }
+
+    fn check_access(&self) -> Result<()> {
+        match fs::metadata(&self.path) {
+            Ok(old) if !old.is_file() => Ok(()),
+            // Renaming a draft over it would get round the protection.
+            Ok(old) if old.permissions().readonly() => {
+                bail!("the file is read-only; make it writable, or choose another output")
+            }
+            _ => Ok(tempfile::tempfile_in(folder_of(&self.target())).map(drop)?),
+        }
+    }
+
+    /// Through a link, it is the file behind the link that is replaced.
+    fn target(&self) -> PathBuf {
+        self.path
+            .canonicalize()
+            .unwrap_or_else(|_| self.path.clone())
+    }
+
+    fn failure(&self, error: anyhow::Error) -> anyhow::Error {
+        let context = format!("cannot write {}", self.path.display());
+        with_advice(error).context(context)
     }
 
     /// Whether this is standard output.
@@ -86,7 +115,7 @@ impl Output {
                 .context("cannot write to standard output");
         }
         self.write_file(produce)
-            .with_context(|| format!("cannot write {}", self.path.display()))
+            .map_err(|error| self.failure(error))
     }
 
     fn write_file(&self, produce: impl FnOnce(&mut Sink) -> Result<()>) -> Result<()> {
@@ -95,11 +124,7 @@ impl Output {
             // A device or a named pipe cannot be replaced, only written to.
             return Sink::fill(Stream::File(File::create(&self.path)?), produce);
         }
-        // Through a link, it is the file behind the link that is replaced.
-        let target = self
-            .path
-            .canonicalize()
-            .unwrap_or_else(|_| self.path.clone());
+        let target = self.target();
         let draft = Draft::in_folder(folder_of(&target))?;
         Sink::fill(Stream::File(draft.file.try_clone()?), produce)?;
         if let Some(old) = old {
@@ -107,6 +132,26 @@ impl Output {
         }
         draft.publish(&target)
     }
+}
+
+/// Adds what to do, where the system's error suggests it.
+fn with_advice(error: anyhow::Error) -> anyhow::Error {
+    use io::ErrorKind::*;
+    let cause = error.chain().find_map(|cause| cause.downcast_ref());
+    let advice = match cause.map(io::Error::kind) {
+        Some(PermissionDenied | ReadOnlyFilesystem) => "choose a folder that you may write to",
+        Some(StorageFull | QuotaExceeded | FileTooLarge) => "make room, or write to another disk",
+        Some(AlreadyExists | NotADirectory) => "a file has the folder's name, so choose another",
+        _ => return error,
+    };
+    anyhow!("{error:#}; {advice}")
+}
+
+/// Makes a folder for outputs, and those above it.
+pub fn make_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)
+        .map_err(|error| with_advice(error.into()))
+        .with_context(|| format!("cannot make the folder {}", folder.display()))
 }
 
 /// Writes a result to standard output. Unlike `print!`, it does not panic on a closed pipe.

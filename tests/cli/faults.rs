@@ -146,7 +146,7 @@ fn without_room_pictures_and_films_fail_cleanly_and_a_long_film_needs_none() {
         (
             "-f 8",
             "record flat.r16 --size 64x36 -o a.y4m",
-            "cannot write a.y4m",
+            "cannot write a.y4m: File too large (os error 27); make room",
         ),
         ("-f 8", "new .", "cannot write"),
         (
@@ -175,4 +175,71 @@ fn without_room_pictures_and_films_fail_cleanly_and_a_long_film_needs_none() {
     // 920 MB of frames.
     let film = "record flat.r16 --plain --style classic --size 640x360 --frames 0..1000 --format rgba -o /dev/null";
     assert_eq!(sandbox.limited("-v 600000", film), (Some(0), String::new()));
+}
+
+#[test]
+fn a_read_only_file_and_a_name_that_is_no_file_are_refused() {
+    let sandbox = Sandbox::with_land();
+    sandbox.write("old.png", "old");
+    let mut permissions = sandbox.path("old.png").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(sandbox.path("old.png"), permissions).unwrap();
+    sandbox.refuses(
+        1,
+        "render flat.r16 -o old.png",
+        "read-only; make it writable",
+    );
+    sandbox.refuses(1, "render flat.r16 -o new.png/", "name a file in it");
+    sandbox.refuses(1, "new old.png", "a file has the folder's name");
+    assert_eq!(sandbox.read("old.png"), b"old");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_folder_is_refused_before_any_work() {
+    use std::fs::{Permissions, create_dir, set_permissions};
+    use std::os::unix::{fs::MetadataExt, fs::PermissionsExt, process::CommandExt};
+    use std::process::Command;
+
+    const NOBODY: u32 = 65_534;
+    let sandbox = Sandbox::new();
+    create_dir(sandbox.path("locked")).unwrap();
+    set_permissions(sandbox.path("locked"), Permissions::from_mode(0o555)).unwrap();
+    set_permissions(sandbox.path(""), Permissions::from_mode(0o777)).unwrap();
+    // Root may write anywhere, so it runs the command as another user, who needs a copy within reach.
+    let is_root = sandbox.path("").metadata().unwrap().uid() == 0;
+    let program = sandbox.path("skyridge");
+    let mut copy = Command::new("install");
+    copy.arg(env!("CARGO_BIN_EXE_skyridge")).arg(&program);
+    assert!(copy.status().unwrap().success());
+
+    // The world is missing, which would be the error if loading came first.
+    for arguments in [
+        "render lost.png -o locked/a.png",
+        "render lost.png -o a.png --depth locked/a.tif",
+        "record lost.png -o locked/a.gif",
+        "record lost.png -o a.gif --save-path locked/a.csv",
+        "record --size 8x8 -o locked/frames/",
+        "convert heightmap lost.png -o locked/a.png",
+        "generate -o locked/a.png",
+        "new locked",
+        "new locked/world",
+    ] {
+        let mut command = Command::new(&program);
+        command
+            .current_dir(sandbox.path(""))
+            .args(arguments.split(' '));
+        if is_root {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        let output = command.output().unwrap();
+        let err = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.code() == Some(1)
+                && err.contains(" locked/")
+                && err.ends_with("; choose a folder that you may write to\n"),
+            "{arguments}: {err}"
+        );
+    }
+    assert_eq!(sandbox.files(), ["locked", "skyridge"]);
 }

@@ -4,18 +4,17 @@ mod palette;
 mod y4m;
 
 use std::{
-    fs,
     io::Write,
     ops::Range,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
 use skyridge::{glam::UVec2, instruments::Page, renderer::Camera};
 
 use super::{
-    output::{Output, Sink},
+    output::{Output, Sink, make_folder},
     path::Flight,
     picture_file::{PictureFormat, buffer},
     progress, tell,
@@ -134,8 +133,7 @@ impl Film {
 
     /// Writes each frame to a PNG that is named by its number.
     pub fn write_to_folder(&mut self, folder: &Path, inputs: &[PathBuf]) -> Result<()> {
-        fs::create_dir_all(folder)
-            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        make_folder(folder)?;
         let size = self.size;
         self.for_each_frame(|frame, pixels| {
             Output::new(&folder.join(format!("{frame:06}.png")), inputs)?
