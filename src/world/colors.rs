@@ -1,10 +1,17 @@
 //! Fitting a colour map to the terrain.
 
-use std::{fs, path::Path};
+use std::{
+    fs::File,
+    io::{self, Cursor, Read},
+    path::Path,
+};
 
 use glam::{DVec2, Vec2, Vec4};
+use image::ImageReader;
 use rayon::prelude::*;
-use skyridge_terrain::{ColorTiff, Georeference, Heightmap, MAX_CELLS, MAX_SIDE, Reading};
+use skyridge_terrain::{
+    ColorTiff, Georeference, Heightmap, MAX_CELLS, MAX_SIDE, Reading, check_size,
+};
 use skyridge_textures::Picture;
 
 use super::{Description, Error, Remark, World};
@@ -27,7 +34,7 @@ pub(super) fn drape(
     let mut warnings = Vec::new();
     let mut placed = false;
     let picture = match ColorTiff::read(path)? {
-        None => Picture::decode(&fs::read(path).map_err(|error| fault(error.to_string()))?),
+        None => Picture::decode(&read_picture(path).map_err(|error| fault(error.to_string()))?),
         Some(mut tiff) => {
             if tiff
                 .pixels
@@ -75,6 +82,23 @@ pub(super) fn drape(
     world.remarks.extend(warnings.into_iter().map(about_file));
     world.color_map = Some(picture);
     Ok(())
+}
+
+/// No more of a file than the picture in its header can fill, so that a huge or endless one is refused quickly.
+fn read_picture(path: &Path) -> io::Result<Vec<u8>> {
+    const HEAD: u64 = 16 << 20;
+    const MOST_BYTES_PER_PIXEL: u64 = 10;
+    let (mut file, mut bytes) = (File::open(path)?.take(HEAD), Vec::new());
+    file.read_to_end(&mut bytes)?;
+    if file.limit() == 0 {
+        let mut header = ImageReader::new(Cursor::new(&bytes)).with_guessed_format()?;
+        header.no_limits();
+        let (width, height) = header.into_dimensions().unwrap_or_default();
+        let pixels = check_size(width.into(), height.into()).unwrap_or(0);
+        file.set_limit(pixels as u64 * MOST_BYTES_PER_PIXEL);
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 fn other_system(

@@ -243,3 +243,35 @@ fn a_read_only_folder_is_refused_before_any_work() {
     }
     assert_eq!(sandbox.files(), ["locked", "skyridge"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_huge_file_is_judged_by_its_header() {
+    let sandbox = Sandbox::with_land();
+    let huge = |name: &str, start: &[u8]| {
+        sandbox.write(name, start);
+        let file = std::fs::File::options()
+            .write(true)
+            .open(sandbox.path(name));
+        file.unwrap().set_len(8 << 30).unwrap();
+    };
+    sandbox.run("render flat.r16 --plain --size 8x8 -o small.jpg");
+    let mut jpeg = sandbox.read("small.jpg");
+    let frame = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]);
+    jpeg[frame.unwrap() + 5..][..4].fill(0xf0);
+    huge("wide.jpg", &jpeg);
+    huge("video.png", b"");
+    for (arguments, words) in [
+        ("info wide.jpg", "32,768"),
+        ("info flat.r16 --colormap wide.jpg", "32,768"),
+        ("info flat.r16 --colormap video.png", "not a GIF, PNG"),
+    ] {
+        let (code, err) = sandbox.limited("-v 600000", arguments);
+        assert!(code == Some(1) && err.contains(words), "{arguments}: {err}");
+    }
+
+    // A sound picture of 19 MB is read to its end.
+    let picture = image::RgbImage::new(2500, 2500);
+    picture.save(sandbox.path("large.bmp")).unwrap();
+    sandbox.run("info flat.r16 --colormap large.bmp");
+}

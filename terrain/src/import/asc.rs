@@ -1,8 +1,8 @@
 //! Esri's ASCII grid: a few `key value` lines, then the heights, north row first.
 
 use std::{
-    fs::{self, File},
-    io::{BufRead, BufReader},
+    fs::File,
+    io::{BufRead, BufReader, Read},
     path::Path,
 };
 
@@ -155,10 +155,12 @@ pub(super) fn read(
 
 /// The units that a `.prj` file beside the grid names, in well-known text.
 fn units_beside(path: &Path) -> Option<Units> {
-    let text = ["prj", "PRJ"]
+    let file = ["prj", "PRJ"]
         .iter()
-        .find_map(|extension| fs::read_to_string(path.with_extension(extension)).ok())?;
-    let text = text.to_uppercase();
+        .find_map(|extension| File::open(path.with_extension(extension)).ok())?;
+    let text = std::io::read_to_string(file.take(1 << 20))
+        .ok()?
+        .to_uppercase();
     if names_web_mercator(&text) {
         Some(Units::WebMercator)
     } else if text.contains("PROJCS[") || text.contains("PROJCRS[") {

@@ -191,7 +191,15 @@ pub(super) fn read_other(
     };
     let mut jpeg = Vec::new();
     let mut decoder: Box<dyn ImageDecoder> = if format == ImageFormat::Jpeg {
-        file.read_to_end(&mut jpeg)?;
+        // The decoder wants the whole file, of which no more is read than its header can account for.
+        const HEAD: u64 = 16 << 20;
+        const MOST_BYTES_PER_PIXEL: u64 = 10;
+        (&mut file).take(HEAD).read_to_end(&mut jpeg)?;
+        let header = ImageReader::with_format(Cursor::new(&jpeg), format);
+        let (width, height) = header.into_dimensions().map_err(damaged)?;
+        let cells = check_size(width.into(), height.into())? as u64;
+        file.take(cells * MOST_BYTES_PER_PIXEL)
+            .read_to_end(&mut jpeg)?;
         Box::new(
             ImageReader::with_format(Cursor::new(&jpeg), format)
                 .into_decoder()
