@@ -14,7 +14,7 @@ use crate::{
     Tour,
     instruments::{Instruments, Page, Readings, draw_tile_map},
     tour::{facing_the_land, far_for, viewpoint},
-    world::{self, Description, Error, Remark, StartingView, World},
+    world::{self, Description, Error, Given, Remark, StartingView, World},
 };
 
 /// A world that is ready to be drawn: its scene, a view to start from, a tour and instruments.
@@ -60,7 +60,7 @@ impl Stage {
             .map_err(|error| match &error {
                 Error::Art { path, .. } => {
                     let path = path.clone();
-                    description.located(error, Some(&path))
+                    description.located(error, Given::File(path))
                 }
                 _ => error,
             })?;
@@ -98,7 +98,9 @@ impl Stage {
             georeference: world.georeference,
             remarks,
         };
-        stage.camera = stage.starting_camera()?;
+        stage.camera = stage.starting_camera().map_err(|error| {
+            description.located(error, Given::AtLatLon(description.view.at_lat_lon))
+        })?;
         Ok(stage)
     }
 

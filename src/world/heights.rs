@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::Vec2;
 use skyridge_terrain::{Heightmap, Reading, alpine, import};
 
-use super::{Description, Error, Remark, TerrainSource, World, memory};
+use super::{Description, Error, Given, Remark, TerrainSource, World, memory};
 
 /// Sizes and heights stay well inside what single precision can square and divide.
 const LARGEST: f32 = 1e9;
@@ -14,21 +14,26 @@ const SMALLEST: f32 = 1e-6;
 /// A median slope above this many degrees is a sign of the wrong cell size.
 const STEEPEST_LIKELY: f32 = 60.0;
 
+pub(super) fn is_usable(size: f32) -> bool {
+    (SMALLEST..=LARGEST).contains(&size)
+}
+
 pub(super) fn check_settings(description: &Description) -> Result<(), Error> {
-    let usable = |value: f32| (SMALLEST..=LARGEST).contains(&value);
     let fault = match *description {
         Description {
             cell_size: Some(size),
             ..
-        } if !(usable(size.x) && usable(size.y)) => "the cell size must be from 0.000001 to 1e9",
+        } if !(is_usable(size.x) && is_usable(size.y)) => {
+            "the cell size must be from 0.000001 to 1e9"
+        }
         Description {
             exaggeration: Some(factor),
             ..
-        } if !usable(factor) => "the exaggeration must be from 0.000001 to 1e9",
+        } if !is_usable(factor) => "the exaggeration must be from 0.000001 to 1e9",
         Description {
             height_range: Some(ref range),
             ..
-        } if !(usable(range.end() - range.start()) && range.start().abs() <= LARGEST) => {
+        } if !(is_usable(range.end() - range.start()) && range.start().abs() <= LARGEST) => {
             "the height range must run from a lower altitude to a higher one, within 1e9"
         }
         _ => return Ok(()),
@@ -44,15 +49,19 @@ pub(super) fn load(description: &Description) -> Result<World, Error> {
             generated(generator.generate()?, Reading::Picture { bits: 16 })
         }
         TerrainSource::File(path) => {
-            let file = import(path, &description.import)?;
+            let file = import(path, &description.import)
+                .map_err(|error| description.located(error.into(), Given::File(path.clone())))?;
             let name = path.display();
             if description.import.encoding.is_some()
                 && description.cell_size.is_none()
                 && file.georeference.is_none()
             {
-                return Err(Error::Setting(format!(
+                let error = Error::Setting(format!(
                     "{name}: --encoding needs --cell-size, the metres across a pixel; for a 256-pixel web tile that is 156543 * cos(latitude) / 2^zoom"
-                )));
+                ));
+                return Err(
+                    description.located(error, Given::Encoding(description.import.encoding))
+                );
             }
             let notes = file
                 .notes
@@ -99,9 +108,11 @@ pub(super) fn load(description: &Description) -> Result<World, Error> {
     );
     if !(scale.is_normal() && offset.abs().max(scale * 65_535.0) <= 1e3 * LARGEST) {
         let (low, high) = world.range.into_inner();
-        return Err(Error::Setting(format!(
+        let error = Error::Setting(format!(
             "heights from {low:e} to {high:e} cannot be drawn; change --height-range or --exaggerate"
-        )));
+        ));
+        let given = Given::Heights(description.height_range.clone(), description.exaggeration);
+        return Err(description.located(error, given));
     }
     let cell_size = description.cell_size.unwrap_or(map.cell_size());
     let edges = description.edges.unwrap_or(map.edges());

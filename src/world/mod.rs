@@ -15,7 +15,8 @@ use std::{
 use glam::{DVec2, Vec2, Vec3};
 use skyridge_renderer::Sun;
 use skyridge_terrain::{
-    Edges, Generator, Georeference, Heightmap, ImportError, ImportOptions, Reading, SizeError,
+    Edges, Encoding, Generator, Georeference, Heightmap, ImportError, ImportOptions, Reading,
+    SizeError,
 };
 use skyridge_textures::Picture;
 
@@ -91,8 +92,18 @@ pub struct Description {
     pub view: StartingView,
     pub(crate) scenery: Scenery,
     file: Option<PathBuf>,
-    /// The files that the world file names, each with its line.
-    named_on_line: Vec<(PathBuf, usize)>,
+    /// What the world file gives that can prove wrong only on loading, each with its line.
+    given_on_line: Vec<(Given, usize)>,
+}
+
+/// A setting with its value, so that one that has been overridden is not laid at the world file's door.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Given {
+    File(PathBuf),
+    Encoding(Option<Encoding>),
+    /// The height range and the exaggeration.
+    Heights(Option<RangeInclusive<f32>>, Option<f32>),
+    AtLatLon(Option<[f64; 3]>),
 }
 
 impl Default for Description {
@@ -231,7 +242,7 @@ impl Description {
             view: StartingView::default(),
             scenery: Scenery::default(),
             file: None,
-            named_on_line: Vec::new(),
+            given_on_line: Vec::new(),
         }
     }
 
@@ -262,25 +273,19 @@ impl Description {
     /// Reads or generates the terrain, and fits the colour map to it.
     pub fn load(&self) -> Result<World, Error> {
         heights::check_settings(self)?;
-        let mut world =
-            heights::load(self).map_err(|error| self.located(error, self.terrain_file()))?;
+        let mut world = heights::load(self)?;
         if let Some(path) = &self.color_map {
             colors::drape(path, self, &mut world)
-                .map_err(|error| self.located(error, Some(path)))?;
+                .map_err(|error| self.located(error, Given::File(path.clone())))?;
         }
         heights::check_slopes(self, &mut world);
         Ok(world)
     }
 
-    /// Adds the line of the world file that names the file at fault, if one does.
-    pub(crate) fn located(&self, error: Error, at_fault: Option<&Path>) -> Error {
-        let mut named = self.named_on_line.iter();
-        match self
-            .file
-            .as_ref()
-            .filter(|_| !matches!(error, Error::Setting(_)))
-            .zip(named.find(|named| Some(named.0.as_path()) == at_fault))
-        {
+    /// Adds the line of the world file that gives the setting at fault, if one does.
+    pub(crate) fn located(&self, error: Error, at_fault: Given) -> Error {
+        let given = self.given_on_line.iter().find(|given| given.0 == at_fault);
+        match self.file.as_ref().zip(given) {
             Some((path, &(_, line))) => Error::WorldFile {
                 path: path.clone(),
                 line: Some(line),

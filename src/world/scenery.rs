@@ -200,14 +200,19 @@ impl SpriteRule {
     }
 
     fn load(&self) -> Result<Sprite<'static>, Error> {
-        let sprite = self.art.decode(|bytes| {
-            let whole = Sprite::decode(bytes)?;
-            let Some((size, milliseconds)) = self.frames else {
-                return Ok(whole);
-            };
-            let sheet = Picture::from_rgba(whole.width(), whole.height(), whole.frame(0).into())?;
-            Sprite::from_sheet(&sheet, size, milliseconds)
-        })?;
+        let mut sprite = self.art.decode(Sprite::decode)?;
+        let whole = [sprite.width(), sprite.height()];
+        if let Some((size, milliseconds)) = self.frames {
+            if sprite.frame_count() > 1 {
+                return Err(self.art.fault(format_args!(
+                    "the GIF is already an animation of {} frames; leave out `frame_size`",
+                    sprite.frame_count()
+                )));
+            }
+            sprite = Picture::from_rgba(whole[0], whole[1], sprite.frame(0).into())
+                .and_then(|sheet| Sprite::from_sheet(&sheet, size, milliseconds))
+                .map_err(|error| self.art.fault(format_args!("{error} with `frame_size`")))?;
+        }
         Ok(self
             .color_key
             .into_iter()
@@ -222,13 +227,24 @@ impl HudMap {
     ) -> Result<(TileMap<'static>, Tileset<'static>), Error> {
         if let Some((sheet, size)) = &self.tiles {
             let tileset = sheet.decode(|bytes| Tileset::decode(bytes, *size))?;
-            return Ok((self.map.decode(TileMap::decode)?, tileset));
+            let (map, count) = (self.map.decode(TileMap::decode)?, tileset.tile_count());
+            let last = map.layers().flatten().filter_map(|cell| cell.tile()).max();
+            if let Some(last) = last.filter(|&last| last >= count) {
+                return Err(self.map.fault(format_args!(
+                    "the map uses tile {last}, but the sheet has {count} tiles; check `tiles` and `tile_size`"
+                )));
+            }
+            return Ok((map, tileset));
         }
         let (path, mut notes) = (self.map.path(), Vec::new());
         let loaded = TiledMap::open(path, &mut notes)
             .and_then(|tiled| Ok((tiled.map().clone(), tiled.tileset(&mut notes)?)));
         let about_file = |note| Remark::Note(format!("{}: {note}", path.display()));
         remarks.extend(notes.into_iter().map(about_file));
-        loaded.map_err(|error| self.map.fault(error))
+        loaded.map_err(|error| {
+            let (message, name) = (error.to_string(), format!("{}: ", path.display()));
+            self.map
+                .fault(message.strip_prefix(&name).unwrap_or(&message))
+        })
     }
 }

@@ -139,9 +139,59 @@ fn a_world_shows_its_own_textures_sprites_and_hud_map() {
 fn a_mistake_names_its_line_and_an_unknown_key_the_nearest() {
     let sandbox = Sandbox::with_land();
     sandbox.write("empty.gif", "");
+    sandbox.write("empty.tmx", "");
+    sandbox.write("bird.gif", include_bytes!("../../assets/world/bird.gif"));
+    sandbox.write("hud.map", [1, 1, 1, 1, 2, 0xFF, 0, 0xFF]);
+    paint(&sandbox, "tile.png", [1, 134, 160, 255]);
     let after = |rest: &str| format!("{HILLS}{rest}");
+    let sprite = |file: &str, rest: &str| {
+        after(&format!(
+            "[[sprites]]\nfile = \"{file}\"\nheight = 1\nat = [1, 1]\n{rest}"
+        ))
+    };
     for (text, words) in [
         (String::new(), "line 1: `version` is missing"),
+        ("version\u{a0}= 1".into(), "non-breaking space"),
+        (
+            after("height_range = [0, 1e-9]"),
+            "line 5: `height_range` must span",
+        ),
+        (
+            after("height_range = [0, 1e9]\nexaggerate = 1e9"),
+            "line 6: heights from",
+        ),
+        (
+            after("[view]\nat_latlon = [1, 2, 3]"),
+            "line 6: latitude and longitude need",
+        ),
+        (
+            "version = 1\n[terrain]\nfile = \"tile.png\"\nencoding = \"terrain-rgb\"".into(),
+            "line 4: tile.png: --encoding needs",
+        ),
+        (
+            "version = 1\n[terrain]\ngenerator = \"fbm\"\nsize = 30000".into(),
+            "line 4: `size` must be a whole number from 1 to 23170",
+        ),
+        (
+            sprite("tile.png", "seed = 1"),
+            "line 9: `seed` goes only with",
+        ),
+        (
+            sprite("tile.png", "frame_size = [7, 7]"),
+            "size of a frame with `frame_size`",
+        ),
+        (
+            sprite("bird.gif", "frame_size = [1, 1]"),
+            "line 6: bird.gif: the GIF is already",
+        ),
+        (
+            after("[hud]\nmap = \"hud.map\"\ntiles = \"tile.png\""),
+            "line 6: hud.map: the map uses tile 1",
+        ),
+        (
+            after("[hud]\nmap = \"empty.tmx\""),
+            "line 6: empty.tmx: the Tiled map",
+        ),
         (
             "version = 2\nfuture = 1".into(),
             "line 1: `version` is past 1",
@@ -221,6 +271,21 @@ fn a_mistake_names_its_line_and_an_unknown_key_the_nearest() {
             "expected {words:?} in {}",
             printed.err
         );
+    }
+}
+
+#[test]
+fn a_flag_s_mistake_is_not_laid_to_the_world_file() {
+    let sandbox = Sandbox::with_land();
+    sandbox.write(
+        "a.toml",
+        format!("{HILLS}exaggerate = 1e9\n[view]\nat_latlon = [1, 2, 3]"),
+    );
+    for (flags, words) in [
+        ("--at-latlon 4,5,6", "error: latitude"),
+        ("--height-range 0,1e9", "error: heights"),
+    ] {
+        sandbox.refuses(2, &format!("render a.toml {flags} -o a.png"), words);
     }
 }
 

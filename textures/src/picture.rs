@@ -140,7 +140,7 @@ impl Picture {
     ) -> Result<impl Iterator<Item = &'p [T]> + use<'p, T>, Error> {
         if !self.width.is_multiple_of(width) || !self.height.is_multiple_of(height) {
             refuse!(
-                "the sheet is {}x{}, which is not a whole number of {width}x{height} {what}s; give their size with --{what} WxH",
+                "the sheet is {}x{}, which is not a whole number of {width}x{height} {what}s; give the true size of a {what}",
                 self.width,
                 self.height
             );

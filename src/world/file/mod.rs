@@ -11,11 +11,11 @@ use std::{
 
 use glam::{Vec2, Vec3};
 use skyridge_renderer::Sun;
-use skyridge_terrain::{Algorithm, Edges, Encoding, Generator, MAX_SIDE, Voids};
+use skyridge_terrain::{Algorithm, Edges, Encoding, Generator, MAX_CELLS, MAX_SIDE, Voids};
 use toml::de::DeTable;
 
 use super::{
-    BUILT_IN_FILES, BUILT_IN_SEED, Description, Error, StartingView, TerrainSource,
+    BUILT_IN_FILES, BUILT_IN_SEED, Description, Error, Given, StartingView, TerrainSource, heights,
     scenery::{Art, HudMap, MaterialLines, Scenery},
 };
 use table::{ANY, Entry, Mistake, POSITIVE, Result, Schema, Table};
@@ -91,7 +91,7 @@ pub(super) fn read(path: &Path) -> std::result::Result<Description, Error> {
         .map_err(|mistake| fault(Some(line_at(mistake.offset)), mistake.cause))?;
     description.file = Some(path.to_owned());
     description
-        .named_on_line
+        .given_on_line
         .iter_mut()
         .for_each(|(_, place)| *place = line_at(*place));
     Ok(description)
@@ -104,7 +104,7 @@ struct Folder<'a>(Option<&'a Path>);
 /// The files that have been named so far, each with the offset of its name.
 struct Files<'a> {
     folder: Folder<'a>,
-    named: Vec<(PathBuf, usize)>,
+    named: Vec<(Given, usize)>,
 }
 
 impl Files<'_> {
@@ -116,7 +116,7 @@ impl Files<'_> {
             );
         }
         let path = self.folder.0.unwrap_or(Path::new("")).join(name);
-        self.named.push((path.clone(), entry.offset()));
+        self.named.push((Given::File(path.clone()), entry.offset()));
         Ok(path)
     }
 
@@ -177,7 +177,25 @@ fn parse(text: &str, folder: Folder) -> Result<Description> {
             "`version` is missing; begin the file with `version = {VERSION}`"
         )));
     }
-    description.named_on_line = std::mem::take(&mut files.named);
+    let land = table("terrain")?;
+    let settings = [
+        (
+            Given::Encoding(description.import.encoding),
+            land.get("encoding"),
+        ),
+        (
+            Given::Heights(description.height_range.clone(), description.exaggeration),
+            land.get("exaggerate").or(land.get("height_range")),
+        ),
+        (
+            Given::AtLatLon(description.view.at_lat_lon),
+            table("view")?.get("at_latlon"),
+        ),
+    ];
+    let settings = settings
+        .into_iter()
+        .filter_map(|(given, entry)| Some((given, entry?.offset())));
+    description.given_on_line = files.named.drain(..).chain(settings).collect();
     Ok(description)
 }
 
@@ -191,6 +209,8 @@ fn syntax_mistake(text: &str, error: &toml::de::Error) -> Mistake {
     let line = line.split(" #").next().unwrap_or_default();
     let advice = if line.contains(['“', '”', '‘', '’']) {
         "; write straight quotes"
+    } else if line.contains('\u{a0}') {
+        "; this line has a non-breaking space, so type its spaces again"
     } else if line.contains('\\') {
         "; write paths with /"
     } else if line.contains(',') && !line.contains(['[', '{', '"']) {
@@ -243,7 +263,13 @@ fn terrain(table: Table, files: &mut Files) -> Result<Description> {
             None => side(entry).map(Vec2::splat),
         }
     })?;
-    description.height_range = table.read("height_range", Entry::rising)?;
+    description.height_range = table.read("height_range", |entry| {
+        let range = entry.rising()?;
+        if !heights::is_usable(range.end() - range.start()) {
+            return Err(entry.mistake("must span from 0.000001 to 1e9"));
+        }
+        Ok(range)
+    })?;
     description.exaggeration = table.number("exaggerate", POSITIVE)?;
     let edges = [("wrap", Edges::Wrap), ("clip", Edges::Clip)];
     description.edges = table.read("edges", |entry| entry.choice(&edges))?;
@@ -267,7 +293,9 @@ fn generator(table: Table) -> Result<TerrainSource> {
         return Ok(TerrainSource::Alpine { seed });
     };
     let mut generator = Generator::new(algorithm, seed);
-    generator.size = table.whole("size", 1..=MAX_SIDE)?.unwrap_or(generator.size);
+    generator.size = table
+        .whole("size", 1..=MAX_CELLS.isqrt() as u32)?
+        .unwrap_or(generator.size);
     generator.roughness = table
         .number("roughness", 0.0..=1.0)?
         .unwrap_or(generator.roughness);

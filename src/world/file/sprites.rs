@@ -59,6 +59,7 @@ fn placing(table: Table) -> Result<Placing> {
     let along_tour = table.whole("along_tour", 0..=1000)?;
     let placing = match (table.get("at"), scatter, along_tour) {
         (Some(at), None, None) => {
+            table.refuse(&["seed"], "goes only with `scatter` or `along_tour`")?;
             let shape = "[x, y] on the ground, or [x, y, altitude]";
             match at.items().map(|items| items.len()) {
                 Some(2) => Placing::Standing(at.numbers::<2>(shape)?.into()),

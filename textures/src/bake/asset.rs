@@ -62,7 +62,7 @@ impl Asset {
             Kind::Tiles => baked.read(input, |bytes, notes| {
                 let sheet = picture(bytes, notes)?;
                 Ok(Self::Tiles {
-                    tileset: Tileset::from_sheet(&sheet, tile, notes)?,
+                    tileset: Tileset::from_sheet(&sheet, tile, notes).map_err(by_flag("tile"))?,
                     columns: sheet.width() / tile[0],
                 })
             }),
@@ -111,6 +111,7 @@ impl Asset {
                 let tileset = match (&recipe.tiles, tiled) {
                     (Some(path), _) => Some(baked.read(path, |bytes, notes| {
                         Tileset::from_sheet(&picture(bytes, notes)?, tile, notes)
+                            .map_err(by_flag("tile"))
                     })?),
                     (None, Some(tiled)) if needs_tiles => Some(tiled.tileset(&mut baked.notes)?),
                     _ => None,
@@ -128,6 +129,11 @@ impl Asset {
             }
         }
     }
+}
+
+/// Ends the advice on a sheet that does not divide into its cells.
+fn by_flag(flag: &str) -> impl Fn(Error) -> Error {
+    move |error| Error::new(format_args!("{error} with --{flag} WxH"))
 }
 
 fn note_an_unused_key(pixels: &[[u8; 4]], key: [u8; 3], notes: &mut Vec<String>) {
@@ -187,7 +193,7 @@ fn sprite(
             );
         }
         let sheet = Picture::from_rgba(sprite.width, sprite.height, sprite.pixels.into_owned())?;
-        sprite = Sprite::from_sheet(&sheet, frame, DEFAULT_FRAME_MS)?;
+        sprite = Sprite::from_sheet(&sheet, frame, DEFAULT_FRAME_MS).map_err(by_flag("frame"))?;
     }
     if let Some(frame_ms) = recipe.frame_ms {
         sprite.durations_ms.to_mut().fill(frame_ms);

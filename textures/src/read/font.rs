@@ -177,7 +177,8 @@ impl FontSheet {
                 .sum()
         };
         let words: Vec<u16> = sheet
-            .cell_pixels(&ink, [width, height], "glyph")?
+            .cell_pixels(&ink, [width, height], "glyph")
+            .map_err(|error| Error::new(format_args!("{error} with --glyph WxH")))?
             .map(word)
             .collect();
         let (columns, rows) = (sheet.width() / width, sheet.height() / height);
