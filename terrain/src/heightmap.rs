@@ -6,6 +6,9 @@ use glam::{UVec2, Vec2};
 
 use crate::grid::{Edges, MAX_CELLS, MAX_SIDE};
 
+/// Edited altitudes stay within this, so that the spare samples above and below them are finite too.
+const FARTHEST_EDIT: f32 = 1e30;
+
 /// The samples do not make a grid of an allowed size.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -251,7 +254,7 @@ impl Heightmap {
                 let old = self.altitude_of(self.samples[index]);
                 let new = reshape(centre, old);
                 if new.is_finite() && new != old {
-                    changes.push((index, new));
+                    changes.push((index, new.clamp(-FARTHEST_EDIT, FARTHEST_EDIT)));
                 }
             }
         }

@@ -100,6 +100,7 @@ fn any_number_given_to_a_scene_leaves_a_picture() {
         stage.scene.paint(Vec2::ONE, corner, |_, _| [0; 3]);
         stage.scene.edit(corner, corner, |_, old| old + 1.0);
         stage.scene.edit(Vec2::ZERO, Vec2::splat(4.0), |_, _| bad);
+        assert!(stage.scene.heightmap().altitude_of(u16::MAX).is_finite());
         assert_draws(&stage);
     }
 }

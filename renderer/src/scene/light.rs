@@ -162,7 +162,7 @@ impl<'a> Sunrays<'a> {
         let range = self.ground.map.sample_range();
         let steps =
             f32::from(peak.min(*range.end()).saturating_sub(*range.start())) / self.drops[1] + 2.0;
-        (steps < self.ground.survey_grid().size[self.axis] as f32).then_some(steps as i64 + 1)
+        (steps < self.ground.survey_grid().size[self.axis] as f32).then(|| steps as i64 + 1)
     }
 
     /// The cells whose sunlight may depend on a region.
