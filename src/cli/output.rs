@@ -112,6 +112,7 @@ impl Output {
     pub fn write(&self, produce: impl FnOnce(&mut Sink) -> Result<()>) -> Result<()> {
         if self.is_stdout() {
             return Sink::fill(Stream::Stdout(unbuffered_stdout()?), produce)
+                .map_err(with_advice)
                 .context("cannot write to standard output");
         }
         self.write_file(produce)
@@ -191,14 +192,14 @@ impl Sink {
             1 << 16,
             Watched {
                 stream,
-                closed: false,
+                failure: None,
             },
         ));
         let outcome = produce(&mut sink).and_then(|()| Ok(sink.flush()?));
-        if sink.0.get_ref().closed {
-            Err(ClosedPipe.into())
-        } else {
-            outcome
+        match sink.0.get_mut().failure.take() {
+            Some(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
+            Some(error) => Err(error.into()),
+            None => outcome,
         }
     }
 }
@@ -228,10 +229,10 @@ enum Stream {
     Stdout(File),
 }
 
-/// Notices a closed pipe, however an encoder wraps the error.
+/// Keeps the system's own error, such as a closed pipe or a full disk, however an encoder wraps it.
 struct Watched {
     stream: Stream,
-    closed: bool,
+    failure: Option<io::Error>,
 }
 
 impl Watched {
@@ -240,7 +241,13 @@ impl Watched {
             Stream::File(file) => act(file),
             Stream::Stdout(stdout) => act(stdout),
         };
-        outcome.inspect_err(|error| self.closed |= error.kind() == io::ErrorKind::BrokenPipe)
+        outcome.map_err(|error| {
+            let kind = error.kind();
+            if kind != io::ErrorKind::Interrupted {
+                self.failure.get_or_insert(error);
+            }
+            kind.into()
+        })
     }
 }
 

@@ -148,6 +148,16 @@ fn without_room_pictures_and_films_fail_cleanly_and_a_long_film_needs_none() {
             "record flat.r16 --size 64x36 -o a.y4m",
             "cannot write a.y4m: File too large (os error 27); make room",
         ),
+        (
+            "-f 8",
+            "record flat.r16 --size 64x36 --format gif -o a.film",
+            "cannot write a.film: File too large (os error 27); make room",
+        ),
+        (
+            "-f 8",
+            "generate --size 256 -o a.png",
+            "cannot write a.png: File too large (os error 27); make room",
+        ),
         ("-f 8", "new .", "cannot write"),
         (
             "-v 600000",
