@@ -19,6 +19,8 @@ use super::{
 };
 
 const MOST_FRAMES: u32 = 1_000_000;
+/// Keeps a saved path, with its row a second, small enough to be read again.
+const LONGEST_SAVED_PATH: f64 = 100_000.0;
 const TOUR_SECONDS: f64 = 10.0;
 
 #[derive(Args, Default)]
@@ -140,6 +142,15 @@ impl Record {
             );
         }
         let frames = self.frame_range(path.as_ref(), fps)?;
+        let end = self
+            .duration
+            .unwrap_or(TOUR_SECONDS)
+            .max(f64::from(frames.end - 1) / fps);
+        if saved_path.is_some() && end > LONGEST_SAVED_PATH {
+            bail!(WrongCall(format!(
+                "--save-path writes at most {LONGEST_SAVED_PATH} seconds; shorten the film"
+            )));
+        }
         let size = view.size.unwrap_or(if is_gif {
             UVec2::new(640, 360)
         } else {
@@ -173,11 +184,7 @@ impl Record {
             None => {}
         }
         saved_path.map_or(Ok(()), |output| {
-            let end = self
-                .duration
-                .unwrap_or(TOUR_SECONDS)
-                .max(f64::from(film.frames.end - 1) / fps);
-            let seconds = (0..=MOST_FRAMES)
+            let seconds = (0_u32..)
                 .map(f64::from)
                 .take_while(|&time| time < end - 1e-6);
             let rows = seconds.chain([end]).map(|time| (time, film.camera(time)));

@@ -66,6 +66,10 @@ fn a_wrong_call_for_a_picture_or_a_film_exits_with_2() {
         ("record -o a.gif --frames 5..5", "above FIRST"),
         ("record -o a.gif --frames 50..60 --duration 1", "0..25"),
         ("record -o a.gif --duration 1e30", "limit"),
+        (
+            "record --duration 1e9 --frames 0..2 --save-path a.csv",
+            "100000 seconds",
+        ),
         ("record -o a.gif --save-path ./a.gif", "same output"),
         (
             "record --path flat.r16 --format rgba -o flat.r16",
