@@ -21,7 +21,8 @@ use super::{
   skyridge info N42E001.hgt
   skyridge info height.png --height-range 454,4810 --cell-size 92.7 --json")]
 pub struct Info {
-    /// A heightmap or an elevation file [default: the built-in world]
+    /// A heightmap, an elevation file or a .toml world file [default: the built-in world]
+    #[arg(value_name = "WORLD")]
     file: Option<PathBuf>,
     /// Print JSON, for scripts
     #[arg(long)]

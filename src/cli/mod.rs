@@ -63,7 +63,13 @@ enum Command {
     /// Describe terrain: its size, heights, cells and voids
     Info(info::Info),
     /// Convert terrain or art to another format
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:
+  skyridge convert heightmap N42E001.hgt -o andorra.png
+  skyridge convert texture rock.gif -o rock.rs
+  skyridge convert font font.bmp --layout font.txt --glyph 16x16 -o font.h"
+    )]
     Convert(Convert),
     /// Put a world into a handheld's firmware
     Pack(pack::Pack),

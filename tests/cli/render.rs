@@ -206,6 +206,7 @@ fn help_has_examples_and_completions_know_the_flags() {
         "generate",
         "info",
         "pack",
+        "convert",
         "convert heightmap",
     ] {
         let help = sandbox.run(&format!("{command} --help")).out;
