@@ -1,6 +1,5 @@
 //! `skyridge convert`, for art.
 
-use std::panic;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -255,13 +254,7 @@ impl Files {
         let recipe = recipe
             .given(self.name, Recipe::with_name)
             .given(self.crate_path, Recipe::with_crate_path);
-        if kind == Kind::Map {
-            // The Tiled reader panics on some damaged maps. That comes back as an error, so it is not printed too.
-            panic::set_hook(Box::new(|_| {}));
-        }
-        let baked = recipe.bake(&self.output);
-        drop(panic::take_hook());
-        let baked = baked?;
+        let baked = recipe.bake(&self.output)?;
         let output = Output::new(&self.output, &baked.inputs)?;
         for note in &baked.notes {
             tell("note", format_args!("{}: {note}", self.input.display()));

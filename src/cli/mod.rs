@@ -24,6 +24,8 @@ mod world_flags;
 use std::{
     fmt::Display,
     io::{self, Write},
+    panic,
+    path::Path,
     process::ExitCode,
 };
 
@@ -120,6 +122,7 @@ pub struct WrongCall(pub String);
 
 /// Runs the command that the arguments name.
 pub fn main() -> ExitCode {
+    quieten_the_tiled_crate();
     match Cli::parse().command.map_or_else(fly::bare, Command::run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<output::ClosedPipe>() => ExitCode::SUCCESS,
@@ -136,6 +139,19 @@ pub fn main() -> ExitCode {
             })
         }
     }
+}
+
+/// It panics on some damaged maps. That comes back as an error, so it is not printed too.
+fn quieten_the_tiled_crate() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let source = Path::new(panic.location().map_or("", |place| place.file()));
+        // Its folder is `tiled-VERSION`, or `tiled` where it is vendored.
+        let mut folders = source.iter().filter_map(|folder| folder.to_str());
+        if !folders.any(|folder| folder == "tiled" || folder.starts_with("tiled-0.")) {
+            report(panic);
+        }
+    }));
 }
 
 /// Writes a labelled line to standard error. Unlike `eprintln!`, it does not panic if that is closed.

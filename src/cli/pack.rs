@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use skyridge_handheld::host::Firmware;
 
@@ -42,9 +42,9 @@ impl Pack {
 
     fn read_firmware(&self) -> Result<Firmware> {
         let mut bytes = Vec::new();
-        File::open(&self.firmware)?
-            .take(Firmware::MAX_BYTES + 1)
-            .read_to_end(&mut bytes)?;
+        File::open(&self.firmware)
+            .and_then(|file| file.take(Firmware::MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| anyhow!("{error}; check the path"))?;
         Ok(Firmware::read(bytes)?)
     }
 }

@@ -179,7 +179,8 @@ impl WorldFlags {
 
 /// Loads a world, and shows its notes and warnings.
 pub fn load(description: &Description) -> Result<World> {
-    let world = description.load()?;
+    // The threads start first, so that what they take is not counted as free memory.
+    let world = rayon::scope(|_| description.load())?;
     show(&world.remarks);
     Ok(world)
 }

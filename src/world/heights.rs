@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glam::Vec2;
-use skyridge_terrain::{Heightmap, Reading, alpine, import};
+use skyridge_terrain::{Algorithm, Generator, Heightmap, Reading, alpine, import};
 
 use super::{Description, Error, Given, Remark, TerrainSource, World, memory};
 
@@ -43,7 +43,10 @@ pub(super) fn check_settings(description: &Description) -> Result<(), Error> {
 
 pub(super) fn load(description: &Description) -> Result<World, Error> {
     let mut world = match &description.terrain {
-        TerrainSource::Alpine { seed } => generated(alpine(*seed), Reading::Elevation),
+        TerrainSource::Alpine { seed } => {
+            memory::check_for_generator(&Generator::new(Algorithm::Alpine, *seed))?;
+            generated(alpine(*seed), Reading::Elevation)
+        }
         TerrainSource::Generated(generator) => {
             memory::check_for_generator(generator)?;
             generated(generator.generate()?, Reading::Picture { bits: 16 })

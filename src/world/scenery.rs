@@ -2,14 +2,12 @@
 
 use std::{
     borrow::Cow,
-    fs::File,
-    io::Read,
     ops::RangeInclusive,
     path::{Path, PathBuf},
 };
 
 use glam::{Vec2, Vec3};
-use skyridge_textures::{Picture, Sprite, Texture, TileMap, TiledMap, Tileset};
+use skyridge_textures::{Picture, Sprite, Texture, TileMap, TiledMap, Tileset, read_bytes};
 
 use super::{Error, Remark};
 
@@ -33,9 +31,6 @@ pub static BUILT_IN_FILES: &[(&str, &[u8])] = &embedded![
     "balloon.bmp",
     "bird.gif"
 ];
-
-/// No picture of art within the limits, and no map, is larger.
-const LARGEST_FILE: u64 = 256 << 20;
 
 /// A file of art.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,11 +68,7 @@ impl Art {
                 .map(|file| file.1.into())
                 .ok_or_else(|| self.fault("it is not built in"));
         };
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE).read_to_end(&mut bytes))
-            .map_err(|error| self.fault(error))?;
-        Ok(bytes.into())
+        Ok(read_bytes(path).map_err(|error| self.fault(error))?.into())
     }
 
     fn decode<T>(
@@ -168,10 +159,8 @@ impl Scenery {
         let sprites = self.sprites.iter().map(|rule| &rule.art);
         let art = self.textures.iter().chain(sprites).chain(hud_art);
         let mut files: Vec<_> = art.filter_map(Art::file).map(Path::to_owned).collect();
-        if let Some(HudMap { map, tiles: None }) = &self.hud
-            && let Ok(tiled) = TiledMap::open(map.path(), &mut Vec::new())
-        {
-            files.extend(tiled.files().map(Path::to_owned));
+        if let Some(HudMap { map, tiles: None }) = &self.hud {
+            files.extend(TiledMap::files_of(map.path()));
         }
         files
     }

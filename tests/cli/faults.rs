@@ -191,6 +191,38 @@ fn without_room_pictures_and_films_fail_cleanly_and_a_long_film_needs_none() {
     assert_eq!(sandbox.limited("-v 600000", film), (Some(0), String::new()));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn art_that_there_is_no_memory_to_bake_is_refused() {
+    let sandbox = Sandbox::new();
+    let art = image::GrayImage::new(4096, 4096);
+    art.save(sandbox.path("art.png")).unwrap();
+    for (limit, arguments) in [
+        ("-v 170000", "convert texture art.png -o a.bin"),
+        ("-v 500000", "convert sprite art.png -o a.h"),
+        ("-v 500000", "convert sprite art.png -o a.rs"),
+    ] {
+        let (code, err) = sandbox.limited(limit, arguments);
+        assert!(
+            code == Some(1) && err.starts_with("error: art.png: there is not enough memory"),
+            "{arguments}: {err}"
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_built_in_world_loads_or_is_refused_under_any_cap_on_memory() {
+    let sandbox = Sandbox::new();
+    for megabytes in [70, 130, 190, 250] {
+        let (code, err) = sandbox.limited(&format!("-v {megabytes}000"), "info");
+        assert!(
+            code == Some(0) || code == Some(1) && err.contains("not enough memory"),
+            "{megabytes} MB: {err}"
+        );
+    }
+}
+
 #[test]
 fn a_read_only_file_and_a_name_that_is_no_file_are_refused() {
     let sandbox = Sandbox::with_land();

@@ -7,6 +7,12 @@ use crate::Sandbox;
 
 const HILLS: &str = "version = 1\n[terrain]\nfile = \"hills.png\"\ncell_size = 20\n";
 
+fn tiled_map(content: &str) -> String {
+    format!(
+        r#"<map version="1.10" orientation="orthogonal" width="2" height="1" tilewidth="16" tileheight="16">{content}</map>"#
+    )
+}
+
 fn paint(sandbox: &Sandbox, name: &str, color: [u8; 4]) {
     RgbaImage::from_pixel(16, 16, Rgba(color))
         .save(sandbox.path(name))
@@ -140,6 +146,10 @@ fn a_mistake_names_its_line_and_an_unknown_key_the_nearest() {
     let sandbox = Sandbox::with_land();
     sandbox.write("empty.gif", "");
     sandbox.write("empty.tmx", "");
+    sandbox.write(
+        "short.tmx",
+        tiled_map(r#"<layer width="2" height="1"><data encoding="csv">0</data></layer>"#),
+    );
     sandbox.write("bird.gif", include_bytes!("../../assets/world/bird.gif"));
     sandbox.write("hud.map", [1, 1, 1, 1, 2, 0xFF, 0, 0xFF]);
     paint(&sandbox, "tile.png", [1, 134, 160, 255]);
@@ -190,8 +200,18 @@ fn a_mistake_names_its_line_and_an_unknown_key_the_nearest() {
         ),
         (
             after("[hud]\nmap = \"empty.tmx\""),
-            "line 6: empty.tmx: the Tiled map",
+            "line 6: empty.tmx: the file is empty",
         ),
+        (
+            after("[hud]\nmap = \"short.tmx\""),
+            "line 6: short.tmx: the Tiled map is cut off",
+        ),
+        (
+            after("[materials]\nrock = \"lost.gif\""),
+            "line 6: lost.gif: there is no such file; check its name",
+        ),
+        (after("[materials]\nrock = \".\""), "this is a folder"),
+        (after("exaggerate ="), "the value is missing"),
         (
             "version = 2\nfuture = 1".into(),
             "line 1: `version` is past 1",
@@ -272,6 +292,24 @@ fn a_mistake_names_its_line_and_an_unknown_key_the_nearest() {
             printed.err
         );
     }
+}
+
+#[test]
+fn a_hud_map_s_broken_tileset_is_named_and_watched() {
+    let sandbox = Sandbox::with_land();
+    sandbox.write("a.toml", format!("{HILLS}[hud]\nmap = \"a.tmx\""));
+    sandbox.write(
+        "a.tmx",
+        tiled_map(r#"<tileset firstgid="1" source="a.tsx"/>"#),
+    );
+    sandbox.write("a.tsx", r#"<tileset name="cut"#);
+    sandbox.refuses(
+        1,
+        "render a.toml -o a.png",
+        "line 6: a.tmx: its tileset a.tsx: the file is cut off",
+    );
+    let inputs = Description::open(sandbox.path("a.toml")).unwrap().inputs();
+    assert!(inputs.contains(&sandbox.path("a.tsx")));
 }
 
 #[test]

@@ -38,5 +38,5 @@ pub use tileset::Tileset;
 pub use {
     error::Error,
     picture::{Picture, Pixels},
-    read::TiledMap,
+    read::{TiledMap, read_bytes},
 };

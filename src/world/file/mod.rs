@@ -211,6 +211,8 @@ fn syntax_mistake(text: &str, error: &toml::de::Error) -> Mistake {
         "; write straight quotes"
     } else if line.contains('\u{a0}') {
         "; this line has a non-breaking space, so type its spaces again"
+    } else if line.trim_end().ends_with('=') {
+        "; the value is missing, so give one or remove the line"
     } else if line.contains('\\') {
         "; write paths with /"
     } else if line.contains(',') && !line.contains(['[', '{', '"']) {

@@ -33,6 +33,21 @@ impl Baked {
 }
 
 impl Asset {
+    /// Refuses an output that there is no memory to put together, at so many bytes for each of the asset's own.
+    pub(super) fn check_memory(&self, factor: usize) -> Result<(), Error> {
+        let bytes = match self {
+            Self::Texture(texture) => texture.indices.len(),
+            Self::Sprite(sprite) => 4 * sprite.pixels.len(),
+            Self::Font(sheet) => 2 * sheet.font.rows.len(),
+            Self::Palette(_) => 0,
+            Self::Tiles { tileset, .. } => tileset.indices.len(),
+            Self::Map(map, tileset) => {
+                4 * map.cells.len() + tileset.as_ref().map_or(0, |tiles| tiles.indices.len())
+            }
+        };
+        read::check_memory(bytes.saturating_mul(factor))
+    }
+
     /// A Tiled map's pictures are read only if `needs_tiles`.
     pub(super) fn load(
         recipe: &Recipe,

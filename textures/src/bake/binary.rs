@@ -5,6 +5,7 @@ use super::asset::Asset;
 use crate::Error;
 
 pub(super) fn write(asset: &Asset, recipe: &Recipe) -> Result<Vec<u8>, Error> {
+    asset.check_memory(2)?;
     let bytes = |words: &[u16]| words.iter().flat_map(|word| word.to_le_bytes()).collect();
     Ok(match asset {
         Asset::Texture(texture) => [

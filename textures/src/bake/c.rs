@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use super::asset::Asset;
-use super::code::{hex_words, identifier, lines, source_name};
+use super::code::{MEMORY_PER_BYTE, hex_words, identifier, lines, source_name};
 use super::{ColorFormat, Recipe};
 use crate::error::refuse;
 use crate::font::other_cases;
@@ -22,6 +22,7 @@ struct Header {
 }
 
 pub(super) fn write(asset: &Asset, recipe: &Recipe) -> Result<Vec<u8>, Error> {
+    asset.check_memory(MEMORY_PER_BYTE)?;
     let default_name = match asset {
         Asset::Texture(_) => "texture",
         Asset::Sprite(_) => "sprite",

@@ -4,6 +4,9 @@ use std::fmt::{Display, Write};
 
 use super::Recipe;
 
+/// A byte becomes up to six characters, in text that is copied four times into strings with room to double.
+pub(super) const MEMORY_PER_BYTE: usize = 48;
+
 /// Letters, digits and underscores, not starting with a digit or an underscore.
 pub(super) fn identifier(text: &str) -> String {
     let name: String = text

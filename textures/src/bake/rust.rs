@@ -2,10 +2,11 @@
 
 use super::Recipe;
 use super::asset::Asset;
-use super::code::{hex_words, identifier, lines, source_name};
+use super::code::{MEMORY_PER_BYTE, hex_words, identifier, lines, source_name};
 use crate::{Error, Palette, Tileset};
 
 pub(super) fn write(asset: &Asset, recipe: &Recipe) -> Result<Vec<u8>, Error> {
+    asset.check_memory(MEMORY_PER_BYTE)?;
     let path: Vec<_> = recipe
         .crate_path
         .trim_start_matches("::")

@@ -50,14 +50,22 @@ pub(crate) fn decode(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
     }
 }
 
-/// Zeroed memory for a picture, or an error where there is not that much.
-pub(super) fn allocate(bytes: usize) -> Result<Vec<u8>, Error> {
-    if Vec::<u8>::new().try_reserve_exact(bytes).is_err() {
+/// Refuses work that would abort for want of this much memory.
+pub(crate) fn check_memory(bytes: usize) -> Result<(), Error> {
+    let mut room = Vec::<u8>::new();
+    if room.try_reserve_exact(bytes).is_err() {
         refuse!(
             "there is not enough memory for the picture ({} MB); scale it down",
             bytes >> 20
         );
     }
+    std::hint::black_box(room);
+    Ok(())
+}
+
+/// Zeroed memory for a picture, or an error where there is not that much.
+pub(super) fn allocate(bytes: usize) -> Result<Vec<u8>, Error> {
+    check_memory(bytes)?;
     // Unlike a reserved vector that is then filled, this touches no page before a decoder does.
     Ok(vec![0; bytes])
 }

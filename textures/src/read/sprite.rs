@@ -1,6 +1,6 @@
 //! Sprites from pictures, sheets and animations.
 
-use super::picture::{self, Limit};
+use super::decode_art;
 use crate::{Error, Picture, Sprite};
 
 /// For frames whose file gives no time.
@@ -12,7 +12,7 @@ impl Sprite<'static> {
         if bytes.starts_with(b"GIF8") {
             return super::gif::animation(bytes);
         }
-        Ok(Self::from_picture(&picture::decode(bytes, Limit::Art)?))
+        Ok(Self::from_picture(&decode_art(bytes)?))
     }
 
     /// A sprite of one frame.

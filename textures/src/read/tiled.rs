@@ -32,26 +32,51 @@ impl TiledMap {
         read_file(path, |bytes| Self::decode(path, bytes, notes))
     }
 
+    /// The files that a map is made of, as far as it can be read. Mending one of them may mend the map.
+    #[doc(hidden)]
+    pub fn files_of(path: &Path) -> Vec<PathBuf> {
+        let mut read = Vec::new();
+        let decode = |bytes: &[u8]| Self::guarded(path, bytes, &mut Vec::new(), &mut read);
+        match read_file(path, decode) {
+            Ok(map) => map.files().map(Path::to_owned).collect(),
+            Err(_) => read,
+        }
+    }
+
     pub(crate) fn decode(
         path: &Path,
         bytes: &[u8],
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
+        Self::guarded(path, bytes, notes, &mut Vec::new())
+    }
+
+    fn guarded(
+        path: &Path,
+        bytes: &[u8],
+        notes: &mut Vec<String>,
+        read: &mut Vec<PathBuf>,
+    ) -> Result<Self, Error> {
         // `tiled` indexes a layer's data, and divides by a tileset's sizes, without checking them.
-        panic::catch_unwind(AssertUnwindSafe(|| Self::parse(path, bytes, notes))).unwrap_or_else(
-            |_| {
+        panic::catch_unwind(AssertUnwindSafe(|| Self::parse(path, bytes, notes, read)))
+            .unwrap_or_else(|_| {
                 Err(Error::damaged(
                     "Tiled map",
                     "a layer has too few cells, or a tileset an impossible size",
                 ))
-            },
-        )
+            })
     }
 
-    fn parse(path: &Path, bytes: &[u8], notes: &mut Vec<String>) -> Result<Self, Error> {
+    fn parse(
+        path: &Path,
+        bytes: &[u8],
+        notes: &mut Vec<String>,
+        read: &mut Vec<PathBuf>,
+    ) -> Result<Self, Error> {
+        read.push(path.into());
         let mut loader = tiled::Loader::with_reader(Files {
             map: Some(bytes),
-            read: vec![path.into()],
+            read,
             missing: Vec::new(),
         });
         let document = loader.load_tmx_map(path).map_err(|cause| match cause {
@@ -122,7 +147,7 @@ impl TiledMap {
         Ok(Self {
             map: flattener.map,
             document,
-            files,
+            files: files.clone(),
             missing,
         })
     }
@@ -235,7 +260,7 @@ impl TiledMap {
 /// Gives `tiled` its files, and keeps their names.
 struct Files<'a> {
     map: Option<&'a [u8]>,
-    read: Vec<PathBuf>,
+    read: &'a mut Vec<PathBuf>,
     missing: Vec<PathBuf>,
 }
 
@@ -251,7 +276,7 @@ impl tiled::ResourceReader for Files<'_> {
         self.read.push(path.into());
         let picture = path.with_extension("png");
         if path.exists() || !picture.exists() {
-            return read_file(path, text);
+            return read_file(path, |bytes| check_tileset(path, bytes).and(text(bytes)));
         }
         self.missing.push(path.into());
         let name = picture.file_name().unwrap_or_default().to_string_lossy();
@@ -259,6 +284,25 @@ impl tiled::ResourceReader for Files<'_> {
             r#"<tileset name="" tilewidth="1" tileheight="1" tilecount="1" columns="1"><image source="{name}" width="1" height="1"/></tileset>"#
         )))
     }
+}
+
+/// Reads a tileset by itself, since within a map `tiled` does not say which file is at fault.
+fn check_tileset(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    // Object templates, which come the same way, may name tilesets and be named by them.
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains("<template") || text.contains("template=") {
+        return Ok(());
+    }
+    let read = &mut Vec::new();
+    let mut loader = tiled::Loader::with_reader(Files {
+        map: Some(bytes),
+        read,
+        missing: Vec::new(),
+    });
+    let tileset = loader.load_tsx_tileset(path);
+    tileset
+        .map(drop)
+        .map_err(|cause| Error::damaged("file", cause))
 }
 
 struct Flattener<'a> {

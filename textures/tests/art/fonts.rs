@@ -141,7 +141,8 @@ fn a_sheet_that_does_not_fit_its_layout_says_where() {
         (b"AB", "a glyph in row 2, column 2"),
         (b"AB\nCA", "line 2, column 2: 'A' is listed twice"),
         (b"A\xE9\nCD", "line 1, column 2: the layout is not UTF-8"),
-        (b"", "0 characters"),
+        (b"\n", "0 characters"),
+        (b"", "the file is empty"),
     ] {
         assert_refused(
             recipe
