@@ -3,6 +3,7 @@
 use super::horizon::{Horizon, NO_NEARNESS, Progress};
 use super::track::{Lanes, Stretch, Track, at};
 use super::walk::{NEAREST, Profile};
+use crate::scene::strips::NEXT_STRIP;
 use crate::simd::*;
 use crate::view::View;
 
@@ -34,7 +35,8 @@ impl<S: Simd> Bilinear<S> {
     ) -> (Self, Progress<S>) {
         outlined!(track.drift.simd, {
             let (mut profile, mut horizon, lanes) = (self, horizon, lanes);
-            let (samples, drift, onward) = (track.plane.samples.cells(), track.drift, track.onward);
+            let (samples, drift) = (track.plane.samples.cells(), track.drift);
+            let onward = track.onward * NEXT_STRIP;
             // The hidden row before each visible one starts its span.
             let wanted = stretch.showing | stretch.showing >> 1;
             track.find_windows(stretch, wanted, 0, 1, horizon.windows());

@@ -3,7 +3,7 @@
 use super::horizon::{Horizon, Progress};
 use super::track::{Lanes, Stretch, Track, Windows, at};
 use super::walk::{NEAREST, Profile};
-use crate::scene::strips::StoredCells;
+use crate::scene::strips::{NEXT_STRIP, StoredCells};
 use crate::simd::*;
 use crate::view::View;
 
@@ -130,8 +130,10 @@ impl<S: Simd> Way<'_, S> {
                 within.max(0.0).min(7.5),
             );
         }
-        let [sample, _] = window_pairs(self.samples.window(self.index), within.whole());
-        let bed = sample.mul_add(lanes.scale, lanes.offset);
+        let samples = load_shorts(within.simd, self.samples.window(self.index));
+        let bed = samples
+            .mul_add(lanes.scale, lanes.offset)
+            .pick(within.whole());
         let top = bed.max(lanes.water);
         let mut slope = (top * entry).max(top * exit);
         if let Some([from, to]) = self.edge {
@@ -272,7 +274,8 @@ pub(super) struct WholeRows<'a, S: Simd> {
     lanes: Lanes<S>,
     samples: StoredCells<'a, u16>,
     drift: Floats<S>,
-    onward: u32,
+    /// As [`Track::onward`].
+    pub onward: i32,
     /// The middle of the first step's row, and rows per step.
     first_row: f32,
     rows_per_step: f32,
@@ -299,29 +302,12 @@ impl<S: Simd> WholeRows<'_, S> {
         way.crossing(&self.lanes)
     }
 
-    /// A step's slope. Its colours are asked for now, so that they are there if it turns out to show.
+    /// A step's crossing. Later lines will need the samples beside it, so they are asked for now.
     #[inline(always)]
-    pub fn slope(
-        &self,
-        windows: &Windows,
-        step: usize,
-        colors: Option<StoredCells<u32>>,
-    ) -> Floats<S> {
+    pub fn first_crossing(&self, windows: &Windows, step: usize) -> Crossing<S> {
         let cell = self.crossing(windows, step);
-        self.expect_onward(cell, None);
-        if let Some(colors) = colors {
-            colors.expect(cell.index, LANES as u32 / 2);
-        }
-        cell.slope
-    }
-
-    /// Says that later lines will need the cells beside a crossing.
-    #[inline(always)]
-    pub fn expect_onward(&self, cell: Crossing<S>, colors: Option<StoredCells<u32>>) {
-        self.samples.expect(cell.index, self.onward);
-        if let Some(colors) = colors {
-            colors.expect(cell.index, self.onward);
-        }
+        self.samples.expect(cell.index, self.onward * NEXT_STRIP);
+        cell
     }
 }
 

@@ -68,7 +68,23 @@ pub(super) trait Steps<S: Simd, const N: usize> {
     fn span(&self, windows: &Windows, step: usize) -> [Words<S>; N];
 }
 
-pub(super) struct Progress<S: Simd>(Floats<S>, usize);
+pub(super) struct Progress<S: Simd>(Floats<S>, Floats<S>, usize);
+
+/// The distance and the height that row r's ray gains per unit ahead are `[0] + [1] * r`.
+#[derive(Clone, Copy)]
+struct Rays<S: Simd> {
+    run: [Floats<S>; 2],
+    climb: [Floats<S>; 2],
+}
+
+impl<S: Simd> Rays<S> {
+    /// Its whole part is the number of rows whose rays pass below a slope.
+    #[inline(always)]
+    fn rows_below(self, slope: Floats<S>) -> Floats<S> {
+        let Self { run, climb } = self;
+        slope.mul_add(run[0] - run[1], climb[1] - climb[0]) / slope.mul_add(-run[1], climb[1])
+    }
+}
 
 /// Distances are along the axis that the lines mostly follow, and a slope is height over that distance.
 pub(super) struct Horizon<'a, S: Simd, const N: usize> {
@@ -79,10 +95,9 @@ pub(super) struct Horizon<'a, S: Simd, const N: usize> {
     pub slope: Floats<S>,
     /// The slope above which the picture ends.
     pub top: Floats<S>,
-    filled: Words<S>,
-    /// The distance and the height that row r's ray gains per unit ahead are `[0] + [1] * r`.
-    run: [Floats<S>; 2],
-    climb: [Floats<S>; 2],
+    /// The rows that recorded spans fill, and a fraction.
+    filled: Floats<S>,
+    rays: Rays<S>,
 }
 
 impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
@@ -128,9 +143,8 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
             queued: 0,
             slope: active.select(ends[0], ends[1]),
             top: ends[1],
-            filled: active.select(Words::splat(simd, 0), Words::splat(simd, rows)),
-            run,
-            climb,
+            filled: active.select(splat(simd, 0.0), splat(simd, rows as f32)),
+            rays: Rays { run, climb },
         }
     }
 
@@ -164,51 +178,45 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         &mut self.queue.windows
     }
 
-    /// Adds a span for each wanted step that shows, in the tightest loop: only those are given their words.
+    /// Records a span for each wanted step that shows, in short loops that the processor can run far ahead in.
     #[inline(always)]
     pub fn raise_steps(&mut self, wanted: u64, steps: impl Steps<S, N>) {
+        if self.queued > 0 {
+            self.record();
+        }
         let Queue {
             slopes,
             spans,
             windows,
         } = &mut *self.queue;
-        let (slopes, mut shown) = (
-            slopes[self.queued..]
-                .first_chunk_mut::<64>()
-                .expect("`for_run` made room"),
-            [0_u8; 64],
-        );
-        let (mut highest, mut count) = (self.slope, 0);
+        let (mut highest, mut shown) = (self.slope, 0_u64);
         for step in set_bits(wanted) {
             let slope = steps.slope(windows, step);
-            let shows = slope.simd_gt(highest).any_true();
+            shown |= u64::from(slope.simd_gt(highest).any_true()) << step;
             highest = slope.max(highest);
-            (slopes[count % 64], shown[count % 64]) = (highest.to_array(), step as u8);
-            count += usize::from(shows);
+            slopes[step] = highest.to_array();
         }
-        for ((slope, span), &step) in slopes
-            .iter_mut()
-            .zip(&mut spans[self.queued..])
-            .zip(&shown[..count])
-        {
-            *slope = Floats::load_array(highest.simd, *slope)
-                .min(self.top)
-                .to_array();
-            for (queued, word) in span.iter_mut().zip(steps.span(windows, step.into())) {
+        let (mut scatter, mut filled) = (Scatter::<N, QUEUE>::new(self.spans), self.filled);
+        for (span, step) in spans.iter_mut().zip(set_bits(shown)) {
+            scatter.push(filled.whole());
+            let slope = Floats::load_array(highest.simd, slopes[step]).min(self.top);
+            filled = self.rays.rows_below(slope).max(filled);
+            for (queued, word) in span.iter_mut().zip(steps.span(windows, step)) {
                 *queued = word.to_array();
             }
         }
-        (self.slope, self.queued) = (highest.min(self.top), self.queued + count);
+        scatter.store(spans);
+        (self.slope, self.filled) = (highest.min(self.top), filled);
     }
 
     #[inline(always)]
     pub fn progress(&self) -> Progress<S> {
-        Progress(self.slope, self.queued)
+        Progress(self.slope, self.filled, self.queued)
     }
 
     #[inline(always)]
     pub fn take_up(&mut self, progress: Progress<S>) {
-        Progress(self.slope, self.queued) = progress;
+        Progress(self.slope, self.filled, self.queued) = progress;
     }
 
     #[inline(always)]
@@ -221,14 +229,8 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
     #[inline(always)]
     fn record(&mut self) {
         let (simd, count) = (self.slope.simd, std::mem::take(&mut self.queued));
-        self.filled = Self::record_queue(
-            simd,
-            self.spans,
-            self.queue,
-            count,
-            self.filled,
-            [self.run, self.climb],
-        );
+        self.filled =
+            Self::record_queue(simd, self.spans, self.queue, count, self.filled, self.rays);
     }
 
     #[inline(never)]
@@ -237,17 +239,15 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         spans: PacketSpans<N>,
         queue: &mut Queue<N>,
         count: usize,
-        filled: Words<S>,
-        [run, climb]: [[Floats<S>; 2]; 2],
-    ) -> Words<S> {
+        filled: Floats<S>,
+        rays: Rays<S>,
+    ) -> Floats<S> {
         outlined!(simd, {
-            let (rows, mut filled, run, climb) = ((spans.len() - 1) as f32, filled, run, climb);
+            let (mut filled, rays) = (filled, rays);
             let mut scatter = Scatter::<N, QUEUE>::new(spans);
             for &slope in &queue.slopes[..count] {
-                scatter.push(filled);
-                let slope = Floats::load_array(simd, slope);
-                let row = slope.mul_sub(run[0], climb[0]) / slope.mul_add(-run[1], climb[1]);
-                filled = filled.max((row + 1.0).max(0.0).min(rows).whole());
+                scatter.push(filled.whole());
+                filled = rays.rows_below(Floats::load_array(simd, slope)).max(filled);
             }
             scatter.store(&queue.spans);
             filled
@@ -257,8 +257,9 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
     /// The span on which 1 / distance is `level + tilt * slope`: nearness at row 0, and its change per row.
     #[inline(always)]
     pub fn nearness(&self, level: Floats<S>, tilt: Floats<S>) -> [Words<S>; 2] {
-        let first = level.mul_add(self.run[0], tilt * self.climb[0]);
-        let change = level.mul_add(self.run[1], tilt * self.climb[1]);
+        let Rays { run, climb } = self.rays;
+        let first = level.mul_add(run[0], tilt * climb[0]);
+        let change = level.mul_add(run[1], tilt * climb[1]);
         [first.bitcast::<u32>() | 1, change.bitcast()]
     }
 
@@ -272,6 +273,9 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         self.record();
         let spare = self.spans.len() - 1;
         self.spans[spare] = [[0; LANES]; N];
-        floats(active.select(self.filled, Words::splat(active.simd, 0))).reduce_max() as usize
+        (active
+            .select(self.filled, splat(active.simd, 0.0))
+            .reduce_max() as usize)
+            .min(spare)
     }
 }

@@ -6,6 +6,7 @@
 //! samples the rest. Each line records only where its spans start ([`horizon`]); [`sweep`] then
 //! fills them in row by row, so the picture is written in runs and each pixel once.
 
+mod band;
 mod bilinear;
 mod cells;
 mod fan;

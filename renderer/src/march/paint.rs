@@ -14,6 +14,8 @@ use crate::view::View;
 /// The alpha of sky. A span's first word is never 0.
 pub(crate) const LEAST_CLEARNESS: u32 = 1;
 
+const COLORS_A_CACHE_LINE: i32 = 16;
+
 pub(super) struct CellNearness;
 
 impl<'a, S: Simd> Paint<'a, S, 2> for CellNearness {
@@ -30,9 +32,7 @@ impl<'a, S: Simd> Paint<'a, S, 2> for CellNearness {
     #[inline(always)]
     fn record_rows(&self, rows: WholeRows<S>, wanted: u64, horizon: &mut Horizon<S, 2>) {
         for step in set_bits(wanted) {
-            let cell = rows.crossing(horizon.windows(), step);
-            rows.expect_onward(cell, None);
-            self.record(cell, horizon);
+            self.record(rows.first_crossing(horizon.windows(), step), horizon);
         }
     }
 
@@ -135,40 +135,62 @@ impl<'a, S: Simd> Paint<'a, S, 1> for CellColors<'a, S> {
     }
 }
 
-/// Colours just as they are stored.
-impl<S: Simd> Steps<S, 1> for (WholeRows<'_, S>, StoredCells<'_, u32>) {
-    #[inline(always)]
-    fn slope(&self, windows: &Windows, step: usize) -> Floats<S> {
-        self.0.slope(windows, step, Some(self.1))
-    }
-
-    #[inline(always)]
-    fn span(&self, windows: &Windows, step: usize) -> [Words<S>; 1] {
-        let cell = self.0.crossing(windows, step);
-        self.0.expect_onward(cell, Some(self.1));
-        [window_words(self.1.window(cell.index), cell.within)]
-    }
+/// Where whole rows take their colours from.
+trait ColorSource<S: Simd> {
+    /// The colours, if they are stored as the heights are.
+    fn by_cell(&self) -> Option<StoredCells<'_, u32>>;
+    fn color(&self, cell: Crossing<S>) -> Words<S>;
 }
 
-impl<S: Simd> Steps<S, 1> for (WholeRows<'_, S>, CellColors<'_, S>) {
+impl<S: Simd, C: ColorSource<S>> Steps<S, 1> for (WholeRows<'_, S>, C) {
     #[inline(always)]
     fn slope(&self, windows: &Windows, step: usize) -> Floats<S> {
-        self.0.slope(windows, step, self.1.by_cell)
+        let cell = self.0.first_crossing(windows, step);
+        // Asked for now, they are there if the step turns out to show.
+        if let Some(colors) = self.1.by_cell() {
+            colors.expect(cell.index, 0);
+            colors.expect(cell.index, LANES as i32 - 1);
+        }
+        cell.slope
     }
 
     #[inline(always)]
     fn span(&self, windows: &Windows, step: usize) -> [Words<S>; 1] {
         let cell = self.0.crossing(windows, step);
-        self.0.expect_onward(cell, self.1.by_cell);
+        // What shows to these lines mostly shows to the next ones too.
+        if let Some(colors) = self.1.by_cell() {
+            colors.expect(
+                cell.index,
+                LANES as i32 / 2 + COLORS_A_CACHE_LINE * self.0.onward,
+            );
+        }
         [self.1.color(cell)]
     }
 }
 
-impl<S: Simd> CellColors<'_, S> {
+/// Colours just as they are stored.
+impl<S: Simd> ColorSource<S> for StoredCells<'_, u32> {
+    #[inline(always)]
+    fn by_cell(&self) -> Option<StoredCells<'_, u32>> {
+        Some(*self)
+    }
+
+    #[inline(always)]
+    fn color(&self, cell: Crossing<S>) -> Words<S> {
+        window_words(self.window(cell.index), cell.within)
+    }
+}
+
+impl<S: Simd> ColorSource<S> for CellColors<'_, S> {
+    #[inline(always)]
+    fn by_cell(&self) -> Option<StoredCells<'_, u32>> {
+        self.by_cell
+    }
+
     #[inline(always)]
     fn color(&self, cell: Crossing<S>) -> Words<S> {
         let color = if let Some(colors) = self.by_cell {
-            window_words(colors.window(cell.index), cell.within)
+            colors.color(cell)
         } else {
             let across = cell.column * self.maps_per_column;
             let across = across.floor().mul_add(-self.wraps, across).unit() * self.texels_across;
@@ -184,7 +206,9 @@ impl<S: Simd> CellColors<'_, S> {
             self.weathered(color, cell)
         }
     }
+}
 
+impl<S: Simd> CellColors<'_, S> {
     /// Puts water over a colour, and how clear of fog it is into its alpha.
     #[inline(always)]
     fn weathered(&self, mut color: Words<S>, cell: Crossing<S>) -> Words<S> {

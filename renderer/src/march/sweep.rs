@@ -7,7 +7,7 @@ use super::horizon::PacketSpans;
 use crate::simd::*;
 
 /// How many rows ahead the picture's memory is asked for.
-const LOOK_AHEAD: isize = 10;
+const LOOK_AHEAD: isize = 16;
 /// Neighbouring lines whose nearness differs by more than this share show different hills.
 const SAME_SURFACE: f32 = 0.06;
 

@@ -58,8 +58,8 @@ pub(super) struct Track<'a, S: Simd> {
     pub reach: f32,
     /// What going once round the map adds to a column.
     pub lap: f32,
-    /// From an index to the same row of the strip that later lines will come to.
-    pub onward: u32,
+    /// Which way along a row later lines lie: 1 or -1.
+    pub onward: i32,
 }
 
 impl<S: Simd> Track<'_, S> {

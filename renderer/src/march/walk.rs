@@ -7,11 +7,10 @@
 use glam::DVec2;
 use skyridge_terrain::Edges;
 
+use super::band::{Bands, Care};
 use super::fan::Line;
 use super::horizon::{Horizon, PacketSpans, Queue};
 use super::track::{Lanes, Stretch, Track};
-use crate::scene::heights::Maxima;
-use crate::scene::strips::NEXT_STRIP;
 use crate::simd::*;
 use crate::view::View;
 
@@ -165,13 +164,6 @@ impl Course {
     }
 }
 
-/// Each of the low eight bits as a whole byte.
-fn eight_times_each(bits: u32) -> u64 {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    let apart = (u64::from(bits) * ONES) & 0x8040_2010_0804_0201;
-    (((apart + 0x7F * ONES) >> 7) & ONES) * 0xFF
-}
-
 fn extremes(values: [f64; LANES]) -> (f64, f64) {
     values
         .iter()
@@ -240,119 +232,55 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
                 0.0
             },
             onward: if course.drift[LANES - 1] < course.drift[0] {
-                NEXT_STRIP.wrapping_neg()
+                -1
             } else {
-                NEXT_STRIP
+                1
             },
         };
         profile.start_level(&track);
 
-        // Step n samples row n * direction.
         let eye_step = course.sign * (view.eye[axis] / row_length - 0.5);
         let step_at = |distance: f64| (eye_step + distance / row_length).floor() as i64;
         let from_outside = !started && done > course.nearest;
-        let mut step = step_at(done - f64::from(after) * row_length) + i64::from(!from_outside);
-        let last_step = step_at(level_end).min(step_at(last_exit + f64::from(before) * row_length));
         started = true;
-        let inland = (
-            (last_entry / row_length) as f32,
-            (first_exit / row_length) as f32,
-        );
-        let (grid, direction, row_length) =
-            (plane.grid, i64::from(track.direction), track.row_length);
-        let rows_left = |step: i64, row: usize, block: usize| match () {
-            () if grid.edges == Edges::Clip && step * direction != row as i64 => 1,
-            () if direction > 0 => ((row | (block - 1)) + 1).min(grid.height()) - row,
-            () => row % block + 1,
+        let mut bands = Bands {
+            step: step_at(done - f64::from(after) * row_length) + i64::from(!from_outside),
+            last_step: step_at(level_end).min(step_at(last_exit + f64::from(before) * row_length)),
+            eye_step,
+            reach: P::REACH,
+            summit: summit.into(),
+        };
+        let care = Care {
+            within: profile.careful_within(&track),
+            inland: [last_entry, first_exit].map(|distance| (distance / row_length) as f32),
         };
 
-        // Two blocks of maxima cover the lines unless odd sides have made this level's cells oblong.
-        let careful_within = profile.careful_within(&track);
-        let maxima_cover = track.least_drift.abs().max(track.most_drift.abs()) < 1.05;
-        while step <= last_step {
-            let row = grid.row(step * direction);
-            let count =
-                rows_left(step, row, Maxima::ROWS * LANES).min((last_step - step) as usize + 1);
-            let (place, row_before) = (
-                (step as f64 - eye_step) as f32,
-                grid.row((step - 1) * direction),
-            );
-            let first_count = rows_left(step, row, Maxima::ROWS).min(count);
-            step += count as i64;
-
+        let mut coming = bands.next(&track);
+        while let Some(band) = coming {
             // The lowest horizon of the lines that can still show something.
-            let near = (place - before) * row_length;
+            let near = (band.place - before) * track.row_length;
             let open = horizon.slope.simd_lt(horizon.top) & lanes.exit.simd_gt(near);
             let lowest = open
                 .select(horizon.slope, splat(simd, f32::MAX))
                 .reduce_min();
-            if summit_height
-                <= lowest
-                    * if summit_height > 0.0 {
-                        near.max(0.0)
-                    } else {
-                        last_exit as f32
-                    }
-                || lowest == f32::MAX
-            {
+            let steepest_at = if summit_height > 0.0 {
+                near.max(0.0)
+            } else {
+                last_exit as f32
+            };
+            if summit_height <= lowest * steepest_at || lowest == f32::MAX {
                 return;
             }
-
-            // Each lane now stands for one block. Testing them all against the horizon as it is now
-            // lets some hidden ones through, but saves more than that in branches.
-            let ends = lane_numbers(simd).mul_add(Maxima::ROWS as f32, first_count as i32 as f32);
-            let starts = (ends - Maxima::ROWS as f32).max(0.0);
-            let (from, to) = (starts + (place - before), ends + (place - 1.0 + after));
-            let highest = if maxima_cover {
-                track.highest(track.rows(row, starts), from, to)
-            } else {
-                splat(simd, summit.into())
-            };
-            let height = highest.mul_add(lanes.scale, lanes.offset).max(lanes.water);
-            let distance = height.simd_gt(0.0).select(from.max(0.0), to) * row_length;
-            let mut showing =
-                (height.simd_gt(distance * lowest) & starts.simd_lt(count as i32 as f32)).bits();
-            let distances = from.max(height * (-1.0 / row_length));
-            let at_edge = from.simd_le(inland.0 + 1.0).bits() | to.simd_ge(inland.1 - 1.0).bits();
-            let careful = at_edge | distances.simd_lt(careful_within).bits();
-            let distances = distances.to_array();
-            let showing_rows = eight_times_each(showing) >> (Maxima::ROWS - first_count);
-            let mut sampled_until = if continues { 0 } else { usize::MAX };
-            while showing != 0 {
-                let block = showing.trailing_zeros() as usize % LANES;
-                // Up to the last block that shows before the next careful one.
-                let before_careful = (showing >> block)
-                    & !(u32::MAX
-                        .checked_shl(((showing & careful) >> block).trailing_zeros())
-                        .unwrap_or(0));
-                let length = (u32::BITS - before_careful.leading_zeros()).max(1) as usize;
-                showing &= u32::MAX << (block + length);
-                let [start, end] = [block, block + length].map(|block| {
-                    (block * Maxima::ROWS + first_count)
-                        .saturating_sub(Maxima::ROWS)
-                        .min(count)
-                });
-                let first_row = row.wrapping_add_signed(start as isize * direction as isize);
-                let stretch = Stretch {
-                    first_row,
-                    row_before: if start == 0 {
-                        row_before
-                    } else {
-                        first_row.wrapping_add_signed(-direction as isize)
-                    },
-                    first_place: place + start as i32 as f32,
-                    count: end - start,
-                    showing: (showing_rows >> start) & (u64::MAX >> (64 - (end - start))),
-                    continues: sampled_until == start,
-                    at_edge: at_edge >> block & 1 != 0,
-                    careful: careful >> block & 1 != 0,
-                    distance: distances[block],
-                };
+            let mut showing = band.showing(lanes, &track, &care, lowest, continues);
+            // The next band's maxima come from memory while this one is sampled.
+            coming = bands.next(&track);
+            for stretch in &mut showing {
                 profile.sample(lanes, &track, stretch, horizon);
-                sampled_until = end;
             }
-            continues = sampled_until == count;
+            continues = showing.reached_the_end();
         }
-        done = done.max(((step - 1) as f64 - eye_step + f64::from(after)) * f64::from(row_length));
+        done = done.max(
+            ((bands.step - 1) as f64 - eye_step + f64::from(after)) * f64::from(track.row_length),
+        );
     }
 }

@@ -35,23 +35,26 @@ pub(crate) struct Maxima {
 
 impl Maxima {
     pub const ROWS: usize = 8;
+    /// The blocks of so many rows are stored side by side, as the march reads them.
+    pub const BAND_ROWS: usize = Self::ROWS * LANES;
     pub const REACH: usize = 8;
     /// Columns from one block to the next.
     const SPACING: usize = 4;
 
     fn new(grid: Grid) -> Self {
-        let stride = (grid.width() + 1).div_ceil(Self::SPACING);
+        let stride = (grid.width() + 1).div_ceil(Self::SPACING) * LANES;
         Self {
             stride,
-            highest: vec![0; stride * grid.height().div_ceil(Self::ROWS) + 1],
+            highest: vec![0; stride * grid.height().div_ceil(Self::BAND_ROWS) + 1],
         }
     }
 
     /// Columns are from -1 to the last.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, rows: Words<S>, columns: Words<S>) -> Floats<S> {
-        let blocks = (rows >> Self::ROWS.ilog2()) * self.stride as u32
-            + ((columns + 1) >> Self::SPACING.ilog2());
+        let blocks = (rows >> Self::BAND_ROWS.ilog2()) * self.stride as u32
+            + (((columns + 1) >> Self::SPACING.ilog2()) << LANES.ilog2())
+            + ((rows >> Self::ROWS.ilog2()) & (LANES as u32 - 1));
         gather_short_pairs(&self.highest, blocks)[0]
     }
 
@@ -60,33 +63,41 @@ impl Maxima {
         let (grid, mut region) = (samples.grid, region.grown(1));
         (region.start.x, region.end.x) = (0, grid.size.x.into());
         for Patch { columns, rows } in grid.patches(region) {
-            let blocks = Patch {
-                columns,
-                rows: rows.start / Self::ROWS..rows.end.div_ceil(Self::ROWS),
+            let blocks = rows.start / Self::ROWS..rows.end.div_ceil(Self::ROWS);
+            let bands = Patch {
+                columns: 0..columns.len() * blocks.len().min(LANES),
+                rows: blocks.start / LANES..blocks.end.div_ceil(LANES),
             };
-            blocks.for_bands(&mut self.highest, self.stride, 1, |block, highest| {
-                let (first, end) = (
-                    block * Self::ROWS,
-                    ((block + 1) * Self::ROWS).min(grid.height()),
-                );
-                for (strip, highest) in highest.chunks_mut(OWN_COLUMNS / Self::SPACING).enumerate()
-                {
-                    let mut columns = [0; STRIP_WIDTH];
-                    for row in first as i64 - 1..=end as i64 {
-                        columns
-                            .iter_mut()
-                            .zip(samples.strip(grid.row(row), strip))
-                            .for_each(|(highest, &sample)| *highest = sample.max(*highest));
-                    }
-                    for (highest, block) in highest.iter_mut().zip(
-                        columns
-                            .windows(Self::SPACING + Self::REACH)
-                            .step_by(Self::SPACING),
-                    ) {
-                        *highest = block.iter().fold(0, |highest, &sample| sample.max(highest));
-                    }
+            bands.for_bands(&mut self.highest, self.stride, 1, |band, highest| {
+                for block in blocks.start.max(band * LANES)..blocks.end.min((band + 1) * LANES) {
+                    Self::refresh_block(samples, block, highest.as_chunks_mut().0);
                 }
             });
+        }
+    }
+
+    fn refresh_block(samples: &Strips<u16>, block: usize, band: &mut [[u16; LANES]]) {
+        let grid = samples.grid;
+        let (first, end) = (
+            block * Self::ROWS,
+            ((block + 1) * Self::ROWS).min(grid.height()),
+        );
+        for (strip, highest) in band.chunks_mut(OWN_COLUMNS / Self::SPACING).enumerate() {
+            let mut columns = [0; STRIP_WIDTH];
+            for row in first as i64 - 1..=end as i64 {
+                columns
+                    .iter_mut()
+                    .zip(samples.strip(grid.row(row), strip))
+                    .for_each(|(highest, &sample)| *highest = sample.max(*highest));
+            }
+            let covered = columns
+                .windows(Self::SPACING + Self::REACH)
+                .step_by(Self::SPACING);
+            for (highest, columns) in highest.iter_mut().zip(covered) {
+                highest[block % LANES] = columns
+                    .iter()
+                    .fold(0, |highest, &sample| sample.max(highest));
+            }
         }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) const STRIP_WIDTH: usize = OWN_COLUMNS + LANES;
 const BAND_ROWS: usize = 1 << ROW_SHIFT;
 
 /// From an index to the same place in the next strip.
-pub(crate) const NEXT_STRIP: u32 = (BAND_ROWS * STRIP_WIDTH) as u32;
+pub(crate) const NEXT_STRIP: i32 = (BAND_ROWS * STRIP_WIDTH) as i32;
 
 /// The first strip starts at column -1, and the last one goes on past the end: no read has to wrap.
 pub(crate) struct Strips<T> {
@@ -161,11 +161,11 @@ impl<'a, T> StoredCells<'a, T> {
             .expect("the slice is that long")
     }
 
-    /// Says that the window `onward` from an index will soon be needed.
+    /// Says that the cell so far on from an index will soon be needed.
     #[inline(always)]
-    pub fn expect(self, index: u32, onward: u32) {
+    pub fn expect(self, index: u32, offset: i32) {
         prefetch(
-            self.0.as_ptr().wrapping_offset(onward as i32 as isize),
+            self.0.as_ptr().wrapping_offset(offset as isize),
             index as usize,
         );
     }

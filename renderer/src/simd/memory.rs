@@ -17,7 +17,7 @@ fn last_index<T>(table: &[T], reach: usize) -> u32 {
 
 /// Makes a lane come from memory, which is cheaper than taking it out of its register.
 #[inline(always)]
-fn fetched(lane: &u32) -> u32 {
+pub(super) fn fetched(lane: &u32) -> u32 {
     // SAFETY: it reads through a reference.
     unsafe { std::ptr::read_volatile(lane) }
 }
@@ -54,7 +54,12 @@ pub(crate) fn window_pairs<S: Simd>(window: &[u16; LANES], indices: Words<S>) ->
 /// `window[index % 8]` for each lane.
 #[inline(always)]
 pub(crate) fn window_words<S: Simd>(window: &[u32; LANES], indices: Words<S>) -> Words<S> {
-    Words::from_raw(indices.simd, indices.simd.window_words(window, indices.raw))
+    Words::load_array(indices.simd, *window).pick(indices)
+}
+
+#[inline(always)]
+pub(crate) fn load_shorts<S: Simd>(simd: S, shorts: &[u16; LANES]) -> Floats<S> {
+    floats(Words::from_raw(simd, simd.widen(shorts)))
 }
 
 #[inline(always)]

@@ -69,7 +69,7 @@ pub(crate) trait Simd: Copy {
         add_u32(a, b); sub_u32(a, b); mul_u32(a, b); min_u32(a, b); max_u32(a, b); equal_u32(a, b);
         sub_u16(a, b); saturating_add_u16(a, b); high_product_u16(a, b); low_u16_twice(a); up_a_byte_u16(a); down_a_byte_u16(a);
         min_u8(a, b); max_u8(a, b); mean_u8(a, b);
-        even_lanes(a, b); odd_lanes(a, b); zip_low(a, b); zip_high(a, b);
+        pick(a, indices); even_lanes(a, b); odd_lanes(a, b); zip_low(a, b); zip_high(a, b);
         and(a, b); or(a, b); xor(a, b); select(mask, a, b);
     }
 
@@ -80,8 +80,7 @@ pub(crate) trait Simd: Copy {
     /// `window[index]` in the low half of each lane, and `window[index + 1]` in the high half.
     fn window_pairs(self, window: &[u16; LANES], indices: Self::Raw) -> Self::Raw;
 
-    /// `window[index % 8]` for each lane.
-    fn window_words(self, window: &[u32; LANES], indices: Self::Raw) -> Self::Raw;
+    fn widen(self, shorts: &[u16; LANES]) -> Self::Raw;
 
     /// The two words at each address.
     ///

@@ -151,8 +151,17 @@ impl Simd for Neon {
     }
 
     #[inline]
-    fn window_words(self, window: &[u32; LANES], indices: Raw) -> Raw {
-        // SAFETY: the target has NEON, and the load covers exactly the window.
+    fn widen(self, shorts: &[u16; LANES]) -> Raw {
+        // SAFETY: the target has NEON, and the load covers exactly the shorts.
+        unsafe {
+            let shorts = vld1q_u16(shorts.as_ptr());
+            [vmovl_u16(vget_low_u16(shorts)), vmovl_high_u16(shorts)]
+        }
+    }
+
+    #[inline]
+    fn pick(self, [low, high]: Raw, indices: Raw) -> Raw {
+        // SAFETY: the target has NEON.
         indices.map(|indices| unsafe {
             let bytes = vmlaq_n_u32(
                 vdupq_n_u32(0x0302_0100),
@@ -160,7 +169,7 @@ impl Simd for Neon {
                 0x0404_0404,
             );
             vreinterpretq_u32_u8(vqtbl2q_u8(
-                vld1q_u8_x2(window.as_ptr().cast()),
+                uint8x16x2_t(vreinterpretq_u8_u32(low), vreinterpretq_u8_u32(high)),
                 vreinterpretq_u8_u32(bytes),
             ))
         })

@@ -135,8 +135,13 @@ impl Simd for Scalar {
     }
 
     #[inline(never)]
-    fn window_words(self, window: &Raw, indices: Raw) -> Raw {
-        indices.map(|index| window[index as usize % LANES])
+    fn pick(self, a: Raw, indices: Raw) -> Raw {
+        indices.map(|index| a[index as usize % LANES])
+    }
+
+    #[inline(never)]
+    fn widen(self, shorts: &[u16; LANES]) -> Raw {
+        shorts.map(u32::from)
     }
 
     #[inline(never)]

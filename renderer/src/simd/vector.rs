@@ -131,6 +131,12 @@ methods! { u8:
 }
 
 impl<S: Simd, T> Vector<S, T> {
+    /// Lane `index % 8` for each index.
+    #[inline(always)]
+    pub fn pick(self, indices: Words<S>) -> Self {
+        vector!(self.simd, self.simd.pick(self.raw, indices.raw))
+    }
+
     /// Lanes from each in turn.
     #[inline(always)]
     pub fn zip(self, other: Self) -> [Self; 2] {

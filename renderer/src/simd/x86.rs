@@ -17,18 +17,19 @@ impl<const AVX512: bool> X86<AVX512> {
     pub fn detect() -> Option<Self> {
         use std::arch::is_x86_feature_detected as has;
         let avx512 = has!("avx512f") && has!("avx512vl") && has!("avx512bw") && has!("avx512dq");
-        (has!("avx2") && has!("fma") && has!("bmi2") && (avx512 || !AVX512)).then_some(Self(()))
+        let bit_counts = has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
+        (has!("avx2") && has!("fma") && bit_counts && (avx512 || !AVX512)).then_some(Self(()))
     }
 }
 
 #[inline]
-#[target_feature(enable = "avx2,fma,bmi2")]
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
 fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()
 }
 
 #[inline]
-#[target_feature(enable = "avx2,fma,bmi2,avx512f,avx512vl,avx512bw,avx512dq")]
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512bw,avx512dq")]
 fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()
 }
@@ -123,11 +124,12 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
         min_u8(a, b) = _mm256_min_epu8;
         max_u8(a, b) = _mm256_max_epu8;
         mean_u8(a, b) = _mm256_avg_epu8;
+        pick(a, indices) = _mm256_permutevar8x32_epi32;
         even_lanes(a, b) = every_other::<0x88>;
         odd_lanes(a, b) = every_other::<0xDD>;
         zip_low(a, b) = zip::<0x20>;
         zip_high(a, b) = zip::<0x31>;
-        and(a, b) =  _mm256_and_si256;
+        and(a, b) = _mm256_and_si256;
         or(a, b) = _mm256_or_si256;
         xor(a, b) = _mm256_xor_si256;
     }
@@ -170,9 +172,9 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
     }
 
     #[inline(always)]
-    fn window_words(self, window: &[u32; LANES], indices: __m256i) -> __m256i {
+    fn widen(self, shorts: &[u16; LANES]) -> __m256i {
         // SAFETY: as above.
-        unsafe { _mm256_permutevar8x32_epi32(self.load(*window), indices) }
+        unsafe { _mm256_cvtepu16_epi32(bytemuck::cast(*shorts)) }
     }
 
     #[inline(always)]
@@ -184,7 +186,7 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
     #[inline(always)]
     unsafe fn gather<const SCALE: i32>(self, base: *const u8, indices: __m256i) -> __m256i {
         // SAFETY: as above, and the caller's promise.
-        unsafe { _mm256_i32gather_epi32::<SCALE>(base.cast(), indices) }
+        unsafe { gather::<SCALE>(base, self.store(indices)) }
     }
 }
 
@@ -242,4 +244,18 @@ unsafe fn load_pairs(starts: [*const u32; LANES]) -> [__m256i; 2] {
         _mm256_castps_si256(_mm256_shuffle_ps::<0x88>(a, b)),
         _mm256_castps_si256(_mm256_shuffle_ps::<0xDD>(a, b)),
     ]
+}
+
+/// Plain loads are as quick as the gather instruction, which some microcode makes far slower.
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn gather<const SCALE: i32>(base: *const u8, indices: [u32; LANES]) -> __m256i {
+    let word = |lane: usize| {
+        let offset = super::memory::fetched(&indices[lane]) as usize * SCALE as usize;
+        // SAFETY: the caller of `Simd::gather` promises that the words can be read.
+        _mm256_set1_epi32(unsafe { base.add(offset).cast::<i32>().read_unaligned() })
+    };
+    let two = |first: usize| _mm256_blend_epi32::<0xAA>(word(first), word(first + 1));
+    let four = |first: usize| _mm256_blend_epi32::<0xCC>(two(first), two(first + 2));
+    _mm256_blend_epi32::<0xF0>(four(0), four(4))
 }

@@ -1,0 +1,187 @@
+//! Up to 64 rows of a track, whose blocks of maxima are tested against the horizon together.
+
+use skyridge_terrain::Edges;
+
+use super::track::{Lanes, Stretch, Track};
+use crate::scene::heights::Maxima;
+use crate::simd::*;
+
+/// Steps along a track. Step n samples row `n * direction`.
+pub(super) struct Bands {
+    pub step: i64,
+    pub last_step: i64,
+    /// Where the eye is, in steps.
+    pub eye_step: f64,
+    /// How many rows before and after its own a sample stands for.
+    pub reach: [f32; 2],
+    pub summit: f32,
+}
+
+/// Each lane stands for one block.
+#[derive(Clone, Copy)]
+pub(super) struct Band<S: Simd> {
+    row: usize,
+    row_before: usize,
+    pub place: f32,
+    pub count: usize,
+    /// Rows in the first block.
+    first_count: usize,
+    /// The places at which each block's ground begins and ends.
+    from: Floats<S>,
+    to: Floats<S>,
+    highest: Floats<S>,
+}
+
+impl Bands {
+    #[inline(always)]
+    pub fn next<S: Simd>(&mut self, track: &Track<S>) -> Option<Band<S>> {
+        if self.step > self.last_step {
+            return None;
+        }
+        let (simd, grid) = (track.drift.simd, track.plane.grid);
+        let (step, direction) = (self.step, i64::from(track.direction));
+        let row = grid.row(step * direction);
+        let rows_left = |block: usize| match () {
+            () if grid.edges == Edges::Clip && step * direction != row as i64 => 1,
+            () if direction > 0 => ((row | (block - 1)) + 1).min(grid.height()) - row,
+            () => row % block + 1,
+        };
+        let count = rows_left(Maxima::BAND_ROWS).min((self.last_step - step) as usize + 1);
+        let first_count = rows_left(Maxima::ROWS).min(count);
+        self.step += count as i64;
+
+        let (place, [before, after]) = ((step as f64 - self.eye_step) as f32, self.reach);
+        let ends = lane_numbers(simd).mul_add(Maxima::ROWS as f32, first_count as i32 as f32);
+        let starts = (ends - Maxima::ROWS as f32).max(0.0);
+        let (from, to) = (starts + (place - before), ends + (place - 1.0 + after));
+        // Two blocks of maxima cover the lines unless odd sides have made this level's cells oblong.
+        let highest = if track.least_drift.abs().max(track.most_drift.abs()) < 1.05 {
+            track.highest(track.rows(row, starts), from, to)
+        } else {
+            splat(simd, self.summit)
+        };
+        Some(Band {
+            row,
+            row_before: grid.row((step - 1) * direction),
+            place,
+            count,
+            first_count,
+            from,
+            to,
+            highest,
+        })
+    }
+}
+
+/// Where whole rows will not do, in rows from the eye.
+pub(super) struct Care {
+    pub within: f32,
+    /// Between these, every line is over land.
+    pub inland: [f32; 2],
+}
+
+/// The stretches of a band in which something may show.
+pub(super) struct Showing<'a, S: Simd> {
+    band: &'a Band<S>,
+    direction: isize,
+    /// A bit for each block.
+    blocks: u32,
+    at_edge: u32,
+    careful: u32,
+    /// A bit for each row.
+    rows: u64,
+    distances: [f32; LANES],
+    /// The row, counted from the band's first, with which sampling can go straight on.
+    sampled_until: Option<usize>,
+}
+
+impl<S: Simd> Band<S> {
+    /// Testing all blocks against the `lowest` horizon as it is now lets some hidden ones through,
+    /// but saves more than that in branches.
+    #[inline(always)]
+    pub fn showing(
+        &self,
+        lanes: &Lanes<S>,
+        track: &Track<S>,
+        care: &Care,
+        lowest: f32,
+        continues: bool,
+    ) -> Showing<'_, S> {
+        let Self { from, to, .. } = *self;
+        let height = self
+            .highest
+            .mul_add(lanes.scale, lanes.offset)
+            .max(lanes.water);
+        let distance = height.simd_gt(0.0).select(from.max(0.0), to) * track.row_length;
+        let block_count = (self.count - self.first_count).div_ceil(Maxima::ROWS) + 1;
+        let blocks = height.simd_gt(distance * lowest).bits() & !(u32::MAX << block_count);
+        let distances = from.max(height * (-1.0 / track.row_length));
+        let at_edge =
+            from.simd_le(care.inland[0] + 1.0).bits() | to.simd_ge(care.inland[1] - 1.0).bits();
+        Showing {
+            band: self,
+            direction: track.direction as isize,
+            blocks,
+            at_edge,
+            careful: at_edge | distances.simd_lt(care.within).bits(),
+            rows: eight_times_each(blocks) >> (Maxima::ROWS - self.first_count),
+            distances: distances.to_array(),
+            sampled_until: continues.then_some(0),
+        }
+    }
+}
+
+impl<S: Simd> Showing<'_, S> {
+    /// Whether the band's last row has been given out.
+    #[inline(always)]
+    pub fn reached_the_end(&self) -> bool {
+        self.sampled_until == Some(self.band.count)
+    }
+}
+
+impl<S: Simd> Iterator for Showing<'_, S> {
+    type Item = Stretch;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Stretch> {
+        if self.blocks == 0 {
+            return None;
+        }
+        let (band, block) = (self.band, self.blocks.trailing_zeros() as usize % LANES);
+        // Up to the last block that shows before the next careful one.
+        let next_careful = ((self.blocks & self.careful) >> block).trailing_zeros();
+        let before_careful = (self.blocks >> block) & !u32::MAX.unbounded_shl(next_careful);
+        let length = (u32::BITS - before_careful.leading_zeros()).max(1) as usize;
+        self.blocks &= u32::MAX << (block + length);
+        let [start, end] = [block, block + length].map(|block| {
+            (block * Maxima::ROWS + band.first_count)
+                .saturating_sub(Maxima::ROWS)
+                .min(band.count)
+        });
+        let first_row = band
+            .row
+            .wrapping_add_signed(start as isize * self.direction);
+        Some(Stretch {
+            first_row,
+            row_before: if start == 0 {
+                band.row_before
+            } else {
+                first_row.wrapping_add_signed(-self.direction)
+            },
+            first_place: band.place + start as i32 as f32,
+            count: end - start,
+            showing: (self.rows >> start) & (u64::MAX >> (64 - (end - start))),
+            continues: self.sampled_until.replace(end) == Some(start),
+            at_edge: self.at_edge >> block & 1 != 0,
+            careful: self.careful >> block & 1 != 0,
+            distance: self.distances[block],
+        })
+    }
+}
+
+/// Each of the low eight bits as a whole byte.
+fn eight_times_each(bits: u32) -> u64 {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let apart = (u64::from(bits) * ONES) & 0x8040_2010_0804_0201;
+    (((apart + 0x7F * ONES) >> 7) & ONES) * 0xFF
+}
