@@ -1,6 +1,8 @@
-//! Working memory for each thread, kept from frame to frame.
+//! Sharing a frame's work among threads, each with memory that it keeps from frame to frame.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
@@ -20,12 +22,35 @@ impl<T: Default + Send> Workers<T> {
         let threads = rayon::current_num_threads();
         self.memories
             .resize_with(self.memories.len().max(threads + 1), Mutex::default);
-        jobs.with_max_len(1).for_each(|job| {
+        in_parallel(jobs, |job| {
             let memory = &self.memories[rayon::current_thread_index().unwrap_or(threads)];
             work(
                 &mut memory.lock().unwrap_or_else(PoisonError::into_inner),
                 job,
             );
         });
+    }
+}
+
+/// Does one stage of a frame, a job at a time, on the current thread pool.
+pub(crate) fn in_parallel<J: IndexedParallelIterator>(jobs: J, work: impl Fn(J::Item) + Sync) {
+    let (unstarted, unfinished) = (AtomicUsize::new(jobs.len()), AtomicUsize::new(jobs.len()));
+    jobs.with_max_len(1).for_each(|job| {
+        unstarted.fetch_sub(1, Relaxed);
+        work(job);
+        unfinished.fetch_sub(1, Relaxed);
+        if unstarted.load(Relaxed) == 0 {
+            stay_awake_for(&unfinished);
+        }
+    });
+}
+
+/// Waits a moment for the last jobs. Left idle, the thread would sleep, and waking it for the next
+/// stage can take a tenth of a quick frame.
+fn stay_awake_for(unfinished: &AtomicUsize) {
+    const PATIENCE: Duration = Duration::from_micros(400);
+    let start = Instant::now();
+    while unfinished.load(Relaxed) > 0 && start.elapsed() < PATIENCE {
+        std::thread::yield_now();
     }
 }

@@ -45,6 +45,7 @@ pub(super) struct Line {
 }
 
 /// A row's pixels, and the line through each: `first_line + column * lines_per_column`.
+#[derive(Clone)]
 struct Row {
     columns: Range<usize>,
     first_line: f64,
@@ -161,7 +162,8 @@ impl Fan {
         self.widest_row = if tilt < 0.0 { last } else { first } as f64;
 
         let (mut lowest, mut highest) = (f64::MAX, f64::MIN);
-        for row in first..=last {
+        let all_alike = self.upright && columns_of(first) == columns_of(last);
+        for row in first..=if all_alike { first } else { last } {
             let (start, spacing) = self.lines_in_row(row as f64);
             let columns = columns_of(row).unwrap_or_default();
             let row = Row {
@@ -174,6 +176,7 @@ impl Fan {
             highest = highest.max(row.line_of(row.columns.end as f64 - 1.0));
             self.rows.push(row);
         }
+        self.rows.resize(last + 1 - first, self.rows[0].clone());
         let margin = f64::from(u8::from(!self.upright));
         self.lines = (lowest - margin).floor() as i64..(highest + margin).ceil() as i64 + 1;
     }
@@ -289,31 +292,31 @@ mod tests {
     }
 
     proptest! {
-            #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
-            /// The sweep's unchecked writes rest on this.
-            #[test]
-            fn bundles_share_no_pixel_and_miss_none(pitch in angle(), roll in angle(), fov in 0.1_f32..179.0, width in 1_u32..200, height in 1_u32..200) {
-                let camera = Camera::new(Vec3::ZERO).with_look(10.0, pitch, roll).with_fov(fov);
-                let lens = Lens::new(&camera, UVec2::new(width, height));
-                let (mut fan, mut bundle) = (Fan::default(), Bundle::default());
-                let mut owners = vec![None; lens.width * lens.height];
-                for (number, side) in SIDES.into_iter().enumerate() {
-                    fan.aim(&lens, side, 64);
-                    for index in 0..fan.bundle_count() {
-                        fan.bundle(index, &mut bundle);
-                        for row in 0..bundle.row_count {
-    let below = |first: Run| Run { first_pixel: first.first_pixel.wrapping_add_signed(row as isize * fan.row_step), ..first };
-    let run = if bundle.is_rectangle() { below(bundle.rows[0]) } else { bundle.rows[row] };
-                            prop_assert!(run.count <= 64);
-                            for pixel in 0..run.count {
-                                let before = owners[run.first_pixel + pixel * fan.column_step].replace(number);
-                                prop_assert_ne!(before, Some(number));
-                            }
+        /// The sweep's unchecked writes rest on this.
+        #[test]
+        fn bundles_share_no_pixel_and_miss_none(pitch in angle(), roll in angle(), fov in 0.1_f32..179.0, width in 1_u32..200, height in 1_u32..200) {
+            let camera = Camera::new(Vec3::ZERO).with_look(10.0, pitch, roll).with_fov(fov);
+            let lens = Lens::new(&camera, UVec2::new(width, height));
+            let (mut fan, mut bundle) = (Fan::default(), Bundle::default());
+            let mut owners = vec![None; lens.width * lens.height];
+            for (number, side) in SIDES.into_iter().enumerate() {
+                fan.aim(&lens, side, 64);
+                for index in 0..fan.bundle_count() {
+                    fan.bundle(index, &mut bundle);
+                    for row in 0..bundle.row_count {
+                        let below = |first: Run| Run { first_pixel: first.first_pixel.wrapping_add_signed(row as isize * fan.row_step), ..first };
+                        let run = if bundle.is_rectangle() { below(bundle.rows[0]) } else { bundle.rows[row] };
+                        prop_assert!(run.count <= 64);
+                        for pixel in 0..run.count {
+                            let before = owners[run.first_pixel + pixel * fan.column_step].replace(number);
+                            prop_assert_ne!(before, Some(number));
                         }
                     }
                 }
-                prop_assert!(owners.iter().all(Option::is_some));
             }
+            prop_assert!(owners.iter().all(Option::is_some));
         }
+    }
 }

@@ -27,6 +27,7 @@ use crate::scene::texels::TexelMap;
 use crate::simd::{self, *};
 use crate::sprites::SpriteList;
 use crate::view::View;
+use crate::workers::in_parallel;
 use air::Air;
 pub(crate) use checker::Checker;
 use clouds::Clouds;
@@ -101,24 +102,21 @@ impl<'a> Shading<'a> {
     ) {
         let (colors, stride) = checker.for_writing(&self.view.lens, self.view.full_rate);
         for (color, squares) in colors.enumerate() {
-            squares
-                .par_chunks_mut(BAND * stride)
-                .enumerate()
-                .with_max_len(1)
-                .for_each(|(index, squares)| {
-                    simd::run(
-                        self.view.simd,
-                        land::Job {
-                            shading: self,
-                            nearness,
-                            reflections,
-                            color,
-                            first_row: index * BAND,
-                            stride,
-                            squares,
-                        },
-                    );
-                });
+            let bands = squares.par_chunks_mut(BAND * stride).enumerate();
+            in_parallel(bands, |(index, squares)| {
+                simd::run(
+                    self.view.simd,
+                    land::Job {
+                        shading: self,
+                        nearness,
+                        reflections,
+                        color,
+                        first_row: index * BAND,
+                        stride,
+                        squares,
+                    },
+                );
+            });
         }
     }
 
@@ -149,12 +147,13 @@ impl<'a> Shading<'a> {
                 },
             );
         };
-        let bands = pixels.par_chunks_mut(length).enumerate().with_max_len(1);
+        let bands = pixels.par_chunks_mut(length).enumerate();
         match depth {
-            Some(depth) => bands
-                .zip(depth.par_chunks_mut(length))
-                .for_each(|((index, pixels), depth)| draw(index, pixels, Some(depth))),
-            None => bands.for_each(|(index, pixels)| draw(index, pixels, None)),
+            Some(depth) => in_parallel(
+                bands.zip(depth.par_chunks_mut(length)),
+                |((index, pixels), depth)| draw(index, pixels, Some(depth)),
+            ),
+            None => in_parallel(bands, |(index, pixels)| draw(index, pixels, None)),
         }
     }
 }

@@ -11,6 +11,7 @@ use super::water::Water;
 use super::{Nearness, Shading};
 use crate::simd::{self, *};
 use crate::view::View;
+use crate::workers::in_parallel;
 
 /// About this many rows are traced, whatever the frame's size.
 const ROWS: usize = 270;
@@ -41,27 +42,24 @@ impl Reflections {
             0,
         );
         let (spacing, stride) = (self.spacing, self.stride);
-        self.texels
-            .par_chunks_mut(stride * TILE_HEIGHT)
-            .enumerate()
-            .with_max_len(1)
-            .for_each(|(index, texels)| {
-                texels.fill(0);
-                if texels.len() == stride * TILE_HEIGHT {
-                    simd::run(
-                        shading.view.simd,
-                        Job {
-                            shading,
-                            water,
-                            nearness,
-                            spacing,
-                            stride,
-                            first_row: index * TILE_HEIGHT,
-                            texels,
-                        },
-                    );
-                }
-            });
+        let bands = self.texels.par_chunks_mut(stride * TILE_HEIGHT).enumerate();
+        in_parallel(bands, |(index, texels)| {
+            texels.fill(0);
+            if texels.len() == stride * TILE_HEIGHT {
+                simd::run(
+                    shading.view.simd,
+                    Job {
+                        shading,
+                        water,
+                        nearness,
+                        spacing,
+                        stride,
+                        first_row: index * TILE_HEIGHT,
+                        texels,
+                    },
+                );
+            }
+        });
     }
 
     /// For every second pixel from a column on, under ripples with these slopes along the view and across it.
