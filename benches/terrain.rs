@@ -2,6 +2,9 @@
 //!
 //! `cargo bench --bench terrain`. It writes up to 1 GB at a time to the temporary folder.
 
+#[path = "render/memory.rs"]
+mod memory;
+
 use std::{
     env,
     fs::{self, File},
@@ -99,30 +102,12 @@ fn load(path: &str) -> Result<()> {
         world.heightmap.width(),
         world.heightmap.samples().len() as f64,
     );
-    let per_cell = |field| {
-        resident_bytes(field).map_or("not known here".into(), |bytes| {
-            format!("{:.2}", bytes / cells)
-        })
-    };
     println!(
         "| {side}x{side} {} | {seconds:.2} s | {:.1} | {} | {} |",
         world.format.unwrap_or_default(),
         seconds * 1e9 / cells,
-        per_cell("VmHWM:"),
-        per_cell("VmRSS:")
+        memory::bytes_a_cell("VmHWM:", cells),
+        memory::bytes_a_cell("VmRSS:", cells)
     );
     Ok(())
-}
-
-/// One of Linux's figures for this process's memory.
-fn resident_bytes(field: &str) -> Option<f64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes: f64 = status
-        .split_once(field)?
-        .1
-        .split_whitespace()
-        .next()?
-        .parse()
-        .ok()?;
-    Some(kilobytes * 1024.0)
 }

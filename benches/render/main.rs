@@ -4,6 +4,7 @@
 //! generated map is measured. Add `-- scale` for huge maps.
 
 mod course;
+mod memory;
 mod race;
 mod scale;
 

@@ -52,9 +52,7 @@ pub fn first_frame(path: &str) -> Result<()> {
         stage.scene.heightmap().width(),
         stage.scene.heightmap().samples().len() as f64,
     );
-    let peak = peak_bytes().map_or("not known here".into(), |bytes| {
-        format!("{:.1}", bytes / cells)
-    });
+    let peak = crate::memory::bytes_a_cell("VmHWM:", cells);
 
     // The same proportions at every size: relief is an eighth of the side.
     drop(stage);
@@ -89,17 +87,4 @@ pub fn first_frame(path: &str) -> Result<()> {
         times[1].2
     );
     Ok(())
-}
-
-/// Linux's figure for this process.
-fn peak_bytes() -> Option<f64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes: f64 = status
-        .split_once("VmHWM:")?
-        .1
-        .split_whitespace()
-        .next()?
-        .parse()
-        .ok()?;
-    Some(kilobytes * 1024.0)
 }
