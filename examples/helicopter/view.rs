@@ -90,19 +90,23 @@ impl View {
         };
         let (middle, corner) = (size.as_vec2() / 2.0, size.as_vec2());
         write(middle, WHITE, "[ + ]");
-        for mast in &game.masts {
+        // Where labels would cover each other, the nearest mast's shows.
+        let (mut masts, mut taken) = (game.masts.clone(), Vec::<Vec2>::new());
+        masts.sort_by_key(|mast| mast.distance(game.position) as u32);
+        for mast in masts {
             // A mast that is out of the picture waits at the nearer side.
             let top = mast + Vec3::Z * MAST_HEIGHT;
             let (ahead, toward) = (camera.ray(middle, size), top - camera.position);
             let side = ahead.truncate().perp_dot(toward.truncate()).signum();
             let behind = middle + Vec2::X * side * corner.x;
             let point = camera.project(top, size).unwrap_or(behind) - Vec2::Y * 8.0;
-            let label = format!("{:.0}", mast.distance(game.position));
-            write(
-                point.min(corner - 16.0).max(Vec2::new(16.0, 26.0)),
-                AMBER,
-                &label,
-            );
+            let point = point.min(corner - 16.0).max(Vec2::new(16.0, 26.0));
+            let is_apart = |other: &Vec2| (point - other).abs().cmpge(Vec2::new(28.0, 9.0)).any();
+            if taken.iter().all(is_apart) {
+                let label = format!("{:.0}", mast.distance(game.position));
+                write(point, AMBER, &label);
+                taken.push(point);
+            }
         }
         let (score, seconds) = (game.score, game.seconds_left.max(0.0).ceil());
         write(
