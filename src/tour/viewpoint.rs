@@ -20,7 +20,9 @@ pub(crate) fn viewpoint(scene: &Scene, tour: &Tour) -> Camera {
     let sun = Vec2::from_angle((scene.sun().azimuth - 90.0).to_radians());
     let side = land.extent.element_product().sqrt();
     if land.wraps {
-        return tour.camera(0.0);
+        // In a still, a bank looks like a crooked horizon.
+        let start = tour.camera(0.0);
+        return start.with_look(start.heading, start.pitch, 0.0);
     }
     let is_landscape =
         side > land.cell * FEWEST_CELLS && (land.cell * 7.0..side / 4.0).contains(&land.rise);

@@ -104,3 +104,15 @@ fn any_number_given_to_a_scene_leaves_a_picture() {
         assert_draws(&stage);
     }
 }
+
+#[test]
+fn a_wrapping_world_is_first_seen_from_its_tour_with_a_level_horizon() {
+    let banks = (1..=4).map(|seed| {
+        let generator = Generator::new(Algorithm::Fbm, seed).with_size(256);
+        let stage = Stage::new(&Description::new(TerrainSource::Generated(generator))).unwrap();
+        let (still, start) = (stage.camera(), stage.tour().camera(0.0));
+        assert_eq!((still.position, still.roll), (start.position, 0.0));
+        start.roll.abs()
+    });
+    assert!(banks.fold(0.0, f32::max) > 1.0);
+}
