@@ -16,6 +16,10 @@ impl<'a> Frame<'a> {
     /// The longest side that a frame may have.
     pub const MAX_SIDE: u32 = 16_384;
 
+    /// From so many pixels up, the smooth style shades a checkerboard.
+    #[doc(hidden)]
+    pub const CHECKERED_FROM: usize = 600_000;
+
     /// A frame over `width * height` pixels. [`Renderer::render`](crate::Renderer::render) checks the sizes.
     pub fn new(pixels: &'a mut [[u8; 4]], width: u32, height: u32) -> Self {
         Self {

@@ -50,7 +50,7 @@ impl<'a> View<'a> {
                 .rem_euclid(scene.ground.extent())
                 .extend(eye.z);
         }
-        let full_rate = lens.width * lens.height < 600_000;
+        let full_rate = lens.width * lens.height < crate::Frame::CHECKERED_FROM;
         Self {
             scene,
             lens,

@@ -8,6 +8,10 @@ use skyridge::{glam::UVec2, renderer::Frame};
 const BUDGET: f32 = 0.0145;
 /// Below this many pixels a slower picture is better than a coarser one.
 const FEWEST_PIXELS: f32 = 640.0 * 360.0;
+/// The fewest pixels that are shaded as a checkerboard, with a margin for rounding the sides.
+const CHECKERED: f32 = Frame::CHECKERED_FROM as f32 * 1.01;
+/// What a pixel then costs, against one of a smaller frame.
+const CHECKERED_EFFORT: f32 = 0.68;
 /// The middle one of so many frames decides, so that a hiccup does not.
 const FRAMES: usize = 7;
 
@@ -29,6 +33,22 @@ pub struct Governor {
 
 fn area(size: UVec2) -> f32 {
     size.as_vec2().element_product()
+}
+
+/// The cost of a size, in fully shaded pixels.
+fn effort(size: UVec2) -> f32 {
+    let is_checkered = size.element_product() as usize >= Frame::CHECKERED_FROM;
+    area(size) * if is_checkered { CHECKERED_EFFORT } else { 1.0 }
+}
+
+/// The most pixels for an effort. Sizes just short of the checkerboard cost more than it does.
+fn affordable(effort: f32, window: UVec2) -> f32 {
+    let checkered = effort / CHECKERED_EFFORT;
+    if checkered.min(area(window)) >= CHECKERED {
+        checkered
+    } else {
+        effort.max(FEWEST_PIXELS)
+    }
 }
 
 impl Governor {
@@ -68,8 +88,8 @@ impl Governor {
         let load = land / (BUDGET - rest).max(rest / 2.0);
         // Between the two limits nothing changes, so that the picture does not pump.
         if !(0.72..=1.0).contains(&load) {
-            let pixels = area(self.size(window)) * (0.88 / load).min(1.5);
-            self.pixels = pixels.max(FEWEST_PIXELS);
+            let effort = effort(self.size(window)) * (0.88 / load).min(1.5);
+            self.pixels = affordable(effort, window);
         }
     }
 }
@@ -82,12 +102,12 @@ mod tests {
 
     const UHD: UVec2 = uvec2(3840, 2160);
 
-    /// Runs 140 frames on a machine that takes so many milliseconds for a million pixels.
+    /// Runs 140 frames on a machine that takes so many milliseconds to shade a million pixels.
     fn run(governor: &mut Governor, window: UVec2, pace: f32) -> Vec<(UVec2, f32)> {
         let frame = |_| {
             let size = governor.size(window);
             let cost = Cost {
-                land: Duration::from_secs_f32(0.001 + area(size) * pace * 1e-9),
+                land: Duration::from_secs_f32(0.001 + effort(size) * pace * 1e-9),
                 rest: Duration::from_millis(3),
             };
             governor.record(window, cost);
@@ -113,6 +133,17 @@ mod tests {
         assert_eq!(run(&mut governor, UHD, 500.0)[139].0, uvec2(640, 360));
         assert_eq!(governor.size(uvec2(301, 1)), uvec2(301, 1));
         assert_eq!(run(&mut governor, UHD, 0.5)[139].0, UHD);
+    }
+
+    #[test]
+    fn it_takes_the_checkerboard_over_a_smaller_size_that_costs_as_much() {
+        // 450,000 fully shaded pixels would fit the budget too.
+        let (mut governor, window) = (Governor::new(None), uvec2(1280, 720));
+        run(&mut governor, window, 500.0);
+        let (size, seconds) = run(&mut governor, window, 20.0)[139];
+        assert!(area(size) > 600_000.0 && seconds <= BUDGET, "{size}");
+        // A window too small for the checkerboard still gets within the budget.
+        assert!(run(&mut governor, uvec2(1000, 590), 20.0)[139].1 <= BUDGET);
     }
 
     #[test]
