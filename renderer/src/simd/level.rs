@@ -25,7 +25,7 @@ pub struct SimdLevel {
 }
 
 impl SimdLevel {
-    /// The levels of this processor, from `scalar` to the best.
+    /// The levels of this processor, from `scalar` to the newest.
     pub fn available() -> impl Iterator<Item = Self> {
         [
             ("scalar", Some(Level::Scalar)),
@@ -47,9 +47,17 @@ impl SimdLevel {
 }
 
 impl Default for SimdLevel {
-    /// The best level of this processor.
+    /// The fastest level of this processor.
     fn default() -> Self {
-        Self::available().last().expect("scalar is always a level")
+        let pays = |simd: &Self| match simd.level {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(avx512) => avx512.beats_avx2(),
+            _ => true,
+        };
+        Self::available()
+            .filter(pays)
+            .last()
+            .expect("scalar is always a level")
     }
 }
 

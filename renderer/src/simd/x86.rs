@@ -22,6 +22,13 @@ impl<const AVX512: bool> X86<AVX512> {
     }
 }
 
+impl Avx512 {
+    /// The first processors with AVX-512, Skylake and Cascade Lake, lower their clock for it. Later ones have VBMI2.
+    pub fn beats_avx2(self) -> bool {
+        std::arch::is_x86_feature_detected!("avx512vbmi2")
+    }
+}
+
 #[inline]
 #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
 fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
