@@ -8,6 +8,7 @@ use super::texels::TexelMap;
 /// Larger levels go without, to save memory.
 const MOST_CELLS: u32 = 1 << 22;
 
+#[cfg_attr(test, derive(PartialEq))]
 pub(crate) struct CellColors {
     /// As in [`Heights`]. The first level has none if the colour map is on another grid.
     levels: Vec<Option<[Strips<u32>; 2]>>,

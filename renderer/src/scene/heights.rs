@@ -1,5 +1,7 @@
 //! Heights as the march reads them: at every level of detail, by rows and by columns, with maxima.
 
+use std::ops::Range;
+
 use glam::{DVec2, UVec2};
 use skyridge_terrain::Heightmap;
 
@@ -10,16 +12,19 @@ use crate::simd::*;
 /// Enough for one cell of the last level to be wider than any view.
 const LEVELS: usize = 40;
 
+#[cfg_attr(test, derive(PartialEq))]
 pub(crate) struct Heights {
     pub levels: Vec<Level>,
 }
 
+#[cfg_attr(test, derive(PartialEq))]
 pub(crate) struct Level {
     pub cell_size: DVec2,
     /// By the axis that a ray mostly runs along: east, then south. Either way it crosses the rows.
     pub planes: [Plane; 2],
 }
 
+#[cfg_attr(test, derive(PartialEq))]
 pub(crate) struct Plane {
     pub grid: Grid,
     pub samples: Strips<u16>,
@@ -28,6 +33,7 @@ pub(crate) struct Plane {
 
 /// The highest sample of overlapping blocks: [`Self::ROWS`] rows and one more on either side, and
 /// from any column on at least [`Self::REACH`] further columns.
+#[cfg_attr(test, derive(PartialEq))]
 pub(crate) struct Maxima {
     stride: usize,
     highest: Vec<u16>,
@@ -58,31 +64,35 @@ impl Maxima {
         gather_short_pairs(&self.highest, blocks)[0]
     }
 
-    /// Refills the blocks that hold any of a region's rows.
+    /// Refills the blocks that hold any of a region's cells.
     fn refresh(&mut self, samples: &Strips<u16>, region: Region) {
-        let (grid, mut region) = (samples.grid, region.grown(1));
-        (region.start.x, region.end.x) = (0, grid.size.x.into());
-        for Patch { columns, rows } in grid.patches(region) {
+        for (strips, rows) in samples.holding(region.grown(1)) {
             let blocks = rows.start / Self::ROWS..rows.end.div_ceil(Self::ROWS);
             let bands = Patch {
-                columns: 0..columns.len() * blocks.len().min(LANES),
+                columns: 0..strips.len() * OWN_COLUMNS * blocks.len().min(LANES),
                 rows: blocks.start / LANES..blocks.end.div_ceil(LANES),
             };
             bands.for_bands(&mut self.highest, self.stride, 1, |band, highest| {
                 for block in blocks.start.max(band * LANES)..blocks.end.min((band + 1) * LANES) {
-                    Self::refresh_block(samples, block, highest.as_chunks_mut().0);
+                    Self::refresh_block(samples, block, strips.clone(), highest.as_chunks_mut().0);
                 }
             });
         }
     }
 
-    fn refresh_block(samples: &Strips<u16>, block: usize, band: &mut [[u16; LANES]]) {
+    fn refresh_block(
+        samples: &Strips<u16>,
+        block: usize,
+        strips: Range<usize>,
+        band: &mut [[u16; LANES]],
+    ) {
         let grid = samples.grid;
         let (first, end) = (
             block * Self::ROWS,
             ((block + 1) * Self::ROWS).min(grid.height()),
         );
-        for (strip, highest) in band.chunks_mut(OWN_COLUMNS / Self::SPACING).enumerate() {
+        let by_strip = band.chunks_mut(OWN_COLUMNS / Self::SPACING);
+        for (strip, highest) in strips.clone().zip(by_strip.skip(strips.start)) {
             let mut columns = [0; STRIP_WIDTH];
             for row in first as i64 - 1..=end as i64 {
                 columns

@@ -333,3 +333,38 @@ impl Scene {
         built(&self.light, || light::bake(&self.ground, self.sun))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use skyridge_terrain::Edges;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        /// A picture shows only some levels of detail, and hides a maximum that is too high.
+        #[test]
+        fn an_edit_leaves_every_level_as_a_full_build_does(
+            size in [1_u32..200, 1_u32..200],
+            wraps: bool,
+            corner in [-40_f32..200.0, -40_f32..200.0],
+            extent in [1_f32..70.0, 1_f32..70.0],
+            rise in -40_f32..40.0,
+        ) {
+            let rough = (0..size[0] * size[1]).map(|cell| 24_000 + (cell.wrapping_mul(0x9E37_79B9) >> 18) as u16);
+            let edges = if wraps { Edges::Wrap } else { Edges::Clip };
+            let mut scene = Scene::new(Heightmap::new(size[0], size[1], rough.collect())?.with_edges(edges));
+            scene.cell_colors();
+            let corner = Vec2::from(corner);
+            scene.edit(corner, corner + Vec2::from(extent), |_, old| old + rise);
+
+            let ground = &scene.ground;
+            prop_assert!(ground.heights == Heights::new(&ground.map));
+            let mut colors = TexelMap::new(ground.survey_grid());
+            colors::refresh_by_height(&mut colors, ground, ground.survey_grid().all());
+            prop_assert!(*scene.cell_colors() == CellColors::new(&ground.heights, &colors));
+        }
+    }
+}

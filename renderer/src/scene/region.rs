@@ -107,9 +107,20 @@ impl Grid {
     fn inside(self, index: i64, count: i64) -> usize {
         (match self.edges {
             _ if (0..count).contains(&index) => index,
+            // The usual sizes need no division, which is slow on older processors.
+            Edges::Wrap if count & (count - 1) == 0 => index & (count - 1),
             Edges::Wrap => index.rem_euclid(count),
             Edges::Clip => index.clamp(0, count - 1),
         }) as usize
+    }
+
+    /// Whether a region covers a column of the grid.
+    #[inline]
+    pub fn has_column(self, region: Region, column: usize) -> bool {
+        let (from_start, width) = (column as i64 - region.start.x, self.size.x.into());
+        let covered = 0..region.end.x - region.start.x;
+        covered.contains(&from_start)
+            || self.edges == Edges::Wrap && covered.contains(&from_start.rem_euclid(width))
     }
 
     /// Up to four pieces, since a region may cross both seams.

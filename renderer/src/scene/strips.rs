@@ -1,6 +1,8 @@
 //! A grid stored for the march: in narrow strips that overlap, so that a walk down the rows reads
 //! memory in order and any eight neighbours are one load.
 
+use std::ops::Range;
+
 use super::region::{Grid, Patch, Region};
 use crate::simd::*;
 
@@ -16,6 +18,7 @@ const BAND_ROWS: usize = 1 << ROW_SHIFT;
 pub(crate) const NEXT_STRIP: i32 = (BAND_ROWS * STRIP_WIDTH) as i32;
 
 /// The first strip starts at column -1, and the last one goes on past the end: no read has to wrap.
+#[cfg_attr(test, derive(PartialEq))]
 pub(crate) struct Strips<T> {
     pub grid: Grid,
     count: usize,
@@ -95,38 +98,49 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
         }
     }
 
-    /// Refills a region, and every copy of its cells, from a function of row and column.
-    pub fn refresh(&mut self, mut region: Region, cell: impl Fn(usize, usize) -> T + Sync) {
-        let (grid, count) = (self.grid, self.count);
+    /// The strips and rows that hold a region's cells, or copies of them.
+    pub fn holding(
+        &self,
+        mut region: Region,
+    ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + use<T> {
         (region.start.x, region.end.x) = (region.start.x - STRIP_WIDTH as i64, region.end.x + 1);
-        for Patch { columns, rows } in grid.patches(region) {
+        self.grid.patches(region).map(|Patch { columns, rows }| {
             let strips = columns.start / OWN_COLUMNS..columns.end / OWN_COLUMNS + 1;
+            (strips, rows)
+        })
+    }
+
+    /// Refills a region, and every copy of its cells, from a function of row and column.
+    pub fn refresh(&mut self, region: Region, cell: impl Fn(usize, usize) -> T + Sync) {
+        let (grid, count) = (self.grid, self.count);
+        for (strips, rows) in self.holding(region) {
             let bands = Patch {
-                columns: 0..columns.len() * rows.len().min(BAND_ROWS),
+                columns: 0..strips.len() * OWN_COLUMNS * rows.len().min(BAND_ROWS),
                 rows: rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS),
             };
-            bands.for_bands(
-                &mut self.cells,
-                count * BAND_ROWS * STRIP_WIDTH,
-                1,
-                |band, cells| {
-                    for strip in strips.clone() {
-                        let columns: [usize; STRIP_WIDTH] = std::array::from_fn(|offset| {
-                            grid.column((strip * OWN_COLUMNS + offset) as i64 - 1)
-                        });
-                        for row in
-                            rows.start.max(band * BAND_ROWS)..rows.end.min((band + 1) * BAND_ROWS)
-                        {
-                            let cells =
-                                &mut cells[(strip * BAND_ROWS + row % BAND_ROWS) * STRIP_WIDTH..];
-                            cells
-                                .iter_mut()
-                                .zip(columns)
-                                .for_each(|(out, column)| *out = cell(row, column));
-                        }
+            let fill = |band: usize, cells: &mut [T]| {
+                for strip in strips.clone() {
+                    let columns: [usize; STRIP_WIDTH] = std::array::from_fn(|offset| {
+                        grid.column((strip * OWN_COLUMNS + offset) as i64 - 1)
+                    });
+                    let is_stale = |&column: &usize| grid.has_column(region, column);
+                    let (Some(first), Some(last)) = (
+                        columns.iter().position(is_stale),
+                        columns.iter().rposition(is_stale),
+                    ) else {
+                        continue;
+                    };
+                    for row in
+                        rows.start.max(band * BAND_ROWS)..rows.end.min((band + 1) * BAND_ROWS)
+                    {
+                        cells[(strip * BAND_ROWS + row % BAND_ROWS) * STRIP_WIDTH + first..]
+                            .iter_mut()
+                            .zip(&columns[first..=last])
+                            .for_each(|(out, &column)| *out = cell(row, column));
                     }
-                },
-            );
+                }
+            };
+            bands.for_bands(&mut self.cells, count * BAND_ROWS * STRIP_WIDTH, 1, fill);
         }
     }
 }
