@@ -13,8 +13,11 @@ use glam::{DVec2, DVec3};
 use crate::camera::Lens;
 use crate::simd::LANES;
 
-/// The most lines that are swept together.
-pub(super) const WIDEST_BUNDLE: usize = 16 * LANES;
+/// Packets in a bundle. Narrow bundles write the picture in runs too short for the processor's page
+/// tables, and wide ones have more spans than its cache holds.
+pub(super) const PACKETS: usize = 8;
+/// Lines that are swept together.
+pub(super) const BUNDLE_WIDTH: usize = PACKETS * LANES;
 
 /// Where a fan lies from the apex.
 #[derive(Clone, Copy)]
@@ -57,8 +60,6 @@ struct Row {
 pub(super) struct Fan {
     /// The lines are the picture's columns.
     pub upright: bool,
-    /// Lines that are swept together.
-    bundle_width: usize,
     /// From a pixel to the next of its row, and to that of the next row, in the picture's storage.
     pub column_step: usize,
     pub row_step: isize,
@@ -102,8 +103,7 @@ pub(super) struct Run {
 }
 
 impl Fan {
-    pub fn aim(&mut self, lens: &Lens, side: Side, bundle_width: usize) {
-        self.bundle_width = bundle_width;
+    pub fn aim(&mut self, lens: &Lens, side: Side) {
         self.upright = lens.forward.z == 0.0 && lens.right.z == 0.0;
         // A level camera's apex is infinitely far off; a very far one gives the same lines.
         let tilt = if lens.forward.z > 0.0 {
@@ -193,7 +193,7 @@ impl Fan {
 
     /// Slanted bundles share a line, since their pixels lie between lines.
     fn bundle_spacing(&self) -> usize {
-        self.bundle_width - usize::from(!self.upright)
+        BUNDLE_WIDTH - usize::from(!self.upright)
     }
 
     pub fn bundle_count(&self) -> usize {
@@ -225,7 +225,7 @@ impl Fan {
                 first_line: (row.line_of(start as f64) - first_line as f64) as f32,
                 lines_per_pixel: row.lines_per_column as f32,
             });
-            if self.upright && end - start == self.bundle_width {
+            if self.upright && end - start == BUNDLE_WIDTH {
                 row_count = self.rows.len();
                 break;
             }
@@ -240,18 +240,16 @@ impl Fan {
             let (start, spacing) = self.lines_in_row(row);
             self.first_ray + self.per_column * (start + spacing * line as f64) + self.per_row * row
         };
-        bundle.lines.extend(
-            (first_line..self.lines.end)
-                .take(self.bundle_width)
-                .map(|line| {
-                    let first = ray(line, first_row as f64);
-                    Line {
-                        ground_direction: ray(line, self.widest_row).truncate(),
-                        first,
-                        rise: ray(line, first_row as f64 + 1.0) - first,
-                    }
-                }),
-        );
+        bundle
+            .lines
+            .extend((first_line..self.lines.end).take(BUNDLE_WIDTH).map(|line| {
+                let first = ray(line, first_row as f64);
+                Line {
+                    ground_direction: ray(line, self.widest_row).truncate(),
+                    first,
+                    rise: ray(line, first_row as f64 + 1.0) - first,
+                }
+            }));
     }
 }
 
@@ -302,13 +300,13 @@ mod tests {
             let (mut fan, mut bundle) = (Fan::default(), Bundle::default());
             let mut owners = vec![None; lens.width * lens.height];
             for (number, side) in SIDES.into_iter().enumerate() {
-                fan.aim(&lens, side, 64);
+                fan.aim(&lens, side);
                 for index in 0..fan.bundle_count() {
                     fan.bundle(index, &mut bundle);
                     for row in 0..bundle.row_count {
                         let below = |first: Run| Run { first_pixel: first.first_pixel.wrapping_add_signed(row as isize * fan.row_step), ..first };
                         let run = if bundle.is_rectangle() { below(bundle.rows[0]) } else { bundle.rows[row] };
-                        prop_assert!(run.count <= 64);
+                        prop_assert!(run.count <= BUNDLE_WIDTH);
                         for pixel in 0..run.count {
                             let before = owners[run.first_pixel + pixel * fan.column_step].replace(number);
                             prop_assert_ne!(before, Some(number));

@@ -4,7 +4,7 @@
 //! overwrites it, so recording needs no mask. Spans wait in a queue on the way, which a hidden one
 //! leaves by being overwritten too: the march has no branch on what is visible.
 
-use super::fan::Line;
+use super::fan::{Line, PACKETS};
 use super::track::Windows;
 use crate::simd::*;
 
@@ -23,10 +23,7 @@ pub(super) struct Spans {
 }
 
 impl Spans {
-    pub fn packets<const N: usize, const PACKETS: usize>(
-        &mut self,
-        rows: usize,
-    ) -> [PacketSpans<'_, N>; PACKETS] {
+    pub fn packets<const N: usize>(&mut self, rows: usize) -> [PacketSpans<'_, N>; PACKETS] {
         // One more row takes the spans above the picture.
         let stride = rows + 1;
         let needed = PACKETS * stride * N + 2;
@@ -48,6 +45,7 @@ impl Spans {
 pub(super) struct Queue<const N: usize> {
     slopes: [[f32; LANES]; QUEUE],
     spans: [[[u32; LANES]; N]; QUEUE],
+    starts: [[u32; LANES]; QUEUE],
     /// Room for a stretch, kept here so that it is cleared only once.
     windows: Windows,
 }
@@ -57,6 +55,7 @@ impl<const N: usize> Queue<N> {
         Self {
             slopes: [[0.0; LANES]; QUEUE],
             spans: [[[0; LANES]; N]; QUEUE],
+            starts: [[0; LANES]; QUEUE],
             windows: Windows::default(),
         }
     }
@@ -187,6 +186,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         let Queue {
             slopes,
             spans,
+            starts,
             windows,
         } = &mut *self.queue;
         let (mut highest, mut shown) = (self.slope, 0_u64);
@@ -196,7 +196,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
             highest = slope.max(highest);
             slopes[step] = highest.to_array();
         }
-        let (mut scatter, mut filled) = (Scatter::<N, QUEUE>::new(self.spans), self.filled);
+        let (mut scatter, mut filled) = (Scatter::new(self.spans, starts), self.filled);
         for (span, step) in spans.iter_mut().zip(set_bits(shown)) {
             scatter.push(filled.whole());
             let slope = Floats::load_array(highest.simd, slopes[step]).min(self.top);
@@ -244,7 +244,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
     ) -> Floats<S> {
         outlined!(simd, {
             let (mut filled, rays) = (filled, rays);
-            let mut scatter = Scatter::<N, QUEUE>::new(spans);
+            let mut scatter = Scatter::new(spans, &mut queue.starts);
             for &slope in &queue.slopes[..count] {
                 scatter.push(filled.whole());
                 filled = rays.rows_below(Floats::load_array(simd, slope)).max(filled);

@@ -11,6 +11,7 @@ mod bilinear;
 mod cells;
 mod fan;
 mod horizon;
+mod open_sky;
 mod paint;
 mod sweep;
 mod track;
@@ -25,13 +26,9 @@ use bilinear::Bilinear;
 use cells::Cells;
 use fan::{Bundle, Fan};
 use horizon::{Queue, Spans};
+use open_sky::OpenSky;
 pub(crate) use paint::LEAST_CLEARNESS;
 use paint::{CellColors, CellNearness};
-
-/// Packets in a bundle. Narrow bundles write the picture in runs too short for the processor's page
-/// tables, and wide ones have more spans than its cache holds; spans of nearness take twice the room.
-const COLOR_PACKETS: usize = 16;
-const NEARNESS_PACKETS: usize = 8;
 
 /// What the march writes for each pixel.
 #[derive(Clone, Copy)]
@@ -48,6 +45,8 @@ pub(crate) enum Output {
 pub(crate) struct March {
     fan: Fan,
     workers: Workers<Memory>,
+    /// One for each bundle.
+    skies: Vec<OpenSky>,
 }
 
 #[derive(Default)]
@@ -58,22 +57,23 @@ struct Memory {
 
 impl March {
     pub fn run(&mut self, view: &View, output: Output, pixels: &mut [[u8; 4]]) {
-        let mut packets = NEARNESS_PACKETS;
         if let Output::CellColor = output {
-            packets = COLOR_PACKETS;
             // Built on first use, in parallel, which a worker must not start.
             view.scene.cell_colors();
         }
-        let canvas = Canvas::new(pixels);
         // Fans may share the pixels of their borders, so they take turns.
         for side in fan::SIDES {
-            self.fan.aim(&view.lens, side, packets * LANES);
+            self.fan.aim(&view.lens, side);
             let fan = &self.fan;
             if fan.bundle_count() == 0 {
                 continue;
             }
-            self.workers
-                .run((0..fan.bundle_count()).into_par_iter(), |memory, index| {
+            let canvas = Canvas::new(pixels);
+            self.skies.clear();
+            self.skies.resize(fan.bundle_count(), OpenSky::default());
+            self.workers.run(
+                self.skies.par_iter_mut().enumerate(),
+                |memory, (index, sky)| {
                     fan.bundle(index, &mut memory.bundle);
                     simd::run(
                         view.simd,
@@ -83,9 +83,12 @@ impl March {
                             output,
                             canvas: &canvas,
                             memory,
+                            sky,
                         },
                     );
-                });
+                },
+            );
+            open_sky::fill(&self.skies, pixels, view.lens.width);
         }
     }
 }
@@ -96,32 +99,28 @@ struct Job<'a> {
     output: Output,
     canvas: &'a Canvas<'a>,
     memory: &'a mut Memory,
+    sky: &'a mut OpenSky,
 }
 
 impl Kernel for Job<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         match self.output {
-            Output::CellColor => self.draw::<S, Cells<S, CellColors<S>>, 1, COLOR_PACKETS>(simd),
-            Output::CellNearness => {
-                self.draw::<S, Cells<S, CellNearness>, 2, NEARNESS_PACKETS>(simd)
-            }
-            Output::BilinearNearness => self.draw::<S, Bilinear<S>, 2, NEARNESS_PACKETS>(simd),
+            Output::CellColor => self.draw::<S, Cells<S, CellColors<S>>, 1>(simd),
+            Output::CellNearness => self.draw::<S, Cells<S, CellNearness>, 2>(simd),
+            Output::BilinearNearness => self.draw::<S, Bilinear<S>, 2>(simd),
         }
     }
 }
 
 impl<'a> Job<'a> {
     #[inline(never)]
-    fn draw<S: Simd, P: walk::Profile<'a, S, N>, const N: usize, const PACKETS: usize>(
-        self,
-        simd: S,
-    ) {
+    fn draw<S: Simd, P: walk::Profile<'a, S, N>, const N: usize>(self, simd: S) {
         let Memory { bundle, spans } = self.memory;
         if bundle.rows.is_empty() {
             return;
         }
-        let mut packets = spans.packets::<N, PACKETS>(bundle.row_count);
+        let mut packets = spans.packets::<N>(bundle.row_count);
         let (mut queue, mut land_rows) = (Queue::new(), 0);
         for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
             let rows = outlined!(
@@ -131,7 +130,7 @@ impl<'a> Job<'a> {
             land_rows = land_rows.max(rows);
         }
 
-        outlined!(
+        *self.sky = outlined!(
             simd,
             sweep::bundle(simd, self.fan, bundle, packets, land_rows, self.canvas)
         );

@@ -2,28 +2,30 @@
 
 #![allow(unsafe_code)]
 
-use super::fan::{Bundle, Fan, Run, WIDEST_BUNDLE};
+use super::fan::{BUNDLE_WIDTH, Bundle, Fan, PACKETS, Run};
 use super::horizon::PacketSpans;
+use super::open_sky::OpenSky;
 use crate::simd::*;
 
 /// How many rows ahead the picture's memory is asked for.
-const LOOK_AHEAD: isize = 16;
+const LOOK_AHEAD: isize = 8;
 /// Neighbouring lines whose nearness differs by more than this share show different hills.
 const SAME_SURFACE: f32 = 0.06;
 
 /// One value for each line, and room for a vector load from the last.
-type Row = [u32; WIDEST_BUNDLE + LANES];
+type Row = [u32; BUNDLE_WIDTH + LANES];
 
-/// With one word a span is a colour, and with two a nearness. From `land_rows` on, all is sky.
+/// With one word a span is a colour, and with two a nearness. From `land_rows` on, all is sky,
+/// which a rectangle leaves to its caller.
 #[inline(always)]
-pub(super) fn bundle<S: Simd, const N: usize, const PACKETS: usize>(
+pub(super) fn bundle<S: Simd, const N: usize>(
     simd: S,
     fan: &Fan,
     bundle: &Bundle,
     packets: [PacketSpans<N>; PACKETS],
     land_rows: usize,
     canvas: &Canvas,
-) {
+) -> OpenSky {
     let mut spans = [[Words::splat(simd, 0); N]; PACKETS];
     let land_rows = (land_rows + 1).min(bundle.row_count);
     if bundle.is_rectangle() {
@@ -35,21 +37,32 @@ pub(super) fn bundle<S: Simd, const N: usize, const PACKETS: usize>(
             *packet = &mut std::mem::take(packet)[..land_rows];
         }
         #[allow(clippy::needless_range_loop, reason = "it indexes many slices")]
-        for row in 0..bundle.row_count {
+        for row in 0..land_rows {
             canvas.expect(
                 start.wrapping_add_signed(LOOK_AHEAD * fan.row_step),
-                PACKETS * LANES,
+                BUNDLE_WIDTH,
             );
-            if row < land_rows {
-                for packet in 0..PACKETS {
-                    values[packet] = advance(&mut spans[packet], &mut packets[packet][row], row);
-                }
+            for packet in 0..PACKETS {
+                values[packet] = advance(&mut spans[packet], &mut packets[packet][row], row);
             }
             // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
             unsafe { canvas.write_vectors(start, values) };
             start = start.wrapping_add_signed(fan.row_step);
         }
-        return;
+        let width = fan.row_step.unsigned_abs();
+        let (column, foot) = (
+            bundle.rows[0].first_pixel % width,
+            bundle.rows[0].first_pixel / width,
+        );
+        return OpenSky {
+            columns: column..column + BUNDLE_WIDTH,
+            rows: if fan.row_step > 0 {
+                foot + land_rows..foot + bundle.row_count
+            } else {
+                foot + 1 - bundle.row_count..foot + 1 - land_rows
+            },
+            value: values[0].to_array()[0],
+        };
     }
 
     let (mut lines, mut pixels): (Row, Row) = ([0; _], [0; _]);
@@ -64,14 +77,14 @@ pub(super) fn bundle<S: Simd, const N: usize, const PACKETS: usize>(
             } else if row + 1 == land_rows && land_rows < bundle.rows.len() {
                 pixels.fill(lines[0])
             } else {
-                between_lines::<S, N>(simd, &lines[..(PACKETS + 1) * LANES], run, &mut pixels)
+                between_lines::<S, N>(simd, &lines, run, &mut pixels)
             }
         }
         if fan.column_step == 1 {
             canvas.expect(
                 run.first_pixel
                     .wrapping_add_signed(LOOK_AHEAD * fan.row_step),
-                PACKETS * LANES,
+                BUNDLE_WIDTH,
             );
         }
         if run.count > 0 {
@@ -79,6 +92,7 @@ pub(super) fn bundle<S: Simd, const N: usize, const PACKETS: usize>(
             unsafe { canvas.write(run.first_pixel, fan.column_step, &pixels[..run.count]) };
         }
     }
+    OpenSky::default()
 }
 
 /// Takes up the spans that start in a row, clearing their record, and gives each line's value there.

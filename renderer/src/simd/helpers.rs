@@ -64,10 +64,12 @@ pub(crate) fn pack_rgb<S: Simd>([red, green, blue]: [Floats<S>; 3]) -> Words<S> 
 
 /// The places of the bits that are set, from the lowest.
 #[inline]
-pub(crate) fn set_bits(bits: u64) -> impl Iterator<Item = usize> {
-    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-    rest.take_while(|&bits| bits != 0)
-        .map(|bits| bits.trailing_zeros() as usize)
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = std::num::NonZero::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(place as usize)
+    })
 }
 
 /// The alpha of a packed pixel that hides what is behind it.

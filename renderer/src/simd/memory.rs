@@ -4,8 +4,6 @@
 
 #![allow(unsafe_code)]
 
-use std::mem::MaybeUninit;
-
 use super::*;
 
 /// The largest index from which `reach` entries can be read.
@@ -119,24 +117,25 @@ impl<'a, const N: usize> Lookups<'a, N> {
 pub(crate) struct Scatter<'a, const N: usize, const COUNT: usize> {
     planes: &'a mut [[[u32; LANES]; N]],
     last: u32,
-    starts: [MaybeUninit<[u32; LANES]>; COUNT],
+    /// Borrowed, so that the other fields can stay in registers.
+    starts: &'a mut [[u32; LANES]; COUNT],
     count: usize,
 }
 
 impl<'a, const N: usize, const COUNT: usize> Scatter<'a, N, COUNT> {
     #[inline(always)]
-    pub fn new(planes: &'a mut [[[u32; LANES]; N]]) -> Self {
+    pub fn new(planes: &'a mut [[[u32; LANES]; N]], room: &'a mut [[u32; LANES]; COUNT]) -> Self {
         Self {
             last: last_index(planes, 1),
             planes,
-            starts: [const { MaybeUninit::uninit() }; COUNT],
+            starts: room,
             count: 0,
         }
     }
 
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, rows: Words<S>) {
-        self.starts[self.count].write((rows.min(self.last) * (N * LANES) as u32).to_array());
+        self.starts[self.count] = (rows.min(self.last) * (N * LANES) as u32).to_array();
         self.count += 1;
     }
 
@@ -145,11 +144,10 @@ impl<'a, const N: usize, const COUNT: usize> Scatter<'a, N, COUNT> {
     pub fn store(&mut self, records: &[[[u32; LANES]; N]]) {
         let entries = self.planes.as_flattened_mut().as_flattened_mut();
         for (starts, record) in self.starts[..self.count].iter().zip(records) {
-            // SAFETY: `push` has written the first `count`.
-            for (lane, start) in unsafe { starts.assume_init_ref() }.iter().enumerate() {
+            for (lane, start) in starts.iter().enumerate() {
                 let start = fetched(start) as usize + lane;
                 for (plane, values) in record.iter().enumerate() {
-                    // SAFETY: each start is that of a row in the table.
+                    // SAFETY: `push` wrote the first `count` starts, each that of a row in the table.
                     unsafe {
                         *entries.get_unchecked_mut(start + plane * LANES) = fetched(&values[lane])
                     };
