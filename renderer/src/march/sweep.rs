@@ -49,6 +49,7 @@ pub(super) fn bundle<S: Simd, const N: usize>(
             unsafe { canvas.write_vectors(start, values) };
             start = start.wrapping_add_signed(fan.row_step);
         }
+        // Only a level camera has rectangles, and its rows count up from the picture's foot.
         let width = fan.row_step.unsigned_abs();
         let (column, foot) = (
             bundle.rows[0].first_pixel % width,
@@ -56,11 +57,7 @@ pub(super) fn bundle<S: Simd, const N: usize>(
         );
         return OpenSky {
             columns: column..column + BUNDLE_WIDTH,
-            rows: if fan.row_step > 0 {
-                foot + land_rows..foot + bundle.row_count
-            } else {
-                foot + 1 - bundle.row_count..foot + 1 - land_rows
-            },
+            rows: foot + 1 - bundle.row_count..foot + 1 - land_rows,
             value: values[0].to_array()[0],
         };
     }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, vec3};
 use proptest::prelude::*;
-use skyridge_renderer::{Billboard, Camera, Frame, Renderer, Scatter, Scene, Sun};
+use skyridge_renderer::{Billboard, Camera, Frame, Renderer, Scatter, Scene, Style, Sun};
 use skyridge_terrain::Edges;
 
 use crate::support::*;
@@ -66,4 +66,20 @@ fn wrong_numbers_and_buffers_are_refused() {
     assert!(error(camera, f64::INFINITY, 2).contains("time"));
     assert!(error(camera, 0.0, 3).contains("its buffer has 4"));
     assert!(error(camera, 0.0, 20_000).contains("16384"));
+}
+
+#[test]
+fn a_level_camera_leaves_no_pixel_of_the_frame_before() {
+    let scene = Scene::new(shaped(64, 64, |x, y| ((x * 7 + y * y * 3) % 40) as f32));
+    for (altitude, roll) in [(45.0, 0.0), (45.0, 180.0), (45.0, 360.0), (1e6, 0.0)] {
+        let camera = Camera::new(vec3(9.0, 60.0, altitude)).with_look(20.0, 0.0, roll);
+        let [first, second] = [[1; 4], [2; 4]].map(|before| {
+            let mut pixels = vec![before; 200 * 150];
+            renderer(Style::Classic, true)
+                .render(&scene, &camera, 0.0, Frame::new(&mut pixels, 200, 150))
+                .unwrap();
+            pixels
+        });
+        assert!(first == second, "at {altitude}, rolled by {roll}");
+    }
 }
