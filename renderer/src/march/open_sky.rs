@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::simd::prefetch;
+use crate::simd::prefetch_pixels;
 use crate::workers::in_parallel;
 
 const ROWS_PER_JOB: usize = 32;
-const PIXELS_A_CACHE_LINE: usize = 16;
 /// How many pixels ahead memory is asked for. The processor's own guess stops at each page.
 const LOOK_AHEAD: usize = 512;
 
@@ -33,9 +32,8 @@ pub(super) fn fill(skies: &[OpenSky], pixels: &mut [[u8; 4]], width: usize) {
     in_parallel(jobs.enumerate(), |(job, pixels)| {
         for (row, pixels) in (rows.start + job * ROWS_PER_JOB..).zip(pixels.chunks_mut(width)) {
             for sky in skies.iter().filter(|sky| sky.rows.contains(&row)) {
-                for column in sky.columns.clone().step_by(PIXELS_A_CACHE_LINE) {
-                    prefetch(pixels.as_ptr(), column + LOOK_AHEAD);
-                }
+                let ahead = sky.columns.start + LOOK_AHEAD;
+                prefetch_pixels(pixels.as_ptr(), ahead, sky.columns.len());
                 pixels[sky.columns.clone()].fill(sky.value.to_le_bytes());
             }
         }

@@ -14,8 +14,6 @@ use crate::view::View;
 /// The alpha of sky. A span's first word is never 0.
 pub(crate) const LEAST_CLEARNESS: u32 = 1;
 
-const COLORS_A_CACHE_LINE: i32 = 16;
-
 pub(super) struct CellNearness;
 
 impl<'a, S: Simd> Paint<'a, S, 2> for CellNearness {
@@ -161,7 +159,7 @@ impl<S: Simd, C: ColorSource<S>> Steps<S, 1> for (WholeRows<'_, S>, C) {
         if let Some(colors) = self.1.by_cell() {
             colors.expect(
                 cell.index,
-                LANES as i32 / 2 + COLORS_A_CACHE_LINE * self.0.onward,
+                LANES as i32 / 2 + PIXELS_A_CACHE_LINE as i32 * self.0.onward,
             );
         }
         [self.1.color(cell)]

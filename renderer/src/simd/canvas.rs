@@ -72,8 +72,6 @@ impl<'a> Canvas<'a> {
     /// Says that pixels will soon be written. Processors do not foresee a walk up a strip.
     #[inline(always)]
     pub fn expect(&self, start: usize, count: usize) {
-        for offset in (0..=count).step_by(16) {
-            super::prefetch(self.pixels, start.wrapping_add(offset));
-        }
+        super::prefetch_pixels(self.pixels, start, count);
     }
 }

@@ -157,6 +157,16 @@ impl<'a, const N: usize, const COUNT: usize> Scatter<'a, N, COUNT> {
     }
 }
 
+pub(crate) const PIXELS_A_CACHE_LINE: usize = 16;
+
+/// Says that a run of pixels will soon be needed. It may reach outside the picture.
+#[inline(always)]
+pub(crate) fn prefetch_pixels(pixels: *const [u8; 4], start: usize, count: usize) {
+    for offset in (0..=count).step_by(PIXELS_A_CACHE_LINE) {
+        prefetch(pixels, start.wrapping_add(offset));
+    }
+}
+
 /// Says that memory will soon be needed. The index may be outside the table.
 #[inline(always)]
 pub(crate) fn prefetch<T>(table: *const T, index: usize) {
