@@ -23,6 +23,8 @@ mod heightmap;
 #[cfg(feature = "std")]
 mod import;
 #[cfg(feature = "std")]
+mod parallel;
+#[cfg(feature = "std")]
 mod query;
 #[cfg(feature = "proptest")]
 pub mod testing;

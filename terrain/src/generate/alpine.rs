@@ -5,10 +5,12 @@
 //! them; on the finest grids, running water only cuts gullies into what is there.
 
 use super::{
-    drainage::{Drainage, flooded},
-    erosion::{cut, slide},
-    field::{Field, Lattice, hash, jitter, local_mean},
+    drainage::Drainage,
+    erosion::slide,
+    field::{Field, hash, jitter, local_mean},
+    flood::flooded,
     fractal::Fractal,
+    lattice::Lattice,
 };
 use crate::Heightmap;
 
@@ -105,6 +107,7 @@ fn balance(land: &mut Field, geology: &Geology, seed: u32, rounds: u32) {
     land.update(|cell, height| {
         height + jitter(seed, cell) * spacing * 0.3 * (0.1 + uplift[cell].clamp(0.0, 1.0))
     });
+    let mut drainage = Drainage::new(land.lattice);
     for round in 0..rounds {
         land.update(|cell, height| {
             if uplift[cell] <= 0.0 {
@@ -113,16 +116,13 @@ fn balance(land: &mut Field, geology: &Geology, seed: u32, rounds: u32) {
                 height.max(0.0)
             }
         });
-        let drainage = Drainage::new(
+        drainage.trace(
             &flooded(land, |cell| uplift[cell] <= 0.0),
             hash(seed, round),
         );
 
         // Beside a big river the ground is nearly level: the valley has a floor.
-        let mut floor = Field {
-            lattice: land.lattice,
-            values: drainage.catchments.clone(),
-        };
+        let mut floor = drainage.catchments.clone();
         let weight = if side >= 128 { 64.0 / spacing } else { 0.0 };
         floor.update(|_, catchment| (catchment.sqrt() * spacing - 900.0).max(0.0) * weight);
         let floor = floor.blurred((side * side / 8192) as u32).values;
@@ -153,39 +153,41 @@ fn gullied(coarse: &Field, hardness: &Field, seed: u32) -> Field {
     let slopes = coarse.slopes().blurred(1).resampled(lattice).values;
     let hardness = hardness.resampled(lattice).values;
     let white = lattice.fill(|x, y| jitter(seed, y * lattice.width + x));
-    let grain = Field {
+    let mut grain = Field {
         lattice,
         values: white,
     }
     .blurred(1)
     .values;
-    land.update(|cell, height| height + grain[cell] * spacing * 0.75 * slopes[cell].min(1.0));
+    land.combine([&grain, &slopes], |height, [grain, slope]| {
+        height + grain * spacing * 0.75 * slope.min(1.0)
+    });
 
     let rounds = if lattice.width <= 512 { 5 } else { 2 };
+    let mut drainage = Drainage::new(lattice);
     for round in 0..rounds {
-        let drainage = Drainage::new(&land, hash(seed, round));
-        cut(&mut land, drainage, 40.0, |cell| {
-            0.08 * (1.0 - 0.8 * hardness[cell]).max(0.1)
+        drainage.trace(&land, hash(seed, round));
+        drainage.cut(&mut land, 40.0, [&hardness], |[hardness]| {
+            0.08 * (1.0 - 0.8 * hardness).max(0.1)
         });
         // Soil creeps on gentle ground and gathers in hollows, while crests stay sharp.
-        land.values = land.map_neighbourhoods(|cell, here, around| {
+        land.reshape_with(&slopes, |here, around, slope| {
             let hollow = local_mean(here, around) - here;
-            let creep = 0.75 - 0.8 * ramp(slopes[cell], 0.08, 0.4);
+            let creep = 0.75 - 0.8 * ramp(slope, 0.08, 0.4);
             here + hollow * creep.max(if hollow > 0.0 { 0.3 } else { -0.05 })
         });
     }
     slide(&mut land, 1.4);
 
     // The grain once more, from elsewhere on the map, folded into sharp ribs.
-    let half_the_map = grain.len() / 2;
-    land.update(|cell, height| {
-        let bare = ramp(
-            slopes[cell] + height / 5000.0 + hardness[cell] * 0.3,
-            0.5,
-            1.2,
-        );
-        height + (0.2 - grain[cell ^ half_the_map].abs()) * spacing * (0.03 + 0.7 * bare)
-    });
+    grain.rotate_left(slopes.len() / 2);
+    land.combine(
+        [&grain, &slopes, &hardness],
+        |height, [grain, slope, hardness]| {
+            let bare = ramp(slope + height / 5000.0 + hardness * 0.3, 0.5, 1.2);
+            height + (0.2 - grain.abs()) * spacing * (0.03 + 0.7 * bare)
+        },
+    );
     land
 }
 

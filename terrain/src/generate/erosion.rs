@@ -1,8 +1,9 @@
 //! Hydraulic and thermal erosion.
 
 use super::{
-    drainage::{Drainage, flooded},
+    drainage::Drainage,
     field::{Field, hash, local_mean},
+    flood::flooded,
 };
 use crate::{Edges, Heightmap};
 
@@ -78,9 +79,10 @@ fn wear(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
     let (rounds, largest_catchment) = if floods { (10, 400.0) } else { (5, 60.0) };
     // Relative to the land's own slopes, so that erosion looks the same in any units.
     let talus = 1.3 * land.slopes().quantile(0.9);
+    let mut drainage = Drainage::new(lattice);
     for round in 0..rounds {
         let seed = hash(lattice.width as u32, round);
-        let drainage = if floods {
+        if floods {
             let sea = land.quantile(0.02);
             let water = flooded(land, |cell| {
                 let (x, y) = (cell % lattice.width, cell / lattice.width);
@@ -88,12 +90,12 @@ fn wear(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
                 land.values[cell] <= sea || (on_rim && lattice.edges == Edges::Clip)
             });
             land.update(|cell, height| height + 0.15 * amount * (water.values[cell] - height));
-            Drainage::new(&water, seed)
+            drainage.trace(&water, seed);
         } else {
-            Drainage::new(land, seed)
-        };
-        cut(land, drainage, largest_catchment, |_| 0.12 * amount);
-        land.values = land.map_neighbourhoods(|_, here, around| {
+            drainage.trace(land, seed);
+        }
+        drainage.cut(land, largest_catchment, [], |[]| 0.12 * amount);
+        land.reshape(|here, around| {
             let hollow = local_mean(here, around) - here;
             here + hollow * amount.sqrt() * if hollow > 0.0 { 0.4 } else { 0.1 }
         });
@@ -102,26 +104,10 @@ fn wear(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
     }
 }
 
-/// One round of the stream power law: a stream cuts by its slope and the square root of its
-/// catchment. Solved implicitly, so that it never cuts below the cell that it runs into.
-#[inline]
-pub(super) fn cut(
-    land: &mut Field,
-    drainage: Drainage,
-    largest_catchment: f32,
-    softness: impl Fn(usize) -> f32 + Sync,
-) {
-    let spacing = land.lattice.cell_size.min_element();
-    drainage.lower(land, |cell, catchment, length| {
-        let power = softness(cell) * (catchment.min(largest_catchment).sqrt() - 1.0) * spacing;
-        power / (power + length)
-    });
-}
-
 /// One round of rockfall: what stands steeper than `talus` slides to its neighbours.
 pub(super) fn slide(land: &mut Field, talus: f32) {
     let stable = land.lattice.distances().map(|distance| distance * talus);
-    land.values = land.map_neighbourhoods(|_, here, around| {
+    land.reshape(|here, around| {
         let mut gain = 0.0;
         for direction in 0..8 {
             let step = around[direction] - here;

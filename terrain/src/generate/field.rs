@@ -3,100 +3,8 @@
 //! Generators use only arithmetic and square roots, which every platform rounds alike, and each
 //! thread's cells depend on the previous grid alone.
 
-use glam::Vec2;
-use rayon::prelude::*;
-
-use crate::{Edges, Heightmap};
-
-/// A cell's eight neighbours, east then south; the first four share a side with it.
-pub(super) const NEIGHBOURS: [(isize, isize); 8] = [
-    (1, 0),
-    (-1, 0),
-    (0, 1),
-    (0, -1),
-    (1, 1),
-    (-1, -1),
-    (1, -1),
-    (-1, 1),
-];
-
-/// The shape of a grid.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Lattice {
-    pub width: usize,
-    pub height: usize,
-    pub cell_size: Vec2,
-    pub edges: Edges,
-}
-
-impl Lattice {
-    /// A wrapping square that is `extent` across.
-    pub fn square(side: usize, extent: f32) -> Self {
-        Self {
-            width: side,
-            height: side,
-            cell_size: Vec2::splat(extent / side as f32),
-            edges: Edges::Wrap,
-        }
-    }
-
-    /// The same ground with half as many cells each way.
-    pub fn halved(self) -> Self {
-        let (width, height) = (self.width.div_ceil(2), self.height.div_ceil(2));
-        let ratio = Vec2::new(
-            self.width as f32 / width as f32,
-            self.height as f32 / height as f32,
-        );
-        Self {
-            width,
-            height,
-            cell_size: self.cell_size * ratio,
-            ..self
-        }
-    }
-
-    /// How far it is to each of the [`NEIGHBOURS`].
-    pub fn distances(self) -> [f32; 8] {
-        NEIGHBOURS.map(|(x, y)| {
-            let (east, south) = (x as f32 * self.cell_size.x, y as f32 * self.cell_size.y);
-            (east * east + south * south).sqrt()
-        })
-    }
-
-    #[inline]
-    fn inside(self, index: isize, count: usize) -> usize {
-        match self.edges {
-            _ if (index as usize) < count => index as usize,
-            Edges::Wrap => index.rem_euclid(count as isize) as usize,
-            Edges::Clip => index.clamp(0, count as isize - 1) as usize,
-        }
-    }
-
-    #[inline(always)]
-    pub fn neighbour(self, x: usize, y: usize, direction: usize) -> usize {
-        let (east, south) = NEIGHBOURS[direction];
-        self.inside(y as isize + south, self.height) * self.width
-            + self.inside(x as isize + east, self.width)
-    }
-
-    /// A value for each cell, from its column and row.
-    pub fn fill<T: Clone + Default + Send>(
-        self,
-        value: impl Fn(usize, usize) -> T + Sync,
-    ) -> Vec<T> {
-        let mut values = vec![T::default(); self.width * self.height];
-        values
-            .par_chunks_mut(self.width)
-            .with_min_len(16)
-            .enumerate()
-            .for_each(|(y, row)| {
-                row.iter_mut()
-                    .enumerate()
-                    .for_each(|(x, cell)| *cell = value(x, y));
-            });
-        values
-    }
-}
+use super::lattice::{Lattice, NEIGHBOURS, ROWS_PER_JOB};
+use crate::{Heightmap, parallel};
 
 /// One float for each cell of a lattice.
 #[derive(Clone)]
@@ -134,28 +42,22 @@ impl Field {
     }
 
     pub fn from_map(map: &Heightmap) -> Self {
-        Self {
-            lattice: Lattice {
-                width: map.width() as usize,
-                height: map.height() as usize,
-                cell_size: map.cell_size(),
-                edges: map.edges(),
-            },
-            values: map
-                .samples()
-                .par_iter()
-                .map(|&sample| map.altitude_of(sample))
-                .collect(),
-        }
+        let lattice = Lattice {
+            width: map.width() as usize,
+            height: map.height() as usize,
+            cell_size: map.cell_size(),
+            edges: map.edges(),
+        };
+        let values = lattice.fill(|x, y| map.altitude_of(map.samples()[y * lattice.width + x]));
+        Self { lattice, values }
     }
 
     /// The nearest samples at this offset and scale.
     pub fn to_map(&self, offset: f32, scale: f32) -> Heightmap {
-        let samples = self
-            .values
-            .par_iter()
-            .map(|value| ((value - offset) / scale + 0.5) as u16)
-            .collect();
+        let mut samples = vec![0; self.values.len()];
+        parallel::update(&mut samples, |cell, _| {
+            ((self.values[cell] - offset) / scale + 0.5) as u16
+        });
         Heightmap::new(
             self.lattice.width as u32,
             self.lattice.height as u32,
@@ -191,68 +93,91 @@ impl Field {
 
     /// Replaces each value, given its index.
     pub fn update(&mut self, new: impl Fn(usize, f32) -> f32 + Sync) {
-        const RUN: usize = 1 << 14;
-        self.values
-            .par_chunks_mut(RUN)
-            .enumerate()
-            .for_each(|(run, values)| {
-                for (index, value) in values.iter_mut().enumerate() {
-                    *value = new(run * RUN + index, *value);
-                }
-            });
+        parallel::update(&mut self.values, new);
     }
 
-    /// A result for each cell from its index, its value and those of its [`NEIGHBOURS`].
-    #[inline]
-    pub fn map_neighbourhoods<T: Clone + Default + Send>(
-        &self,
-        result: impl Fn(usize, f32, [f32; 8]) -> T + Sync,
-    ) -> Vec<T> {
-        let Lattice { width, height, .. } = self.lattice;
-        let mut results = vec![T::default(); self.values.len()];
-        let rows = results.par_chunks_mut(width).with_min_len(16).enumerate();
-        rows.for_each_init(<[Vec<f32>; 3]>::default, |padded, (y, results)| {
-            for (line, south) in padded.iter_mut().zip(-1..) {
-                let row = &self.values[self.lattice.inside(y as isize + south, height) * width..]
-                    [..width];
-                line.clear();
-                line.push(row[self.lattice.inside(-1, width)]);
-                line.extend_from_slice(row);
-                line.push(row[self.lattice.inside(width as isize, width)]);
-            }
-            let shifted = |(east, south): (isize, isize)| {
-                &padded[(south + 1) as usize][(east + 1) as usize..][..width]
-            };
-            let (here, [a, b, c, d, e, f, g, h]) = (shifted((0, 0)), NEIGHBOURS.map(shifted));
-            for (x, cell) in results[..width].iter_mut().enumerate() {
-                *cell = result(
-                    y * width + x,
-                    here[x],
-                    [a[x], b[x], c[x], d[x], e[x], f[x], g[x], h[x]],
-                );
+    /// Replaces each value, given the same cell of other layers. Unlike indexing them, this vectorises.
+    pub fn combine<const N: usize>(
+        &mut self,
+        layers: [&[f32]; N],
+        new: impl Fn(f32, [f32; N]) -> f32 + Sync,
+    ) {
+        parallel::in_runs(&mut self.values, parallel::RUN, &|first, values| {
+            let layers = layers.map(|layer| &layer[first..]);
+            combine_run(first, values, layers, &|_, value, others| {
+                new(value, others)
+            });
+        });
+    }
+
+    /// Replaces each value, given the old ones of its [`NEIGHBOURS`].
+    pub fn reshape(&mut self, new: impl Fn(f32, [f32; 8]) -> f32 + Sync) {
+        self.reshape_numbered(|_, here, around| new(here, around));
+    }
+
+    /// The same, given the cell of another layer too.
+    pub fn reshape_with(&mut self, layer: &[f32], new: impl Fn(f32, [f32; 8], f32) -> f32 + Sync) {
+        self.reshape_rows(&|first, values, [a, b, c, d, e, f, g, h]| {
+            let layers = [a, b, c, d, e, f, g, h, &layer[first..]];
+            combine_run(first, values, layers, &|_, here, [around @ .., other]| {
+                new(here, around, other)
+            });
+        });
+    }
+
+    /// The same, given the cell's index.
+    pub fn reshape_numbered(&mut self, new: impl Fn(u32, f32, [f32; 8]) -> f32 + Sync) {
+        self.reshape_rows(&|first, values, around| combine_run(first, values, around, &new));
+    }
+
+    /// `reshape` gets a row's first index, the row, and its old neighbours in each direction.
+    fn reshape_rows(&mut self, reshape: &(dyn Fn(usize, &mut [f32], [&[f32]; 8]) + Sync)) {
+        let lattice @ Lattice { width, height, .. } = self.lattice;
+        // Copied first, since other jobs change them.
+        let beside_jobs: Vec<_> = (0..height)
+            .step_by(ROWS_PER_JOB)
+            .map(|top| {
+                [top as isize - 1, (top + ROWS_PER_JOB).min(height) as isize]
+                    .map(|y| self.values[lattice.inside(y, height) * width..][..width].to_vec())
+            })
+            .collect();
+        let pad = |row: &[f32], mut line: Vec<f32>| {
+            line.clear();
+            line.push(row[lattice.inside(-1, width)]);
+            line.extend_from_slice(row);
+            line.push(row[lattice.inside(width as isize, width)]);
+            line
+        };
+        parallel::in_runs(&mut self.values, ROWS_PER_JOB * width, &|first, rows| {
+            let [above, below] = &beside_jobs[first / (ROWS_PER_JOB * width)];
+            let mut lines = [above, above, &rows[..width]].map(|row| pad(row, Vec::new()));
+            for start in (0..rows.len()).step_by(width) {
+                let (row, later) = rows[start..].split_at_mut(width);
+                let [spare, north, middle] = lines;
+                lines = [
+                    north,
+                    middle,
+                    pad(later.get(..width).unwrap_or(below), spare),
+                ];
+                let shifted = |(east, south)| &lines[(south + 1) as usize][(east + 1) as usize..];
+                reshape(first + start, row, NEIGHBOURS.map(shifted));
             }
         });
-        results
     }
 
     /// Rise over run.
     pub fn slopes(&self) -> Self {
-        let across = 2.0 * self.lattice.cell_size;
-        let values = self.map_neighbourhoods(|_, _, [east, west, south, north, ..]| {
+        let (across, mut slopes) = (2.0 * self.lattice.cell_size, self.clone());
+        slopes.reshape(|_, [east, west, south, north, ..]| {
             let (x, y) = ((east - west) / across.x, (south - north) / across.y);
             (x * x + y * y).sqrt()
         });
-        Self {
-            lattice: self.lattice,
-            values,
-        }
+        slopes
     }
 
-    pub fn blurred(self, passes: u32) -> Self {
-        (0..passes).fold(self, |field, _| Self {
-            values: field.map_neighbourhoods(|_, here, around| local_mean(here, around)),
-            lattice: field.lattice,
-        })
+    pub fn blurred(mut self, passes: u32) -> Self {
+        (0..passes).for_each(|_| self.reshape(local_mean));
+        self
     }
 
     /// The same ground on another lattice, by Catmull-Rom splines.
@@ -284,20 +209,41 @@ impl Field {
             height: self.lattice.height,
             ..lattice
         }
-        .fill(|x, y| {
+        .fill_rows(|y, widened| {
             let row = &self.values[y * self.lattice.width..];
-            columns[x]
-                .iter()
-                .map(|&(from, weight)| row[from] * weight)
-                .sum::<f32>()
+            for (value, taps) in widened.iter_mut().zip(&columns) {
+                *value = taps.iter().map(|&(from, weight)| row[from] * weight).sum();
+            }
         });
-        let values = lattice.fill(|x, y| {
-            rows[y]
-                .iter()
-                .map(|&(from, weight)| widened[from * lattice.width + x] * weight)
-                .sum()
+        let values = lattice.fill_rows(|y, row| {
+            let layers = rows[y].map(|(from, _)| &widened[from * lattice.width..]);
+            let [p, q, r, s] = rows[y].map(|tap| tap.1);
+            combine_run(0, row, layers, &|_, _, [a, b, c, d]| {
+                a * p + b * q + c * r + d * s
+            });
         });
         Self { lattice, values }
+    }
+}
+
+/// A function of its own tells the compiler that `values` overlaps nothing, so that it can vectorise.
+#[inline(never)]
+fn combine_run<const N: usize>(
+    first: usize,
+    values: &mut [f32],
+    mut layers: [&[f32]; N],
+    new: &impl Fn(u32, f32, [f32; N]) -> f32,
+) {
+    for layer in &mut layers {
+        *layer = &layer[..values.len()];
+    }
+    #[allow(clippy::needless_range_loop, reason = "it indexes many slices")]
+    for cell in 0..values.len() {
+        let mut others = [0.0; N];
+        for layer in 0..N {
+            others[layer] = layers[layer][cell];
+        }
+        values[cell] = new(first.wrapping_add(cell) as u32, values[cell], others);
     }
 }
 

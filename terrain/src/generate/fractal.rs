@@ -11,20 +11,28 @@ struct Octave {
     along: i64,
     across: i64,
     shift: [f64; 2],
+    period: i64,
+    per_period: f64,
 }
 
 impl NoiseHasher for Octave {
     #[inline(always)]
     fn hash(&self, corner: &[isize]) -> usize {
         let (x, y) = (corner[0] as i64, corner[1] as i64);
-        let period = self.along * self.along + self.across * self.across;
-        let east = (self.along * x - self.across * y).rem_euclid(period);
-        let south = (self.across * x + self.along * y).rem_euclid(period);
+        let east = self.within_period(self.along * x - self.across * y);
+        let south = self.within_period(self.across * x + self.along * y);
         hash(hash(self.seed, east as u32), south as u32) as usize
     }
 }
 
 impl Octave {
+    /// `rem_euclid` without a division, which would take most of the noise's time.
+    #[inline(always)]
+    fn within_period(&self, place: i64) -> i64 {
+        let rest = place - ((place as f64 + 0.5) * self.per_period) as i64 * self.period;
+        rest + if rest < 0 { self.period } else { 0 }
+    }
+
     #[inline]
     fn at(&self, x: f64, y: f64) -> f64 {
         let (along, across) = (self.along as f64, self.across as f64);
@@ -45,14 +53,18 @@ pub(super) struct Fractal {
 impl Fractal {
     /// The frequencies are in lattice cells across the map. There is always at least one octave.
     pub fn new(seed: u32, lowest_frequency: f64, highest_frequency: f64, persistence: f64) -> Self {
-        let (mut frequency, mut turn) = (lowest_frequency, (0.8, 0.6));
+        let (mut frequency, mut turn) = (lowest_frequency, (0.8_f64, 0.6_f64));
         let mut octaves = Vec::new();
         while octaves.is_empty() || frequency <= highest_frequency {
             let seed = hash(seed, octaves.len() as u32);
+            let [along, across] = [turn.0, turn.1].map(|part| (frequency * part).round() as i64);
+            let period = along * along + across * across;
             octaves.push(Octave {
                 seed,
-                along: (frequency * turn.0).round() as i64,
-                across: (frequency * turn.1).round() as i64,
+                along,
+                across,
+                period,
+                per_period: 1.0 / period as f64,
                 shift: [1, 2].map(|axis| f64::from(hash(seed, axis) >> 16) / 4096.0),
             });
             frequency *= 2.0;

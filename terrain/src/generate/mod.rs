@@ -4,13 +4,16 @@ mod alpine;
 mod drainage;
 mod erosion;
 mod field;
+mod flood;
 mod fractal;
+mod lattice;
 
 pub use alpine::alpine;
 
 use crate::{Edges, Heightmap, SizeError, check_size, diamond_square};
-use field::{Field, Lattice};
+use field::Field;
 use fractal::Fractal;
+use lattice::Lattice;
 
 /// White, as in a picture.
 const TOP: f32 = 255.0;

@@ -3,8 +3,8 @@
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::{Fault, Import, Reading, Voids, refuse, reserve, voids};
-use crate::{Georeference, Heightmap, georeference::Units};
+use super::{Fault, Import, Reading, Voids, refuse, voids, zeros};
+use crate::{Georeference, Heightmap, georeference::Units, parallel};
 
 /// Values that mark voids in files that forget to say so. Zero is not among them.
 const CUSTOMARY_NODATA: [f32; 7] = [
@@ -155,14 +155,15 @@ impl Elevation {
         };
         let lowest = ((65_536.0 - span / step) / 2.0).floor().max(1.0);
         let (per_step, shift) = (step.recip(), lowest + 0.5 - f64::from(low) / step);
-        let mut samples = reserve(self.values.len())?;
-        samples.par_extend(self.values.par_iter().with_min_len(1 << 16).map(|&value| {
+        let mut samples = zeros(self.values.len())?;
+        parallel::update(&mut samples, |cell, _| {
+            let value = self.values[cell];
             if (low..=high).contains(&value) && value != nodata {
                 ((f64::from(value) * per_step + shift) as u16).max(1)
             } else {
                 voids::VOID
             }
-        }));
+        });
         drop(self.values);
         let voids = voids::mend(&mut samples, self.size.0 as usize, treatment, lowest as u16);
 

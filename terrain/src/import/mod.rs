@@ -17,10 +17,9 @@ use std::{
 };
 
 use glam::UVec2;
-use rayon::prelude::*;
 
 pub use self::tiff::ColorTiff;
-use crate::{Edges, Georeference, Heightmap, SizeError};
+use crate::{Edges, Georeference, Heightmap, SizeError, parallel};
 
 /// How heights are packed into a picture's colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,13 +197,16 @@ fn meets_itself(map: &Heightmap) -> bool {
                 .sum::<u32>(),
         )
     };
-    let rows = || samples.par_chunks(width);
-    let inside = rows().map(|row| steps(row, &row[1..])).sum::<u64>()
-        + rows()
-            .zip(rows().skip(1))
-            .map(|(row, next)| steps(row, next))
-            .sum::<u64>();
-    let across = rows()
+    let mut by_row = vec![0; map.height() as usize];
+    parallel::in_runs(&mut by_row, 64, &|first, sums| {
+        for (y, sum) in (first..).zip(sums) {
+            let (row, below) = samples[y * width..].split_at(width);
+            *sum = steps(row, &row[1..]) + steps(row, below);
+        }
+    });
+    let inside: u64 = by_row.iter().sum();
+    let across = samples
+        .chunks(width)
         .map(|row| steps(&row[..1], &row[width - 1..]))
         .sum::<u64>()
         + steps(&samples[..width], &samples[samples.len() - width..]);

@@ -1,0 +1,27 @@
+//! Work on all of rayon's threads.
+
+use rayon::prelude::*;
+
+/// Values that are worth a job of their own.
+pub(crate) const RUN: usize = 1 << 14;
+
+/// Hands out runs of `length` values, each with its first index.
+///
+/// `work` is not generic, because a copy of rayon for each caller doubles this crate's build time.
+pub(crate) fn in_runs<T: Send>(
+    values: &mut [T],
+    length: usize,
+    work: &(dyn Fn(usize, &mut [T]) + Sync),
+) {
+    let runs = values.par_chunks_mut(length).enumerate();
+    runs.for_each(|(run, values)| work(run * length, values));
+}
+
+/// Replaces each value, given its index.
+pub(crate) fn update<T: Copy + Send>(values: &mut [T], new: impl Fn(usize, T) -> T + Sync) {
+    in_runs(values, RUN, &|first, values| {
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = new(first + index, *value);
+        }
+    });
+}
