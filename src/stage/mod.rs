@@ -55,16 +55,15 @@ impl Stage {
     /// Loads all that a description names.
     pub fn new(description: &Description) -> Result<Self, Error> {
         let (scenery, mut art_remarks) = (&description.scenery, Vec::new());
-        let props = scenery
-            .load(&mut art_remarks)
-            .map_err(|error| match &error {
-                Error::Art { path, .. } => {
-                    let path = path.clone();
-                    description.located(error, Given::File(path))
-                }
-                _ => error,
-            })?;
-        let mut world = description.load()?;
+        let (world, props) = rayon::join(|| description.load(), || scenery.load(&mut art_remarks));
+        let props = props.map_err(|error| match &error {
+            Error::Art { path, .. } => {
+                let path = path.clone();
+                description.located(error, Given::File(path))
+            }
+            _ => error,
+        })?;
+        let mut world = world?;
         world::memory::check_for_scene(&world)?;
         let water = water(description, &mut world);
         let colors = world.color_map.as_ref();

@@ -43,7 +43,7 @@ impl Route {
         };
         let tried = starts.into_par_iter().map(|mut route| {
             route.improve(land, NUDGES / 3, 0.7);
-            (route.charm_of_spans(land, 0..POINTS), route)
+            (route.charms(land).iter().sum::<f32>(), route)
         });
         let tried: Vec<_> = tried.collect();
         let best = tried.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
@@ -84,11 +84,12 @@ impl Route {
     }
 
     fn improve(&mut self, land: &Survey, nudges: u32, boldness: f32) {
-        let mut dice = Dice::new(nudges);
+        let (mut dice, mut charms) = (Dice::new(nudges), self.charms(land));
         for nudge in 0..nudges {
             let index = nudge as usize % POINTS;
-            let spans = index + POINTS - 3..index + POINTS + 1;
-            let (old, before) = (self.points[index], self.charm_of_spans(land, spans.clone()));
+            let spans = [3, 2, 1, 0].map(|back| (index + POINTS - back) % POINTS);
+            let old = self.points[index];
+            let before: f32 = spans.iter().map(|&span| charms[span]).sum();
             let heat = 1.0 - nudge as f32 / nudges as f32;
             let step = Vec2::new(dice.signed(), dice.signed()) * (0.1 + boldness * heat);
             self.points[index] += step * self.spacing;
@@ -96,26 +97,32 @@ impl Route {
                 self.points[index] =
                     self.points[index].clamp(land.extent * 0.06, land.extent * 0.94);
             }
-            if self.charm_of_spans(land, spans) < before - heat * dice.share() * 0.4 {
+            let after = spans.map(|span| self.charm_of_span(land, span));
+            if after.iter().sum::<f32>() < before - heat * dice.share() * 0.4 {
                 self.points[index] = old;
+            } else {
+                for (span, charm) in spans.into_iter().zip(after) {
+                    charms[span] = charm;
+                }
             }
         }
     }
 
-    fn charm_of_spans(&self, land: &Survey, spans: std::ops::Range<usize>) -> f32 {
-        let of_span = |first: usize| {
-            let points @ [a, b, c, d] = self.span(first % POINTS);
-            let legs = [b - a, c - b, d - c].map(|leg| leg / self.spacing);
-            let scenery = (0..SAMPLES_PER_SPAN).map(|sample| {
-                let t = sample as f32 / SAMPLES_PER_SPAN as f32;
-                let toward = (legs[0] + legs[1]).lerp(legs[1] + legs[2], t);
-                charm(land, spline(points, t), toward.normalize_or(Vec2::X))
-            });
-            let bend = (legs[1].normalize_or_zero() - legs[0].normalize_or_zero()).length_squared();
-            let stretch = legs[1].length() - 1.0;
-            scenery.sum::<f32>() - bend * (0.3 + 1.0 * bend) - 4.0 * stretch * stretch
-        };
-        spans.map(of_span).sum()
+    fn charms(&self, land: &Survey) -> [f32; POINTS] {
+        std::array::from_fn(|span| self.charm_of_span(land, span))
+    }
+
+    fn charm_of_span(&self, land: &Survey, first: usize) -> f32 {
+        let points @ [a, b, c, d] = self.span(first);
+        let legs = [b - a, c - b, d - c].map(|leg| leg / self.spacing);
+        let scenery = (0..SAMPLES_PER_SPAN).map(|sample| {
+            let t = sample as f32 / SAMPLES_PER_SPAN as f32;
+            let toward = (legs[0] + legs[1]).lerp(legs[1] + legs[2], t);
+            charm(land, spline(points, t), toward.normalize_or(Vec2::X))
+        });
+        let bend = (legs[1].normalize_or_zero() - legs[0].normalize_or_zero()).length_squared();
+        let stretch = legs[1].length() - 1.0;
+        scenery.sum::<f32>() - bend * (0.3 + 1.0 * bend) - 4.0 * stretch * stretch
     }
 }
 

@@ -50,7 +50,10 @@ impl Survey {
 
     /// The altitude of the ground or the water; `None` beyond a clipped map.
     pub fn level(&self, place: Vec2) -> Option<f32> {
-        let cell = (place / self.extent * SIDE as f32).floor().as_ivec2();
+        // Rounded down without `floor`, which is a call unless a build asks for SSE 4.
+        let place = place / self.extent * SIDE as f32;
+        let whole = place.as_ivec2();
+        let cell = whole.wrapping_sub(place.cmplt(whole.as_vec2()).into());
         let inside = cell & (SIDE - 1);
         (self.wraps || inside == cell).then(|| self.levels[(inside.y * SIDE + inside.x) as usize])
     }

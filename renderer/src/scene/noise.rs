@@ -81,16 +81,25 @@ impl Field {
                 .collect();
             // Octaves are shifted apart, so that their grids do not line up.
             let shift = UVec2::new(salt % SIDE, (salt >> 8) % SIDE);
-            for (index, value) in (0..).zip(&mut values) {
-                let place = (UVec2::new(index % SIDE, index / SIDE) + shift) * cells + cells / 2;
-                let (cell, within) = (place / SIDE, (place % SIDE).as_vec2() / SIDE as f32);
-                let [a, b, c, d] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| {
-                    let at = (cell + corner) & (cells - 1);
-                    gradients[(at.y * cells + at.x) as usize].dot(within - corner.as_vec2())
-                });
-                let ease = within * within * (3.0 - 2.0 * within);
-                let (top, bottom) = (a + (b - a) * ease.x, c + (d - c) * ease.x);
-                *value += shape(top + (bottom - top) * ease.y) * strength;
+            // Along one axis: the cells before and after a texel, its place between them, and that eased.
+            let between = |texel: u32| {
+                let place = texel * cells + cells / 2;
+                let within = (place % SIDE) as f32 / SIDE as f32;
+                let ends = [0, 1].map(|next| ((place / SIDE + next) % cells) as usize);
+                (ends, within, within * within * (3.0 - 2.0 * within))
+            };
+            let columns: Vec<_> = (shift.x..shift.x + SIDE).map(between).collect();
+            for (row, values) in (shift.y..).zip(values.chunks_mut(SIDE as usize)) {
+                let (rows, y, ease_y) = between(row);
+                let [upper, lower] = rows.map(|row| &gradients[row * cells as usize..]);
+                for (value, &([left, right], x, ease_x)) in values.iter_mut().zip(&columns) {
+                    let along = |gradients: &[Vec2], y: f32| {
+                        let first = gradients[left].dot(Vec2::new(x, y));
+                        first + (gradients[right].dot(Vec2::new(x - 1.0, y)) - first) * ease_x
+                    };
+                    let (top, bottom) = (along(upper, y), along(lower, y - 1.0));
+                    *value += shape(top + (bottom - top) * ease_y) * strength;
+                }
             }
             strength *= gain;
         }

@@ -3,6 +3,7 @@
 mod art;
 mod draw;
 mod scatter;
+mod sower;
 mod visible;
 
 use glam::{Vec2, Vec3};

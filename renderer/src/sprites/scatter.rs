@@ -2,16 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec3};
 
 use super::SpriteId;
-use crate::scene::noise::hash;
+use super::sower::Sower;
 use crate::scene::region::{Grid, Region};
-use crate::scene::{Ground, Scene, light};
+use crate::scene::{Ground, Scene};
 
 const MEMBERS_PER_PLOT: usize = 24;
-/// Places that are tried for each billboard that is asked for.
-const TRIES: usize = 24;
 
 /// A rule that stands billboards on the land. The same rule on the same land gives the same places.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,50 +77,14 @@ pub(crate) struct Grove {
 
 impl Grove {
     pub fn new(rule: &Scatter, scene: &Scene) -> Self {
-        let (ground, map, extent) = (&scene.ground, scene.heightmap(), scene.heightmap().extent());
+        let (ground, map) = (&scene.ground, scene.heightmap());
+        let extent = map.extent();
         let count = if rule.height > 0.0 && rule.height.is_finite() {
             rule.count.min(Scatter::MAX_COUNT)
         } else {
             0
         };
-        let forest = scene
-            .materials()
-            .filter(|_| rule.in_forest)
-            .map(|materials| (materials, scene.light()));
-        let (least_normal, shore) = (
-            rule.max_slope.to_radians().cos(),
-            ground
-                .water
-                .map_or(f32::MIN, |level| level + ground.rise() * 0.004),
-        );
-        let salt = hash(rule.seed);
-        let candidate = |attempt: u32| {
-            let random = |draw: u32| {
-                (hash(hash(attempt ^ salt).wrapping_add(draw)) >> 8) as f32 / (1 << 24) as f32
-            };
-            let place = Vec2::new(random(0), random(1)) * extent;
-            let altitude = map
-                .altitude_at(place)
-                .filter(|altitude| *altitude > shore && rule.altitudes.contains(altitude))?;
-            let wooded = forest.is_none_or(|(materials, light)| {
-                let shelter = light::shelter(light.nearest((place / extent).as_dvec2()));
-                materials.woodedness(shelter, altitude, ground.rise()) > random(2) * 0.4 - 0.2
-            });
-            (wooded && map.normal_at(place)?.z >= least_normal).then(|| {
-                let height = rule.height * (1.0 + (random(3) - 0.5) * (2.0 / 3.0));
-                // Each goes when it is some size between 3 and 10 pixels, so that a wood thins out and has no edge.
-                Member {
-                    foot: place.extend(altitude),
-                    height,
-                    range: height / (3.0 + 7.0 * random(4).sqrt()),
-                    quirk: random(5),
-                }
-            })
-        };
-        let mut members: Vec<_> = (0..(count * TRIES) as u32)
-            .filter_map(candidate)
-            .take(count)
-            .collect();
+        let mut members = Sower::new(rule, scene).sow(count);
 
         let plot_side =
             (extent.element_product() / (members.len() / MEMBERS_PER_PLOT + 1) as f32).sqrt();
