@@ -70,6 +70,7 @@ impl<S: Simd, P> Cells<S, P> {
     ) where
         P: Paint<'a, S, N>,
     {
+        horizon.ask_for_a_row();
         let [from, to] = places;
         let first = track.first_column(from, to);
         let (column, moved) = track.column(first);

@@ -6,6 +6,7 @@
 
 use super::fan::{Line, PACKETS};
 use super::track::Windows;
+use super::upcoming::Upcoming;
 use crate::simd::*;
 
 /// For each row, `N` words for each lane. A first word of 0 means that no span starts there.
@@ -46,25 +47,31 @@ pub(super) struct Queue<const N: usize> {
     slopes: [[f32; LANES]; QUEUE],
     spans: [[[u32; LANES]; N]; QUEUE],
     starts: [[u32; LANES]; QUEUE],
+    /// What [`Steps`] has noted at each step of a stretch.
+    notes: [[u32; LANES]; u64::BITS as usize],
     /// Room for a stretch, kept here so that it is cleared only once.
     windows: Windows,
+    upcoming: Upcoming,
 }
 
 impl<const N: usize> Queue<N> {
-    pub fn new() -> Self {
+    pub fn new(upcoming: Upcoming) -> Self {
         Self {
             slopes: [[0.0; LANES]; QUEUE],
             spans: [[[0; LANES]; N]; QUEUE],
             starts: [[0; LANES]; QUEUE],
+            notes: [[0; LANES]; _],
             windows: Windows::default(),
+            upcoming,
         }
     }
 }
 
 /// Steps that make one span each.
 pub(super) trait Steps<S: Simd, const N: usize> {
-    fn slope(&self, windows: &Windows, step: usize) -> Floats<S>;
-    fn span(&self, windows: &Windows, step: usize) -> [Words<S>; N];
+    /// The slope that a step reaches, and a note for `span`.
+    fn slope(&self, windows: &Windows, step: usize) -> (Floats<S>, Words<S>);
+    fn span(&self, windows: &Windows, step: usize, note: Words<S>) -> [Words<S>; N];
 }
 
 pub(super) struct Progress<S: Simd>(Floats<S>, Floats<S>, usize);
@@ -187,25 +194,34 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
             slopes,
             spans,
             starts,
+            notes,
             windows,
+            upcoming,
         } = &mut *self.queue;
+        upcoming.ask_for_a_row();
         let (mut highest, mut shown) = (self.slope, 0_u64);
         for step in set_bits(wanted) {
-            let slope = steps.slope(windows, step);
+            let (slope, note) = steps.slope(windows, step);
+            notes[step] = note.to_array();
             shown |= u64::from(slope.simd_gt(highest).any_true()) << step;
             highest = slope.max(highest);
             slopes[step] = highest.to_array();
         }
+        upcoming.ask_for_a_row();
         let (mut scatter, mut filled) = (Scatter::new(self.spans, starts), self.filled);
         for (span, step) in spans.iter_mut().zip(set_bits(shown)) {
             scatter.push(filled.whole());
             let slope = Floats::load_array(highest.simd, slopes[step]).min(self.top);
             filled = self.rays.rows_below(slope).max(filled);
-            for (queued, word) in span.iter_mut().zip(steps.span(windows, step)) {
+            for (queued, word) in span.iter_mut().zip(steps.span(
+                windows,
+                step,
+                Words::load_array(highest.simd, notes[step]),
+            )) {
                 *queued = word.to_array();
             }
         }
-        scatter.store(spans);
+        scatter.store(spans, || upcoming.ask_for_a_row());
         (self.slope, self.filled) = (highest.min(self.top), filled);
     }
 
@@ -219,6 +235,10 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         Progress(self.slope, self.filled, self.queued) = progress;
     }
 
+    #[inline(always)]
+    pub fn ask_for_a_row(&mut self) {
+        self.queue.upcoming.ask_for_a_row();
+    }
     #[inline(always)]
     pub fn make_room(&mut self) {
         if self.queued >= QUEUE - LANES {
@@ -249,7 +269,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
                 scatter.push(filled.whole());
                 filled = rays.rows_below(Floats::load_array(simd, slope)).max(filled);
             }
-            scatter.store(&queue.spans);
+            scatter.store(&queue.spans, || queue.upcoming.ask_for_a_row());
             filled
         })
     }

@@ -15,6 +15,7 @@ mod open_sky;
 mod paint;
 mod sweep;
 mod track;
+mod upcoming;
 mod walk;
 
 use rayon::prelude::*;
@@ -29,6 +30,7 @@ use horizon::{Queue, Spans};
 use open_sky::OpenSky;
 pub(crate) use paint::LEAST_CLEARNESS;
 use paint::{CellColors, CellNearness};
+use upcoming::Upcoming;
 
 /// What the march writes for each pixel.
 #[derive(Clone, Copy)]
@@ -53,6 +55,8 @@ pub(crate) struct March {
 struct Memory {
     bundle: Bundle,
     spans: Spans,
+    /// Of the bundle before. It only steers prefetching.
+    last_land_rows: usize,
 }
 
 impl March {
@@ -116,12 +120,17 @@ impl Kernel for Job<'_> {
 impl<'a> Job<'a> {
     #[inline(never)]
     fn draw<S: Simd, P: walk::Profile<'a, S, N>, const N: usize>(self, simd: S) {
-        let Memory { bundle, spans } = self.memory;
+        let Memory {
+            bundle,
+            spans,
+            last_land_rows,
+        } = self.memory;
         if bundle.rows.is_empty() {
             return;
         }
         let mut packets = spans.packets::<N>(bundle.row_count);
-        let (mut queue, mut land_rows) = (Queue::new(), 0);
+        let upcoming = Upcoming::new(self.canvas, self.fan, bundle, *last_land_rows);
+        let (mut queue, mut land_rows) = (Queue::new(upcoming), 0);
         for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
             let rows = outlined!(
                 simd,
@@ -130,6 +139,7 @@ impl<'a> Job<'a> {
             land_rows = land_rows.max(rows);
         }
 
+        *last_land_rows = land_rows;
         *self.sky = outlined!(
             simd,
             sweep::bundle(simd, self.fan, bundle, packets, land_rows, self.canvas)

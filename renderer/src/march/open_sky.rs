@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::fan::BUNDLE_WIDTH;
 use crate::simd::prefetch_pixels;
 use crate::workers::in_parallel;
 
@@ -15,7 +16,8 @@ const LOOK_AHEAD: usize = 512;
 /// A rectangle of the picture that a bundle left unwritten.
 #[derive(Clone, Default)]
 pub(super) struct OpenSky {
-    pub columns: Range<usize>,
+    /// It is [`BUNDLE_WIDTH`] wide.
+    pub first_column: usize,
     pub rows: Range<usize>,
     pub value: u32,
 }
@@ -32,9 +34,9 @@ pub(super) fn fill(skies: &[OpenSky], pixels: &mut [[u8; 4]], width: usize) {
     in_parallel(jobs.enumerate(), |(job, pixels)| {
         for (row, pixels) in (rows.start + job * ROWS_PER_JOB..).zip(pixels.chunks_mut(width)) {
             for sky in skies.iter().filter(|sky| sky.rows.contains(&row)) {
-                let ahead = sky.columns.start + LOOK_AHEAD;
-                prefetch_pixels(pixels.as_ptr(), ahead, sky.columns.len());
-                pixels[sky.columns.clone()].fill(sky.value.to_le_bytes());
+                let run = &mut pixels[sky.first_column..][..BUNDLE_WIDTH];
+                prefetch_pixels(run.as_ptr(), LOOK_AHEAD, BUNDLE_WIDTH - 1);
+                run.copy_from_slice(bytemuck::cast_slice(&[sky.value; BUNDLE_WIDTH]));
             }
         }
     });

@@ -142,19 +142,21 @@ trait ColorSource<S: Simd> {
 
 impl<S: Simd, C: ColorSource<S>> Steps<S, 1> for (WholeRows<'_, S>, C) {
     #[inline(always)]
-    fn slope(&self, windows: &Windows, step: usize) -> Floats<S> {
+    fn slope(&self, windows: &Windows, step: usize) -> (Floats<S>, Words<S>) {
         let cell = self.0.first_crossing(windows, step);
         // Asked for now, they are there if the step turns out to show.
         if let Some(colors) = self.1.by_cell() {
-            colors.expect(cell.index, 0);
-            colors.expect(cell.index, LANES as i32 - 1);
+            colors.expect(cell.index, LANES as i32 / 4);
         }
-        cell.slope
+        (cell.slope, cell.within)
     }
 
     #[inline(always)]
-    fn span(&self, windows: &Windows, step: usize) -> [Words<S>; 1] {
-        let cell = self.0.crossing(windows, step);
+    fn span(&self, windows: &Windows, step: usize, within: Words<S>) -> [Words<S>; 1] {
+        let cell = Crossing {
+            within,
+            ..self.0.crossing(windows, step)
+        };
         // What shows to these lines mostly shows to the next ones too.
         if let Some(colors) = self.1.by_cell() {
             colors.expect(

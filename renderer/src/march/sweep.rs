@@ -56,7 +56,7 @@ pub(super) fn bundle<S: Simd, const N: usize>(
             bundle.rows[0].first_pixel / width,
         );
         return OpenSky {
-            columns: column..column + BUNDLE_WIDTH,
+            first_column: column,
             rows: foot + 1 - bundle.row_count..foot + 1 - land_rows,
             value: values[0].to_array()[0],
         };

@@ -117,7 +117,7 @@ impl<S: Simd> Track<'_, S> {
     ) {
         // Copies, whose fields can stay in registers.
         let (track, layout) = (*self, self.plane.samples.layout());
-        for chunk in (0..LANES).filter(|chunk| (wanted >> (chunk * LANES)) as u8 != 0) {
+        for chunk in set_bits(bytes_in_use(wanted)).map(|bit| bit / 8) {
             let steps = lane_numbers(track.drift.simd).mul_add(
                 stride as i32 as f32,
                 (first + chunk * LANES * stride) as i32 as f32,
@@ -157,10 +157,20 @@ impl<S: Simd> Track<'_, S> {
         let last_start = (from * self.most_drift).max(to * self.most_drift)
             + (self.eye_fraction + 1.0 - Maxima::REACH as f32);
         let maxima = &self.plane.maxima;
-        maxima
-            .gather(rows, self.columns(first.floor()))
-            .max(maxima.gather(rows, self.columns(last_start.max(first).floor())))
+        let highest = maxima.gather(rows, self.columns(first.floor()));
+        // Lines that run along the columns need no second block.
+        if last_start.simd_gt(first).any_true() {
+            highest.max(maxima.gather(rows, self.columns(last_start.max(first).floor())))
+        } else {
+            highest
+        }
     }
+}
+
+/// The top bit of each byte that is not 0.
+fn bytes_in_use(bits: u64) -> u64 {
+    const LOW: u64 = u64::from_le_bytes([0x7F; 8]);
+    (((bits & LOW) + LOW) | bits) & !LOW
 }
 
 /// One value for each of 64 steps.

@@ -271,6 +271,7 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             if summit_height <= lowest * steepest_at || lowest == f32::MAX {
                 return;
             }
+            horizon.ask_for_a_row();
             let mut showing = band.showing(lanes, &track, &care, lowest, continues);
             // The next band's maxima come from memory while this one is sampled.
             coming = bands.next(&track);

@@ -170,9 +170,7 @@ impl<'a, T> StoredCells<'a, T> {
     /// Eight cells of a row, from an index on.
     #[inline(always)]
     pub fn window(self, index: u32) -> &'a [T; LANES] {
-        self.0[index as usize..index as usize + LANES]
-            .first_chunk()
-            .expect("the slice is that long")
+        window_at(self.0, index as usize)
     }
 
     /// Says that the cell so far on from an index will soon be needed.

@@ -69,6 +69,11 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// For prefetching.
+    pub fn address(&self) -> *const [u8; 4] {
+        self.pixels
+    }
+
     /// Says that pixels will soon be written. Processors do not foresee a walk up a strip.
     #[inline(always)]
     pub fn expect(&self, start: usize, count: usize) {

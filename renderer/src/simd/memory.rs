@@ -40,6 +40,14 @@ pub(crate) fn gather_short_pairs<S: Simd>(table: &[u16], indices: Words<S>) -> [
     }))
 }
 
+/// Eight entries from an index on. Slicing takes an addition too, which the march's shortest loops feel.
+#[inline(always)]
+pub(crate) fn window_at<T>(table: &[T], index: usize) -> &[T; LANES] {
+    assert!(index < table.len().saturating_sub(LANES - 1));
+    // SAFETY: the assertion leaves room for eight.
+    unsafe { &*table.as_ptr().add(index).cast() }
+}
+
 /// `window[index]` and `window[index + 1]` for each lane. Entries outside the window are arbitrary.
 #[inline(always)]
 pub(crate) fn window_pairs<S: Simd>(window: &[u16; LANES], indices: Words<S>) -> [Floats<S>; 2] {
@@ -140,10 +148,16 @@ impl<'a, const N: usize, const COUNT: usize> Scatter<'a, N, COUNT> {
     }
 
     /// For each record in turn, `planes[row][plane][lane] = record[plane][lane]`.
+    ///
+    /// `now_and_then` is called before every fourth.
     #[inline(always)]
-    pub fn store(&mut self, records: &[[[u32; LANES]; N]]) {
+    pub fn store(&mut self, records: &[[[u32; LANES]; N]], mut now_and_then: impl FnMut()) {
         let entries = self.planes.as_flattened_mut().as_flattened_mut();
-        for (starts, record) in self.starts[..self.count].iter().zip(records) {
+        for (number, (starts, record)) in self.starts[..self.count].iter().zip(records).enumerate()
+        {
+            if number % 4 == 3 {
+                now_and_then();
+            }
             for (lane, start) in starts.iter().enumerate() {
                 let start = fetched(start) as usize + lane;
                 for (plane, values) in record.iter().enumerate() {
@@ -162,21 +176,35 @@ pub(crate) const PIXELS_A_CACHE_LINE: usize = 16;
 /// Says that a run of pixels will soon be needed. It may reach outside the picture.
 #[inline(always)]
 pub(crate) fn prefetch_pixels(pixels: *const [u8; 4], start: usize, count: usize) {
-    for offset in (0..=count).step_by(PIXELS_A_CACHE_LINE) {
-        prefetch(pixels, start.wrapping_add(offset));
+    for line in 0..count / PIXELS_A_CACHE_LINE + 1 {
+        prefetch(pixels, start.wrapping_add(line * PIXELS_A_CACHE_LINE));
     }
 }
 
 /// Says that memory will soon be needed. The index may be outside the table.
 #[inline(always)]
 pub(crate) fn prefetch<T>(table: *const T, index: usize) {
+    prefetch_into::<T, true>(table.wrapping_add(index));
+}
+
+/// The same, but not so soon that it belongs in the first cache.
+#[inline(always)]
+pub(crate) fn prefetch_for_later<T>(table: *const T, index: usize) {
+    prefetch_into::<T, false>(table.wrapping_add(index));
+}
+
+#[inline(always)]
+fn prefetch_into<T, const FIRST_CACHE: bool>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch takes any address, and every x86-64 has SSE.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-            table.wrapping_add(index).cast(),
-        );
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        if FIRST_CACHE {
+            _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        } else {
+            _mm_prefetch::<_MM_HINT_T1>(address.cast());
+        }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (table, index);
+    let _ = address;
 }
