@@ -62,6 +62,10 @@ pub use {
     sprites::{Billboard, Scatter, SpriteId},
 };
 
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub use scene::noise::prepare_noise;
+
 /// A camera, a frame or a setting that cannot be drawn, and why.
 #[cfg(feature = "std")]
 #[derive(Clone, Debug, thiserror::Error)]

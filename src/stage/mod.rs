@@ -6,7 +6,7 @@ mod sprites;
 use std::{fmt, path::Path};
 
 use glam::{UVec2, Vec2, Vec3};
-use skyridge_renderer::{Camera, MaterialTextures, Materials, Scene};
+use skyridge_renderer::{Camera, MaterialTextures, Materials, Scene, prepare_noise};
 use skyridge_terrain::Georeference;
 use skyridge_textures::{Texture, TileMap, Tileset};
 
@@ -55,7 +55,11 @@ impl Stage {
     /// Loads all that a description names.
     pub fn new(description: &Description) -> Result<Self, Error> {
         let (scenery, mut art_remarks) = (&description.scenery, Vec::new());
-        let (world, props) = rayon::join(|| description.load(), || scenery.load(&mut art_remarks));
+        // Loading the land often leaves a thread idle.
+        let (world, (props, ())) = rayon::join(
+            || description.load(),
+            || rayon::join(|| scenery.load(&mut art_remarks), prepare_noise),
+        );
         let props = props.map_err(|error| match &error {
             Error::Art { path, .. } => {
                 let path = path.clone();
@@ -65,10 +69,15 @@ impl Stage {
         })?;
         let mut world = world?;
         world::memory::check_for_scene(&world)?;
-        let water = water(description, &mut world);
+        let water = water(description, &mut world).filter(|level| level.is_finite());
         let colors = world.color_map.as_ref();
-        let instruments = Instruments::new(&world.heightmap, colors, water);
-        let materials = materials(&props.textures, &world, description);
+        let (tour, (instruments, materials)) = rayon::join(
+            || Tour::over(&world.heightmap, water, sprites::tallest(&scenery.sprites)),
+            || {
+                let instruments = Instruments::new(&world.heightmap, colors, water);
+                (instruments, materials(&props.textures, &world, description))
+            },
+        );
 
         let mut scene = Scene::new(world.heightmap);
         scene.set_color_map(colors);
@@ -80,7 +89,6 @@ impl Stage {
         scene.set_clouds(description.clouds.unwrap_or(scene.clouds()));
 
         let mut remarks = [world.remarks, art_remarks].concat();
-        let tour = Tour::new(&scene, sprites::tallest(&scenery.sprites));
         for (rule, art) in scenery.sprites.iter().zip(&props.sprites) {
             let sprite = scene.add_sprite(art);
             if !sprites::place(&mut scene, &tour, sprite, rule) {

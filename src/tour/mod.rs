@@ -51,8 +51,11 @@ pub struct Tour {
 impl Tour {
     /// Plans a tour that also clears whatever stands up to `obstacles` high on the ground, such as trees.
     pub fn new(scene: &Scene, obstacles: f32) -> Self {
-        let map = scene.heightmap();
-        let land = Survey::new(map, scene.water());
+        Self::over(scene.heightmap(), scene.water(), obstacles)
+    }
+
+    pub(crate) fn over(map: &Heightmap, water: Option<f32>, obstacles: f32) -> Self {
+        let land = Survey::new(map, water);
         let route = Route::find(&land);
         let (track, step) = evenly_spaced(&route);
         let speed = land.reach / SECONDS_PER_REACH;
@@ -65,7 +68,7 @@ impl Tour {
         let floors: Vec<f32> = track
             .par_iter()
             .map(|&place| highest_near(map, place, step * 2.0) + obstacles.max(0.0))
-            .map(|top| top.max(scene.water().unwrap_or(top)) + clearance)
+            .map(|top| top.max(water.unwrap_or(top)) + clearance)
             .collect();
         // Every floor that the blurs and the spline draw on has been raised to this one's height.
         let climb = knots_in(2.0);

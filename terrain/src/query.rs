@@ -1,7 +1,7 @@
 //! Questions that games ask of the smooth surface, which is bilinear between the samples and level
 //! in the outer half cell of a clipped map.
 
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, I64Vec2, Vec2, Vec3};
 
 use crate::{Edges, Heightmap};
 
@@ -136,7 +136,10 @@ impl Heightmap {
             let (east, south) = (exit_along(0), exit_along(1));
             let exit = east.min(south).clamp(near, far);
             let start = origin + direction * near - corner.extend(0.0);
-            match self.patch(corner).first_touch(start, direction) {
+            match self
+                .patch(corner.as_i64vec2())
+                .first_touch(start, direction)
+            {
                 Some(further) if near + further <= exit => return Some(near + further),
                 _ if exit >= far => return None,
                 _ => near = exit,
@@ -147,23 +150,33 @@ impl Heightmap {
         None
     }
 
+    #[inline(always)]
     fn patch_under(&self, position: Vec2) -> Option<(Patch, DVec2)> {
         let inside = position.cmpge(Vec2::ZERO).all() && position.cmple(self.extent()).all();
         if !position.is_finite() || (self.edges() == Edges::Clip && !inside) {
             return None;
         }
         let cells = position.as_dvec2() / self.cell_size().as_dvec2() - 0.5;
-        Some((self.patch(cells.floor()), cells - cells.floor()))
+        // Rounded down without `floor`, which is a call unless a build asks for SSE 4.
+        let whole = cells.as_i64vec2();
+        let corner = whole.saturating_sub(cells.cmplt(whole.as_dvec2()).into());
+        let within = (cells - corner.as_dvec2()).clamp(DVec2::ZERO, DVec2::ONE);
+        Some((self.patch(corner), within))
     }
 
-    fn patch(&self, corner: DVec2) -> Patch {
-        let (column, row) = (corner.x as i64, corner.y as i64);
-        let [base, east, south, opposite] =
-            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| {
-                self.exact_altitude(
-                    self.sample(column.saturating_add(right), row.saturating_add(down)),
-                )
-            });
+    #[inline(always)]
+    fn patch(&self, corner: I64Vec2) -> Patch {
+        let (width, height) = (i64::from(self.width()), i64::from(self.height()));
+        let samples = if (0..width - 1).contains(&corner.x) && (0..height - 1).contains(&corner.y) {
+            let near = &self.samples()[(corner.y * width + corner.x) as usize..];
+            let far = &near[width as usize..];
+            [near[0], near[1], far[0], far[1]]
+        } else {
+            [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE]
+                .map(|step| corner.saturating_add(step))
+                .map(|cell| self.sample(cell.x, cell.y))
+        };
+        let [base, east, south, opposite] = samples.map(|sample| self.exact_altitude(sample));
         Patch {
             base,
             east: east - base,

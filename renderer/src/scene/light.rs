@@ -69,6 +69,13 @@ pub(crate) fn shelter(texel: u32) -> f32 {
     (PLANE_EXPOSURE - f32::from((texel >> 24) as u8) / 255.0) / EXPOSURE_DEVIATION
 }
 
+/// From 0 to 1, as the nearest byte.
+#[inline]
+fn byte(unit: f32) -> u32 {
+    // Adding 2^23 leaves the rounded value in the low bits, which vectorises where a cast does not.
+    (unit.clamp(0.0, 1.0) * 255.0 + 8_388_608.0).to_bits() & 0xFF
+}
+
 pub(crate) fn bake(ground: &Ground, sun: Sun) -> TexelMap {
     let mut light = TexelMap::new(ground.survey_grid());
     let all = light.grid().all();
@@ -78,7 +85,6 @@ pub(crate) fn bake(ground: &Ground, sun: Sun) -> TexelMap {
 
 /// Follows a change of heights in a region, where no sample was or is above `peak`.
 pub(crate) fn refresh(light: &mut TexelMap, ground: &Ground, sun: Sun, region: Region, peak: u16) {
-    let byte = |unit: f32| (unit * 255.0 + 0.5) as u8;
     let noise = lattice(
         light.grid().size.as_dvec2(),
         NOISE_CELLS,
@@ -90,19 +96,15 @@ pub(crate) fn refresh(light: &mut TexelMap, ground: &Ground, sun: Sun, region: R
     light.refresh(region.grown(OPENNESS_REACH as i64), |patch, mut rows| {
         let relief = ground.relief(&patch, OPENNESS_REACH);
         for row in patch.rows {
-            let cells = patch
-                .columns
-                .clone()
-                .zip(relief.normals(row))
-                .zip(relief.openness(row));
-            for (texel, ((column, normal), openness)) in rows.row(row).iter_mut().zip(cells) {
-                let noise = (f32::from(
-                    bumps.at((per_column * column as i64 + per_row * row as i64).as_uvec2())[2],
-                ) - 128.0)
-                    / DEVIATION;
+            let first = per_column * patch.columns.start as i64 + per_row * row as i64;
+            let places = (0..patch.columns.len()).map(|column| first + per_column * column as i64);
+            let noises: Vec<_> = places.map(|place| bumps.at(place.as_uvec2())[2]).collect();
+            let shape = relief.normals(row).zip(relief.openness(row)).zip(noises);
+            for (texel, ((normal, openness), noise)) in rows.row(row).iter_mut().zip(shape) {
+                let noise = (f32::from(noise) - 128.0) / DEVIATION;
                 let exposure = PLANE_EXPOSURE + 0.62 * openness + EXPOSURE_DEVIATION * noise;
-                let [east, south] = [normal.x, normal.y].map(|part| byte(part * 0.5 + 0.5));
-                *texel = (*texel & SUN_BITS) | u32::from_le_bytes([east, south, 0, byte(exposure)]);
+                let (east, south) = (byte(normal.x * 0.5 + 0.5), byte(normal.y * 0.5 + 0.5));
+                *texel = (*texel & SUN_BITS) | east | south << 8 | byte(exposure) << 24;
             }
         }
     });
@@ -261,9 +263,7 @@ impl<'a> Sunrays<'a> {
                     &seen[(patch.columns.start as i64 - 1 - shift(step) - first_line) as usize..];
                 let shares = &mut shares[(row as usize - patch.rows.start) * width..][..width];
                 for ((share, left), right) in shares.iter_mut().zip(seen).zip(&seen[1..]) {
-                    // Adding 2^23 leaves the rounded value in the low bits, which vectorises where a cast does not.
-                    *share =
-                        ((right + (left - right) * between) * 255.0 + 8_388_608.0).to_bits() as u8;
+                    *share = byte(right + (left - right) * between) as u8;
                 }
             }
         }

@@ -37,6 +37,13 @@ pub(crate) static RIPPLES: LazyLock<Tiling> = LazyLock::new(|| {
     texture(&waves, &waves, &waves)
 });
 
+/// Makes the renderer's own textures now, which the first smooth frame would otherwise wait for.
+pub fn prepare_noise() {
+    for texture in [&BUMPS, &CLOUDS, &RIPPLES] {
+        LazyLock::force(texture);
+    }
+}
+
 /// A well-mixed hash.
 pub(crate) fn hash(mut value: u32) -> u32 {
     value = (value ^ (value >> 16)).wrapping_mul(0x7FEB_352D);

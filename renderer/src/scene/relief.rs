@@ -114,9 +114,11 @@ impl Relief {
             }
             slopes
         });
-        east.into_iter()
-            .zip(south)
-            .map(|(east, south)| Vec3::new(-east, -south, 1.0).normalize_or(Vec3::Z))
+        east.into_iter().zip(south).map(|(east, south)| {
+            // `normalize` has a branch, which would keep callers' loops from vectorising.
+            let normal = Vec3::new(-east, -south, 1.0);
+            normal * normal.length_recip()
+        })
     }
 
     /// By how high the horizon stands in eight directions: 0 on a plane, less in hollows, more on ridges.

@@ -99,7 +99,12 @@ impl Rows<'_> {
 /// Mixes the north-western, north-eastern, south-western and south-eastern texel, byte by byte.
 #[inline]
 pub(crate) fn bilinear(corners: [u32; 4], across: f32, down: f32) -> u32 {
-    let (across, down) = ((across * 16.0) as u32, (down * 16.0) as u32);
+    in_sixteenths(corners, (across * 16.0) as u32, (down * 16.0) as u32)
+}
+
+/// The same, with shares from 0 to 16.
+#[inline]
+pub(crate) fn in_sixteenths(corners: [u32; 4], across: u32, down: u32) -> u32 {
     let weights = [
         (16 - across) * (16 - down),
         across * (16 - down),

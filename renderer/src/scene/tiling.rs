@@ -4,7 +4,7 @@ use glam::{DMat2, DVec2, UVec2};
 use skyridge_textures::Texture;
 
 use super::colors::packed;
-use super::texels::bilinear;
+use super::texels::{bilinear, in_sixteenths};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tiling {
@@ -38,6 +38,7 @@ impl TilingLevel {
     }
 
     /// The texel and its neighbours to the right and below.
+    #[inline]
     fn corners(&self, u: u32, v: u32) -> [u32; 4] {
         let index = v as usize * self.stride() + u as usize;
         [0, 1, self.stride(), self.stride() + 1].map(|offset| self.texels[index + offset])
@@ -80,11 +81,11 @@ impl Tiling {
     #[inline]
     pub fn at(&self, place: UVec2) -> [u8; 4] {
         let level = &self.levels[0];
-        let (texel, share) = (
+        let (texel, sixteenths) = (
             place >> (32 - level.shifts),
-            ((place << level.shifts) >> 16_u32).as_vec2() / 65536.0,
+            (place << level.shifts) >> 28_u32,
         );
-        bilinear(level.corners(texel.x, texel.y), share.x, share.y).to_le_bytes()
+        in_sixteenths(level.corners(texel.x, texel.y), sixteenths.x, sixteenths.y).to_le_bytes()
     }
 }
 

@@ -84,10 +84,10 @@ impl Grove {
         } else {
             0
         };
-        let mut members = Sower::new(rule, scene).sow(count);
+        let sown = Sower::new(rule, scene).sow(count);
 
         let plot_side =
-            (extent.element_product() / (members.len() / MEMBERS_PER_PLOT + 1) as f32).sqrt();
+            (extent.element_product() / (sown.len() / MEMBERS_PER_PLOT + 1) as f32).sqrt();
         let grid = Grid {
             size: (extent / plot_side)
                 .as_uvec2()
@@ -100,10 +100,25 @@ impl Grove {
                 .min(grid.size - 1);
             (plot.y * grid.size.x + plot.x) as usize
         };
-        members.sort_by_cached_key(|member| (plot_of(member), !member.range.to_bits()));
-        let start_of = |plot: usize| members.partition_point(|member| plot_of(member) < plot);
-        let plots = (0..grid.width() * grid.height()).map(|plot| Plot {
-            members: start_of(plot)..start_of(plot + 1),
+        // Sorted by counting, which leaves each plot's start.
+        let mut starts = vec![0; grid.width() * grid.height() + 1];
+        for member in &sown {
+            starts[plot_of(member)] += 1;
+        }
+        for plot in 1..starts.len() {
+            starts[plot] += starts[plot - 1];
+        }
+        let mut members = sown.clone();
+        for member in sown.iter().rev() {
+            let start = &mut starts[plot_of(member)];
+            *start -= 1;
+            members[*start] = *member;
+        }
+        for ends in starts.windows(2) {
+            members[ends[0]..ends[1]].sort_by_key(|member| !member.range.to_bits());
+        }
+        let plots = starts.windows(2).map(|ends| Plot {
+            members: ends[0]..ends[1],
             lowest: 0.0,
             highest: 0.0,
         });

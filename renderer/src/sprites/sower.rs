@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::scatter::{Member, Scatter};
 use crate::scene::materials::Materials;
 use crate::scene::noise::hash;
-use crate::scene::texels::TexelMap;
+use crate::scene::texels::TexelLevel;
 use crate::scene::{Ground, Scene, light};
 
 /// Places that are tried for each billboard that is asked for.
@@ -21,7 +21,7 @@ pub(super) struct Sower<'a> {
     rule: &'a Scatter,
     ground: &'a Ground,
     /// With the light map, if the rule keeps to the forest.
-    forest: Option<(&'a Materials, &'a TexelMap)>,
+    forest: Option<(&'a Materials, &'a TexelLevel)>,
     extent: Vec2,
     rise: f32,
     shore: f32,
@@ -33,14 +33,29 @@ pub(super) struct Sower<'a> {
 struct Seed(u32);
 
 impl Seed {
+    const BITS: u32 = 24;
+
+    fn bits(self, draw: u32) -> u32 {
+        hash(self.0.wrapping_add(draw)) >> (u32::BITS - Self::BITS)
+    }
+
     /// From 0 to 1.
     fn share(self, draw: u32) -> f32 {
-        (hash(self.0.wrapping_add(draw)) >> 8) as f32 / (1 << 24) as f32
+        self.bits(draw) as i32 as f32 / (1 << Self::BITS) as f32
     }
 
     /// As shares of the map's width and height.
     fn place(self) -> Vec2 {
         Vec2::new(self.share(0), self.share(1))
+    }
+
+    /// The texel that its place lies in.
+    fn texel(self, level: &TexelLevel) -> u32 {
+        let cell = |axis: usize| {
+            let scaled = u64::from(self.bits(axis as u32)) * u64::from(level.grid.size[axis]);
+            (scaled >> Self::BITS) as usize
+        };
+        level.texels[level.first() + cell(1) * level.stride + cell(0)]
     }
 
     /// How wooded its place must be. It varies, which frays the forest's edge.
@@ -56,7 +71,7 @@ impl<'a> Sower<'a> {
         Self {
             rule,
             ground,
-            forest: materials.map(|materials| (materials, scene.light())),
+            forest: materials.map(|materials| (materials, &scene.light().levels[0])),
             extent: ground.map.extent(),
             rise,
             shore: ground.water.map_or(f32::MIN, |level| level + rise * 0.004),
@@ -83,34 +98,40 @@ impl<'a> Sower<'a> {
 
     fn try_places(&self, tries: Range<u32>) -> Vec<Member> {
         let salt = hash(self.rule.seed);
-        let seeds: Vec<_> = tries.map(|number| Seed(hash(number ^ salt))).collect();
-        // In a short loop of their own, these reads from all over the map overlap.
-        let texels: Vec<_> = match self.forest {
-            Some((_, light)) => {
-                let texel = |seed: &Seed| light.nearest(seed.place().as_dvec2());
-                seeds.iter().map(texel).collect()
-            }
-            None => vec![0; seeds.len()],
-        };
-        let member = |(&seed, &texel)| self.member(seed, light::shelter(texel));
-        seeds.iter().zip(&texels).filter_map(member).collect()
-    }
-
-    fn member(&self, seed: Seed, shelter: f32) -> Option<Member> {
-        let is_wooded = |altitude: f32| {
-            self.forest.is_none_or(|(materials, _)| {
-                materials.woodedness(shelter, altitude, self.rise) > seed.least_woodedness()
-            })
+        let seeds = tries.map(|number| Seed(hash(number ^ salt)));
+        // In short loops without branches, the reads from all over the map overlap.
+        let mut hopefuls: Vec<_> = match self.forest {
+            Some((_, light)) => seeds.map(|seed| (seed, seed.texel(light))).collect(),
+            None => seeds.map(|seed| (seed, 0)).collect(),
         };
         // Most places are too exposed at any altitude.
-        if !is_wooded(f32::MIN) {
-            return None;
+        let mut kept = 0;
+        for index in 0..hopefuls.len() {
+            let (seed, texel) = hopefuls[index];
+            hopefuls[kept] = (seed, texel);
+            kept += usize::from(self.is_wooded(seed, texel, f32::MIN));
         }
+        let altitude =
+            |&(seed, _): &(Seed, u32)| self.ground.map.altitude_at(seed.place() * self.extent);
+        let altitudes: Vec<_> = hopefuls[..kept].iter().map(altitude).collect();
+        let member =
+            |(&(seed, texel), altitude): (_, Option<f32>)| self.member(seed, texel, altitude?);
+        hopefuls.iter().zip(altitudes).filter_map(member).collect()
+    }
+
+    #[inline]
+    fn is_wooded(&self, seed: Seed, texel: u32, altitude: f32) -> bool {
+        self.forest.is_none_or(|(materials, _)| {
+            materials.woodedness(light::shelter(texel), altitude, self.rise)
+                > seed.least_woodedness()
+        })
+    }
+
+    fn member(&self, seed: Seed, texel: u32, altitude: f32) -> Option<Member> {
         let (map, place) = (&self.ground.map, seed.place() * self.extent);
-        let altitude = map.altitude_at(place)?;
         let fits = altitude > self.shore
             && self.rule.altitudes.contains(&altitude)
-            && is_wooded(altitude)
+            && self.is_wooded(seed, texel, altitude)
             && map.normal_at(place)?.z >= self.least_normal;
         fits.then(|| {
             let height = self.rule.height * (1.0 + (seed.share(3) - 0.5) * (2.0 / 3.0));
