@@ -5,7 +5,8 @@ use std::{
     io::{BufReader, Cursor, Read},
 };
 
-use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::codecs::{bmp::BmpDecoder, gif::GifDecoder, jpeg::JpegDecoder};
+use image::{ImageDecoder, ImageError, ImageFormat};
 
 use super::{Encoding, Fault, Import, ImportOptions, elevation::Elevation, refuse, reserve, zeros};
 use crate::check_size;
@@ -195,22 +196,16 @@ pub(super) fn read_other(
         const HEAD: u64 = 16 << 20;
         const MOST_BYTES_PER_PIXEL: u64 = 10;
         (&mut file).take(HEAD).read_to_end(&mut jpeg)?;
-        let header = ImageReader::with_format(Cursor::new(&jpeg), format);
-        let (width, height) = header.into_dimensions().map_err(damaged)?;
+        let header = JpegDecoder::new(Cursor::new(&jpeg));
+        let (width, height) = header.map_err(damaged)?.dimensions();
         let cells = check_size(width.into(), height.into())? as u64;
         file.take(cells * MOST_BYTES_PER_PIXEL)
             .read_to_end(&mut jpeg)?;
-        Box::new(
-            ImageReader::with_format(Cursor::new(&jpeg), format)
-                .into_decoder()
-                .map_err(damaged)?,
-        )
+        Box::new(JpegDecoder::new(Cursor::new(&jpeg)).map_err(damaged)?)
+    } else if format == ImageFormat::Gif {
+        Box::new(GifDecoder::new(file).map_err(damaged)?)
     } else {
-        Box::new(
-            ImageReader::with_format(file, format)
-                .into_decoder()
-                .map_err(damaged)?,
-        )
+        Box::new(BmpDecoder::new(file).map_err(damaged)?)
     };
     let (size, channels) = (
         decoder.dimensions(),
