@@ -14,7 +14,7 @@ use crate::{
     Tour,
     instruments::{Instruments, Page, Readings, draw_tile_map},
     tour::{facing_the_land, far_for, viewpoint},
-    world::{self, Description, Error, Given, Remark, StartingView, World},
+    world::{self, Description, Error, Given, Remark, StartingView, World, scenery::Art},
 };
 
 /// A world that is ready to be drawn: its scene, a view to start from, a tour and instruments.
@@ -220,19 +220,22 @@ fn water(description: &Description, world: &mut World) -> Option<f32> {
 }
 
 fn materials(textures: &[Texture], world: &World, description: &Description) -> Materials {
+    let exaggeration = description.exaggeration.unwrap_or(1.0);
+    let is_barren = climate::is_barren(world, exaggeration);
+    let rock = &textures[3];
+    let plants = |material: usize| match description.scenery.textures[material] {
+        Art::BuiltIn(_) if is_barren => rock,
+        _ => &textures[material],
+    };
     let textures = MaterialTextures {
         sand: &textures[0],
-        grass: &textures[1],
-        forest: &textures[2],
-        rock: &textures[3],
+        grass: plants(1),
+        forest: plants(2),
+        rock,
         snow: &textures[4],
     };
     let mut materials = Materials::new(textures, &world.heightmap);
-    climate::temper(
-        &mut materials,
-        world,
-        description.exaggeration.unwrap_or(1.0),
-    );
+    climate::temper(&mut materials, world, exaggeration);
     let lines = description.scenery.lines;
     materials.tree_line = lines.tree_line.unwrap_or(materials.tree_line);
     materials.snow_line = lines.snow_line.unwrap_or(materials.snow_line);

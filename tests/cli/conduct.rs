@@ -123,3 +123,24 @@ fn running_out_of_room_fails_cleanly() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs util-linux's `script`, for a terminal"]
+fn a_progress_bar_shows_on_a_terminal_only() {
+    let sandbox = Sandbox::with_land();
+    let arguments = "record hills.png --size 64x36 --frames 0..30 --format rgba -o film.rgba";
+    assert!(!sandbox.run(arguments).err.contains('%'));
+    let on_terminal = std::process::Command::new("script")
+        .args(["--quiet", "--return", "/dev/null", "--command"])
+        .arg(format!(r#""$SKYRIDGE" {arguments}"#))
+        .env("SKYRIDGE", env!("CARGO_BIN_EXE_skyridge"))
+        .env("TERM", "xterm")
+        .current_dir(sandbox.path(""))
+        .output()
+        .expect("`script` is installed");
+    let shown = String::from_utf8_lossy(&on_terminal.stdout);
+    assert!(
+        on_terminal.status.success() && shown.contains("%  ") && shown.contains(" left"),
+        "{shown}"
+    );
+}

@@ -173,3 +173,21 @@ fn a_classic_pair_has_cells_of_two_and_other_pictures_are_stretched() {
             .contains("proportions")
     );
 }
+
+#[test]
+fn valleys_are_green_unless_they_lie_above_the_trees() {
+    let sandbox = Sandbox::new();
+    let green_pixels = |floor: i16| {
+        let altitude = |cell: usize| floor + 8 * (cell % 1201).saturating_sub(700) as i16;
+        let tile = (0..1201 * 1201).flat_map(|cell| altitude(cell).to_be_bytes());
+        sandbox.write("N35E076.hgt", tile.collect::<Vec<u8>>());
+        let picture = sandbox.picture("N35E076.hgt --at 51000,50000,9000 --look 0,-90,0 --haze 0");
+        let is_green = |pixel: &&[u8]| pixel[1] > pixel[0].max(pixel[2]).saturating_add(10);
+        picture
+            .chunks(picture.len() / (64 * 36))
+            .filter(is_green)
+            .count()
+    };
+    assert!(green_pixels(1500) > 64 * 36 / 2);
+    assert_eq!(green_pixels(3500), 0);
+}

@@ -132,6 +132,28 @@ fn a_far_billboard_is_its_mean_color_and_takes_on_haze() {
 }
 
 #[test]
+fn a_large_scattering_is_the_same_on_any_threads() {
+    let camera = Camera::new(vec3(45.0, 45.0, 30.0)).with_look(0.0, -60.0, 0.0);
+    let [alone, shared] = [1, 3].map(|threads| {
+        // Only a tenth is dry, so the places come from several rounds of tries.
+        let mut scene = Scene::new(shaped(90, 90, |x, _| if x / 10 == 4 { 10.0 } else { 0.0 }));
+        scene.set_water(Some(5.0));
+        let red = scene.add_sprite(&square([255, 0, 0, 255]));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let rule = Scatter::new(red, 20_000, 0.8);
+        assert_eq!(pool.unwrap().install(|| scene.scatter(&rule)), 20_000);
+        let mut pixels = vec![[0; 4]; 160 * 90];
+        let frame = skyridge_renderer::Frame::new(&mut pixels, 160, 90);
+        renderer(Style::Classic, false)
+            .render(&scene, &camera, 0.0, frame)
+            .unwrap();
+        pixels
+    });
+    assert!(alone.iter().any(|pixel| pixel[0] > 150 && pixel[1] < 60));
+    assert!(alone == shared);
+}
+
+#[test]
 fn scattering_keeps_to_its_rule_and_follows_edits() {
     // A lake in the west, a shelf in the middle, a steep slope in the east.
     let mut scene = Scene::new(shaped(90, 90, |x, _| {
