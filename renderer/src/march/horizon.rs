@@ -41,28 +41,30 @@ impl Spans {
     }
 }
 
-/// Spans that wait to be recorded: the slope that each reaches, and its words.
+/// The most words that a span has.
+const MOST_WORDS: usize = 2;
+
+/// Spans that wait to be recorded: the slope that each reaches, and its words. Nothing in it need be cleared.
 #[repr(align(64))]
-pub(super) struct Queue<const N: usize> {
+pub(super) struct Queue {
     slopes: [[f32; LANES]; QUEUE],
-    spans: [[[u32; LANES]; N]; QUEUE],
+    words: [[u32; LANES]; QUEUE * MOST_WORDS],
     starts: [[u32; LANES]; QUEUE],
     /// What [`Steps`] has noted at each step of a stretch.
     notes: [[u32; LANES]; u64::BITS as usize],
-    /// Room for a stretch, kept here so that it is cleared only once.
     windows: Windows,
-    upcoming: Upcoming,
+    pub upcoming: Upcoming,
 }
 
-impl<const N: usize> Queue<N> {
-    pub fn new(upcoming: Upcoming) -> Self {
+impl Default for Queue {
+    fn default() -> Self {
         Self {
-            slopes: [[0.0; LANES]; QUEUE],
-            spans: [[[0; LANES]; N]; QUEUE],
-            starts: [[0; LANES]; QUEUE],
+            slopes: [[0.0; LANES]; _],
+            words: [[0; LANES]; _],
+            starts: [[0; LANES]; _],
             notes: [[0; LANES]; _],
             windows: Windows::default(),
-            upcoming,
+            upcoming: Upcoming::default(),
         }
     }
 }
@@ -95,7 +97,7 @@ impl<S: Simd> Rays<S> {
 /// Distances are along the axis that the lines mostly follow, and a slope is height over that distance.
 pub(super) struct Horizon<'a, S: Simd, const N: usize> {
     spans: PacketSpans<'a, N>,
-    queue: &'a mut Queue<N>,
+    queue: &'a mut Queue,
     queued: usize,
     /// The steepest slope so far. Only steeper ground is visible.
     pub slope: Floats<S>,
@@ -112,7 +114,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
     pub fn new(
         simd: S,
         spans: PacketSpans<'a, N>,
-        queue: &'a mut Queue<N>,
+        queue: &'a mut Queue,
         lines: &[Line; LANES],
         active: Mask<S>,
         axis: usize,
@@ -161,7 +163,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         self.queued += usize::from(slope.simd_gt(self.slope).any_true());
         self.slope = slope.max(self.slope);
         self.queue.slopes[slot] = self.slope.to_array();
-        for (queued, word) in self.queue.spans[slot].iter_mut().zip(span) {
+        for (queued, word) in self.queue.words[slot * N..].iter_mut().zip(span) {
             *queued = word.to_array();
         }
     }
@@ -192,7 +194,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         }
         let Queue {
             slopes,
-            spans,
+            words,
             starts,
             notes,
             windows,
@@ -208,16 +210,14 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
             slopes[step] = highest.to_array();
         }
         upcoming.ask_for_a_row();
+        let spans = words.as_chunks_mut::<N>().0;
         let (mut scatter, mut filled) = (Scatter::new(self.spans, starts), self.filled);
         for (span, step) in spans.iter_mut().zip(set_bits(shown)) {
             scatter.push(filled.whole());
             let slope = Floats::load_array(highest.simd, slopes[step]).min(self.top);
             filled = self.rays.rows_below(slope).max(filled);
-            for (queued, word) in span.iter_mut().zip(steps.span(
-                windows,
-                step,
-                Words::load_array(highest.simd, notes[step]),
-            )) {
+            let note = Words::load_array(highest.simd, notes[step]);
+            for (queued, word) in span.iter_mut().zip(steps.span(windows, step, note)) {
                 *queued = word.to_array();
             }
         }
@@ -239,6 +239,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
     pub fn ask_for_a_row(&mut self) {
         self.queue.upcoming.ask_for_a_row();
     }
+
     #[inline(always)]
     pub fn make_room(&mut self) {
         if self.queued >= QUEUE - LANES {
@@ -257,7 +258,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
     fn record_queue(
         simd: S,
         spans: PacketSpans<N>,
-        queue: &mut Queue<N>,
+        queue: &mut Queue,
         count: usize,
         filled: Floats<S>,
         rays: Rays<S>,
@@ -269,7 +270,7 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
                 scatter.push(filled.whole());
                 filled = rays.rows_below(Floats::load_array(simd, slope)).max(filled);
             }
-            scatter.store(&queue.spans, || queue.upcoming.ask_for_a_row());
+            scatter.store(queue.words.as_chunks().0, || queue.upcoming.ask_for_a_row());
             filled
         })
     }

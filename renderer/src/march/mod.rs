@@ -55,6 +55,7 @@ pub(crate) struct March {
 struct Memory {
     bundle: Bundle,
     spans: Spans,
+    queue: Queue,
     /// Of the bundle before. It only steers prefetching.
     last_land_rows: usize,
 }
@@ -123,18 +124,19 @@ impl<'a> Job<'a> {
         let Memory {
             bundle,
             spans,
+            queue,
             last_land_rows,
         } = self.memory;
         if bundle.rows.is_empty() {
             return;
         }
         let mut packets = spans.packets::<N>(bundle.row_count);
-        let upcoming = Upcoming::new(self.canvas, self.fan, bundle, *last_land_rows);
-        let (mut queue, mut land_rows) = (Queue::new(upcoming), 0);
+        queue.upcoming = Upcoming::new(self.canvas, self.fan, bundle, *last_land_rows);
+        let mut land_rows = 0;
         for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
             let rows = outlined!(
                 simd,
-                walk::packet::<S, P, N>(simd, self.view, lines, spans, &mut queue)
+                walk::packet::<S, P, N>(simd, self.view, lines, spans, queue)
             );
             land_rows = land_rows.max(rows);
         }

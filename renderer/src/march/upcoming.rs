@@ -9,9 +9,10 @@ use crate::simd::{Canvas, PIXELS_A_CACHE_LINE, prefetch_for_later};
 const FRACTION_BITS: u32 = 16;
 
 /// The rows of a bundle that have not been asked for yet.
+#[derive(Default)]
 pub(super) struct Upcoming {
-    /// Never read through.
-    pixels: *const [u8; 4],
+    /// Of the canvas.
+    address: usize,
     /// The next row's first pixel, and the step to the one after, in fixed point.
     start: i64,
     step: i64,
@@ -30,7 +31,7 @@ impl Upcoming {
             ((end - start) / last.max(1) as i64, bundle.row_count)
         };
         Self {
-            pixels: canvas.address(),
+            address: canvas.address(),
             start,
             step,
             // Rows that run down the picture share their memory with the next ones.
@@ -41,10 +42,10 @@ impl Upcoming {
     #[inline(always)]
     pub fn ask_for_a_row(&mut self) {
         if self.rows > 0 {
+            let row = std::ptr::without_provenance::<[u8; 4]>(self.address)
+                .wrapping_offset((self.start >> FRACTION_BITS) as isize);
             // The bundle before has fetched the cache line that the two share.
             for line in 1..=BUNDLE_WIDTH / PIXELS_A_CACHE_LINE {
-                let pixel = (self.start >> FRACTION_BITS) as isize;
-                let row = self.pixels.wrapping_offset(pixel);
                 prefetch_for_later(row, line * PIXELS_A_CACHE_LINE - 1);
             }
             (self.start, self.rows) = (self.start + self.step, self.rows - 1);

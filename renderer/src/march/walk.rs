@@ -52,7 +52,7 @@ pub(super) fn packet<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
     view: &'a View<'a>,
     lines: &[Line],
     spans: PacketSpans<N>,
-    queue: &mut Queue<N>,
+    queue: &mut Queue,
 ) -> usize {
     let per_cell = view.scene.ground.heights.levels[0].cell_size.recip();
     let course = |line: &Line| {

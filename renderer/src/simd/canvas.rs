@@ -70,8 +70,8 @@ impl<'a> Canvas<'a> {
     }
 
     /// For prefetching.
-    pub fn address(&self) -> *const [u8; 4] {
-        self.pixels
+    pub fn address(&self) -> usize {
+        self.pixels.addr()
     }
 
     /// Says that pixels will soon be written. Processors do not foresee a walk up a strip.

@@ -140,7 +140,7 @@ fn a_large_scattering_is_the_same_on_any_threads() {
         scene.set_water(Some(5.0));
         let red = scene.add_sprite(&square([255, 0, 0, 255]));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let rule = Scatter::new(red, 20_000, 0.8);
+        let rule = Scatter::new(red, 20_000, 3.0);
         assert_eq!(pool.unwrap().install(|| scene.scatter(&rule)), 20_000);
         let mut pixels = vec![[0; 4]; 160 * 90];
         let frame = skyridge_renderer::Frame::new(&mut pixels, 160, 90);
