@@ -70,8 +70,8 @@ impl<'a> Canvas<'a> {
     }
 
     /// For prefetching.
-    pub fn address(&self) -> usize {
-        self.pixels.addr()
+    pub fn address_of(&self, pixel: usize) -> usize {
+        self.pixels.wrapping_add(pixel).addr()
     }
 
     /// Says that pixels will soon be written. Processors do not foresee a walk up a strip.
