@@ -25,3 +25,8 @@ pub(crate) fn update<T: Copy + Send>(values: &mut [T], new: impl Fn(usize, T) ->
         }
     });
 }
+
+/// Does a few large jobs.
+pub(crate) fn each<T: Send>(jobs: impl Iterator<Item = T>, work: impl Fn(&mut T) + Sync) {
+    in_runs(&mut Vec::from_iter(jobs), 1, &|_, job| work(&mut job[0]));
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
 use super::scatter::{Member, Scatter};
@@ -10,6 +10,7 @@ use crate::scene::materials::Materials;
 use crate::scene::noise::hash;
 use crate::scene::texels::TexelLevel;
 use crate::scene::{Ground, Scene, light};
+use crate::simd::prefetch;
 
 /// Places that are tried for each billboard that is asked for.
 const TRIES: usize = 24;
@@ -49,13 +50,15 @@ impl Seed {
         Vec2::new(self.share(0), self.share(1))
     }
 
-    /// The texel that its place lies in.
+    /// The cell that its place lies in, of a grid over the map.
+    fn cell(self, size: UVec2) -> UVec2 {
+        let bits = UVec2::new(self.bits(0), self.bits(1));
+        ((bits.as_u64vec2() * size.as_u64vec2()) >> Self::BITS).as_uvec2()
+    }
+
     fn texel(self, level: &TexelLevel) -> u32 {
-        let cell = |axis: usize| {
-            let scaled = u64::from(self.bits(axis as u32)) * u64::from(level.grid.size[axis]);
-            (scaled >> Self::BITS) as usize
-        };
-        level.texels[level.first() + cell(1) * level.stride + cell(0)]
+        let cell = self.cell(level.grid.size);
+        level.texels[level.first() + cell.y as usize * level.stride + cell.x as usize]
     }
 
     /// How wooded its place must be. It varies, which frays the forest's edge.
@@ -111,8 +114,18 @@ impl<'a> Sower<'a> {
             hopefuls[kept] = (seed, texel);
             kept += usize::from(self.is_wooded(seed, texel, f32::MIN));
         }
-        let altitude =
-            |&(seed, _): &(Seed, u32)| self.ground.map.altitude_at(seed.place() * self.extent);
+        let map = &self.ground.map;
+        for (seed, _) in &hopefuls[..kept] {
+            // The surface there lies between two rows of samples.
+            let cell = seed.cell(UVec2::new(map.width(), 2 * map.height()));
+            for row in [cell.y.saturating_sub(1) / 2, cell.y.div_ceil(2)] {
+                prefetch(
+                    map.samples().as_ptr(),
+                    (row * map.width() + cell.x) as usize,
+                );
+            }
+        }
+        let altitude = |&(seed, _): &(Seed, u32)| map.altitude_at(seed.place() * self.extent);
         let altitudes: Vec<_> = hopefuls[..kept].iter().map(altitude).collect();
         let member =
             |(&(seed, texel), altitude): (_, Option<f32>)| self.member(seed, texel, altitude?);

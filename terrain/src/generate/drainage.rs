@@ -3,21 +3,18 @@
 use super::{
     field::{Field, hash},
     lattice::Lattice,
+    streams::Streams,
 };
 
 /// The direction of a cell that has no lower neighbour.
 const NOWHERE: u8 = 8;
-
-/// The streams of so many cells are followed before the next, while they are in the cache.
-const CELLS_AT_ONCE: usize = 1 << 14;
 
 /// A forest of streams over a field. It keeps its memory from round to round, since fresh pages cost as much as the work.
 pub(super) struct Drainage {
     /// Each cell's receiver; a pit or an outlet is its own.
     receivers: Vec<u32>,
     directions: Vec<u8>,
-    /// The cells that drain somewhere, each before its receiver.
-    order: Vec<u32>,
+    streams: Streams,
     /// How many cells drain through each cell, itself included.
     pub catchments: Field,
 }
@@ -29,7 +26,7 @@ impl Drainage {
         Self {
             receivers: vec![0; cells],
             directions: Vec::new(),
-            order: vec![0; cells + 1],
+            streams: Streams::default(),
             catchments: Field {
                 lattice,
                 values: vec![0.0; cells],
@@ -41,7 +38,8 @@ impl Drainage {
         self.choose_directions(land, seed);
         land.lattice
             .find_ends(&self.directions, &mut self.receivers);
-        self.gather();
+        self.streams
+            .gather(land.lattice, &self.receivers, &mut self.catchments.values);
     }
 
     /// Water takes one of the steeper ways down, chosen by `seed`: always taking the steepest of
@@ -73,39 +71,6 @@ impl Drainage {
         self.directions.extend(choices.values.iter().map(byte));
     }
 
-    /// Follows the streams down from their springs, for their order and their catchments.
-    fn gather(&mut self) {
-        let receivers = &self.receivers[..];
-        // A pit counts itself as a donor that never comes, which keeps it out of the order.
-        let mut donors = vec![0_u8; receivers.len()];
-        for &receiver in receivers {
-            donors[receiver as usize] += 1;
-        }
-        self.catchments.update(|_, _| 1.0);
-        self.order.resize(donors.len() + 1, 0);
-        let (order, catchments) = (&mut self.order[..], &mut self.catchments.values[..]);
-        // Written without branches, which would be mispredicted at every other cell.
-        let (mut ready, mut done) = (0, 0);
-        for first in (0..donors.len()).step_by(CELLS_AT_ONCE) {
-            for (cell, &count) in (first..).zip(donors[first..].iter().take(CELLS_AT_ONCE)) {
-                order[ready] = cell as u32;
-                ready += usize::from(count == 0);
-            }
-            while done < ready {
-                let cell = order[done] as usize;
-                let receiver = receivers[cell] as usize;
-                catchments[receiver] += catchments[cell];
-                // It is left with its last donor, so that it is never taken for a spring.
-                let is_complete = donors[receiver] == 1;
-                donors[receiver] -= u8::from(!is_complete);
-                order[ready] = receiver as u32;
-                ready += usize::from(is_complete);
-                done += 1;
-            }
-        }
-        self.order.truncate(ready);
-    }
-
     /// One round of the stream power law: a stream cuts by its slope and the square root of its
     /// catchment. Solved implicitly, so that it never cuts below the cell that it runs into.
     ///
@@ -124,29 +89,27 @@ impl Drainage {
         self.catchments.combine(rock, |catchment, rock| {
             softness(rock) * (catchment.min(largest_catchment).sqrt() - 1.0) * spacing
         });
-        let (heights, powers) = (&mut land.values[..], &self.catchments.values[..]);
-        for &cell in self.order.iter().rev() {
-            let cell = cell as usize;
-            let length = distances[usize::from(self.directions[cell] & 7)];
-            let drop = heights[cell] - heights[self.receivers[cell] as usize];
-            heights[cell] -= drop.max(0.0) * (powers[cell] / (powers[cell] + length));
-        }
+        let (directions, powers) = (&self.directions[..], &self.catchments.values[..]);
+        self.streams
+            .climb(&self.receivers, &mut land.values, |cell, height, below| {
+                let length = distances[usize::from(directions[cell] & 7)];
+                height - (height - below).max(0.0) * (powers[cell] / (powers[cell] + length))
+            });
     }
 
     /// Gives each cell a new height, from the outlets up to the ridges.
-    #[inline]
-    pub fn climb(&self, land: &mut Field, new_height: impl Fn(Reach) -> f32) {
+    pub fn climb(&self, land: &mut Field, new_height: impl Fn(Reach) -> f32 + Sync) {
         let distances = land.lattice.distances();
-        for &cell in self.order.iter().rev() {
-            let cell = cell as usize;
-            land.values[cell] = new_height(Reach {
-                cell,
-                height: land.values[cell],
-                below: land.values[self.receivers[cell] as usize],
-                length: distances[usize::from(self.directions[cell] & 7)],
-                catchment: self.catchments.values[cell],
+        self.streams
+            .climb(&self.receivers, &mut land.values, |cell, height, below| {
+                new_height(Reach {
+                    cell,
+                    height,
+                    below,
+                    length: distances[usize::from(self.directions[cell] & 7)],
+                    catchment: self.catchments.values[cell],
+                })
             });
-        }
     }
 }
 

@@ -7,6 +7,7 @@ mod field;
 mod flood;
 mod fractal;
 mod lattice;
+mod streams;
 
 pub use alpine::alpine;
 
