@@ -7,6 +7,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub const WIDTH: u32 = 1920;
 pub const HEIGHT: u32 = 1080;
 
+const POSES_A_TURN: usize = 8;
+
 pub fn frame() -> Vec<[u8; 4]> {
     vec![[1; 4]; (WIDTH * HEIGHT) as usize]
 }
@@ -54,16 +56,16 @@ impl<'a> Race<'a> {
 
     /// Each entrant's name, threads and milliseconds: the mean over the poses of each pose's best round.
     ///
-    /// Entrants take turns, so that a slow spell of the machine falls on all of them.
+    /// Entrants take short turns, so that a slow or a quick spell of the machine falls on all of them.
     pub fn run(mut self, rounds: usize) -> Vec<(String, usize, f64)> {
         let mut pixels = frame();
-        for _ in 0..rounds {
+        for first in (0..rounds).flat_map(|_| (0..self.poses).step_by(POSES_A_TURN)) {
             for Entrant {
                 pool, draw, best, ..
             } in &mut self.entrants
             {
                 pool.install(|| {
-                    for (pose, best) in best.iter_mut().enumerate() {
+                    for (pose, best) in best.iter_mut().enumerate().skip(first).take(POSES_A_TURN) {
                         let start = Instant::now();
                         draw(pose, black_box(&mut pixels));
                         *best = best.min(start.elapsed().as_secs_f64());
