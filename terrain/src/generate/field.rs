@@ -6,6 +6,9 @@
 use super::lattice::{Lattice, NEIGHBOURS, ROWS_PER_JOB};
 use crate::{Heightmap, parallel};
 
+/// Gets a row's first index, the row, and its old neighbours in each direction.
+type RowReshaper<'a> = dyn Fn(usize, &mut [f32], [&[f32]; 8]) + Sync + 'a;
+
 /// One float for each cell of a lattice.
 #[derive(Clone)]
 pub(super) struct Field {
@@ -130,8 +133,7 @@ impl Field {
         self.reshape_rows(&|first, values, around| combine_run(first, values, around, &new));
     }
 
-    /// `reshape` gets a row's first index, the row, and its old neighbours in each direction.
-    fn reshape_rows(&mut self, reshape: &(dyn Fn(usize, &mut [f32], [&[f32]; 8]) + Sync)) {
+    fn reshape_rows(&mut self, reshape: &RowReshaper) {
         let lattice @ Lattice { width, height, .. } = self.lattice;
         // Copied first, since other jobs change them.
         let beside_jobs: Vec<_> = (0..height)
