@@ -7,7 +7,7 @@ pub(crate) const RUN: usize = 1 << 14;
 
 /// Hands out runs of `length` values, each with its first index.
 ///
-/// `work` is not generic, because a copy of rayon for each caller doubles this crate's build time.
+/// `work` is not generic, so that rayon is not compiled anew for each caller.
 pub(crate) fn in_runs<T: Send>(
     values: &mut [T],
     length: usize,
