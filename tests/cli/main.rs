@@ -5,6 +5,7 @@ mod faults;
 mod films;
 mod library;
 mod paths;
+mod release_0_1;
 mod render;
 mod terrain;
 mod tour;

@@ -107,3 +107,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_world_in_a_rom_of_release_0_1_opens_as_it_was_packed() {
+    let files = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../compatibility/tests/release_0_1/files"
+    );
+    let read = |name: &str| std::fs::read(format!("{files}/{name}")).unwrap();
+    let world = Firmware::read(read("packed.gba")).unwrap().world().unwrap();
+    let screen = skyridge_textures::Picture::decode(&read("packed-screen.png")).unwrap();
+    assert!(world.preview(&crate::ART, false).to_rgba() == screen.to_rgba());
+}
