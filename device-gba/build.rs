@@ -2,7 +2,7 @@
 
 use std::{env, error::Error, fs, path::Path};
 
-use skyridge_handheld::{Device, art, host::Packed};
+use skyridge_handheld::{Device, host::{Art, Packed}};
 use skyridge_textures::bake::{Kind, Recipe};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         env::var("CARGO_MANIFEST_DIR")?
     );
     Recipe::new(Kind::Font, "../assets/hud/font-8x8.bmp").build("font.rs")?;
-    let world = Packed::home(Device::Gba, &art!("../assets"));
+    let world = Packed::home(Device::Gba, &Art::built_in());
     Ok(fs::write(
         Path::new(&env::var("OUT_DIR")?).join("home.pack"),
         world.bytes(),

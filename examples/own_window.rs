@@ -17,7 +17,6 @@ use winit::{
 struct App {
     stage: Stage,
     renderer: Renderer,
-    pixels: Vec<[u8; 4]>,
     start: Instant,
     surface: Option<Surface<Rc<Window>, Rc<Window>>>,
 }
@@ -31,16 +30,10 @@ impl App {
 
         let time = self.start.elapsed().as_secs_f64();
         let camera = self.stage.tour().camera(time);
-        self.pixels.resize((width * height) as usize, [0; 4]);
-        let frame = Frame::new(&mut self.pixels, width, height);
-        self.renderer
-            .render(&self.stage.scene, &camera, time, frame)?;
-
         surface.resize(width.try_into()?, height.try_into()?)?;
         let mut screen = surface.buffer_mut()?;
-        for (word, &[red, green, blue, _]) in screen.iter_mut().zip(&self.pixels) {
-            *word = u32::from_be_bytes([0, red, green, blue]);
-        }
+        let frame = Frame::new_0rgb(&mut screen, width, height);
+        (self.renderer).render(&self.stage.scene, &camera, time, frame)?;
         Ok(screen.present()?)
     }
 }
@@ -74,7 +67,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut app = App {
         stage: Stage::built_in(),
         renderer: Renderer::new(),
-        pixels: Vec::new(),
         start: Instant::now(),
         surface: None,
     };

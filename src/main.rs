@@ -1,9 +1,47 @@
-//! The `skyridge` command.
+//! The `skyridge` command: flags in, calls to the library, messages out.
 
-mod cli;
+mod advice;
+mod commands;
+mod flags;
+mod messages;
+mod output;
 #[cfg(feature = "window")]
 mod window;
 
-fn main() -> std::process::ExitCode {
-    cli::main()
+use std::{panic, path::Path, process::ExitCode};
+
+use skyridge::world::Error::Setting;
+
+fn main() -> ExitCode {
+    // glibc reserves 64 MB for each thread at a moment of its own choosing. Under a cap on address
+    // space, that would take memory which a check had just found free.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: it takes two numbers, and no other thread is allocating yet.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+    quieten_the_tiled_crate();
+    match commands::run() {
+        Err(error) if !error.is::<output::ClosedPipe>() => {
+            messages::tell("error", advice::explain(&error));
+            let is_wrong_call = error.is::<messages::WrongCall>()
+                || matches!(error.downcast_ref(), Some(Setting(_)));
+            ExitCode::from(if is_wrong_call { 2 } else { 1 })
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// It panics on some damaged maps. That comes back as an error, so it is not printed too.
+fn quieten_the_tiled_crate() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let source = Path::new(panic.location().map_or("", |place| place.file()));
+        // Its folder is `tiled-VERSION`, or `tiled` where it is vendored.
+        let mut folders = source.iter().filter_map(|folder| folder.to_str());
+        if !folders.any(|folder| folder == "tiled" || folder.starts_with("tiled-0.")) {
+            report(panic);
+        }
+    }));
 }

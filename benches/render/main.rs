@@ -19,7 +19,7 @@ use skyridge::{
 };
 
 use course::Course;
-use race::{HEIGHT, Race, WIDTH};
+use race::{HEIGHT, Race, WIDTH, drawing, renderer};
 
 fn main() -> Result<()> {
     match &env::args()
@@ -51,29 +51,6 @@ fn frames() -> Result<()> {
     );
     small_things(stage);
     Ok(())
-}
-
-fn drawing<'a>(
-    scene: &'a Scene,
-    cameras: &'a [Camera],
-    mut renderer: Renderer,
-) -> impl FnMut(usize, &mut [[u8; 4]]) + Send + 'a {
-    move |pose, pixels| {
-        renderer
-            .render(
-                scene,
-                &cameras[pose],
-                0.0,
-                Frame::new(pixels, WIDTH, HEIGHT),
-            )
-            .expect("the poses are valid")
-    }
-}
-
-fn renderer(style: Style, plain: bool, simd: SimdLevel) -> Renderer {
-    let mut renderer = Renderer::new();
-    (renderer.style, renderer.plain, renderer.simd) = (style, plain, simd);
-    renderer
 }
 
 fn table(title: &str, course: &Course, stage: Option<&Stage>) {
@@ -126,7 +103,12 @@ fn table(title: &str, course: &Course, stage: Option<&Stage>) {
                         Frame::new(pixels, WIDTH, HEIGHT),
                     )
                     .expect("the tour is valid");
-                stage.draw_hud(pixels, WIDTH, Page::Flight, &stage.readings(&camera, time));
+                stage.draw_hud(
+                    pixels,
+                    WIDTH,
+                    Page::Flight,
+                    &stage.flight_data(&skyridge::world::Shot::new(camera, time)),
+                );
             },
         );
     }
@@ -145,7 +127,7 @@ fn table(title: &str, course: &Course, stage: Option<&Stage>) {
 fn small_things(mut stage: Stage) {
     const PLACES: usize = 16;
     let camera = stage.camera();
-    let readings = stage.readings(&camera, 0.0);
+    let readings = stage.flight_data(&skyridge::world::Shot::new(camera, 0.0));
     let mut race = Race::new(PLACES);
     race.enter("the instruments over a frame", 1, |_, pixels| {
         stage.draw_hud(pixels, WIDTH, Page::Flight, &readings)

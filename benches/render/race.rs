@@ -3,6 +3,10 @@
 use std::{hint::black_box, time::Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use skyridge::{
+    Camera, Frame, Renderer, Scene,
+    renderer::{SimdLevel, Style},
+};
 
 pub const WIDTH: u32 = 1920;
 pub const HEIGHT: u32 = 1080;
@@ -82,4 +86,27 @@ impl<'a> Race<'a> {
         };
         self.entrants.into_iter().map(result).collect()
     }
+}
+
+pub fn drawing<'a>(
+    scene: &'a Scene,
+    cameras: &'a [Camera],
+    mut renderer: Renderer,
+) -> impl FnMut(usize, &mut [[u8; 4]]) + Send + 'a {
+    move |pose, pixels| {
+        renderer
+            .render(
+                scene,
+                &cameras[pose],
+                0.0,
+                Frame::new(pixels, WIDTH, HEIGHT),
+            )
+            .expect("the poses are valid")
+    }
+}
+
+pub fn renderer(style: Style, plain: bool, simd: SimdLevel) -> Renderer {
+    let mut renderer = Renderer::new();
+    (renderer.style, renderer.plain, renderer.simd) = (style, plain, simd);
+    renderer
 }

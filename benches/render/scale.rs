@@ -72,10 +72,10 @@ pub fn first_frame(path: &str) -> Result<()> {
         race.enter(
             "",
             2,
-            crate::drawing(
+            race::drawing(
                 &scene,
                 &cameras,
-                crate::renderer(style, false, Default::default()),
+                race::renderer(style, false, Default::default()),
             ),
         );
     }

@@ -2,7 +2,7 @@
 
 use std::{env, error::Error, fs, path::Path};
 
-use skyridge_handheld::{Device, art, host::Packed};
+use skyridge_handheld::{Device, host::{Art, Packed}};
 use skyridge_textures::bake::{Kind, Recipe};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Recipe::new(Kind::Tiles, "../../assets/handheld/dashboard.gif")
         .with_name("tiles")
         .build("tiles.rs")?;
-    let world = Packed::home(Device::OdroidGo, &art!("../../assets"));
+    let world = Packed::home(Device::OdroidGo, &Art::built_in());
     Ok(fs::write(
         Path::new(&env::var("OUT_DIR")?).join("home.pack"),
         world.bytes(),

@@ -3,11 +3,11 @@
 use std::{fs, path::PathBuf, sync::LazyLock};
 
 use skyridge_handheld::host::{Art, Options, Packed};
-use skyridge_handheld::{Device, art};
+use skyridge_handheld::{Device};
 use skyridge_terrain::{Heightmap, ImportOptions, import};
 use tempfile::TempDir;
 
-pub static ART: LazyLock<Art> = LazyLock::new(|| art!("../assets"));
+pub static ART: LazyLock<Art> = LazyLock::new(Art::built_in);
 
 /// The bytes as a file, for a reader that takes a path.
 pub fn file(name: &str, bytes: &[u8]) -> PathBuf {

@@ -1,7 +1,8 @@
 //! The game that the Game Boy Advance and the Odroid Go both run.
 //!
-//! **This crate has no public API.** It is published because the `skyridge` command needs it, and all of
-//! it may change in any release. To draw terrain on a device of your own, use `skyridge_renderer::reduced`.
+//! **This crate is the game itself, not a library to build on.** Its items are public for the devices and
+//! the `skyridge` command, which ask for its exact version, and they change with the game. To draw
+//! terrain on a device of your own, use `skyridge_renderer::reduced`.
 //!
 //! A device checks its [`Pack`], starts a [`Game`], and then for each frame passes it the
 //! [`Buttons`] and draws its [`View`] under its [`Overlay`]. None of that needs an allocator or
@@ -16,15 +17,14 @@ mod device;
 mod flight;
 mod game;
 #[cfg(feature = "std")]
-#[doc(hidden)]
 pub mod host;
 mod overlay;
 mod pack;
+mod scale;
 mod shade;
 mod strip;
 mod world;
 
-#[doc(hidden)]
 pub use {
     buttons::Buttons,
     chart::Chart,

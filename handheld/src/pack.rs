@@ -9,7 +9,7 @@ use skyridge_renderer::reduced::{Fixed, FogRamps, Plane, Sky};
 use skyridge_textures::{Palette, Texture};
 
 use crate::Device;
-use crate::world::Scale;
+use crate::scale::Scale;
 
 pub(crate) const VERSION: u32 = 1;
 

@@ -5,6 +5,7 @@ use skyridge_terrain::{Edges, diamond_square, smooth};
 
 use crate::Pack;
 use crate::pack::SPRITES;
+use crate::scale::Scale;
 use crate::shade::shade;
 
 /// The roughness that a device passes to [`diamond_square`].
@@ -17,11 +18,11 @@ const GENERATED_LEVELS_PER_CELL: i32 = 4;
 const GENERATED_UNITS_PER_LEVEL: i32 = 12;
 
 /// Cells between the samples that stand for the whole land.
-const SURVEY_SPACING: usize = 8;
-const SURVEY_SAMPLES: u32 = (SIDE / SURVEY_SPACING).pow(2) as u32;
+const SAMPLE_SPACING: usize = 8;
+const SAMPLES: u32 = (SIDE / SAMPLE_SPACING).pow(2) as u32;
 
 /// The sea covers so many of those samples.
-const FLOODED_SAMPLES: u32 = SURVEY_SAMPLES / 4;
+const FLOODED_SAMPLES: u32 = SAMPLES / 4;
 
 /// Where the balloons float: so many cells ahead of the start, and to its right.
 const BALLOONS: [[i32; 2]; 6] = [
@@ -49,39 +50,6 @@ impl Planes {
     };
 }
 
-/// How levels relate to cells, and to the units on the altimeter.
-#[derive(Clone, Copy)]
-pub(crate) struct Scale {
-    pub levels_per_cell: Fixed,
-    cells_per_level: Fixed,
-    base_altitude: i32,
-    units_per_level: Fixed,
-}
-
-impl Scale {
-    pub fn new(levels_per_cell: Fixed, base_altitude: i32, units_per_level: Fixed) -> Self {
-        let levels_per_cell =
-            levels_per_cell.clamp(Land::MIN_LEVELS_PER_CELL, Land::MAX_LEVELS_PER_CELL);
-        Self {
-            levels_per_cell,
-            cells_per_level: Fixed::from_bits((u32::MAX / levels_per_cell.to_bits() as u32) as i32),
-            base_altitude,
-            units_per_level,
-        }
-    }
-
-    pub fn cells(&self, level: u8) -> Fixed {
-        self.cells_per_level * i32::from(level)
-    }
-
-    /// What the altimeter reads at an altitude in cells.
-    pub fn units(&self, altitude: Fixed) -> i32 {
-        let levels = i64::from((altitude * self.levels_per_cell).to_bits());
-        let above = (levels * i64::from(self.units_per_level.to_bits())) >> 32;
-        self.base_altitude.saturating_add(above as i32)
-    }
-}
-
 /// Where a flight begins.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Start {
@@ -100,10 +68,10 @@ pub(crate) struct World<'a> {
     balloons: [[Fixed; 3]; BALLOONS.len()],
 }
 
-fn survey(heights: &Plane) -> impl Iterator<Item = usize> {
-    let across = SIDE / SURVEY_SPACING;
-    let samples = 0..heights.len() / SURVEY_SPACING.pow(2);
-    samples.map(move |sample| (sample / across * SIDE + sample % across) * SURVEY_SPACING)
+fn sample_cells(heights: &Plane) -> impl Iterator<Item = usize> {
+    let across = SIDE / SAMPLE_SPACING;
+    let samples = 0..heights.len() / SAMPLE_SPACING.pow(2);
+    samples.map(move |sample| (sample / across * SIDE + sample % across) * SAMPLE_SPACING)
 }
 
 impl<'a> World<'a> {
@@ -135,7 +103,7 @@ impl<'a> World<'a> {
         smooth(heights, &mut [0; SIDE], Edges::Wrap, SMOOTHING_PASSES);
 
         let mut counts = [0_u16; 256];
-        survey(heights).for_each(|cell| counts[usize::from(heights[cell])] += 1);
+        sample_cells(heights).for_each(|cell| counts[usize::from(heights[cell])] += 1);
         let (mut sea, mut flooded) = (0, 0);
         while flooded < FLOODED_SAMPLES && sea < u8::MAX {
             flooded += u32::from(counts[usize::from(sea)]);
@@ -158,7 +126,7 @@ impl<'a> World<'a> {
     #[inline(never)]
     fn furnish(&mut self, margins: [u8; 2]) {
         let heights = &self.planes.heights;
-        let summit = survey(heights)
+        let summit = sample_cells(heights)
             .max_by_key(|&cell| heights[cell])
             .unwrap_or(0);
         let summit = [summit % SIDE, summit / SIDE].map(|cell| Fixed::from_int(cell as i32));

@@ -80,7 +80,7 @@ impl<'a> Ground<'a> {
             map,
             surface,
             ceilings: Vec::new(),
-            size: I64Vec2::new(map.width().into(), map.height().into()),
+            size: I64Vec2::new(map.width().into(), map.rows().into()),
             lowest: samples().fold(f64::MAX, f64::min),
             highest: samples().fold(f64::MIN, f64::max),
         };

@@ -46,6 +46,26 @@ impl Camera {
         }
     }
 
+    /// The same camera, turned so that a world position is in the middle of the picture. It keeps its roll,
+    /// and also its heading for a position straight above or below.
+    ///
+    /// ```
+    /// # use {glam::*, skyridge_renderer::Camera};
+    /// let camera = Camera::new(vec3(0.0, 0.0, 10.0)).looking_at(vec3(10.0, 0.0, 0.0));
+    /// assert_eq!((camera.heading, camera.pitch), (90.0, -45.0));
+    /// ```
+    #[must_use]
+    pub fn looking_at(mut self, target: Vec3) -> Self {
+        let offset = target.as_dvec3() - self.position.as_dvec3();
+        if let Some(DVec3 { x, y, z }) = offset.try_normalize() {
+            self.pitch = z.atan2(x.hypot(y)).to_degrees() as f32;
+            if x != 0.0 || y != 0.0 {
+                self.heading = x.atan2(-y).to_degrees().rem_euclid(360.0) as f32;
+            }
+        }
+        self
+    }
+
     /// The same camera, with another field of view.
     #[must_use]
     pub fn with_fov(self, fov: f32) -> Self {
@@ -60,7 +80,7 @@ impl Camera {
 
     /// The unit direction through a point of a picture of this size. Pixel centres are at halves.
     pub fn ray(&self, point: Vec2, size: UVec2) -> Vec3 {
-        Lens::new(self, size)
+        Projection::new(self, size)
             .ray(point.as_dvec2())
             .normalize()
             .as_vec3()
@@ -77,9 +97,10 @@ impl Camera {
     /// ```
     pub fn project(&self, position: Vec3, size: UVec2) -> Option<Vec2> {
         let offset = position.as_dvec3() - self.position.as_dvec3();
-        Lens::new(self, size)
+        Projection::new(self, size)
             .project(offset)
-            .map(|(point, _)| point.as_vec2())
+            .map(|point| point.as_vec2())
+            .filter(|point| point.is_finite())
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -106,15 +127,15 @@ impl Camera {
 
 /// A camera's axes over one picture.
 ///
-/// Its rays are one unit long along the forward axis, so a point is `eye + ray / nearness`.
-/// Nearness is what the march hands to the shading: it is linear across the picture of a plane,
-/// and 0 for sky.
+/// Depth is distance along the forward axis. Its rays are one unit deep, so the point that a pixel shows
+/// is `eye + ray / inverse_depth`. The march gives inverse depth because it is linear across the picture
+/// of a plane, and 0 for sky.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lens {
+pub(crate) struct Projection {
     pub forward: DVec3,
     pub right: DVec3,
     pub down: DVec3,
-    /// Pixels per unit, one unit ahead.
+    /// The focal length, in pixels.
     pub focal: f64,
     /// Where the forward axis meets the picture.
     pub centre: DVec2,
@@ -122,7 +143,7 @@ pub(crate) struct Lens {
     pub height: usize,
 }
 
-impl Lens {
+impl Projection {
     pub fn new(camera: &Camera, size: UVec2) -> Self {
         let sin_cos = |degrees: f32| (f64::from(degrees) % 360.0).to_radians().sin_cos();
         let (sin, cos) = sin_cos(camera.heading);
@@ -146,10 +167,10 @@ impl Lens {
         self.forward + self.right * aside.x + self.down * aside.y
     }
 
-    /// The point and the nearness of an offset from the eye, if that is ahead.
-    pub fn project(&self, offset: DVec3) -> Option<(DVec2, f64)> {
+    /// Where an offset from the eye falls in the picture, if it is ahead.
+    pub fn project(&self, offset: DVec3) -> Option<DVec2> {
         let ahead = offset.dot(self.forward);
         let aside = DVec2::new(offset.dot(self.right), offset.dot(self.down));
-        (ahead > 0.0).then(|| (self.centre + aside * (self.focal / ahead), 1.0 / ahead))
+        (ahead > 0.0).then(|| self.centre + aside * (self.focal / ahead))
     }
 }

@@ -1,15 +1,15 @@
 //! A column raycaster for heightmaps.
 //!
 //! A [`Scene`] holds the land, its light and its sprites. A [`Renderer`] draws what a [`Camera`] sees
-//! of it into a [`Frame`], whose pixels the caller owns. [`hud`] and [`reduced`] also work without
-//! the `std` feature, and need no allocator.
+//! of it into a [`Frame`], whose pixels the caller owns. [`hud`] and [`reduced`] need no feature
+//! and no allocator. The rest needs the feature `in-memory`, or `std`, which adds the file formats.
 //!
 //! ```
 //! use glam::vec3;
 //! use skyridge_renderer::{Camera, Frame, Renderer, Scene};
 //! use skyridge_terrain::Heightmap;
 //!
-//! let scene = Scene::new(Heightmap::new(64, 64, vec![0; 64 * 64])?);
+//! let scene = Scene::new(Heightmap::from_fn(64, 64, |_, _| 0.0)?);
 //! let camera = Camera::new(vec3(32.5, 32.5, 10.0)).with_look(0.0, -90.0, 0.0);
 //! let (mut pixels, mut depth) = ([[0; 4]; 9], [0.0; 9]);
 //! let frame = Frame::new(&mut pixels, 3, 3).with_depth(&mut depth);
@@ -18,56 +18,51 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(not(feature = "in-memory"), no_std)]
 #![warn(missing_debug_implementations)]
 
 pub mod hud;
 pub mod reduced;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
+mod air;
+#[cfg(feature = "in-memory")]
 mod camera;
-#[cfg(feature = "std")]
-mod debug;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
+mod error;
+#[cfg(feature = "in-memory")]
 mod frame;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod march;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod render;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod scene;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod shade;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod simd;
-#[cfg(feature = "std")]
-mod sprites;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
+mod style;
+#[cfg(feature = "in-memory")]
 mod view;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod workers;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 pub use {
     camera::Camera,
+    error::Error,
     frame::Frame,
     glam,
-    render::{Renderer, Style},
+    render::Renderer,
     scene::{
         Scene,
         light::Sun,
         materials::{MaterialTextures, Materials},
+        noise::prepare_noise,
+        sprites::{Billboard, Scatter, SpriteId},
     },
     simd::SimdLevel,
-    sprites::{Billboard, Scatter, SpriteId},
+    style::Style,
 };
-
-#[cfg(feature = "std")]
-#[doc(hidden)]
-pub use scene::noise::prepare_noise;
-
-/// A camera, a frame or a setting that cannot be drawn, and why.
-#[cfg(feature = "std")]
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);

@@ -1,25 +1,15 @@
 //! One frame, from the march to the sprites.
 
+use std::fmt;
+
 use glam::DVec2;
 use rayon::prelude::*;
 
-use crate::camera::Lens;
+use crate::camera::Projection;
 use crate::march::{March, Output};
-use crate::shade::{self, Checker, Nearness, Reflections};
-use crate::sprites::SpriteList;
+use crate::shade::{self, Checkerboard, DepthBuffer, Reflections, SpriteList};
 use crate::view::View;
-use crate::{Camera, Error, Frame, Scene, SimdLevel};
-
-/// What the land looks like.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Style {
-    /// Flat-topped cells in their stored colours, with fog.
-    Classic,
-    /// A bilinear surface with filtered colours, materials, light, clouds and reflections.
-    #[default]
-    Smooth,
-}
+use crate::{Camera, Error, Frame, Scene, SimdLevel, Style};
 
 /// Draws frames, and keeps its working memory from one to the next.
 ///
@@ -35,11 +25,11 @@ pub struct Renderer {
     /// The vector instructions to use.
     pub simd: SimdLevel,
     march: March,
-    nearness: Nearness,
+    inverse_depth: DepthBuffer,
     reflections: Reflections,
-    checker: Checker,
+    checkerboard: Checkerboard,
     sprites: SpriteList,
-    /// For each pixel, the sum of its samples' squares: light adds up, and its encoding does not.
+    /// For each pixel, the sum of its samples in linear light, which is the square of a stored channel.
     sums: Vec<[u32; 3]>,
 }
 
@@ -61,9 +51,9 @@ impl Renderer {
             samples: 1,
             simd: SimdLevel::default(),
             march: March::default(),
-            nearness: Nearness::default(),
+            inverse_depth: DepthBuffer::default(),
             reflections: Reflections::default(),
-            checker: Checker::default(),
+            checkerboard: Checkerboard::default(),
             sprites: SpriteList::default(),
             sums: Vec::new(),
         }
@@ -83,7 +73,6 @@ impl Renderer {
         frame: Frame,
     ) -> Result<(), Error> {
         camera.check()?;
-        frame.check()?;
         if !time.is_finite() {
             return Err(Error("the time must be finite".into()));
         }
@@ -94,31 +83,22 @@ impl Renderer {
                 Self::MAX_SAMPLES
             )));
         }
-        let Frame {
-            pixels,
-            depth,
-            size,
-        } = frame;
-        let mut view = View::new(
-            scene,
-            camera,
-            Lens::new(camera, size),
-            time,
-            self.simd,
-            self.plain,
-        );
-        if view.is_buried(self.style == Style::Smooth) {
-            pixels.fill(shade::EARTH);
-            depth.unwrap_or_default().fill(0.0);
-            return Ok(());
-        }
-        if self.samples == 1 || depth.is_some() {
-            self.draw(&view, pixels, depth);
-        }
-        if self.samples > 1 {
-            self.draw_supersampled(&mut view, pixels);
-        }
-        Ok(())
+        let projection = Projection::new(camera, frame.size());
+        let mut view = View::new(scene, camera, projection, time, self.simd, self.plain);
+        frame.draw_rgba(|pixels, depth| {
+            if view.is_buried(self.style == Style::Smooth) {
+                pixels.fill(shade::EARTH);
+                depth.unwrap_or_default().fill(0.0);
+                return Ok(());
+            }
+            if self.samples == 1 || depth.is_some() {
+                self.draw(&view, pixels, depth);
+            }
+            if self.samples > 1 {
+                self.draw_supersampled(&mut view, pixels);
+            }
+            Ok(())
+        })
     }
 
     fn draw(&mut self, view: &View, pixels: &mut [[u8; 4]], depth: Option<&mut [f32]>) {
@@ -127,16 +107,16 @@ impl Renderer {
         match self.style {
             Style::Smooth => self.march.run(
                 view,
-                Output::BilinearNearness,
-                self.nearness.for_writing(&view.lens),
+                Output::BilinearDepth,
+                self.inverse_depth.for_writing(&view.projection),
             ),
             Style::Classic => {
                 self.march.run(view, Output::CellColor, pixels);
                 if with_sprites || depth.is_some() {
                     self.march.run(
                         view,
-                        Output::CellNearness,
-                        self.nearness.for_writing(&view.lens),
+                        Output::CellDepth,
+                        self.inverse_depth.for_writing(&view.projection),
                     );
                 } else if view.plain {
                     return;
@@ -144,24 +124,24 @@ impl Renderer {
             }
         }
         let Self {
-            nearness,
+            inverse_depth,
             reflections,
-            checker,
+            checkerboard,
             sprites,
             style,
             ..
         } = self;
         let shade_land = || {
             if *style == Style::Smooth {
-                reflections.trace(&shading, nearness);
-                shading.shade_land(nearness, reflections, checker);
+                reflections.trace(&shading, inverse_depth);
+                shading.shade_land(inverse_depth, reflections, checkerboard);
             }
         };
         rayon::join(
-            || sprites.collect(&shading, nearness, with_sprites),
+            || sprites.collect(&shading, inverse_depth, with_sprites),
             shade_land,
         );
-        shading.finish(nearness, checker, sprites, pixels, depth);
+        shading.finish(inverse_depth, checkerboard, sprites, pixels, depth);
     }
 
     fn draw_supersampled(&mut self, view: &mut View, pixels: &mut [[u8; 4]]) {
@@ -171,9 +151,9 @@ impl Renderer {
         self.sums.resize(pixels.len(), [0; 3]);
         view.detail_bias = -(count.ilog2() as f32 * 0.35).min(1.4);
         view.full_rate = true;
-        let centre = view.lens.centre;
+        let centre = view.projection.centre;
         for offset in sample_offsets(count) {
-            view.lens.centre = centre + offset;
+            view.projection.centre = centre + offset;
             self.draw(view, pixels, None);
             self.sums
                 .par_iter_mut()
@@ -206,4 +186,17 @@ fn sample_offsets(count: u32) -> impl Iterator<Item = DVec2> {
             .count();
         (DVec2::new(index.into(), rank as f64) + 0.5) / f64::from(count) - 0.5
     })
+}
+
+/// A derived `Debug` would print megabytes.
+impl fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Renderer")
+            .field("style", &self.style)
+            .field("plain", &self.plain)
+            .field("samples", &self.samples)
+            .field("simd", &format_args!("{}", self.simd))
+            .finish_non_exhaustive()
+    }
 }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use skyridge_terrain::Edges;
 
-use crate::camera::{Camera, Lens};
+use crate::camera::{Camera, Projection};
 use crate::scene::Scene;
 use crate::scene::texels::TexelMap;
 use crate::simd::SimdLevel;
@@ -13,7 +13,7 @@ const FARTHEST: f64 = 1024.0 * skyridge_terrain::MAX_SIDE as f64;
 
 pub(crate) struct View<'a> {
     pub scene: &'a Scene,
-    pub lens: Lens,
+    pub projection: Projection,
     /// On a wrapping map, brought round into the map.
     pub eye: DVec3,
     pub far: f64,
@@ -26,7 +26,7 @@ pub(crate) struct View<'a> {
     /// Of haze per world unit, in the thickest air.
     pub haze_density: f32,
     /// Water this deep hides half of its bed.
-    pub murky_depth: f32,
+    pub half_opaque_depth: f32,
     /// Added to every level of detail of the shading.
     pub detail_bias: f32,
     /// Every pixel is shaded for itself. In a large frame, some are filled in from their neighbours.
@@ -37,7 +37,7 @@ impl<'a> View<'a> {
     pub fn new(
         scene: &'a Scene,
         camera: &Camera,
-        lens: Lens,
+        projection: Projection,
         time: f64,
         simd: SimdLevel,
         plain: bool,
@@ -50,10 +50,10 @@ impl<'a> View<'a> {
                 .rem_euclid(scene.ground.extent())
                 .extend(eye.z);
         }
-        let full_rate = lens.width * lens.height < crate::Frame::CHECKERED_FROM;
+        let full_rate = projection.width * projection.height < crate::Frame::CHECKERED_FROM;
         Self {
             scene,
-            lens,
+            projection,
             eye,
             far: f64::from(camera.far).min(FARTHEST * f64::from(map.cell_size().min_element())),
             time,
@@ -62,8 +62,8 @@ impl<'a> View<'a> {
             water: scene
                 .water()
                 .filter(|&level| !plain && level < camera.position.z),
-            haze_density: scene.haze() / scene.ground.span(),
-            murky_depth: scene.ground.rise() * 0.004,
+            haze_density: scene.haze() / scene.ground.distance_scale(),
+            half_opaque_depth: scene.ground.height_scale() * 0.004,
             // Half as many samples hold a little less detail without shimmer.
             detail_bias: if full_rate { 0.0 } else { 0.4 },
             full_rate,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct Workers<T> {
-    memories: Vec<Mutex<T>>,
+    scratch: Vec<Mutex<T>>,
 }
 
 impl<T: Default + Send> Workers<T> {
@@ -20,10 +20,10 @@ impl<T: Default + Send> Workers<T> {
     ) {
         // The last one serves a caller outside the pool, which does a lone job itself.
         let threads = rayon::current_num_threads();
-        self.memories
-            .resize_with(self.memories.len().max(threads + 1), Mutex::default);
+        self.scratch
+            .resize_with(self.scratch.len().max(threads + 1), Mutex::default);
         in_parallel(jobs, |job| {
-            let memory = &self.memories[rayon::current_thread_index().unwrap_or(threads)];
+            let memory = &self.scratch[rayon::current_thread_index().unwrap_or(threads)];
             work(
                 &mut memory.lock().unwrap_or_else(PoisonError::into_inner),
                 job,
@@ -40,17 +40,17 @@ pub(crate) fn in_parallel<J: IndexedParallelIterator>(jobs: J, work: impl Fn(J::
         work(job);
         unfinished.fetch_sub(1, Relaxed);
         if unstarted.load(Relaxed) == 0 {
-            stay_awake_for(&unfinished);
+            spin_until_done(&unfinished);
         }
     });
 }
 
 /// Waits a moment for the last jobs. Left idle, the thread would sleep, and waking it for the next
 /// stage can take a tenth of a quick frame.
-fn stay_awake_for(unfinished: &AtomicUsize) {
-    const PATIENCE: Duration = Duration::from_micros(400);
+fn spin_until_done(unfinished: &AtomicUsize) {
+    const LONGEST_SPIN: Duration = Duration::from_micros(400);
     let start = Instant::now();
-    while unfinished.load(Relaxed) > 0 && start.elapsed() < PATIENCE {
+    while unfinished.load(Relaxed) > 0 && start.elapsed() < LONGEST_SPIN {
         std::thread::yield_now();
     }
 }

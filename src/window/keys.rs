@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use skyridge::glam::{Vec2, vec2};
+use skyridge::viewer::{Command, Controls};
 use winit::keyboard::KeyCode::{self, *};
 
-use super::{cockpit::Order, flight::Controls};
-
-pub const HELP: &[(&str, &str)] = &[
+const HELP: &[(&str, &str)] = &[
     ("W S", "Forward, back (also up and down arrows)"),
     ("A D", "Slide left, right"),
     ("Left Right", "Turn"),
@@ -30,18 +28,15 @@ pub const HELP: &[(&str, &str)] = &[
     ("Esc", "Free the mouse, close a page, quit"),
 ];
 
-/// What one press of a key does, apart from those that work the window itself.
-pub fn order(key: KeyCode) -> Option<Order> {
+/// What one press of a key does, apart from those that work the window or keep a view.
+pub fn command(key: KeyCode) -> Option<Command> {
     Some(match key {
-        KeyV => Order::Style,
-        KeyM => Order::Map,
-        KeyI => Order::Instruments,
-        KeyP | Pause => Order::Pause,
-        KeyT => Order::Tour,
-        KeyK => Order::KeepView,
-        KeyL => Order::PrintView,
-        F2 => Order::Screenshot,
-        KeyH | F1 => Order::Help,
+        KeyV => Command::Style,
+        KeyM => Command::Map,
+        KeyI => Command::Instruments,
+        KeyP | Pause => Command::Pause,
+        KeyT => Command::Tour,
+        KeyH | F1 => Command::Help(HELP),
         _ => return None,
     })
 }
@@ -64,25 +59,22 @@ impl Held {
         }
     }
 
-    /// The flight's controls for the next frame, and the way that the sun is asked to move: clockwise and upward.
-    pub fn read(&mut self) -> (Controls, Vec2) {
+    /// The controls for the next frame.
+    pub fn read(&mut self) -> Controls {
         let any = |keys: &[KeyCode]| {
             (keys.iter()).any(|key| self.down.contains(key) || self.tapped.contains(key))
         };
         let axis = |more: &[KeyCode], less: &[KeyCode]| f32::from(any(more)) - f32::from(any(less));
-        let controls = Controls {
-            forward: axis(&[KeyW, ArrowUp], &[KeyS, ArrowDown]),
-            right: axis(&[KeyD], &[KeyA]),
-            climb: axis(&[Space, KeyE], &[KeyC, KeyQ]),
-            turn: axis(&[ArrowRight], &[ArrowLeft]),
-            pitch: axis(&[KeyR], &[KeyF]),
-            boost: any(&[ShiftLeft, ShiftRight]),
-        };
-        let sun = vec2(
-            axis(&[BracketRight], &[BracketLeft]),
-            axis(&[Equal], &[Minus]),
-        );
+        let mut controls = Controls::default();
+        controls.forward = axis(&[KeyW, ArrowUp], &[KeyS, ArrowDown]);
+        controls.right = axis(&[KeyD], &[KeyA]);
+        controls.climb = axis(&[Space, KeyE], &[KeyC, KeyQ]);
+        controls.turn = axis(&[ArrowRight], &[ArrowLeft]);
+        controls.pitch = axis(&[KeyR], &[KeyF]);
+        controls.sun.x = axis(&[BracketRight], &[BracketLeft]);
+        controls.sun.y = axis(&[Equal], &[Minus]);
+        controls.boost = any(&[ShiftLeft, ShiftRight]);
         self.tapped.clear();
-        (controls, sun)
+        controls
     }
 }

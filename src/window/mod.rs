@@ -1,13 +1,9 @@
-//! The window: its events, and the pace of its frames. What it shows is the cockpit's business.
+//! The window: its events, and the pace of its frames. What it shows is the viewer's business.
 
-mod cockpit;
-mod flight;
-mod governor;
+mod capture;
 mod keys;
-mod logbook;
 mod presenter;
 mod stopwatch;
-mod stretch;
 mod worlds;
 
 use std::{
@@ -17,6 +13,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use skyridge::glam::{UVec2, uvec2, vec2};
+use skyridge::viewer::Viewer;
 use winit::{
     application::ApplicationHandler,
     dpi::{LogicalSize, PhysicalSize, Size},
@@ -26,17 +23,14 @@ use winit::{
     window::{CursorGrabMode, Fullscreen, Window, WindowId},
 };
 
-use crate::cli::{output, viewer::Source};
-use cockpit::Cockpit;
+use crate::{advice::explain, flags::Source, messages::tell, output};
 use keys::Held;
 use presenter::Presenter;
 use stopwatch::Stopwatch;
-use worlds::Worlds;
+use worlds::{Loaded, Worlds};
 
 /// Between frames while nothing moves or nothing is seen.
 const IDLE: Duration = Duration::from_millis(100);
-/// A longer wait between two frames is a stall, in which the flight does not go on.
-const LONGEST_FRAME: Duration = Duration::from_millis(500);
 const DEGREES_PER_MOUSE_COUNT: f32 = 0.08;
 
 #[derive(clap::Args, Default)]
@@ -92,7 +86,8 @@ struct App {
 struct Session {
     presenter: Presenter,
     window: Arc<Window>,
-    cockpit: Cockpit,
+    viewer: Viewer,
+    path_file: Option<capture::PathFile>,
     held: Held,
     has_mouse: bool,
     is_covered: bool,
@@ -123,13 +118,19 @@ impl App {
         let window = events.create_window(attributes);
         let window = Arc::new(window.context("cannot open a window")?);
         let presenter = Presenter::new(&window, self.options.presenter)?;
-        let cockpit = Cockpit::new(self.worlds.first()?, &self.source.view);
+        let view = &self.source.view;
+        let mut viewer = Viewer::new(self.worlds.first()?, view.renderer(), view.size);
+        viewer.shows_instruments = view.hud(true);
+        if viewer.shows_instruments {
+            viewer.announce("Any key takes the controls. H shows them.", Viewer::NOTICE);
+        }
         window.set_visible(true);
         Ok(Session {
             period: refresh_period(&window),
             presenter,
             window,
-            cockpit,
+            viewer,
+            path_file: None,
             held: Held::default(),
             has_mouse: false,
             is_covered: false,
@@ -154,7 +155,7 @@ impl App {
                 button: MouseButton::Left,
                 ..
             } => {
-                session.cockpit.take_over();
+                session.viewer.take_over();
                 session.capture_mouse(true);
             }
             WindowEvent::Focused(false) => {
@@ -166,14 +167,13 @@ impl App {
                 session.period = refresh_period(&session.window);
             }
             WindowEvent::DroppedFile(path) => {
-                session
-                    .cockpit
-                    .announce(format!("Opening {}", path.display()));
+                let notice = format!("Opening {}", path.display());
+                session.viewer.announce(notice, Viewer::NOTICE);
                 self.worlds.open(path);
             }
             WindowEvent::RedrawRequested => {
-                if let Some(news) = self.worlds.news() {
-                    session.cockpit.receive(news);
+                if let Some(world) = self.worlds.loaded() {
+                    session.receive(world);
                 }
                 if let Some(sizes) = session.frame()? {
                     self.stopwatch.count_frame(sizes);
@@ -218,7 +218,7 @@ impl ApplicationHandler for App {
             && session.has_mouse
         {
             let counts = vec2(delta.0 as f32, -delta.1 as f32);
-            session.cockpit.look(counts * DEGREES_PER_MOUSE_COUNT);
+            session.viewer.look(counts * DEGREES_PER_MOUSE_COUNT);
         }
     }
 
@@ -246,29 +246,55 @@ impl Session {
 
     fn key(&mut self, event: &KeyEvent) -> Result<Next> {
         let PhysicalKey::Code(key) = event.physical_key else {
-            self.cockpit.take_over();
+            self.viewer.take_over();
             return Ok(Next::Stay);
         };
         self.held.set(key, event.state.is_pressed());
         if !event.state.is_pressed() {
             return Ok(Next::Stay);
         }
-        self.cockpit.take_over();
+        self.viewer.take_over();
         self.next_frame = Instant::now();
         match key {
             KeyCode::Escape if self.has_mouse => self.capture_mouse(false),
-            KeyCode::Escape if !self.cockpit.close_page() => return Ok(Next::Close),
+            KeyCode::Escape if !self.viewer.close_page() => return Ok(Next::Close),
             KeyCode::F11 => {
                 let is_windowed = self.window.fullscreen().is_none();
                 (self.window).set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
             }
-            _ => {
-                if let Some(order) = keys::order(key) {
-                    self.cockpit.obey(order, self.size())?;
+            KeyCode::KeyL => {
+                let flags = capture::flags(&self.viewer);
+                output::print(&format!("{flags}\n"))?;
+                self.viewer.announce(flags, Viewer::NOTICE);
+            }
+            KeyCode::KeyK | KeyCode::F2 => {
+                let (size, viewer) = (self.size(), &mut self.viewer);
+                let saved = match key {
+                    KeyCode::KeyK => capture::add_row(&mut self.path_file, viewer),
+                    _ => capture::screenshot(viewer, size),
+                };
+                // A file that cannot be written does not end the flight.
+                match saved.inspect(|notice| tell("note", notice)) {
+                    Ok(notice) => viewer.announce(notice, Viewer::NOTICE),
+                    Err(error) => viewer.announce(told(&error), 4 * Viewer::NOTICE),
                 }
             }
+            _ => (keys::command(key).into_iter()).for_each(|command| self.viewer.command(command)),
         }
         Ok(Next::Stay)
+    }
+
+    /// Takes in a world, or keeps the last good one and says why.
+    fn receive(&mut self, world: Loaded) {
+        match world {
+            Loaded::Opened(Ok(stage)) => {
+                self.viewer.open(stage);
+                self.path_file = None;
+            }
+            Loaded::Opened(Err(error)) => self.viewer.announce(told(&error), 4 * Viewer::NOTICE),
+            Loaded::Reloaded(Ok(stage)) => self.viewer.reload(stage),
+            Loaded::Reloaded(Err(error)) => self.viewer.error = Some(told(&error)),
+        }
     }
 
     fn capture_mouse(&mut self, capture: bool) {
@@ -291,10 +317,7 @@ impl Session {
             self.next_frame = now + IDLE;
             return Ok(None);
         }
-        let (controls, sun) = self.held.read();
-        let is_lively = self
-            .cockpit
-            .advance(controls, sun, elapsed.min(LONGEST_FRAME));
+        let is_lively = self.viewer.advance(self.held.read(), elapsed);
         self.next_frame = if !is_lively {
             now + IDLE
         } else if self.presenter.waits() {
@@ -303,12 +326,22 @@ impl Session {
             (self.next_frame + self.period).clamp(now, now + self.period)
         };
 
-        let (land, mut cost) = self.cockpit.draw(self.presenter.canvas(size)?, size)?;
-        self.window.pre_present_notify();
-        cost.rest += self.presenter.present()?;
-        self.cockpit.record(size, cost);
+        let mut land = size;
+        let work = self.presenter.present(size, |frame| {
+            land = self.viewer.draw(frame, || now.elapsed())?;
+            self.window.pre_present_notify();
+            Ok(())
+        })?;
+        self.viewer.presented(work);
         Ok(Some([size, land]))
     }
+}
+
+/// An error's message, which has also gone to standard error.
+fn told(error: &anyhow::Error) -> String {
+    let message = explain(error);
+    tell("error", &message);
+    message
 }
 
 /// 1280x720 at the monitor's scale, or less if that would not fit.

@@ -7,8 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
-use rayon::prelude::*;
-use skyridge::glam::UVec2;
+use skyridge::{Frame, glam::UVec2};
 use winit::window::Window;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
@@ -29,10 +28,7 @@ pub struct Presenter {
 
 enum Backend {
     Pixels(Box<Pixels<'static>>),
-    Softbuffer {
-        surface: softbuffer::Surface<Arc<Window>, Arc<Window>>,
-        canvas: Vec<[u8; 4]>,
-    },
+    Softbuffer(softbuffer::Surface<Arc<Window>, Arc<Window>>),
 }
 
 fn open_pixels(window: &Arc<Window>, choice: Choice) -> Result<Backend> {
@@ -55,10 +51,8 @@ fn open_pixels(window: &Arc<Window>, choice: Choice) -> Result<Backend> {
 
 fn open_softbuffer(window: &Arc<Window>) -> Result<Backend> {
     let context = softbuffer::Context::new(window.clone()).map_err(softbuffer_failure)?;
-    Ok(Backend::Softbuffer {
-        surface: softbuffer::Surface::new(&context, window.clone()).map_err(softbuffer_failure)?,
-        canvas: Vec::new(),
-    })
+    let surface = softbuffer::Surface::new(&context, window.clone());
+    Ok(Backend::Softbuffer(surface.map_err(softbuffer_failure)?))
 }
 
 /// Its errors cannot cross threads, as `anyhow`'s must.
@@ -82,7 +76,7 @@ impl Presenter {
     pub fn name(&self) -> &'static str {
         match self.backend {
             Backend::Pixels(_) => "pixels",
-            Backend::Softbuffer { .. } => "softbuffer",
+            Backend::Softbuffer(_) => "softbuffer",
         }
     }
 
@@ -91,35 +85,24 @@ impl Presenter {
         matches!(self.backend, Backend::Pixels(_))
     }
 
-    /// The pixels to draw for a window of this size, which is not empty.
-    pub fn canvas(&mut self, size: UVec2) -> Result<&mut [[u8; 4]]> {
+    /// Has a frame drawn for a window of this size, which is not empty, and shows it. It tells how long
+    /// the showing took, if that was work and not waiting.
+    pub fn present(
+        &mut self,
+        size: UVec2,
+        draw: impl FnOnce(Frame) -> Result<()>,
+    ) -> Result<Duration> {
         let is_new = std::mem::replace(&mut self.size, size) != size;
         match &mut self.backend {
             Backend::Pixels(pixels) => {
+                use wgpu::SurfaceError::{Lost, Outdated, Timeout};
                 if is_new {
                     (pixels.resize_buffer(size.x, size.y))
                         .and_then(|()| pixels.resize_surface(size.x, size.y))
                         .context("the window is too large for the graphics adapter; try --presenter softbuffer")?;
                 }
-                Ok(pixels.frame_mut().as_chunks_mut().0)
-            }
-            Backend::Softbuffer { surface, canvas } => {
-                if is_new {
-                    let (width, height) = (size.x.try_into()?, size.y.try_into()?);
-                    surface.resize(width, height).map_err(softbuffer_failure)?;
-                    canvas.resize(size.element_product() as usize, [0; 4]);
-                }
-                Ok(canvas)
-            }
-        }
-    }
-
-    /// Shows the canvas, and tells how long that took if it was work and not waiting.
-    pub fn present(&mut self) -> Result<Duration> {
-        let start = Instant::now();
-        match &mut self.backend {
-            Backend::Pixels(pixels) => {
-                use wgpu::SurfaceError::{Lost, Outdated, Timeout};
+                let rgba = pixels.frame_mut().as_chunks_mut().0;
+                draw(Frame::new(rgba, size.x, size.y))?;
                 match pixels.render() {
                     // The window is hidden or is changing size, and the next frame will catch up.
                     Err(pixels::Error::Surface(Lost | Outdated | Timeout)) => {}
@@ -127,18 +110,18 @@ impl Presenter {
                 }
                 Ok(Duration::ZERO)
             }
-            Backend::Softbuffer { surface, canvas } => {
-                const CHUNK: usize = 1 << 16;
+            Backend::Softbuffer(surface) => {
+                if is_new {
+                    let (width, height) = (size.x.try_into()?, size.y.try_into()?);
+                    surface.resize(width, height).map_err(softbuffer_failure)?;
+                }
+                let start = Instant::now();
                 let mut buffer = surface.buffer_mut().map_err(softbuffer_failure)?;
-                let chunks = buffer.par_chunks_mut(CHUNK).zip(canvas.par_chunks(CHUNK));
-                chunks.for_each(|(words, pixels)| {
-                    for (word, &pixel) in words.iter_mut().zip(pixels) {
-                        let pixel = u32::from_le_bytes(pixel);
-                        *word = (pixel & 0xff) << 16 | pixel & 0xff00 | pixel >> 16 & 0xff;
-                    }
-                });
+                let before = start.elapsed();
+                draw(Frame::new_0rgb(&mut buffer, size.x, size.y))?;
+                let start = Instant::now();
                 buffer.present().map_err(softbuffer_failure)?;
-                Ok(start.elapsed())
+                Ok(before + start.elapsed())
             }
         }
     }

@@ -9,49 +9,47 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use skyridge::{Stage, glam::UVec2, world::StartingView};
+use skyridge::{Frame, Stage, world::Shot};
 
-use crate::cli::viewer::{Shot, Source, Viewer};
+use crate::flags::{self, Source};
 
 /// Looking at a dozen files costs nothing, works on any file system, and sees through editors that save by renaming.
 const POLL: Duration = Duration::from_millis(150);
 
-pub struct Loaded {
-    pub stage: Stage,
-    pub view: StartingView,
-}
-
-pub enum News {
-    Opened(Result<Loaded>),
-    Reloaded(Result<Loaded>),
+pub enum Loaded {
+    Opened(Result<Stage>),
+    Reloaded(Result<Stage>),
 }
 
 pub struct Worlds {
     requests: Sender<PathBuf>,
-    news: Receiver<News>,
+    loaded: Receiver<Loaded>,
 }
 
 impl Worlds {
     pub fn watch(source: Source) -> Self {
-        let ((requests, inbox), (outbox, news)) = (mpsc::channel(), mpsc::channel());
+        let ((requests, inbox), (outbox, loaded)) = (mpsc::channel(), mpsc::channel());
         thread::spawn(move || {
             let mut watch = Watch::new(source);
-            let mut news = Some(News::Opened(watch.load()));
-            while news.is_none_or(|news| outbox.send(news).is_ok()) {
-                news = match inbox.recv_timeout(POLL) {
-                    Ok(path) => Some(News::Opened(watch.switch(path))),
-                    Err(RecvTimeoutError::Timeout) => watch.poll().map(News::Reloaded),
+            let mut loaded = Some(Loaded::Opened(watch.load()));
+            while loaded.is_none_or(|loaded| outbox.send(loaded).is_ok()) {
+                loaded = match inbox.recv_timeout(POLL) {
+                    Ok(path) => Some(Loaded::Opened(watch.switch(path))),
+                    Err(RecvTimeoutError::Timeout) => watch.poll().map(Loaded::Reloaded),
                     Err(RecvTimeoutError::Disconnected) => break,
                 };
             }
         });
-        Self { requests, news }
+        Self { requests, loaded }
     }
 
     /// Waits for the first world.
-    pub fn first(&self) -> Result<Loaded> {
-        let news = self.news.recv().context("the world could not be loaded")?;
-        let (News::Opened(world) | News::Reloaded(world)) = news;
+    pub fn first(&self) -> Result<Stage> {
+        let loaded = self
+            .loaded
+            .recv()
+            .context("the world could not be loaded")?;
+        let (Loaded::Opened(world) | Loaded::Reloaded(world)) = loaded;
         world
     }
 
@@ -59,8 +57,8 @@ impl Worlds {
         let _ = self.requests.send(path);
     }
 
-    pub fn news(&self) -> Option<News> {
-        self.news.try_recv().ok()
+    pub fn loaded(&self) -> Option<Loaded> {
+        self.loaded.try_recv().ok()
     }
 }
 
@@ -89,23 +87,23 @@ impl Watch {
     }
 
     /// Files are stamped before they are read, so that a change during the reading is not missed.
-    fn load(&mut self) -> Result<Loaded> {
+    fn load(&mut self) -> Result<Stage> {
         let stamped = |path: PathBuf| (path.clone(), stamp(&path));
         self.files = Vec::from_iter(self.source.file.clone().map(stamped));
         let description = self.source.describe()?;
         (self.files).extend(description.inputs().into_iter().map(stamped));
-        let mut viewer = Viewer::load(&description, &self.source.view)?;
+        let (stage, renderer) = (
+            flags::stage(&description)?,
+            &mut self.source.view.renderer(),
+        );
         // The first frame works out the light, which would make the flight stutter.
-        let shot = Shot::new(viewer.stage.camera(), 0.0);
-        viewer.draw(&shot, UVec2::splat(4), &mut [[0; 4]; 16], None)?;
-        Ok(Loaded {
-            stage: viewer.stage,
-            view: description.view,
-        })
+        let (shot, pixels) = (Shot::new(stage.camera(), 0.0), &mut [[0; 4]; 16]);
+        stage.draw(renderer, &shot, Frame::new(pixels, 4, 4))?;
+        Ok(stage)
     }
 
     /// Loads another world, without the flags that were meant for this one, and watches it if it is good.
-    fn switch(&mut self, path: PathBuf) -> Result<Loaded> {
+    fn switch(&mut self, path: PathBuf) -> Result<Stage> {
         let mut other = Self::new(Source {
             file: Some(path),
             ..Source::default()
@@ -116,7 +114,7 @@ impl Watch {
     }
 
     /// Loads the world again once its files have changed and then stayed the same from one poll to the next.
-    fn poll(&mut self) -> Option<Result<Loaded>> {
+    fn poll(&mut self) -> Option<Result<Stage>> {
         let mut has_changed = false;
         for (path, old) in &mut self.files {
             has_changed |= std::mem::replace(old, stamp(path)) != *old;
@@ -139,7 +137,7 @@ mod tests {
             fs::write(path("world.toml"), text).unwrap();
         };
         let shape = |file, side: usize| fs::write(path(file), vec![1; side * side * 2]).unwrap();
-        let width = |world: Result<Loaded>| Some(world.ok()?.stage.scene.heightmap().width());
+        let width = |world: Result<Stage>| Some(world.ok()?.scene.heightmap().columns());
         let settled = |watch: &mut Watch| {
             assert!(watch.poll().is_none(), "the file may be half written");
             let world = watch.poll().expect("a change was missed");

@@ -52,7 +52,7 @@ impl Heightmap {
 
     /// Writes a 16-bit grey PNG, which holds neither the [range](Self::picture_range) nor the cell size.
     pub fn write_png(&self, writer: impl Write) -> io::Result<()> {
-        let mut encoder = png::Encoder::new(writer, self.width(), self.height());
+        let mut encoder = png::Encoder::new(writer, self.width(), self.rows());
         encoder.set_color(png::ColorType::Grayscale);
         encoder.set_depth(png::BitDepth::Sixteen);
         encoder.set_compression(png::Compression::Fast);
@@ -117,7 +117,7 @@ impl Heightmap {
         directory.extend(keys.into_iter().flat_map(|(key, value)| [key, 0, 1, value]));
 
         let mut encoder = TiffEncoder::new(writer)?;
-        let mut image = encoder.new_image::<Gray32Float>(self.width(), self.height())?;
+        let mut image = encoder.new_image::<Gray32Float>(self.width(), self.rows())?;
         let tags = image.encoder();
         tags.write_tag(Tag::ModelPixelScaleTag, &[step.x, step.y, 0.0][..])?;
         tags.write_tag(

@@ -112,7 +112,6 @@ impl Georeference {
 
     /// This grid's north-western and south-eastern corners, from 0 to 1 across `other`.
     /// `None` if the two files name different coordinate systems.
-    #[doc(hidden)]
     pub fn corners_on(&self, other: &Self) -> Option<[DVec2; 2]> {
         let named = |grid: &Self| grid.epsg.is_some() || !grid.parameters.is_empty();
         let same = match (self.units, other.units) {

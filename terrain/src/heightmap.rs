@@ -1,6 +1,6 @@
 //! The grid of heights and its place in the world.
 
-use std::ops::RangeInclusive;
+use std::{fmt, ops::RangeInclusive};
 
 use glam::{UVec2, Vec2};
 
@@ -10,13 +10,10 @@ use crate::grid::{Edges, MAX_CELLS, MAX_SIDE};
 const FARTHEST_EDIT: f32 = 1e30;
 
 /// The samples do not make a grid of an allowed size.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SizeError {
     /// A side is zero or past [`MAX_SIDE`], or the cells are past [`MAX_CELLS`].
-    #[error(
-        "a map of {width}x{height} is outside the limits of 1 to 32,768 a side and 2^29 (536,870,912) cells"
-    )]
     #[non_exhaustive]
     Limits {
         /// Cells from west to east.
@@ -25,7 +22,6 @@ pub enum SizeError {
         height: u64,
     },
     /// There are too many or too few samples.
-    #[error("{samples} samples do not make a {width}x{height} heightmap")]
     #[non_exhaustive]
     Count {
         /// Cells from west to east.
@@ -37,8 +33,20 @@ pub enum SizeError {
     },
 }
 
+impl fmt::Display for SizeError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&match self {
+            Self::Limits { width, height } => format!(
+                "a map of {width}x{height} is outside the limits of 1 to 32,768 a side and 2^29 (536,870,912) cells"
+            ),
+            Self::Count { width, height, samples } => format!("{samples} samples do not make a {width}x{height} heightmap"),
+        })
+    }
+}
+
+impl std::error::Error for SizeError {}
+
 /// Checks a map's size against the limits, before memory is taken for it, and returns its cells.
-#[doc(hidden)]
 pub fn check_size(width: u64, height: u64) -> Result<usize, SizeError> {
     let side = 1..=u64::from(MAX_SIDE);
     if side.contains(&width) && side.contains(&height) && width * height <= MAX_CELLS {
@@ -96,6 +104,40 @@ impl Heightmap {
         })
     }
 
+    /// A clipped map with cells one unit wide, from the altitude of each column and row.
+    ///
+    /// The altitudes are rounded to 32,768 steps, which leaves room to dig and to build. A cell whose
+    /// altitude is not finite lies as low as the lowest of the others.
+    ///
+    /// ```
+    /// let ramp = skyridge_terrain::Heightmap::from_fn(64, 32, |column, _| 1000.0 + column as f32)?;
+    /// assert!((ramp.altitude_at(glam::vec2(10.5, 3.0)).unwrap() - 1010.0).abs() < 0.01);
+    /// # Ok::<(), skyridge_terrain::SizeError>(())
+    /// ```
+    pub fn from_fn(
+        columns: u32,
+        rows: u32,
+        mut altitude: impl FnMut(u32, u32) -> f32,
+    ) -> Result<Self, SizeError> {
+        let cells = 0..check_size(columns.into(), rows.into())? as u32;
+        let altitudes: Vec<f32> = cells
+            .map(|cell| altitude(cell % columns, cell / columns))
+            .collect();
+        let usable = |altitude: &f32| {
+            altitude
+                .is_finite()
+                .then(|| f64::from(altitude.clamp(-FARTHEST_EDIT, FARTHEST_EDIT)))
+        };
+        let finite = || altitudes.iter().filter_map(usable);
+        let low = finite().reduce(f64::min).unwrap_or(0.0);
+        let span = finite().fold(low, f64::max) - low;
+        let scale = if span > 1e-30 { span } else { 128.0 } / 32_768.0;
+        let sample =
+            |altitude: &f32| ((usable(altitude).unwrap_or(low) - low) / scale + 16_384.5) as u16;
+        let map = Self::new(columns, rows, altitudes.iter().map(sample).collect())?;
+        Ok(map.with_offset_and_scale((low - 16_384.0 * scale) as f32, scale as f32))
+    }
+
     /// The same samples, standing for `offset + scale * sample`.
     ///
     /// # Panics
@@ -138,6 +180,17 @@ impl Heightmap {
     }
 
     /// Cells from north to south.
+    pub fn rows(&self) -> u32 {
+        self.height
+    }
+
+    /// Cells from west to east, as [`width`](Self::width) gives them.
+    pub fn columns(&self) -> u32 {
+        self.width
+    }
+
+    /// Cells from north to south.
+    #[deprecated = "it counts rows, and is no altitude; use `rows`"]
     pub fn height(&self) -> u32 {
         self.height
     }
@@ -239,6 +292,7 @@ impl Heightmap {
                 place(high[axis]).floor() as i64 + 1,
             );
             match self.edges {
+                _ if from.is_nan() || to.is_nan() => 0..0,
                 Edges::Wrap => first..end.clamp(first, first + count),
                 Edges::Clip => first.clamp(0, count)..end.clamp(first.clamp(0, count), count),
             }

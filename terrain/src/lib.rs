@@ -1,11 +1,13 @@
 //! Heightmaps: generate, filter, import, export and query.
 //!
-//! Without the `std` feature there remain [`diamond_square`] and [`smooth`], which need no
-//! allocator and no floats. The `proptest` feature adds the `testing` module.
-//!
-//! Items that are hidden from these pages serve Skyridge's other crates, and may change in any release.
+//! | feature | gives |
+//! |---|---|
+//! | none | [`diamond_square`] and [`smooth`], which need no allocator and no floats |
+//! | `in-memory` | heightmaps, generators and queries, on threads |
+//! | `std`, the default | also every file format |
+//! | `proptest` | also the `testing` module |
 
-#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(not(feature = "in-memory"), no_std)]
 #![warn(missing_debug_implementations)]
 
 mod diamond_square;
@@ -14,35 +16,37 @@ mod smooth;
 
 #[cfg(feature = "std")]
 mod export;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod generate;
 #[cfg(feature = "std")]
 mod georeference;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod heightmap;
 #[cfg(feature = "std")]
 mod import;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
+pub mod noise;
+#[cfg(feature = "in-memory")]
 mod parallel;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod query;
 #[cfg(feature = "proptest")]
 pub mod testing;
+#[cfg(feature = "in-memory")]
+mod tint;
 
 pub use diamond_square::diamond_square;
 pub use grid::{Edges, MAX_CELLS, MAX_SIDE, Sample};
 pub use smooth::smooth;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 pub use {
     generate::{Algorithm, Generator, alpine},
-    georeference::Georeference,
     glam,
-    heightmap::{Edit, Heightmap, SizeError},
-    import::{Encoding, Import, ImportError, ImportOptions, Reading, Voids, import},
+    heightmap::{Edit, Heightmap, SizeError, check_size},
     query::Hit,
+    tint::hypsometric_tint,
 };
 
 #[cfg(feature = "std")]
-#[doc(hidden)]
-pub use {heightmap::check_size, import::ColorTiff};
+pub use {georeference::Georeference, import::*};

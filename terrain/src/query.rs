@@ -121,7 +121,7 @@ impl Heightmap {
         keep_between(2, f64::NEG_INFINITY, top);
         if self.edges() == Edges::Clip {
             keep_between(0, -0.5, f64::from(self.width()) - 0.5);
-            keep_between(1, -0.5, f64::from(self.height()) - 0.5);
+            keep_between(1, -0.5, f64::from(self.rows()) - 0.5);
         }
         if near > far {
             return None;
@@ -166,7 +166,7 @@ impl Heightmap {
 
     #[inline(always)]
     fn patch(&self, corner: I64Vec2) -> Patch {
-        let (width, height) = (i64::from(self.width()), i64::from(self.height()));
+        let (width, height) = (i64::from(self.width()), i64::from(self.rows()));
         let samples = if (0..width - 1).contains(&corner.x) && (0..height - 1).contains(&corner.y) {
             let near = &self.samples()[(corner.y * width + corner.x) as usize..];
             let far = &near[width as usize..];

@@ -143,7 +143,7 @@ pub fn wraps_without_seam(map: &Heightmap) -> TestCaseResult {
 
 /// The mean step from each column to the next, and from each row to the next, the seams last.
 fn steps_by_line(map: &Heightmap) -> [Vec<f64>; 2] {
-    let (width, height) = (map.width() as usize, map.height() as usize);
+    let (width, height) = (map.width() as usize, map.rows() as usize);
     let at = |x: usize, y: usize| f64::from(map.samples()[y % height * width + x % width]);
     [
         (0..width)
@@ -167,7 +167,7 @@ pub fn is_unbiased(seeds: u32, generate: impl Fn(u32) -> Heightmap) -> TestCaseR
         "step across the centre lines",
     ];
     let excesses = |map: Heightmap| {
-        let (right, bottom) = (i64::from(map.width()) - 1, i64::from(map.height()) - 1);
+        let (right, bottom) = (i64::from(map.width()) - 1, i64::from(map.rows()) - 1);
         let (middle_x, middle_y) = ((right + 1) / 2, (bottom + 1) / 2);
         let height = |region: &dyn Fn(i64, i64) -> bool| {
             let cells = (0..=bottom).flat_map(|y| (0..=right).map(move |x| (x, y)));
@@ -252,8 +252,8 @@ pub fn makes_no_new_extreme(before: &Heightmap, after: &Heightmap) -> TestCaseRe
 /// Two maps have one size, and altitudes that differ by no more than `tolerance`.
 pub fn same_heights(first: &Heightmap, second: &Heightmap, tolerance: f32) -> TestCaseResult {
     prop_assert_eq!(
-        (first.width(), first.height()),
-        (second.width(), second.height())
+        (first.width(), first.rows()),
+        (second.width(), second.rows())
     );
     for (cell, (&a, &b)) in first.samples().iter().zip(second.samples()).enumerate() {
         let (a, b) = (first.altitude_of(a), second.altitude_of(b));

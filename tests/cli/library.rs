@@ -41,7 +41,12 @@ fn assert_draws(stage: &Stage) {
     Renderer::new()
         .render(&stage.scene, &camera, 0.0, frame)
         .unwrap();
-    stage.draw_hud(&mut pixels, 32, Page::Flight, &stage.readings(&camera, 0.0));
+    stage.draw_hud(
+        &mut pixels,
+        32,
+        Page::Flight,
+        &stage.flight_data(&skyridge::world::Shot::new(camera, 0.0)),
+    );
     assert!(pixels.iter().all(|pixel| pixel[3] == 255));
 }
 

@@ -5,13 +5,13 @@ use std::fs;
 use std::path::Path;
 
 use assert_cmd::cargo::cargo_bin_cmd;
+use skyridge_handheld::Device;
 use skyridge_handheld::host::{Art, Firmware, Options, Packed};
-use skyridge_handheld::{Device, art};
 use skyridge_terrain::Heightmap;
 use tempfile::TempDir;
 
 fn art() -> Art {
-    art!("assets")
+    Art::built_in()
 }
 
 /// Holds hill.png, a cone 40 units high on 120x60 cells, and firmware with a flat world.

@@ -1,12 +1,12 @@
-//! A slice that is borrowed or, with `std`, owned.
+//! A slice that is borrowed or, with an allocator, owned.
 
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 pub(crate) type Data<'a, T> = std::borrow::Cow<'a, [T]>;
-#[cfg(not(feature = "std"))]
+#[cfg(not(feature = "in-memory"))]
 pub(crate) type Data<'a, T> = &'a [T];
 
 pub(crate) const fn borrowed<T: Clone>(slice: &[T]) -> Data<'_, T> {
-    #[cfg(feature = "std")]
+    #[cfg(feature = "in-memory")]
     let slice = Data::Borrowed(slice);
     slice
 }

@@ -1,35 +1,70 @@
 //! What goes wrong with an artist's file.
 
-use std::fmt::Display;
-use std::path::Path;
+use std::fmt::{self, Display};
+
+/// Why art was refused, where a setting of its `Recipe` can help.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// A font's sheet is in colour, and no ink is named.
+    InkMissing,
+    /// A font has no layout.
+    LayoutMissing,
+    /// The size of a glyph does not fit the sheet or the layout.
+    GlyphSize,
+    /// The size of a tile does not fit the sheet or the map.
+    TileSize,
+    /// The size of a frame does not fit the sheet.
+    FrameSize,
+    /// The size of a frame is given for an animation.
+    AlreadyAnimated,
+    /// A `.map` file has no sheet of tiles.
+    TilesMissing,
+}
 
 /// Art that cannot be used. The message gives the cause, and the place where there is one.
-///
-/// Its advice may name a flag of `skyridge convert`, for which a [`Recipe`](crate::bake::Recipe) has a setting.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
+#[derive(Clone, Debug)]
+pub struct Error(pub(crate) String, pub(crate) Option<Cause>);
 
 impl Error {
-    pub(crate) fn new(message: impl Display) -> Self {
-        Self(message.to_string())
+    /// The cause, where a setting can help.
+    pub fn kind(&self) -> Option<Cause> {
+        self.1
     }
 
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self(message.to_string(), None)
+    }
+}
+
+#[cfg(feature = "std")]
+impl Error {
     /// The same error, with the file's name in front.
-    pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self(format!("{}: {}", path.display(), self.0))
+    pub(crate) fn in_file(self, path: &std::path::Path) -> Self {
+        Self(format!("{}: {}", path.display(), self.0), self.1)
     }
 
     pub(crate) fn damaged(format: &str, cause: impl Display) -> Self {
         let cause = cause.to_string().trim().replace('\n', " ");
-        Self(format!(
+        Self::new(format_args!(
             "the {format} is cut off, damaged or of an unusual kind ({cause}); save it again"
         ))
     }
 }
 
-/// Returns an [`Error`] with a formatted message.
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Returns an [`Error`] with a formatted message, which a [`Cause`] and a colon may come before.
 macro_rules! refuse {
+    ($cause:ident: $($message:tt)*) => {
+        return Err($crate::Error(format!($($message)*), Some($crate::Cause::$cause)))
+    };
     ($($message:tt)*) => {
         return Err($crate::Error::new(format!($($message)*)))
     };

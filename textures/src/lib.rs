@@ -1,11 +1,10 @@
 //! Palettes, textures, sprites, fonts, tiles and maps: decode and bake.
 //!
 //! The types need neither `std` nor an allocator. Their `const` constructors borrow their data, so a
-//! `static` stays in ROM. With `std` they can own it too, and are decoded from artists' files.
-//!
-//! Items that are hidden from these pages serve Skyridge's other crates, and may change in any release.
+//! `static` stays in ROM. With the feature `in-memory` they can own it too. With `std`, the default,
+//! they are also decoded from artists' files.
 
-#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(not(feature = "in-memory"), no_std)]
 #![warn(missing_debug_implementations)]
 
 mod data;
@@ -18,25 +17,28 @@ mod tileset;
 
 #[cfg(feature = "std")]
 pub mod bake;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod error;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod map_file;
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 mod picture;
 #[cfg(feature = "std")]
 mod read;
+#[cfg(feature = "in-memory")]
+mod sheet;
 
 pub use font::Font;
-pub use palette::{Palette, bgr555, rgb565, rgb565_swapped};
+pub use palette::{Palette, bgr555, parse_hex_color, rgb565, rgb565_swapped};
 pub use sprite::Sprite;
 pub use texture::{MipLevel, Texture};
 pub use tile_map::{Cell, TileMap};
 pub use tileset::Tileset;
 
 #[cfg(feature = "std")]
+pub use read::{TiledMap, read_bytes};
+#[cfg(feature = "in-memory")]
 pub use {
-    error::Error,
+    error::{Cause, Error},
     picture::{Picture, Pixels},
-    read::{TiledMap, read_bytes},
 };

@@ -95,7 +95,7 @@ impl<'a> Palette<'a> {
     }
 }
 
-#[cfg(feature = "std")]
+#[cfg(feature = "in-memory")]
 impl Palette<'static> {
     /// A palette that owns its colours.
     ///
@@ -108,4 +108,11 @@ impl Palette<'static> {
             transparent,
         }
     }
+}
+
+/// Red, green and blue from `RRGGBB` or `#RRGGBB`.
+pub fn parse_hex_color(text: &str) -> Option<[u8; 3]> {
+    let digits = text.trim_start_matches('#');
+    let [_, color @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    (digits.len() == 6 && !digits.starts_with('+')).then_some(color)
 }

@@ -1,7 +1,7 @@
 //! Pictures of any size, as they were saved.
 
 use crate::error::refuse;
-use crate::{Error, Palette};
+use crate::{Cause, Error, Palette};
 
 /// A picture of any size, paletted or in true colour: a colour map, or art before it is cut up.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -137,13 +137,14 @@ impl Picture {
         pixels: &'p [T],
         [width, height]: [u32; 2],
         what: &str,
+        cause: Cause,
     ) -> Result<impl Iterator<Item = &'p [T]> + use<'p, T>, Error> {
         if !self.width.is_multiple_of(width) || !self.height.is_multiple_of(height) {
-            refuse!(
+            let message = format!(
                 "the sheet is {}x{}, which is not a whole number of {width}x{height} {what}s; give the true size of a {what}",
-                self.width,
-                self.height
+                self.width, self.height
             );
+            return Err(Error(message, Some(cause)));
         }
         let (stride, width) = (self.width as usize, width as usize);
         Ok(pixels

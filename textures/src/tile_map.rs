@@ -58,7 +58,6 @@ impl Cell {
 
     /// The pixel of a `width` by `height` tile that shows at `x`, `y`, as an offset into the tile.
     /// Only a square tile is flipped diagonally.
-    #[doc(hidden)]
     #[inline]
     pub fn pixel_offset(self, x: u32, y: u32, width: u32, height: u32) -> usize {
         let [horizontally, vertically, diagonally] = self.flips();

@@ -20,7 +20,7 @@ pub fn cargo(arguments: &str) -> Result<()> {
     eprintln!("cargo {arguments}");
     let status = Command::new(env!("CARGO"))
         .args(arguments.split_whitespace())
-        .current_dir(crate::root())
+        .current_dir(crate::toolchain::root())
         .status()?;
     ensure!(status.success(), "`cargo {arguments}` failed");
     Ok(())

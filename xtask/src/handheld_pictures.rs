@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use image::{Rgb, RgbImage};
+use skyridge_handheld::host::Art;
 use skyridge_handheld::host::{Packed, screen};
-use skyridge_handheld::{Buttons, Device, Game, Planes, art};
+use skyridge_handheld::{Buttons, Device, Game, Planes};
 
 use crate::gba::{self, Console};
 
@@ -71,7 +72,7 @@ pub fn draw(folder: &Path) -> Result<()> {
     })?;
     save(&folder.join("gba.png"), Device::Gba, &screens)?;
 
-    let art = art!("../assets");
+    let art = Art::built_in();
     let world = Packed::home(Device::OdroidGo, &art);
     let (pack, mut planes) = (world.open(), Box::new(Planes::EMPTY));
     let mut game = Game::new(&pack, &mut planes);

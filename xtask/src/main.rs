@@ -11,9 +11,9 @@ mod script;
 mod toolchain;
 mod world_art;
 
-use std::path::Path;
-
 use clap::Parser;
+
+use toolchain::root;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -34,11 +34,6 @@ enum Task {
     OdroidGoSpeed,
     /// Remake every picture in docs/pictures/; the GBA's needs mGBA
     Pictures,
-}
-
-/// The top of the checkout.
-fn root() -> &'static Path {
-    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
 fn main() -> anyhow::Result<()> {

@@ -6,7 +6,7 @@ mod ili9341;
 use std::sync::LazyLock;
 
 use skyridge_handheld::host::{Art, Options, Packed, screen};
-use skyridge_handheld::{Buttons, Device, Game, Ink, Overlay, PackError, Planes, Strip, art};
+use skyridge_handheld::{Buttons, Device, Game, Ink, Overlay, PackError, Planes, Strip};
 use skyridge_terrain::Heightmap;
 
 use bench::{AT_REST, Inputs, play};
@@ -14,7 +14,7 @@ use bench::{AT_REST, Inputs, play};
 const DEVICE: Device = Device::OdroidGo;
 const MENU: usize = 5;
 
-static ART: LazyLock<Art> = LazyLock::new(|| art!("../assets"));
+static ART: LazyLock<Art> = LazyLock::new(Art::built_in);
 static WORLD: LazyLock<Packed> = LazyLock::new(|| {
     let map = Heightmap::new(16, 16, (0..256).map(|cell| cell * cell % 251 * 4).collect());
     Packed::new(DEVICE, &map.unwrap(), &Options::default(), &ART)

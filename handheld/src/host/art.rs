@@ -1,44 +1,12 @@
 //! The fonts, tiles and sprites that the game shows.
 
-use skyridge_textures::{Error, Font, Texture, Tileset};
+use skyridge_assets::{HANDHELD, LARGE_FONT, SMALL_FONT};
+use skyridge_textures::{Font, Texture, Tileset};
 
 use crate::Device;
 use crate::pack::{SPRITE_LEVELS, SPRITE_SIDE, SPRITES};
 
-/// Embeds and decodes the [`Art`] in Skyridge's `assets` folder, whose path is given from the
-/// calling package's folder.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! art {
-    ($assets:literal) => {
-        $crate::host::Art::decode(
-            [
-                [
-                    $crate::art!($assets, "hud/font-8x8.bmp"),
-                    $crate::art!($assets, "hud/font-8x8.txt"),
-                ],
-                [
-                    $crate::art!($assets, "hud/font-16x16.bmp"),
-                    $crate::art!($assets, "hud/font-16x16.txt"),
-                ],
-            ],
-            $crate::art!($assets, "handheld/dashboard.gif"),
-            $crate::art!($assets, "handheld/balloons.gif"),
-        )
-        .expect("the embedded art is sound")
-    };
-    ($assets:literal, $file:literal) => {
-        include_bytes!(concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/",
-            $assets,
-            "/",
-            $file
-        ))
-    };
-}
-
-/// The fonts, tiles and sprites that the game shows. [`art!`](crate::art) gives Skyridge's own.
+/// The fonts, tiles and sprites that the game shows.
 #[derive(Clone, Debug)]
 pub struct Art {
     fonts: [Font<'static>; 2],
@@ -47,15 +15,16 @@ pub struct Art {
 }
 
 impl Art {
-    /// Decodes the sheet and layout of a font of 8x8 and one of 16x16, the dashboard's tiles of
-    /// 16x16, and a row of four square sprites, 64 a side, whose index 0 is transparent.
-    pub fn decode(fonts: [[&[u8]; 2]; 2], tiles: &[u8], sprites: &[u8]) -> Result<Self, Error> {
-        let [small, large] = fonts.map(|[sheet, layout]| Font::decode(sheet, layout));
-        Ok(Self {
-            fonts: [small?, large?],
-            tiles: Tileset::decode(tiles, [16, 16])?,
-            sprites: Texture::decode(sprites)?,
-        })
+    /// Decodes Skyridge's own.
+    pub fn built_in() -> Self {
+        const VALID: &str = "the built-in art is valid";
+        let [tiles, sprites] = HANDHELD;
+        Self {
+            fonts: [SMALL_FONT, LARGE_FONT]
+                .map(|[sheet, layout]| Font::decode(sheet.1, layout.1).expect(VALID)),
+            tiles: Tileset::decode(tiles.1, [16, 16]).expect(VALID),
+            sprites: Texture::decode(sprites.1).expect(VALID),
+        }
     }
 
     /// A device's font.

@@ -4,31 +4,9 @@ use std::ops::Range;
 
 use bytemuck::pod_collect_to_vec;
 
-use super::{Art, Packed, SIGNATURE, fw};
+use super::{Art, FirmwareError, Packed, fw, packed::SIGNATURE};
 use crate::pack::{VERSION, word};
 use crate::{Device, Pack, PackError};
-
-/// Why a file cannot take a world.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum FirmwareError {
-    /// It is neither a ROM nor a `.fw` file.
-    #[error(
-        "this is neither a Game Boy Advance ROM nor an Odroid Go .fw file; build one with `cargo xtask gba` or `cargo xtask odroid-go`"
-    )]
-    Unknown,
-    /// It is another program's.
-    #[error("this firmware has no world in it, so it is not Skyridge's")]
-    NoWorld,
-    /// Its pack is of another version.
-    #[error(
-        "this firmware takes worlds of version {0}, and this program makes version {VERSION}; build the firmware again"
-    )]
-    Version(u32),
-    /// It is cut off, or a checksum of its program is wrong.
-    #[error("this firmware is cut off or damaged; copy or build it again")]
-    Damaged,
-}
 
 /// A `.gba` or a `.fw` file of this game.
 #[derive(Clone, Debug)]

@@ -6,7 +6,10 @@ use glam::{FloatExt, Vec3};
 use skyridge_renderer::reduced::{Land, Plane, SIDE};
 use skyridge_terrain::{Edges, Heightmap};
 
-use super::{Options, ease, vector};
+use super::{
+    Note, Options,
+    color::{ease, vector},
+};
 
 /// Cells on each side of a map that does not wrap, in which the land slopes down.
 const MARGIN: usize = 20;
@@ -147,10 +150,10 @@ fn resample<T: Value>(
 }
 
 /// The spans, and a cell's width in the world's units.
-fn lay_out(map: &Heightmap, notes: &mut Vec<String>) -> ([Span; 2], f32) {
+fn lay_out(map: &Heightmap, notes: &mut Vec<Note>) -> ([Span; 2], f32) {
     let extent = [
         map.width() as f32 * map.cell_size().x,
-        map.height() as f32 * map.cell_size().y,
+        map.rows() as f32 * map.cell_size().y,
     ];
     let (longest, wraps) = (extent[0].max(extent[1]), map.edges() == Edges::Wrap);
     let room = if wraps { SIDE } else { SIDE - 2 * MARGIN };
@@ -161,9 +164,7 @@ fn lay_out(map: &Heightmap, notes: &mut Vec<String>) -> ([Span; 2], f32) {
             (cells, repeats) = (SIDE, (share.recip().round() as usize).clamp(1, SIDE));
             let stretch = (share * repeats as f32).recip();
             if (stretch - 1.0).abs() > 0.02 {
-                notes.push(format!(
-                    "the device's world is square, so the short side was scaled by {stretch:.2}; --edges clip keeps the proportions"
-                ));
+                notes.push(Note::Squared(stretch));
             }
         }
         Span {
@@ -187,32 +188,27 @@ fn mean_slope(ground: &[(f32, f32)], base: f32) -> f32 {
 }
 
 /// How many cells the relief rises, from how many it truly does.
-fn exaggerate(relief: f32, slope: f32, asked: Option<f32>, notes: &mut Vec<String>) -> f32 {
+fn exaggerate(relief: f32, slope: f32, asked: Option<f32>, notes: &mut Vec<Note>) -> f32 {
     let factors =
         GOOD_SHAPES.map(|(good_relief, good_slope)| (good_relief / relief).min(good_slope / slope));
     let automatic = factors[0].max(factors[1]).min(MOST_EXAGGERATION);
     let factor = asked.unwrap_or(if automatic > 1.1 { automatic } else { 1.0 });
     if asked.is_none() && factor > 1.0 {
-        notes.push(format!(
-            "heights were multiplied by {factor:.1} to suit the small screen; --exaggerate 1 keeps them true"
-        ));
+        notes.push(Note::Raised(factor));
     }
     let most = 255.0 / Land::MIN_LEVELS_PER_CELL.floor() as f32;
     if relief * factor > most * 1.01 {
-        notes.push(format!(
-            "the land is higher than it is wide, so its heights were divided by {:.1}",
-            relief * factor / most
-        ));
+        notes.push(Note::Lowered(relief * factor / most));
     }
     (relief * factor).min(most)
 }
 
-pub fn fit(map: &Heightmap, options: &Options, notes: &mut Vec<String>) -> Fitted {
+pub fn fit(map: &Heightmap, options: &Options, notes: &mut Vec<Note>) -> Fitted {
     let (spans, cell_width) = lay_out(map, notes);
     let (samples, width) = (map.samples(), map.width() as usize);
     // From the first sample, so that level ground comes out exactly level.
     let datum = f32::from(samples[0]);
-    let ground = resample(spans, [map.width(), map.height()], |x, y| {
+    let ground = resample(spans, [map.width(), map.rows()], |x, y| {
         (f32::from(samples[y * width + x]) - datum) * map.scale()
     });
     let datum = map.offset() + datum * map.scale();

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use skyridge_textures::{Picture, rgb565};
 
 use super::FirmwareError::{self, Damaged};
-use super::vector;
+use super::color::{self, vector};
 
 pub const SIGNATURE: &[u8] = b"ODROIDGO_FIRMWARE_V00_01";
 const TILE_SIZE: [usize; 2] = [86, 48];
@@ -108,7 +108,7 @@ pub fn seal(file: &mut [u8], screen: &Picture) {
         let count = columns.len() * rows.len();
         let block = rows.flat_map(|y| columns.clone().map(move |x| screen.rgba(x, y)));
         let sum: Vec3 = block.map(|[color @ .., _]| vector(color)).sum();
-        *bytes = rgb565(super::bytes(sum / count as f32)).to_le_bytes();
+        *bytes = rgb565(color::bytes(sum / count as f32)).to_le_bytes();
     }
 
     let data = layout

@@ -1,12 +1,12 @@
 //! The colour of each cell, with its light and shadow.
 
-use glam::{FloatExt, Vec2, Vec3};
+use glam::{FloatExt, UVec2, Vec2, Vec3};
 use skyridge_renderer::reduced::SIDE;
+use skyridge_terrain::noise::{Noise, hash};
 
 use super::fit::Fitted;
-use super::noise::{blotches, speck};
 use super::palettes::{EARTH, FOREST, HEATH, MEADOW, ROCK, SAND, SNOW, lit, water};
-use super::{Options, ease};
+use super::{Options, color::ease};
 
 /// How far shadows reach, in cells.
 const SHADOW_REACH: u8 = 96;
@@ -43,17 +43,22 @@ impl Fitted {
     }
 }
 
+/// Roughly from -1 to 1, in patches that are up to `size` cells wide.
+fn patches(seed: u32, at: Vec2, size: u32) -> f32 {
+    1.4 * Noise::new(seed, UVec2::splat(SIDE as u32 / size), 3, 0.55).at(at / SIDE as f32)
+}
+
 /// `height` runs from 0 to 1, and `slope` is 1 for this land's typical steep ground.
 fn material(at: Vec2, height: f32, slope: f32, has_shore: bool) -> Vec3 {
-    let patch = |size: i32, shift: f32| blotches((at + shift) / size as f32, SIDE as i32 / size, 3);
-    let grain = speck(at.x as i32, at.y as i32);
-    let height_here = height + 0.06 * patch(16, 0.0) + 0.015 * grain;
+    let patch = |size: u32, seed: u32| patches(seed, at, size);
+    let grain = hash((at.y * SIDE as f32 + at.x) as u32) as i32 as f32 / i32::MAX as f32;
+    let height_here = height + 0.06 * patch(16, 1) + 0.015 * grain;
 
-    let grass = MEADOW.lerp(HEATH, ease(0.15, 0.55, height_here + 0.1 * patch(8, 90.0)));
+    let grass = MEADOW.lerp(HEATH, ease(0.15, 0.55, height_here + 0.1 * patch(8, 2)));
     let wooded =
-        patch(16, 40.0) + 0.25 * grain + 0.7 * slope.min(0.7) - 2.2 * (height_here - 0.2).abs();
+        patch(16, 3) + 0.25 * grain + 0.7 * slope.min(0.7) - 2.2 * (height_here - 0.2).abs();
     let ground = grass.lerp(FOREST * (1.0 + 0.14 * grain), ease(-0.1, 0.15, wooded));
-    let stone = EARTH.lerp(ROCK, ease(0.25, 0.65, height_here + 0.2 * patch(8, 170.0)));
+    let stone = EARTH.lerp(ROCK, ease(0.25, 0.65, height_here + 0.2 * patch(8, 4)));
     let bare = ease(0.95, 1.35, slope + 0.6 * (height_here - 0.3) + 0.1 * grain);
     let ground = ground.lerp(stone, bare.max(ease(0.46, 0.6, height_here)));
     let snowy = ease(0.56, 0.63, height_here - 0.3 * (slope - 0.8).max(0.0));
@@ -92,7 +97,7 @@ pub fn paint(land: &Fitted, options: &Options) -> Vec<Vec3> {
         let hidden = || land.skyline(at, sunward, 2..SHADOW_REACH).atan();
         let sunny = || ease(-0.07, 0.05, elevation - hidden());
         if level < 0.0 {
-            let ripple = 0.03 * blotches(at / 4.0, SIDE as i32 / 4, 2);
+            let ripple = 0.03 * patches(5, at, 4);
             let depth = level / deepest.clamp(-24.0, -2.0);
             return lit(water(depth + ripple), 0.6 + 0.45 * sunny(), 1.0);
         }

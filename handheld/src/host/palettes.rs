@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 use skyridge_renderer::reduced::FOG_LEVELS;
+use skyridge_terrain::hypsometric_tint;
 
-use super::{bytes, ease};
+use super::color::{bytes, ease};
 use crate::Device;
 use crate::shade::{LEVEL_LIGHT, SHADED_WATER, SUNNY_WATER};
 
@@ -75,14 +76,10 @@ pub fn generated() -> [Vec3; 256] {
 
 /// The same indices on the overhead map: blue, green and white, by height alone.
 pub fn chart() -> [Vec3; 256] {
-    let (low, high) = (Vec3::new(56.0, 140.0, 64.0), Vec3::new(160.0, 208.0, 128.0));
     let heights = [
         0.0, 0.08, 0.19, 0.3, 0.41, 0.51, 0.6, 0.67, 0.73, 0.85, 0.17, 0.41, 0.68, 0.9,
     ];
-    materials(heights.map(|height| {
-        let green = low.lerp(high, ease(-0.1, 0.65, height));
-        green.lerp(SNOW, ease(0.52, 0.8, height))
-    }))
+    materials(heights.map(hypsometric_tint))
 }
 
 /// A device cuts colours short. A `threshold` of a half rounds them instead, and one that varies dithers.

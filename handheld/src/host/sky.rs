@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
+use skyridge_terrain::noise::Noise;
 
-use super::ease;
-use super::noise::blotches;
+use super::color::ease;
 use super::palettes::{HAZE, rounded};
 use crate::{Device, Mode};
 
@@ -33,7 +33,8 @@ fn color(bearing: f32, rise: f32, [azimuth, elevation]: [f32; 2]) -> Vec3 {
     let glow = 0.85 * (-from_sun * 7.0).exp() * ease(0.0, 0.06, rise);
     let clear = clear.lerp(SUNLIGHT, glow);
 
-    let density = |rise: f32| blotches(Vec2::from_angle(bearing) * 1.05 / (rise + 0.11), 64, 4);
+    let noise = Noise::new(1, UVec2::splat(64), 4, 0.55);
+    let density = |rise: f32| 1.4 * noise.at(Vec2::from_angle(bearing) / (rise + 0.11) / 75.0);
     let (here, above) = (density(rise), density(rise + 0.014));
     let cloud = CLOUD_TOP.lerp(
         CLOUD_BASE,

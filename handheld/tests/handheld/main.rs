@@ -6,11 +6,10 @@ mod packing;
 
 use std::sync::LazyLock;
 
-use skyridge_handheld::art;
 use skyridge_handheld::host::Art;
 use skyridge_terrain::Heightmap;
 
-static ART: LazyLock<Art> = LazyLock::new(|| art!("../assets"));
+static ART: LazyLock<Art> = LazyLock::new(Art::built_in);
 
 /// A clipped map of one-unit cells whose heights are whole units.
 fn map(width: u32, height: u32, altitude: impl Fn(u32, u32) -> u32) -> Heightmap {

@@ -2,7 +2,7 @@
 
 use skyridge_terrain::Edges;
 
-use super::track::{Lanes, Stretch, Track};
+use super::track::{GroundTrack, Packet, Segment};
 use crate::scene::heights::Maxima;
 use crate::simd::*;
 
@@ -34,7 +34,7 @@ pub(super) struct Band<S: Simd> {
 
 impl Bands {
     #[inline(always)]
-    pub fn next<S: Simd>(&mut self, track: &Track<S>) -> Option<Band<S>> {
+    pub fn next<S: Simd>(&mut self, track: &GroundTrack<S>) -> Option<Band<S>> {
         if self.step > self.last_step {
             return None;
         }
@@ -74,20 +74,20 @@ impl Bands {
 }
 
 /// Where whole rows will not do, in rows from the eye.
-pub(super) struct Care {
+pub(super) struct Subdivision {
     pub within: f32,
     /// Between these, every line is over land.
     pub inland: [f32; 2],
 }
 
-/// The stretches of a band in which something may show.
-pub(super) struct Showing<'a, S: Simd> {
+/// The segments of a band in which something may show.
+pub(super) struct VisibleSegments<'a, S: Simd> {
     band: &'a Band<S>,
     direction: isize,
     /// A bit for each block.
     blocks: u32,
     at_edge: u32,
-    careful: u32,
+    subdivided: u32,
     /// A bit for each row.
     rows: u64,
     distances: [f32; LANES],
@@ -99,31 +99,31 @@ impl<S: Simd> Band<S> {
     /// Testing all blocks against the `lowest` horizon as it is now lets some hidden ones through,
     /// but saves more than that in branches.
     #[inline(always)]
-    pub fn showing(
+    pub fn visible(
         &self,
-        lanes: &Lanes<S>,
-        track: &Track<S>,
-        care: &Care,
+        packet: &Packet<S>,
+        track: &GroundTrack<S>,
+        subdivision: &Subdivision,
         lowest: f32,
         continues: bool,
-    ) -> Showing<'_, S> {
+    ) -> VisibleSegments<'_, S> {
         let Self { from, to, .. } = *self;
         let height = self
             .highest
-            .mul_add(lanes.scale, lanes.offset)
-            .max(lanes.water);
+            .mul_add(packet.scale, packet.offset)
+            .max(packet.water);
         let distance = height.simd_gt(0.0).select(from.max(0.0), to) * track.row_length;
         let block_count = (self.count - self.first_count).div_ceil(Maxima::ROWS) + 1;
         let blocks = height.simd_gt(distance * lowest).bits() & !(u32::MAX << block_count);
         let distances = from.max(height * (-1.0 / track.row_length));
-        let at_edge =
-            from.simd_le(care.inland[0] + 1.0).bits() | to.simd_ge(care.inland[1] - 1.0).bits();
-        Showing {
+        let at_edge = from.simd_le(subdivision.inland[0] + 1.0).bits()
+            | to.simd_ge(subdivision.inland[1] - 1.0).bits();
+        VisibleSegments {
             band: self,
             direction: track.direction as isize,
             blocks,
             at_edge,
-            careful: at_edge | distances.simd_lt(care.within).bits(),
+            subdivided: at_edge | distances.simd_lt(subdivision.within).bits(),
             rows: eight_times_each(blocks) >> (Maxima::ROWS - self.first_count),
             distances: distances.to_array(),
             sampled_until: continues.then_some(0),
@@ -131,7 +131,7 @@ impl<S: Simd> Band<S> {
     }
 }
 
-impl<S: Simd> Showing<'_, S> {
+impl<S: Simd> VisibleSegments<'_, S> {
     /// Whether the band's last row has been given out.
     #[inline(always)]
     pub fn reached_the_end(&self) -> bool {
@@ -139,19 +139,19 @@ impl<S: Simd> Showing<'_, S> {
     }
 }
 
-impl<S: Simd> Iterator for Showing<'_, S> {
-    type Item = Stretch;
+impl<S: Simd> Iterator for VisibleSegments<'_, S> {
+    type Item = Segment;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Stretch> {
+    fn next(&mut self) -> Option<Segment> {
         if self.blocks == 0 {
             return None;
         }
         let (band, block) = (self.band, self.blocks.trailing_zeros() as usize % LANES);
-        // Up to the last block that shows before the next careful one.
-        let next_careful = ((self.blocks & self.careful) >> block).trailing_zeros();
-        let before_careful = (self.blocks >> block) & !u32::MAX.unbounded_shl(next_careful);
-        let length = (u32::BITS - before_careful.leading_zeros()).max(1) as usize;
+        // Up to the last block that shows before the next subdivided one.
+        let next_subdivided = ((self.blocks & self.subdivided) >> block).trailing_zeros();
+        let before_subdivided = (self.blocks >> block) & !u32::MAX.unbounded_shl(next_subdivided);
+        let length = (u32::BITS - before_subdivided.leading_zeros()).max(1) as usize;
         self.blocks &= u32::MAX << (block + length);
         let [start, end] = [block, block + length].map(|block| {
             (block * Maxima::ROWS + band.first_count)
@@ -161,7 +161,7 @@ impl<S: Simd> Iterator for Showing<'_, S> {
         let first_row = band
             .row
             .wrapping_add_signed(start as isize * self.direction);
-        Some(Stretch {
+        Some(Segment {
             first_row,
             row_before: if start == 0 {
                 band.row_before
@@ -170,10 +170,10 @@ impl<S: Simd> Iterator for Showing<'_, S> {
             },
             first_place: band.place + start as i32 as f32,
             count: end - start,
-            showing: (self.rows >> start) & (u64::MAX >> (64 - (end - start))),
+            visible: (self.rows >> start) & (u64::MAX >> (64 - (end - start))),
             continues: self.sampled_until.replace(end) == Some(start),
             at_edge: self.at_edge >> block & 1 != 0,
-            careful: self.careful >> block & 1 != 0,
+            subdivided: self.subdivided >> block & 1 != 0,
             distance: self.distances[block],
         })
     }

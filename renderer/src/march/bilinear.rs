@@ -1,13 +1,13 @@
-//! The profile of the bilinear surface: straight from one sample to the next.
+//! The surface of the bilinear surface: straight from one sample to the next.
 
-use super::horizon::{Horizon, NO_NEARNESS, Progress};
-use super::track::{Lanes, Stretch, Track, at};
-use super::walk::{NEAREST, Profile};
+use super::horizon::{Horizon, HorizonState, SKY_SPAN};
+use super::track::{GroundTrack, Packet, Segment, at};
+use super::walk::{NEAREST, Surface};
 use crate::scene::strips::NEXT_STRIP;
 use crate::simd::*;
 use crate::view::View;
 
-/// Close to the eye, rows are divided until a step is at most this share of its distance.
+/// Close to the eye, rows are divided until a step is at most this fraction of its distance.
 const LONGEST_STEP: f32 = 1.0 / 80.0;
 const MOST_DIVISIONS: f32 = 64.0;
 
@@ -28,29 +28,29 @@ impl<S: Simd> Bilinear<S> {
     #[inline(never)]
     fn whole_rows(
         self,
-        lanes: Lanes<S>,
-        track: &Track<S>,
-        stretch: Stretch,
+        packet: Packet<S>,
+        track: &GroundTrack<S>,
+        segment: Segment,
         horizon: Horizon<S, 2>,
-    ) -> (Self, Progress<S>) {
+    ) -> (Self, HorizonState<S>) {
         outlined!(track.drift.simd, {
-            let (mut profile, mut horizon, lanes) = (self, horizon, lanes);
+            let (mut surface, mut horizon, packet) = (self, horizon, packet);
             let (samples, drift) = (track.plane.samples.cells(), track.drift);
-            let onward = track.onward * NEXT_STRIP;
+            let lateral_sign = track.lateral_sign * NEXT_STRIP;
             // The hidden row before each visible one starts its span.
-            let wanted = stretch.showing | stretch.showing >> 1;
-            track.find_windows(stretch, wanted, 0, 1, horizon.windows());
+            let wanted = segment.visible | segment.visible >> 1;
+            track.find_windows(segment, wanted, 0, 1, horizon.windows());
             for step in set_bits(wanted) {
                 let windows = horizon.windows();
-                samples.expect(at(&windows.indices, step), onward);
+                samples.prefetch(at(&windows.indices, step), lateral_sign);
                 let within = drift.mul_add(at(&windows.places, step), at(&windows.starts, step));
                 let (sample, inverse) = (
                     along_window(samples.window(at(&windows.indices, step)), within),
                     at(&windows.inverses[0], step),
                 );
-                profile.advance(&lanes, Some(&mut horizon), sample, inverse, None);
+                surface.advance(&packet, Some(&mut horizon), sample, inverse, None);
             }
-            (profile, horizon.progress())
+            (surface, horizon.state())
         })
     }
 
@@ -58,7 +58,7 @@ impl<S: Simd> Bilinear<S> {
     #[inline(always)]
     fn advance(
         &mut self,
-        lanes: &Lanes<S>,
+        packet: &Packet<S>,
         horizon: Option<&mut Horizon<S, 2>>,
         sample: Floats<S>,
         inverse: f32,
@@ -72,42 +72,50 @@ impl<S: Simd> Bilinear<S> {
             } else {
                 distance * 1.001
             };
-            inverse = lanes
+            inverse = packet
                 .entry
                 .simd_gt(begun)
-                .select(lanes.inverse_entry, lanes.onto_land(inverse));
+                .select(packet.inverse_entry, packet.onto_land(inverse));
             self.begun = if horizon.is_some() {
                 (distance + step).next_down()
             } else {
                 begun
             };
         }
-        let slope = sample.mul_add(lanes.scale, lanes.offset).max(lanes.water) * inverse;
+        let slope = sample
+            .mul_add(packet.scale, packet.offset)
+            .max(packet.water)
+            * inverse;
         let (last_slope, last_inverse) = (self.slope, self.inverse);
         (self.slope, self.inverse) = (slope, inverse);
         let Some(horizon) = horizon else { return };
         let reached = match edge_step {
-            Some(step) => lanes.only_land(slope, distance - step, distance + step),
+            Some(step) => packet.only_land(slope, distance - step, distance + step),
             None => slope,
         };
         let tilt = (inverse - last_inverse) / (slope - last_slope).max(self.least_rise);
         horizon.raise(
             reached,
-            horizon.nearness((-slope).mul_add(tilt, inverse), tilt),
+            horizon.inverse_depth((-slope).mul_add(tilt, inverse), tilt),
         );
     }
 }
 
 #[inline(always)]
 fn along_window<S: Simd>(window: &[u16; LANES], within: Floats<S>) -> Floats<S> {
-    let whole = within.whole();
+    let whole = within.to_int();
     let [left, right] = window_pairs(window, whole);
-    left.mix(right, within - floats(whole))
+    left.mix(right, within - to_float(whole))
 }
 
-/// The ground under each line, a share of the way from one row to the next.
+/// The ground under each line, a fraction of the way from one row to the next.
 #[inline(always)]
-fn between_rows<S: Simd>(track: &Track<S>, rows: [usize; 2], place: f32, share: f32) -> Floats<S> {
+fn between_rows<S: Simd>(
+    track: &GroundTrack<S>,
+    rows: [usize; 2],
+    place: f32,
+    fraction: f32,
+) -> Floats<S> {
     let first = track.first_column(place, place);
     let (column, moved) = track.column(first);
     let within = track
@@ -120,17 +128,17 @@ fn between_rows<S: Simd>(track: &Track<S>, rows: [usize; 2], place: f32, share: 
         samples.cells().window(samples.index(rows[0], column)),
         samples.cells().window(samples.index(rows[1], column)),
     );
-    along_window(near, within).mix(along_window(far, within), splat(within.simd, share))
+    along_window(near, within).mix(along_window(far, within), splat(within.simd, fraction))
 }
 
-impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
+impl<'a, S: Simd> Surface<'a, S, 2> for Bilinear<S> {
     const ROUNDING: f64 = 0.0;
     const SMALLEST_CELL: f64 = 1.4;
     const REACH: [f32; 2] = [1.0, 0.0];
 
     #[inline(always)]
-    fn new(simd: S, view: &'a View<'a>, _: &Lanes<S>) -> Self {
-        let focal = view.lens.focal as f32;
+    fn new(simd: S, view: &'a View<'a>, _: &Packet<S>) -> Self {
+        let focal = view.projection.focal as f32;
         let close = (focal / 960.0).clamp(1.0, 8.0) / LONGEST_STEP;
         Self {
             slope: splat(simd, 0.0),
@@ -144,35 +152,35 @@ impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
     #[inline(always)]
     fn sky(&self) -> [Words<S>; 2] {
         [
-            Words::splat(self.slope.simd, NO_NEARNESS[0]),
-            Words::splat(self.slope.simd, NO_NEARNESS[1]),
+            Words::splat(self.slope.simd, SKY_SPAN[0]),
+            Words::splat(self.slope.simd, SKY_SPAN[1]),
         ]
     }
 
     #[inline(always)]
-    fn start_level(&mut self, _: &Track<S>) {}
+    fn start_level(&mut self, _: &GroundTrack<S>) {}
 
     #[inline(always)]
-    fn careful_within(&self, _: &Track<S>) -> f32 {
+    fn subdivide_within(&self, _: &GroundTrack<S>) -> f32 {
         self.close
     }
 
     #[inline(always)]
     fn sample(
         &mut self,
-        lanes: &Lanes<S>,
-        track: &Track<S>,
-        stretch: Stretch,
+        packet: &Packet<S>,
+        track: &GroundTrack<S>,
+        segment: Segment,
         horizon: &mut Horizon<S, 2>,
     ) {
-        let Stretch {
+        let Segment {
             mut row_before,
             first_row: mut row,
             first_place: mut place,
             ..
-        } = stretch;
+        } = segment;
         let length = track.row_length;
-        if !stretch.continues {
+        if !segment.continues {
             let start = (place - 1.0).max(NEAREST);
             let sample = between_rows(
                 track,
@@ -180,32 +188,32 @@ impl<'a, S: Simd> Profile<'a, S, 2> for Bilinear<S> {
                 start,
                 (start - (place - 1.0)).min(1.0),
             );
-            self.advance(lanes, None, sample, 1.0 / (start * length), Some(length));
+            self.advance(packet, None, sample, 1.0 / (start * length), Some(length));
         }
-        if !stretch.careful {
-            let progress;
-            (*self, progress) = self.whole_rows(*lanes, track, stretch, horizon.for_run());
-            horizon.take_up(progress);
+        if !segment.subdivided {
+            let state;
+            (*self, state) = self.whole_rows(*packet, track, segment, horizon.for_loop());
+            horizon.restore(state);
             return;
         }
-        for _ in 0..stretch.count {
-            let distance = stretch.distance.max(place - 1.0).max(NEAREST);
+        for _ in 0..segment.count {
+            let distance = segment.distance.max(place - 1.0).max(NEAREST);
             // Powers of two keep the samples fixed to the land.
             let divisions =
                 ((self.close / distance).min(MOST_DIVISIONS).ceil() as u32).next_power_of_two();
             let step = 1.0 / divisions as f32;
             for division in 1..=divisions {
-                let share = division as f32 * step;
-                let place = place - 1.0 + share;
+                let fraction = division as f32 * step;
+                let place = place - 1.0 + fraction;
                 if place > 2.0 * NEAREST {
                     horizon.make_room();
-                    let sample = between_rows(track, [row_before, row], place, share);
+                    let sample = between_rows(track, [row_before, row], place, fraction);
                     self.advance(
-                        lanes,
+                        packet,
                         Some(horizon),
                         sample,
                         1.0 / (place * length),
-                        stretch.at_edge.then_some(step * length),
+                        segment.at_edge.then_some(step * length),
                     );
                 }
             }

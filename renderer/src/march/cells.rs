@@ -1,8 +1,8 @@
-//! The profile of flat-topped cells, each a wall and a top.
+//! The surface of flat-topped cells, each a wall and a top.
 
-use super::horizon::{Horizon, Progress};
-use super::track::{Lanes, Stretch, Track, Windows, at};
-use super::walk::{NEAREST, Profile};
+use super::horizon::{Horizon, HorizonState};
+use super::track::{GroundTrack, Packet, Segment, Windows, at};
+use super::walk::{NEAREST, Surface};
 use crate::scene::strips::{NEXT_STRIP, StoredCells};
 use crate::simd::*;
 use crate::view::View;
@@ -33,10 +33,10 @@ pub(super) struct Crossing<S: Simd> {
 }
 
 /// What is drawn of the cells.
-pub(super) trait Paint<'a, S: Simd, const N: usize> {
-    fn new(view: &'a View<'a>, lanes: &Lanes<S>) -> Self;
+pub(super) trait CellOutput<'a, S: Simd, const N: usize> {
+    fn new(view: &'a View<'a>, packet: &Packet<S>) -> Self;
     fn sky(&self) -> [u32; N];
-    fn start_level(&mut self, _track: &Track<S>) {}
+    fn start_level(&mut self, _track: &GroundTrack<S>) {}
     /// Turns a crossing into one or two spans.
     fn record(&self, crossing: Crossing<S>, horizon: &mut Horizon<S, N>);
     fn record_rows(&self, rows: WholeRows<S>, wanted: u64, horizon: &mut Horizon<S, N>);
@@ -44,7 +44,7 @@ pub(super) trait Paint<'a, S: Simd, const N: usize> {
 
 pub(super) struct Cells<S: Simd, P> {
     simd: S,
-    paint: P,
+    output: P,
     focal: f32,
     /// Texels of the colour map per row of cells, unless the two grids are the same.
     texels_per_row: Option<f32>,
@@ -52,7 +52,7 @@ pub(super) struct Cells<S: Simd, P> {
 
 impl<S: Simd, P> Cells<S, P> {
     /// Texels of the colour map per row, if a row has several.
-    fn fine_colors(&self, track: &Track<S>) -> Option<f32> {
+    fn fine_colors(&self, track: &GroundTrack<S>) -> Option<f32> {
         self.texels_per_row
             .filter(|&texels| track.level == 0 && texels > 1.0)
     }
@@ -61,16 +61,16 @@ impl<S: Simd, P> Cells<S, P> {
     #[inline(always)]
     fn cross_exactly<'a, const N: usize>(
         &self,
-        lanes: &Lanes<S>,
-        track: &Track<S>,
+        packet: &Packet<S>,
+        track: &GroundTrack<S>,
         horizon: &mut Horizon<S, N>,
         row: usize,
         places: [f32; 2],
         middle_row: f32,
     ) where
-        P: Paint<'a, S, N>,
+        P: CellOutput<'a, S, N>,
     {
-        horizon.ask_for_a_row();
+        horizon.prefetch_row();
         let [from, to] = places;
         let first = track.first_column(from, to);
         let (column, moved) = track.column(first);
@@ -91,7 +91,7 @@ impl<S: Simd, P> Cells<S, P> {
             let (entry, exit) = (ends[part], ends[part + 1]);
             // A part of no length takes the other one's cell.
             let middle = exit.simd_gt(entry).select(entry + exit, ends[0] + ends[2]) * 0.5;
-            let way = Way {
+            let path = CellPath {
                 samples: track.plane.samples.cells(),
                 index: track.plane.samples.index(row, column),
                 column,
@@ -104,12 +104,12 @@ impl<S: Simd, P> Cells<S, P> {
                 edge: Some([from * track.row_length, to * track.row_length]),
             };
             horizon.make_room();
-            self.paint.record(way.crossing(lanes), horizon);
+            self.output.record(path.crossing(packet), horizon);
         }
     }
 }
 
-struct Way<'a, S: Simd> {
+struct CellPath<'a, S: Simd> {
     samples: StoredCells<'a, u16>,
     index: u32,
     column: i32,
@@ -120,25 +120,25 @@ struct Way<'a, S: Simd> {
     edge: Option<[f32; 2]>,
 }
 
-impl<S: Simd> Way<'_, S> {
+impl<S: Simd> CellPath<'_, S> {
     #[inline(always)]
-    fn crossing(self, lanes: &Lanes<S>) -> Crossing<S> {
+    fn crossing(self, packet: &Packet<S>) -> Crossing<S> {
         let ([mut entry, mut exit], mut within) = (self.inverses, self.within);
         if self.edge.is_some() {
             (entry, exit, within) = (
-                lanes.onto_land(entry),
-                lanes.onto_land(exit),
+                packet.onto_land(entry),
+                packet.onto_land(exit),
                 within.max(0.0).min(7.5),
             );
         }
         let samples = load_shorts(within.simd, self.samples.window(self.index));
         let bed = samples
-            .mul_add(lanes.scale, lanes.offset)
-            .pick(within.whole());
-        let top = bed.max(lanes.water);
+            .mul_add(packet.scale, packet.offset)
+            .permute(within.to_int());
+        let top = bed.max(packet.water);
         let mut slope = (top * entry).max(top * exit);
         if let Some([from, to]) = self.edge {
-            slope = lanes.only_land(slope, from, to);
+            slope = packet.only_land(slope, from, to);
         }
         Crossing {
             bed,
@@ -146,30 +146,30 @@ impl<S: Simd> Way<'_, S> {
             inverse_entry: entry,
             slope,
             index: self.index,
-            within: within.whole(),
+            within: within.to_int(),
             column: within + self.column as f32,
             row: self.row,
         }
     }
 }
 
-impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cells<S, P> {
+impl<'a, S: Simd, P: CellOutput<'a, S, N>, const N: usize> Surface<'a, S, N> for Cells<S, P> {
     const ROUNDING: f64 = 0.5;
     const SMALLEST_CELL: f64 = CLOSEST_ROWS as f64 / 2.0;
     const REACH: [f32; 2] = [1.0, 0.5];
 
     #[inline(always)]
-    fn new(simd: S, view: &'a View<'a>, lanes: &Lanes<S>) -> Self {
+    fn new(simd: S, view: &'a View<'a>, packet: &Packet<S>) -> Self {
         let (texels, cells) = (
             view.colors().grid().size,
             view.scene.ground.heights.rows(0).grid.size,
         );
         let texels_per_row =
-            (texels != cells).then(|| texels[lanes.axis] as f32 / cells[lanes.axis] as f32);
+            (texels != cells).then(|| texels[packet.axis] as f32 / cells[packet.axis] as f32);
         Self {
             simd,
-            paint: P::new(view, lanes),
-            focal: view.lens.focal as f32,
+            output: P::new(view, packet),
+            focal: view.projection.focal as f32,
             texels_per_row,
         }
     }
@@ -177,19 +177,19 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
     #[inline(always)]
     fn sky(&self) -> [Words<S>; N] {
         let mut sky = [Words::splat(self.simd, 0); N];
-        for (lanes, word) in sky.iter_mut().zip(self.paint.sky()) {
-            *lanes = Words::splat(self.simd, word);
+        for (packet, word) in sky.iter_mut().zip(self.output.sky()) {
+            *packet = Words::splat(self.simd, word);
         }
         sky
     }
 
     #[inline(always)]
-    fn start_level(&mut self, track: &Track<S>) {
-        self.paint.start_level(track);
+    fn start_level(&mut self, track: &GroundTrack<S>) {
+        self.output.start_level(track);
     }
 
     #[inline(always)]
-    fn careful_within(&self, track: &Track<S>) -> f32 {
+    fn subdivide_within(&self, track: &GroundTrack<S>) -> f32 {
         let widest_cell = if self.fine_colors(track).is_some() {
             2.0 * CLOSEST_ROWS
         } else {
@@ -201,21 +201,21 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
     #[inline(always)]
     fn sample(
         &mut self,
-        lanes: &Lanes<S>,
-        track: &Track<S>,
-        stretch: Stretch,
+        packet: &Packet<S>,
+        track: &GroundTrack<S>,
+        segment: Segment,
         horizon: &mut Horizon<S, N>,
     ) {
         let direction = track.direction as isize;
-        if stretch.careful {
-            for index in 0..stretch.count {
+        if segment.subdivided {
+            for index in 0..segment.count {
                 let (row, place) = (
-                    stretch
+                    segment
                         .first_row
                         .wrapping_add_signed(index as isize * direction),
-                    stretch.first_place + index as f32,
+                    segment.first_place + index as f32,
                 );
-                let pixels_per_row = self.focal / stretch.distance.max(place - 0.5).max(NEAREST);
+                let pixels_per_row = self.focal / segment.distance.max(place - 0.5).max(NEAREST);
                 let wanted = self.fine_colors(track).map_or(1.0, |texels| {
                     texels
                         .min(pixels_per_row / CLOSEST_ROWS)
@@ -229,27 +229,27 @@ impl<'a, S: Simd, P: Paint<'a, S, N>, const N: usize> Profile<'a, S, N> for Cell
                     if places[1] > places[0] {
                         let middle_row =
                             row as f32 + 0.5 + (offset + step / 2.0) * direction as f32;
-                        self.cross_exactly(lanes, track, horizon, row, places, middle_row);
+                        self.cross_exactly(packet, track, horizon, row, places, middle_row);
                     }
                 }
             }
             return;
         }
 
-        let stride = if self.focal < CLOSEST_ROWS * stretch.distance {
+        let stride = if self.focal < CLOSEST_ROWS * segment.distance {
             2
         } else {
             1
         };
-        let progress = whole_rows(
-            &self.paint,
-            lanes,
+        let state = whole_rows(
+            &self.output,
+            packet,
             track,
-            stretch,
+            segment,
             stride,
-            horizon.for_run(),
+            horizon.for_loop(),
         );
-        horizon.take_up(progress);
+        horizon.restore(state);
     }
 }
 
@@ -269,14 +269,14 @@ fn even_bits(bits: u64) -> u64 {
         })
 }
 
-/// Every row of a stretch, or every other one, as steps.
+/// Every row of a segment, or every other one, as steps.
 #[derive(Clone, Copy)]
 pub(super) struct WholeRows<'a, S: Simd> {
-    lanes: Lanes<S>,
+    packet: Packet<S>,
     samples: StoredCells<'a, u16>,
     drift: Floats<S>,
-    /// As [`Track::onward`].
-    pub onward: i32,
+    /// As [`GroundTrack::lateral_sign`].
+    pub lateral_sign: i32,
     /// The middle of the first step's row, and rows per step.
     first_row: f32,
     rows_per_step: f32,
@@ -286,7 +286,7 @@ impl<S: Simd> WholeRows<'_, S> {
     #[inline(always)]
     pub fn crossing(&self, windows: &Windows, step: usize) -> Crossing<S> {
         let simd = self.drift.simd;
-        let way = Way {
+        let path = CellPath {
             samples: self.samples,
             index: at(&windows.indices, step),
             column: at(&windows.columns, step) as i32,
@@ -300,44 +300,45 @@ impl<S: Simd> WholeRows<'_, S> {
             ],
             edge: None,
         };
-        way.crossing(&self.lanes)
+        path.crossing(&self.packet)
     }
 
-    /// A step's crossing. Later lines will need the samples beside it, so they are asked for now.
+    /// A step's crossing. Later lines will need the samples beside it, so they are prefetched now.
     #[inline(always)]
     pub fn first_crossing(&self, windows: &Windows, step: usize) -> Crossing<S> {
         let cell = self.crossing(windows, step);
-        self.samples.expect(cell.index, self.onward * NEXT_STRIP);
+        self.samples
+            .prefetch(cell.index, self.lateral_sign * NEXT_STRIP);
         cell
     }
 }
 
 #[inline(never)]
 fn whole_rows<'a, S: Simd, const N: usize>(
-    paint: &impl Paint<'a, S, N>,
-    lanes: &Lanes<S>,
-    track: &Track<S>,
-    stretch: Stretch,
+    output: &impl CellOutput<'a, S, N>,
+    packet: &Packet<S>,
+    track: &GroundTrack<S>,
+    segment: Segment,
     stride: usize,
     horizon: Horizon<S, N>,
-) -> Progress<S> {
+) -> HorizonState<S> {
     outlined!(track.drift.simd, {
-        let (mut horizon, first) = (horizon, stretch.first_row & (stride - 1));
+        let (mut horizon, first) = (horizon, segment.first_row & (stride - 1));
         let wanted = if stride == 1 {
-            stretch.showing
+            segment.visible
         } else {
-            even_bits(stretch.showing >> first)
+            even_bits(segment.visible >> first)
         };
-        track.find_windows(stretch, wanted, first, stride, horizon.windows());
+        track.find_windows(segment, wanted, first, stride, horizon.windows());
         let rows = WholeRows {
-            lanes: *lanes,
+            packet: *packet,
             samples: track.plane.samples.cells(),
             drift: track.drift,
-            onward: track.onward,
-            first_row: (stretch.first_row as i32 + first as i32 * track.direction) as f32 + 0.5,
+            lateral_sign: track.lateral_sign,
+            first_row: (segment.first_row as i32 + first as i32 * track.direction) as f32 + 0.5,
             rows_per_step: (stride as i32 * track.direction) as f32,
         };
-        paint.record_rows(rows, wanted, &mut horizon);
-        horizon.progress()
+        output.record_rows(rows, wanted, &mut horizon);
+        horizon.state()
     })
 }

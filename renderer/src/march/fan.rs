@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3};
 
-use crate::camera::Lens;
+use crate::camera::Projection;
 use crate::simd::LANES;
 
 /// Packets in a bundle. Narrow bundles write the picture in runs too short for the processor's page
@@ -103,13 +103,13 @@ pub(super) struct Run {
 }
 
 impl Fan {
-    pub fn aim(&mut self, lens: &Lens, side: Side) {
-        self.upright = lens.forward.z == 0.0 && lens.right.z == 0.0;
+    pub fn set_up(&mut self, projection: &Projection, side: Side) {
+        self.upright = projection.forward.z == 0.0 && projection.right.z == 0.0;
         // A level camera's apex is infinitely far off; a very far one gives the same lines.
-        let tilt = if lens.forward.z > 0.0 {
-            lens.forward.z.max(1e-7)
+        let tilt = if projection.forward.z > 0.0 {
+            projection.forward.z.max(1e-7)
         } else {
-            lens.forward.z.min(-1e-7)
+            projection.forward.z.min(-1e-7)
         };
         // Moving the whole picture a little keeps the apex off the centre of a pixel, which would have no line.
         let nudge = if self.upright {
@@ -117,14 +117,15 @@ impl Fan {
         } else {
             DVec2::new(0.003, 0.002)
         };
-        let apex =
-            lens.centre + nudge + DVec2::new(lens.right.z, lens.down.z) * (lens.focal / tilt);
+        let apex = projection.centre
+            + nudge
+            + DVec2::new(projection.right.z, projection.down.z) * (projection.focal / tilt);
 
         let (along, across) = (side.axis, 1 - side.axis);
         let (size, steps, axes) = (
-            [lens.width, lens.height],
-            [1, lens.width],
-            [lens.right, lens.down],
+            [projection.width, projection.height],
+            [1, projection.width],
+            [projection.right, projection.down],
         );
         let rising = if tilt < 0.0 { side.sign } else { -side.sign };
         let mut corner = DVec2::splat(0.5);
@@ -134,9 +135,11 @@ impl Fan {
             (self.first_pixel, self.row_step) = ((size[along] - 1) * steps[along], -self.row_step);
         }
         self.column_step = steps[across];
-        self.first_ray = lens.ray(corner - nudge);
-        (self.per_column, self.per_row) =
-            (axes[across] / lens.focal, axes[along] * rising / lens.focal);
+        self.first_ray = projection.ray(corner - nudge);
+        (self.per_column, self.per_row) = (
+            axes[across] / projection.focal,
+            axes[along] * rising / projection.focal,
+        );
         self.apex = DVec2::new(apex[across] - 0.5, (apex[along] - corner[along]) * rising);
 
         let apex = self.apex;
@@ -296,11 +299,11 @@ mod tests {
         #[test]
         fn bundles_share_no_pixel_and_miss_none(pitch in angle(), roll in angle(), fov in 0.1_f32..179.0, width in 1_u32..200, height in 1_u32..200) {
             let camera = Camera::new(Vec3::ZERO).with_look(10.0, pitch, roll).with_fov(fov);
-            let lens = Lens::new(&camera, UVec2::new(width, height));
+            let projection = Projection::new(&camera, UVec2::new(width, height));
             let (mut fan, mut bundle) = (Fan::default(), Bundle::default());
-            let mut owners = vec![None; lens.width * lens.height];
+            let mut owners = vec![None; projection.width * projection.height];
             for (number, side) in SIDES.into_iter().enumerate() {
-                fan.aim(&lens, side);
+                fan.set_up(&projection, side);
                 for index in 0..fan.bundle_count() {
                     fan.bundle(index, &mut bundle);
                     for row in 0..bundle.row_count {

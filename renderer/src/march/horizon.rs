@@ -5,8 +5,8 @@
 //! leaves by being overwritten too: the march has no branch on what is visible.
 
 use super::fan::{Line, PACKETS};
+use super::prefetch::RowPrefetcher;
 use super::track::Windows;
-use super::upcoming::Upcoming;
 use crate::simd::*;
 
 /// For each row, `N` words for each lane. A first word of 0 means that no span starts there.
@@ -14,8 +14,8 @@ pub(super) type PacketSpans<'a, const N: usize> = &'a mut [[[u32; LANES]; N]];
 
 const QUEUE: usize = 256;
 
-/// The span that shows nothing: a nearness of 0, written so that its bits are not 0.
-pub(super) const NO_NEARNESS: [u32; 2] = [(-0.0_f32).to_bits(), 0];
+/// The span that shows nothing: an inverse depth of 0, written so that its bits are not 0.
+pub(super) const SKY_SPAN: [u32; 2] = [(-0.0_f32).to_bits(), 0];
 
 /// Room for a bundle's spans. The sweep leaves it all zero.
 #[derive(Default)]
@@ -50,10 +50,10 @@ pub(super) struct Queue {
     slopes: [[f32; LANES]; QUEUE],
     words: [[u32; LANES]; QUEUE * MOST_WORDS],
     starts: [[u32; LANES]; QUEUE],
-    /// What [`Steps`] has noted at each step of a stretch.
+    /// What [`Steps`] has noted at each step of a segment.
     notes: [[u32; LANES]; u64::BITS as usize],
     windows: Windows,
-    pub upcoming: Upcoming,
+    pub prefetcher: RowPrefetcher,
 }
 
 impl Default for Queue {
@@ -64,7 +64,7 @@ impl Default for Queue {
             starts: [[0; LANES]; _],
             notes: [[0; LANES]; _],
             windows: Windows::default(),
-            upcoming: Upcoming::default(),
+            prefetcher: RowPrefetcher::default(),
         }
     }
 }
@@ -76,7 +76,7 @@ pub(super) trait Steps<S: Simd, const N: usize> {
     fn span(&self, windows: &Windows, step: usize, note: Words<S>) -> [Words<S>; N];
 }
 
-pub(super) struct Progress<S: Simd>(Floats<S>, Floats<S>, usize);
+pub(super) struct HorizonState<S: Simd>(Floats<S>, Floats<S>, usize);
 
 /// The distance and the height that row r's ray gains per unit ahead are `[0] + [1] * r`.
 #[derive(Clone, Copy)]
@@ -168,9 +168,9 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         }
     }
 
-    /// A copy with room for 128 spans, which a tight loop can keep in registers. `take_up` its progress after.
+    /// A copy with room for 128 spans, which a tight loop can keep in registers. `restore` its progress after.
     #[inline(always)]
-    pub fn for_run(&mut self) -> Horizon<'_, S, N> {
+    pub fn for_loop(&mut self) -> Horizon<'_, S, N> {
         if self.queued >= QUEUE / 2 {
             self.record();
         }
@@ -198,9 +198,9 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
             starts,
             notes,
             windows,
-            upcoming,
+            prefetcher,
         } = &mut *self.queue;
-        upcoming.ask_for_a_row();
+        prefetcher.prefetch_row();
         let (mut highest, mut shown) = (self.slope, 0_u64);
         for step in set_bits(wanted) {
             let (slope, note) = steps.slope(windows, step);
@@ -209,11 +209,11 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
             highest = slope.max(highest);
             slopes[step] = highest.to_array();
         }
-        upcoming.ask_for_a_row();
+        prefetcher.prefetch_row();
         let spans = words.as_chunks_mut::<N>().0;
-        let (mut scatter, mut filled) = (Scatter::new(self.spans, starts), self.filled);
+        let (mut scatter, mut filled) = (ScatterStore::new(self.spans, starts), self.filled);
         for (span, step) in spans.iter_mut().zip(set_bits(shown)) {
-            scatter.push(filled.whole());
+            scatter.push(filled.to_int());
             let slope = Floats::load_array(highest.simd, slopes[step]).min(self.top);
             filled = self.rays.rows_below(slope).max(filled);
             let note = Words::load_array(highest.simd, notes[step]);
@@ -221,23 +221,23 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
                 *queued = word.to_array();
             }
         }
-        scatter.store(spans, || upcoming.ask_for_a_row());
+        scatter.store(spans, || prefetcher.prefetch_row());
         (self.slope, self.filled) = (highest.min(self.top), filled);
     }
 
     #[inline(always)]
-    pub fn progress(&self) -> Progress<S> {
-        Progress(self.slope, self.filled, self.queued)
+    pub fn state(&self) -> HorizonState<S> {
+        HorizonState(self.slope, self.filled, self.queued)
     }
 
     #[inline(always)]
-    pub fn take_up(&mut self, progress: Progress<S>) {
-        Progress(self.slope, self.filled, self.queued) = progress;
+    pub fn restore(&mut self, state: HorizonState<S>) {
+        HorizonState(self.slope, self.filled, self.queued) = state;
     }
 
     #[inline(always)]
-    pub fn ask_for_a_row(&mut self) {
-        self.queue.upcoming.ask_for_a_row();
+    pub fn prefetch_row(&mut self) {
+        self.queue.prefetcher.prefetch_row();
     }
 
     #[inline(always)]
@@ -265,19 +265,21 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
     ) -> Floats<S> {
         outlined!(simd, {
             let (mut filled, rays) = (filled, rays);
-            let mut scatter = Scatter::new(spans, &mut queue.starts);
+            let mut scatter = ScatterStore::new(spans, &mut queue.starts);
             for &slope in &queue.slopes[..count] {
-                scatter.push(filled.whole());
+                scatter.push(filled.to_int());
                 filled = rays.rows_below(Floats::load_array(simd, slope)).max(filled);
             }
-            scatter.store(queue.words.as_chunks().0, || queue.upcoming.ask_for_a_row());
+            scatter.store(queue.words.as_chunks().0, || {
+                queue.prefetcher.prefetch_row()
+            });
             filled
         })
     }
 
-    /// The span on which 1 / distance is `level + tilt * slope`: nearness at row 0, and its change per row.
+    /// The span on which 1 / distance is `level + tilt * slope`: inverse depth at row 0, and its change per row.
     #[inline(always)]
-    pub fn nearness(&self, level: Floats<S>, tilt: Floats<S>) -> [Words<S>; 2] {
+    pub fn inverse_depth(&self, level: Floats<S>, tilt: Floats<S>) -> [Words<S>; 2] {
         let Rays { run, climb } = self.rays;
         let first = level.mul_add(run[0], tilt * climb[0]);
         let change = level.mul_add(run[1], tilt * climb[1]);

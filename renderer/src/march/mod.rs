@@ -2,20 +2,20 @@
 //!
 //! A vertical plane through the eye cuts the picture in a straight line, whatever the pitch and
 //! roll. [`fan`] covers the picture with such lines. [`walk`] carries eight of them at a time over
-//! the land, front to back, skipping what is hidden, while a profile ([`cells`] or [`bilinear`])
+//! the land, front to back, skipping what is hidden, while a surface ([`cells`] or [`bilinear`])
 //! samples the rest. Each line records only where its spans start ([`horizon`]); [`sweep`] then
 //! fills them in row by row, so the picture is written in runs and each pixel once.
 
 mod band;
 mod bilinear;
+mod cell_output;
 mod cells;
 mod fan;
 mod horizon;
 mod open_sky;
-mod paint;
+mod prefetch;
 mod sweep;
 mod track;
-mod upcoming;
 mod walk;
 
 use rayon::prelude::*;
@@ -24,35 +24,34 @@ use crate::simd::{self, *};
 use crate::view::View;
 use crate::workers::Workers;
 use bilinear::Bilinear;
+use cell_output::{CellColors, CellDepth};
 use cells::Cells;
 use fan::{Bundle, Fan};
 use horizon::{Queue, Spans};
-use open_sky::OpenSky;
-pub(crate) use paint::LEAST_CLEARNESS;
-use paint::{CellColors, CellNearness};
-use upcoming::Upcoming;
+use open_sky::SkyRect;
+use prefetch::RowPrefetcher;
 
 /// What the march writes for each pixel.
 #[derive(Clone, Copy)]
 pub(crate) enum Output {
-    /// The colour of flat-topped cells. Alpha is how clear of fog it is, down to [`LEAST_CLEARNESS`] for sky.
+    /// The colour of flat-topped cells. Alpha is how clear of fog it is, down to 1 for sky.
     CellColor,
-    /// The nearness of flat-topped cells.
-    CellNearness,
-    /// The nearness of the bilinear surface.
-    BilinearNearness,
+    /// The inverse depth of flat-topped cells.
+    CellDepth,
+    /// The inverse depth of the bilinear surface.
+    BilinearDepth,
 }
 
 #[derive(Default)]
 pub(crate) struct March {
     fan: Fan,
-    workers: Workers<Memory>,
+    workers: Workers<Scratch>,
     /// One for each bundle.
-    skies: Vec<OpenSky>,
+    skies: Vec<SkyRect>,
 }
 
 #[derive(Default)]
-struct Memory {
+struct Scratch {
     bundle: Bundle,
     spans: Spans,
     queue: Queue,
@@ -68,14 +67,14 @@ impl March {
         }
         // Fans may share the pixels of their borders, so they take turns.
         for side in fan::SIDES {
-            self.fan.aim(&view.lens, side);
+            self.fan.set_up(&view.projection, side);
             let fan = &self.fan;
             if fan.bundle_count() == 0 {
                 continue;
             }
-            let canvas = Canvas::new(pixels);
+            let canvas = SharedPixels::new(pixels);
             self.skies.clear();
-            self.skies.resize(fan.bundle_count(), OpenSky::default());
+            self.skies.resize(fan.bundle_count(), SkyRect::default());
             self.workers.run(
                 self.skies.par_iter_mut().enumerate(),
                 |memory, (index, sky)| {
@@ -93,7 +92,7 @@ impl March {
                     );
                 },
             );
-            open_sky::fill(&self.skies, pixels, view.lens.width);
+            open_sky::fill(&self.skies, pixels, view.projection.width);
         }
     }
 }
@@ -102,9 +101,9 @@ struct Job<'a> {
     view: &'a View<'a>,
     fan: &'a Fan,
     output: Output,
-    canvas: &'a Canvas<'a>,
-    memory: &'a mut Memory,
-    sky: &'a mut OpenSky,
+    canvas: &'a SharedPixels<'a>,
+    memory: &'a mut Scratch,
+    sky: &'a mut SkyRect,
 }
 
 impl Kernel for Job<'_> {
@@ -112,16 +111,16 @@ impl Kernel for Job<'_> {
     fn run<S: Simd>(self, simd: S) {
         match self.output {
             Output::CellColor => self.draw::<S, Cells<S, CellColors<S>>, 1>(simd),
-            Output::CellNearness => self.draw::<S, Cells<S, CellNearness>, 2>(simd),
-            Output::BilinearNearness => self.draw::<S, Bilinear<S>, 2>(simd),
+            Output::CellDepth => self.draw::<S, Cells<S, CellDepth>, 2>(simd),
+            Output::BilinearDepth => self.draw::<S, Bilinear<S>, 2>(simd),
         }
     }
 }
 
 impl<'a> Job<'a> {
     #[inline(never)]
-    fn draw<S: Simd, P: walk::Profile<'a, S, N>, const N: usize>(self, simd: S) {
-        let Memory {
+    fn draw<S: Simd, P: walk::Surface<'a, S, N>, const N: usize>(self, simd: S) {
+        let Scratch {
             bundle,
             spans,
             queue,
@@ -131,7 +130,7 @@ impl<'a> Job<'a> {
             return;
         }
         let mut packets = spans.packets::<N>(bundle.row_count);
-        queue.upcoming = Upcoming::new(self.canvas, self.fan, bundle, *last_land_rows);
+        queue.prefetcher = RowPrefetcher::new(self.canvas, self.fan, bundle, *last_land_rows);
         let mut land_rows = 0;
         for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
             let rows = outlined!(

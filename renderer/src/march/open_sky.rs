@@ -10,19 +10,19 @@ use crate::simd::prefetch_pixels;
 use crate::workers::in_parallel;
 
 const ROWS_PER_JOB: usize = 32;
-/// How many pixels ahead memory is asked for. The processor's own guess stops at each page.
+/// How many pixels ahead memory is prefetched. The processor's own guess stops at each page.
 const LOOK_AHEAD: usize = 512;
 
 /// A rectangle of the picture that a bundle left unwritten.
 #[derive(Clone, Default)]
-pub(super) struct OpenSky {
+pub(super) struct SkyRect {
     /// It is [`BUNDLE_WIDTH`] wide.
     pub first_column: usize,
     pub rows: Range<usize>,
     pub value: u32,
 }
 
-pub(super) fn fill(skies: &[OpenSky], pixels: &mut [[u8; 4]], width: usize) {
+pub(super) fn fill(skies: &[SkyRect], pixels: &mut [[u8; 4]], width: usize) {
     let rows = skies
         .iter()
         .map(|sky| sky.rows.clone())

@@ -4,18 +4,18 @@
 
 use super::fan::{BUNDLE_WIDTH, Bundle, Fan, PACKETS, Run};
 use super::horizon::PacketSpans;
-use super::open_sky::OpenSky;
+use super::open_sky::SkyRect;
 use crate::simd::*;
 
-/// How many rows ahead the picture's memory is asked for.
+/// How many rows ahead the picture's memory is prefetched.
 const LOOK_AHEAD: isize = 8;
-/// Neighbouring lines whose nearness differs by more than this share show different hills.
+/// Neighbouring lines whose inverse depth differs by more than this fraction show different surfaces.
 const SAME_SURFACE: f32 = 0.06;
 
 /// One value for each line, and room for a vector load from the last.
 type Row = [u32; BUNDLE_WIDTH + LANES];
 
-/// With one word a span is a colour, and with two a nearness. From `land_rows` on, all is sky,
+/// With one word a span is a colour, and with two an inverse depth. From `land_rows` on, all is sky,
 /// which a rectangle leaves to its caller.
 #[inline(always)]
 pub(super) fn bundle<S: Simd, const N: usize>(
@@ -24,8 +24,8 @@ pub(super) fn bundle<S: Simd, const N: usize>(
     bundle: &Bundle,
     packets: [PacketSpans<N>; PACKETS],
     land_rows: usize,
-    canvas: &Canvas,
-) -> OpenSky {
+    canvas: &SharedPixels,
+) -> SkyRect {
     let mut spans = [[Words::splat(simd, 0); N]; PACKETS];
     let land_rows = (land_rows + 1).min(bundle.row_count);
     if bundle.is_rectangle() {
@@ -38,7 +38,7 @@ pub(super) fn bundle<S: Simd, const N: usize>(
         }
         #[allow(clippy::needless_range_loop, reason = "it indexes many slices")]
         for row in 0..land_rows {
-            canvas.expect(
+            canvas.prefetch(
                 start.wrapping_add_signed(LOOK_AHEAD * fan.row_step),
                 BUNDLE_WIDTH,
             );
@@ -55,7 +55,7 @@ pub(super) fn bundle<S: Simd, const N: usize>(
             bundle.rows[0].first_pixel % width,
             bundle.rows[0].first_pixel / width,
         );
-        return OpenSky {
+        return SkyRect {
             first_column: column,
             rows: foot + 1 - bundle.row_count..foot + 1 - land_rows,
             value: values[0].to_array()[0],
@@ -78,7 +78,7 @@ pub(super) fn bundle<S: Simd, const N: usize>(
             }
         }
         if fan.column_step == 1 {
-            canvas.expect(
+            canvas.prefetch(
                 run.first_pixel
                     .wrapping_add_signed(LOOK_AHEAD * fan.row_step),
                 BUNDLE_WIDTH,
@@ -89,7 +89,7 @@ pub(super) fn bundle<S: Simd, const N: usize>(
             unsafe { canvas.write(run.first_pixel, fan.column_step, &pixels[..run.count]) };
         }
     }
-    OpenSky::default()
+    SkyRect::default()
 }
 
 /// Takes up the spans that start in a row, clearing their record, and gives each line's value there.
@@ -115,10 +115,10 @@ fn advance<S: Simd, const N: usize>(
     }
 }
 
-/// Gives each pixel the colour of the nearest line, or the nearness between the two beside it.
+/// Gives each pixel the colour of the nearest line, or the inverse depth between the two beside it.
 #[inline(always)]
 fn between_lines<S: Simd, const N: usize>(simd: S, lines: &[u32], run: &Run, pixels: &mut Row) {
-    let (mut numbers, mut lookup) = (lane_numbers(simd), Lookups::<1>::new(lines, 0));
+    let (mut numbers, mut lookup) = (lane_numbers(simd), QuadGather::<1>::new(lines, 0));
     let last_line = (lines.len() - LANES) as f32 - 1.001;
     for pixels in pixels
         .as_chunks_mut::<LANES>()
@@ -130,15 +130,15 @@ fn between_lines<S: Simd, const N: usize>(simd: S, lines: &[u32], run: &Run, pix
             .mul_add(run.lines_per_pixel, run.first_line)
             .min(last_line);
         numbers = numbers + LANES as f32;
-        let whole = place.whole();
-        let share = place - floats(whole);
+        let whole = place.to_int();
+        let fraction = place - to_float(whole);
         lookup.set(0, whole);
         let [left, right, ..] = lookup.corners(simd, 0);
-        let mut value = share.simd_lt(0.5).select(left, right);
+        let mut value = fraction.simd_lt(0.5).select(left, right);
         if N == 2 {
             let (left, right): (Floats<S>, Floats<S>) = (left.bitcast(), right.bitcast());
             let joined = (right - left).abs().simd_lt(left * SAME_SURFACE);
-            value = joined.select(left.mix(right, share).bitcast(), value);
+            value = joined.select(left.mix(right, fraction).bitcast(), value);
         }
         *pixels = value.to_array();
     }

@@ -7,10 +7,10 @@ use crate::simd::*;
 
 /// What holds for eight lines at every level. Distances are along their axis.
 #[derive(Clone, Copy)]
-pub(super) struct Lanes<S: Simd> {
+pub(super) struct Packet<S: Simd> {
     pub axis: usize,
     /// Distance over the ground per unit of distance.
-    pub stretch: Floats<S>,
+    pub ground_per_distance: Floats<S>,
     /// Each line is over land from this distance to that one.
     pub entry: Floats<S>,
     pub exit: Floats<S>,
@@ -23,7 +23,7 @@ pub(super) struct Lanes<S: Simd> {
     pub water: f32,
 }
 
-impl<S: Simd> Lanes<S> {
+impl<S: Simd> Packet<S> {
     /// Moves inverse distances onto each line's land, which gives it a clean edge.
     #[inline(always)]
     pub fn onto_land(&self, inverse: Floats<S>) -> Floats<S> {
@@ -40,7 +40,7 @@ impl<S: Simd> Lanes<S> {
 
 /// The lines on one level of detail. A place along them is counted in rows from the eye.
 #[derive(Clone, Copy)]
-pub(super) struct Track<'a, S: Simd> {
+pub(super) struct GroundTrack<'a, S: Simd> {
     pub level: usize,
     pub plane: &'a Plane,
     pub row_length: f32,
@@ -57,12 +57,12 @@ pub(super) struct Track<'a, S: Simd> {
     /// How many rows either way a single row stands for.
     pub reach: f32,
     /// What going once round the map adds to a column.
-    pub lap: f32,
+    pub wrap_offset: f32,
     /// Which way along a row later lines lie: 1 or -1.
-    pub onward: i32,
+    pub lateral_sign: i32,
 }
 
-impl<S: Simd> Track<'_, S> {
+impl<S: Simd> GroundTrack<'_, S> {
     /// The plane's column, from -1 on, for one counted from the eye's; and how far clipping moved it.
     #[inline(always)]
     pub fn column(&self, from_eye: i32) -> (i32, i32) {
@@ -89,10 +89,10 @@ impl<S: Simd> Track<'_, S> {
         columns
             .mul_add(self.per_width, self.per_width / 2.0)
             .floor()
-            .mul_add(self.lap, columns)
+            .mul_add(self.wrap_offset, columns)
             .max(-1.0)
             .min(self.width - 1.0)
-            .whole()
+            .to_int()
     }
 
     /// The rows so many steps on from one.
@@ -100,16 +100,16 @@ impl<S: Simd> Track<'_, S> {
     pub fn rows(&self, first: usize, steps: Floats<S>) -> Words<S> {
         steps
             .mul_add(self.direction as f32, first as i32 as f32)
-            .whole()
+            .to_int()
     }
 
-    /// Finds the windows of the `wanted` steps of a stretch that is not careful. Step n is `first + n * stride` rows in.
+    /// Finds the windows of the `wanted` steps of a segment that is not subdivided. Step n is `first + n * stride` rows in.
     ///
     /// Finding all before using any lets their long chains of arithmetic overlap.
     #[inline(always)]
     pub fn find_windows(
         &self,
-        stretch: Stretch,
+        segment: Segment,
         wanted: u64,
         first: usize,
         stride: usize,
@@ -123,8 +123,8 @@ impl<S: Simd> Track<'_, S> {
                 (first + chunk * LANES * stride) as i32 as f32,
             );
             let (places, rows) = (
-                steps + stretch.first_place,
-                track.rows(stretch.first_row, steps),
+                steps + segment.first_place,
+                track.rows(segment.first_row, steps),
             );
             let firsts = places
                 .mul_add(track.least_drift, track.eye_fraction)
@@ -176,7 +176,7 @@ fn bytes_in_use(bits: u64) -> u64 {
 /// One value for each of 64 steps.
 type Steps<T> = [[T; LANES]; LANES];
 
-/// Where the lines are at each step of a stretch.
+/// Where the lines are at each step of a segment.
 #[derive(Default)]
 #[repr(align(32))]
 pub(super) struct Windows {
@@ -197,20 +197,20 @@ pub(super) fn at<T: Copy>(steps: &Steps<T>, step: usize) -> T {
 
 /// Rows in which something may be visible.
 #[derive(Clone, Copy)]
-pub(super) struct Stretch {
+pub(super) struct Segment {
     pub first_row: usize,
     /// The row before the first. It differs from the first by more than one at a seam.
     pub row_before: usize,
     pub first_place: f32,
     pub count: usize,
-    /// A bit for each row. The first and last are set, and in a careful stretch all are.
-    pub showing: u64,
+    /// A bit for each row. The first and last are set, and in a subdivided segment all are.
+    pub visible: u64,
     /// The row before was sampled.
     pub continues: bool,
     /// Some line's land begins or ends here.
     pub at_edge: bool,
     /// It is at an edge or near the eye, so whole rows will not do. It then has at most eight.
-    pub careful: bool,
+    pub subdivided: bool,
     /// The eye is at least this many rows from its first eight.
     pub distance: f32,
 }

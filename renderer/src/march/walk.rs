@@ -7,10 +7,10 @@
 use glam::DVec2;
 use skyridge_terrain::Edges;
 
-use super::band::{Bands, Care};
+use super::band::{Bands, Subdivision};
 use super::fan::Line;
 use super::horizon::{Horizon, PacketSpans, Queue};
-use super::track::{Lanes, Stretch, Track};
+use super::track::{GroundTrack, Packet, Segment};
 use crate::simd::*;
 use crate::view::View;
 
@@ -23,7 +23,7 @@ const SHORTEST_FOCAL: f64 = 8.0;
 pub(super) const NEAREST: f32 = 1.0 / 1024.0;
 
 /// Turns the rows that may be visible into spans.
-pub(super) trait Profile<'a, S: Simd, const N: usize> {
+pub(super) trait Surface<'a, S: Simd, const N: usize> {
     /// Added to a column before it is rounded down to the sample that a window starts with.
     const ROUNDING: f64;
     /// A level gives way to the next when its cells are this many pixels wide.
@@ -31,23 +31,23 @@ pub(super) trait Profile<'a, S: Simd, const N: usize> {
     /// How many rows before and after its own a sample stands for.
     const REACH: [f32; 2];
 
-    fn new(simd: S, view: &'a View<'a>, lanes: &Lanes<S>) -> Self;
+    fn new(simd: S, view: &'a View<'a>, packet: &Packet<S>) -> Self;
     fn sky(&self) -> [Words<S>; N];
-    fn start_level(&mut self, track: &Track<S>);
-    /// Within so many rows of the eye, stretches are [`Stretch::careful`].
-    fn careful_within(&self, track: &Track<S>) -> f32;
+    fn start_level(&mut self, track: &GroundTrack<S>);
+    /// Within so many rows of the eye, segments are [`Segment::subdivided`].
+    fn subdivide_within(&self, track: &GroundTrack<S>) -> f32;
     fn sample(
         &mut self,
-        lanes: &Lanes<S>,
-        track: &Track<S>,
-        stretch: Stretch,
+        packet: &Packet<S>,
+        track: &GroundTrack<S>,
+        segment: Segment,
         horizon: &mut Horizon<S, N>,
     );
 }
 
 /// Marches up to eight lines, and tells the row from which they all show sky.
 #[inline(always)]
-pub(super) fn packet<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
+pub(super) fn packet<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
     simd: S,
     view: &'a View<'a>,
     lines: &[Line],
@@ -55,7 +55,7 @@ pub(super) fn packet<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
     queue: &mut Queue,
 ) -> usize {
     let per_cell = view.scene.ground.heights.levels[0].cell_size.recip();
-    let course = |line: &Line| {
+    let setup = |line: &Line| {
         let cells = line.ground_direction * per_cell;
         let axis = usize::from(cells.y.abs() > cells.x.abs());
         (axis, cells[axis].signum())
@@ -64,39 +64,40 @@ pub(super) fn packet<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
     let (mut waiting, mut land_rows) = ((1_u32 << lines.len()) - 1, 0);
     while waiting != 0 {
         let leader = lines[waiting.trailing_zeros() as usize];
-        let (axis, sign) = course(&leader);
-        let (mut group, mut members) = ([leader; LANES], 0);
+        let (axis, sign) = setup(&leader);
+        let (mut group, mut in_group) = ([leader; LANES], 0);
         for (lane, line) in lines
             .iter()
             .enumerate()
-            .filter(|(_, line)| course(line) == (axis, sign))
+            .filter(|(_, line)| setup(line) == (axis, sign))
         {
             group[lane] = *line;
-            members |= 1 << lane;
+            in_group |= 1 << lane;
         }
-        waiting &= !members;
-        let active = Mask::from_bitmask(simd, members);
+        waiting &= !in_group;
+        let active = Mask::from_bitmask(simd, in_group);
         let mut horizon = Horizon::new(simd, spans, queue, &group, active, axis, sign);
-        let course = Course::new(view, &group, axis, sign);
-        let lanes = course.lanes(simd, view);
-        let mut profile = P::new(simd, view, &lanes);
+        let setup = PacketSetup::new(view, &group, axis, sign);
+        let packet = setup.packet(simd, view);
+        let mut surface = P::new(simd, view, &packet);
 
         // From outside a clipped map, its side is seen to go down to its lowest point.
-        let outside = lanes.entry.simd_gt(course.nearest as f32) & lanes.entry.simd_lt(lanes.exit);
+        let outside =
+            packet.entry.simd_gt(setup.nearest as f32) & packet.entry.simd_lt(packet.exit);
         let foot =
-            f32::from(*view.scene.ground.map.sample_range().start()) * lanes.scale + lanes.offset;
+            f32::from(*view.scene.ground.map.sample_range().start()) * packet.scale + packet.offset;
         horizon.raise(
-            outside.select(lanes.inverse_entry * foot, horizon.slope),
-            profile.sky(),
+            outside.select(packet.inverse_entry * foot, horizon.slope),
+            surface.sky(),
         );
-        walk(simd, view, &course, &lanes, &mut profile, &mut horizon);
-        land_rows = land_rows.max(horizon.finish(profile.sky(), active));
+        walk(simd, view, &setup, &packet, &mut surface, &mut horizon);
+        land_rows = land_rows.max(horizon.finish(surface.sky(), active));
     }
     land_rows
 }
 
 /// The lines' way over the ground, in double precision.
-struct Course {
+struct PacketSetup {
     axis: usize,
     sign: f64,
     nearest: f64,
@@ -106,7 +107,7 @@ struct Course {
     land: [(f64, f64); LANES],
 }
 
-impl Course {
+impl PacketSetup {
     fn new(view: &View, lines: &[Line; LANES], axis: usize, sign: f64) -> Self {
         let map = &view.scene.ground.map;
         let nearest = f64::from(NEAREST) * f64::from(map.cell_size()[axis]);
@@ -140,15 +141,15 @@ impl Course {
     }
 
     #[inline(always)]
-    fn lanes<S: Simd>(&self, simd: S, view: &View) -> Lanes<S> {
+    fn packet<S: Simd>(&self, simd: S, view: &View) -> Packet<S> {
         let map = &view.scene.ground.map;
         let drift = Floats::load_array(simd, self.drift.map(|drift| drift as f32));
         let entry = Floats::load_array(simd, self.land.map(|land| land.0 as f32));
         let exit = Floats::load_array(simd, self.land.map(|land| land.1 as f32));
         let has_land = entry.simd_lt(exit);
-        Lanes {
+        Packet {
             axis: self.axis,
-            stretch: drift.mul_add(drift, 1.0).sqrt(),
+            ground_per_distance: drift.mul_add(drift, 1.0).sqrt(),
             entry,
             exit: has_land.select(exit, splat(simd, f32::MIN)),
             inverse_entry: entry
@@ -173,22 +174,22 @@ fn extremes(values: [f64; LANES]) -> (f64, f64) {
 }
 
 #[inline(always)]
-fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
+fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
     simd: S,
     view: &'a View<'a>,
-    course: &Course,
-    lanes: &Lanes<S>,
-    profile: &mut P,
+    setup: &PacketSetup,
+    packet: &Packet<S>,
+    surface: &mut P,
     horizon: &mut Horizon<S, N>,
 ) {
-    let (ground, axis) = (&view.scene.ground, course.axis);
+    let (ground, axis) = (&view.scene.ground, setup.axis);
     let summit = *ground.map.sample_range().end();
-    let summit_height = (f32::from(summit) * lanes.scale + lanes.offset).max(lanes.water);
+    let summit_height = (f32::from(summit) * packet.scale + packet.offset).max(packet.water);
     let above_summit = f64::from(-summit_height).max(0.0);
-    let (least_drift, most_drift) = extremes(course.drift);
-    let (first_entry, last_entry) = extremes(course.land.map(|land| land.0));
-    let (first_exit, last_exit) = extremes(course.land.map(|land| land.1));
-    let stretch = (least_drift * least_drift + 1.0).sqrt();
+    let (least_drift, most_drift) = extremes(setup.drift);
+    let (first_entry, last_entry) = extremes(setup.land.map(|land| land.0));
+    let (first_exit, last_exit) = extremes(setup.land.map(|land| land.1));
+    let ground_per_distance = (least_drift * least_drift + 1.0).sqrt();
     let [before, after] = P::REACH;
 
     // The distance up to which the lines are done.
@@ -196,12 +197,13 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
     let mut started = false;
     for (number, level) in ground.heights.levels.iter().enumerate() {
         let (row_length, column_width) = (level.cell_size[axis], level.cell_size[1 - axis]);
-        let sharp_within =
-            level.cell_size.min_element() * view.lens.focal.max(SHORTEST_FOCAL) / P::SMALLEST_CELL;
+        let sharp_within = level.cell_size.min_element()
+            * view.projection.focal.max(SHORTEST_FOCAL)
+            / P::SMALLEST_CELL;
         let sharp_until = (sharp_within * sharp_within - above_summit * above_summit)
             .max(0.0)
             .sqrt()
-            / stretch;
+            / ground_per_distance;
         let level_end = sharp_until.min(WIDEST_SPREAD * column_width / (most_drift - least_drift));
         if done >= last_exit {
             return;
@@ -213,12 +215,12 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
         let plane = &level.planes[axis];
         let eye_column = view.eye[1 - axis] / column_width - 0.5 + P::ROUNDING;
         let to_columns = row_length / column_width;
-        let track = Track {
+        let track = GroundTrack {
             level: number,
             plane,
             row_length: row_length as f32,
-            direction: course.sign as i32,
-            drift: Floats::load_array(simd, course.drift.map(|drift| (drift * to_columns) as f32)),
+            direction: setup.sign as i32,
+            drift: Floats::load_array(simd, setup.drift.map(|drift| (drift * to_columns) as f32)),
             least_drift: (least_drift * to_columns) as f32,
             most_drift: (most_drift * to_columns) as f32,
             eye_fraction: (eye_column - eye_column.floor()) as f32,
@@ -226,22 +228,22 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             width: plane.grid.size.x as f32,
             reach: after,
             per_width: 1.0 / plane.grid.size.x as f32,
-            lap: if plane.grid.edges == Edges::Wrap {
+            wrap_offset: if plane.grid.edges == Edges::Wrap {
                 -(plane.grid.size.x as f32)
             } else {
                 0.0
             },
-            onward: if course.drift[LANES - 1] < course.drift[0] {
+            lateral_sign: if setup.drift[LANES - 1] < setup.drift[0] {
                 -1
             } else {
                 1
             },
         };
-        profile.start_level(&track);
+        surface.start_level(&track);
 
-        let eye_step = course.sign * (view.eye[axis] / row_length - 0.5);
+        let eye_step = setup.sign * (view.eye[axis] / row_length - 0.5);
         let step_at = |distance: f64| (eye_step + distance / row_length).floor() as i64;
-        let from_outside = !started && done > course.nearest;
+        let from_outside = !started && done > setup.nearest;
         started = true;
         let mut bands = Bands {
             step: step_at(done - f64::from(after) * row_length) + i64::from(!from_outside),
@@ -250,8 +252,8 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             reach: P::REACH,
             summit: summit.into(),
         };
-        let care = Care {
-            within: profile.careful_within(&track),
+        let subdivision = Subdivision {
+            within: surface.subdivide_within(&track),
             inland: [last_entry, first_exit].map(|distance| (distance / row_length) as f32),
         };
 
@@ -259,7 +261,7 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
         while let Some(band) = coming {
             // The lowest horizon of the lines that can still show something.
             let near = (band.place - before) * track.row_length;
-            let open = horizon.slope.simd_lt(horizon.top) & lanes.exit.simd_gt(near);
+            let open = horizon.slope.simd_lt(horizon.top) & packet.exit.simd_gt(near);
             let lowest = open
                 .select(horizon.slope, splat(simd, f32::MAX))
                 .reduce_min();
@@ -271,14 +273,14 @@ fn walk<'a, S: Simd, P: Profile<'a, S, N>, const N: usize>(
             if summit_height <= lowest * steepest_at || lowest == f32::MAX {
                 return;
             }
-            horizon.ask_for_a_row();
-            let mut showing = band.showing(lanes, &track, &care, lowest, continues);
+            horizon.prefetch_row();
+            let mut visible = band.visible(packet, &track, &subdivision, lowest, continues);
             // The next band's maxima come from memory while this one is sampled.
             coming = bands.next(&track);
-            for stretch in &mut showing {
-                profile.sample(lanes, &track, stretch, horizon);
+            for segment in &mut visible {
+                surface.sample(packet, &track, segment, horizon);
             }
-            continues = showing.reached_the_end();
+            continues = visible.reached_the_end();
         }
         done = done.max(
             ((bands.step - 1) as f64 - eye_step + f64::from(after)) * f64::from(track.row_length),

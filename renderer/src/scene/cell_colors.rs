@@ -1,7 +1,7 @@
 //! A colour for each cell of the heights, stored as they are, so that the classic style needs no gather.
 
-use super::heights::Heights;
-use super::region::Region;
+use super::heights::{Heights, LEVELS};
+use super::region::{Grid, Region};
 use super::strips::Strips;
 use super::texels::TexelMap;
 
@@ -14,13 +14,27 @@ pub(crate) struct CellColors {
     levels: Vec<Option<[Strips<u32>; 2]>>,
 }
 
+fn is_stored(level: usize, cells: Grid, colors: Grid) -> bool {
+    cells.size.element_product() <= MOST_CELLS && (level > 0 || cells == colors)
+}
+
 impl CellColors {
+    pub fn bytes(cells: Grid, colors: Grid) -> usize {
+        let grids = (0..LEVELS).zip(std::iter::successors(Some(cells), |grid| {
+            Some(grid.halved())
+        }));
+        let stored = grids.filter(|&(level, grid)| is_stored(level, grid, colors));
+        stored
+            .flat_map(|(_, grid)| [grid, grid.transposed()])
+            .map(Strips::<u32>::bytes)
+            .sum()
+    }
+
     pub fn new(heights: &Heights, colors: &TexelMap) -> Self {
         let levels = heights.levels.iter().enumerate().map(|(number, level)| {
             let grid = level.planes[1].grid;
-            let wanted =
-                grid.size.element_product() <= MOST_CELLS && (number > 0 || grid == colors.grid());
-            wanted.then(|| [Strips::new(grid.transposed()), Strips::new(grid)])
+            is_stored(number, grid, colors.grid())
+                .then(|| [Strips::new(grid.transposed()), Strips::new(grid)])
         });
         let mut cell_colors = Self {
             levels: levels.collect(),

@@ -1,17 +1,13 @@
 //! The stored colours of the land: a picture, or else colours by height.
 
 use glam::{DVec2, I64Vec2, UVec2, Vec2, Vec3};
-use skyridge_terrain::Edges;
+use skyridge_terrain::{Edges, hypsometric_tint};
 use skyridge_textures::Picture;
 
-use super::Ground;
+use super::ground::Ground;
 use super::region::{Grid, Region};
 use super::relief::NORMAL_REACH;
-use super::texels::TexelMap;
-
-pub(crate) fn packed([red, green, blue]: [u8; 3]) -> u32 {
-    u32::from_le_bytes([red, green, blue, u8::MAX])
-}
+use super::texels::{TexelMap, packed};
 
 pub(crate) fn from_picture(picture: &Picture, edges: Edges) -> TexelMap {
     let grid = Grid {
@@ -64,33 +60,10 @@ pub(crate) fn paint(
     region
 }
 
-/// Colours at shares of the way from the shore to the summit, and below zero down to the lowest point.
-const RAMP: [(f32, [f32; 3]); 9] = [
-    (-1.0, [20.0, 52.0, 120.0]),
-    (-0.02, [52.0, 116.0, 176.0]),
-    (0.0, [184.0, 176.0, 132.0]),
-    (0.03, [96.0, 146.0, 66.0]),
-    (0.3, [52.0, 106.0, 50.0]),
-    (0.52, [98.0, 116.0, 76.0]),
-    (0.68, [138.0, 132.0, 122.0]),
-    (0.8, [236.0, 239.0, 244.0]),
-    (1.0, [252.0, 252.0, 255.0]),
-];
-
-fn ramp(share: f32) -> Vec3 {
-    let next = RAMP
-        .iter()
-        .position(|&(stop, _)| stop > share)
-        .unwrap_or(RAMP.len() - 1)
-        .max(1);
-    let ((from, low), (to, high)) = (RAMP[next - 1], RAMP[next]);
-    Vec3::from(low).lerp(high.into(), ((share - from) / (to - from)).clamp(0.0, 1.0))
-}
-
 /// Colours a region blue, green and white by height, shaded by slope as on a map, and tells what changed.
 pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: Region) -> Region {
     const LIGHT: Vec3 = Vec3::new(-0.55, -0.4, 0.733);
-    let (low, high) = ground.first_range;
+    let (low, high) = ground.initial_range;
     let shore = ground.water.unwrap_or(low + (high - low) * 0.12);
     let (depth, rise) = (
         (shore - low).max(f32::MIN_POSITIVE),
@@ -107,7 +80,7 @@ pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: 
                 .zip(relief.normals(row))
             {
                 let above = ground.map.offset() + ground.map.scale() * sample - shore;
-                let color = ramp(if high == low && above == 0.0 {
+                let color = hypsometric_tint(if high == low && above == 0.0 {
                     0.1
                 } else {
                     above / if above < 0.0 { depth } else { rise }

@@ -10,7 +10,7 @@ use super::strips::{OWN_COLUMNS, STRIP_WIDTH, Strips};
 use crate::simd::*;
 
 /// Enough for one cell of the last level to be wider than any view.
-const LEVELS: usize = 40;
+pub(super) const LEVELS: usize = 40;
 
 #[cfg_attr(test, derive(PartialEq))]
 pub(crate) struct Heights {
@@ -41,39 +41,49 @@ pub(crate) struct Maxima {
 
 impl Maxima {
     pub const ROWS: usize = 8;
-    /// The blocks of so many rows are stored side by side, as the march reads them.
-    pub const BAND_ROWS: usize = Self::ROWS * LANES;
+    /// Blocks that follow each other down the rows are stored side by side, since the march tests one in each lane.
+    pub const BLOCKS_PER_BAND: usize = LANES;
+    pub const BAND_ROWS: usize = Self::ROWS * Self::BLOCKS_PER_BAND;
     pub const REACH: usize = 8;
     /// Columns from one block to the next.
     const SPACING: usize = 4;
 
     fn new(grid: Grid) -> Self {
-        let stride = (grid.width() + 1).div_ceil(Self::SPACING) * LANES;
+        let (stride, length) = Self::layout(grid);
         Self {
             stride,
-            highest: vec![0; stride * grid.height().div_ceil(Self::BAND_ROWS) + 1],
+            highest: vec![0; length],
         }
+    }
+
+    /// The entries in a band, and in all.
+    fn layout(grid: Grid) -> (usize, usize) {
+        let stride = (grid.width() + 1).div_ceil(Self::SPACING) * Self::BLOCKS_PER_BAND;
+        (stride, stride * grid.height().div_ceil(Self::BAND_ROWS) + 1)
     }
 
     /// Columns are from -1 to the last.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, rows: Words<S>, columns: Words<S>) -> Floats<S> {
         let blocks = (rows >> Self::BAND_ROWS.ilog2()) * self.stride as u32
-            + (((columns + 1) >> Self::SPACING.ilog2()) << LANES.ilog2())
-            + ((rows >> Self::ROWS.ilog2()) & (LANES as u32 - 1));
+            + (((columns + 1) >> Self::SPACING.ilog2()) << Self::BLOCKS_PER_BAND.ilog2())
+            + ((rows >> Self::ROWS.ilog2()) & (Self::BLOCKS_PER_BAND as u32 - 1));
         gather_short_pairs(&self.highest, blocks)[0]
     }
 
     /// Refills the blocks that hold any of a region's cells.
     fn refresh(&mut self, samples: &Strips<u16>, region: Region) {
-        for (strips, rows) in samples.holding(region.grown(1)) {
+        for (strips, rows) in samples.covering(region.grown(1)) {
             let blocks = rows.start / Self::ROWS..rows.end.div_ceil(Self::ROWS);
             let bands = Patch {
-                columns: 0..strips.len() * OWN_COLUMNS * blocks.len().min(LANES),
-                rows: blocks.start / LANES..blocks.end.div_ceil(LANES),
+                columns: 0..strips.len() * OWN_COLUMNS * blocks.len().min(Self::BLOCKS_PER_BAND),
+                rows: blocks.start / Self::BLOCKS_PER_BAND
+                    ..blocks.end.div_ceil(Self::BLOCKS_PER_BAND),
             };
             bands.for_bands(&mut self.highest, self.stride, 1, |band, highest| {
-                for block in blocks.start.max(band * LANES)..blocks.end.min((band + 1) * LANES) {
+                for block in blocks.start.max(band * Self::BLOCKS_PER_BAND)
+                    ..blocks.end.min((band + 1) * Self::BLOCKS_PER_BAND)
+                {
                     Self::refresh_block(samples, block, strips.clone(), highest.as_chunks_mut().0);
                 }
             });
@@ -84,7 +94,7 @@ impl Maxima {
         samples: &Strips<u16>,
         block: usize,
         strips: Range<usize>,
-        band: &mut [[u16; LANES]],
+        band: &mut [[u16; Self::BLOCKS_PER_BAND]],
     ) {
         let grid = samples.grid;
         let (first, end) = (
@@ -104,7 +114,7 @@ impl Maxima {
                 .windows(Self::SPACING + Self::REACH)
                 .step_by(Self::SPACING);
             for (highest, columns) in highest.iter_mut().zip(covered) {
-                highest[block % LANES] = columns
+                highest[block % Self::BLOCKS_PER_BAND] = columns
                     .iter()
                     .fold(0, |highest, &sample| sample.max(highest));
             }
@@ -174,10 +184,7 @@ fn coarser_sample(around: [[u16; 4]; 4], across: f32, down: f32) -> u16 {
 
 impl Heights {
     pub fn new(map: &Heightmap) -> Self {
-        let mut grid = Grid {
-            size: UVec2::new(map.width(), map.height()),
-            edges: map.edges(),
-        };
+        let mut grid = Grid::of(map);
         let mut cell_size = map.cell_size().as_dvec2();
         let all = grid.all();
         let mut levels = Vec::new();
@@ -194,6 +201,14 @@ impl Heights {
         let mut heights = Self { levels };
         heights.refresh(map, all);
         heights
+    }
+
+    pub fn bytes(grid: Grid) -> usize {
+        let plane = |grid: Grid| Strips::<u16>::bytes(grid) + 2 * Maxima::layout(grid).1;
+        let grids = std::iter::successors(Some(grid), |grid| Some(grid.halved())).take(LEVELS);
+        grids
+            .map(|grid| plane(grid) + plane(grid.transposed()))
+            .sum()
     }
 
     /// A level in rows from the north.

@@ -1,20 +1,21 @@
-//! The light map: each cell's normal (east, south), the share of the sun that it sees, and its exposure.
+//! The light map: each cell's normal (east, south), the fraction of the sun that it sees, and its exposure.
 //!
-//! Exposure is openness to the sky with broad noise added. It dims the sky light, and it decides where
-//! forest and snow lie, which saves the shading a lookup for that noise.
+//! Exposure is ambient occlusion (high on ridges, low in hollows) with broad noise added. It dims the sky
+//! light, and it decides where forest and snow lie, which saves the shading a lookup for that noise.
 
 use glam::{DVec2, I64Vec2, Vec3};
 
-use super::Ground;
+use super::ground::Ground;
 use super::noise::{BUMPS, DEVIATION};
 use super::region::{Patch, Region};
 use super::relief::OPENNESS_REACH;
 use super::texels::TexelMap;
-use super::tiling::lattice;
+use super::tiling::repeat_transform;
+use crate::simd::Real;
 
 /// The exposure of a plane, and how much a standard deviation of the noise adds.
 pub(crate) const PLANE_EXPOSURE: f32 = 0.68;
-pub(crate) const EXPOSURE_DEVIATION: f32 = 0.055;
+const EXPOSURE_DEVIATION: f32 = 0.055;
 /// The noise repeats after about this many cells.
 const NOISE_CELLS: f32 = 440.0;
 
@@ -59,14 +60,20 @@ impl Sun {
     }
 }
 
-/// The share of the sun in a texel of the light map.
+/// The fraction of the sun in a texel of the light map.
 pub(crate) fn sunlight(texel: u32) -> f32 {
     f32::from((texel >> SUN_SHIFT) as u8) / 255.0
 }
 
-/// How far, in deviations, a texel of the light map is less exposed than a plane.
-pub(crate) fn shelter(texel: u32) -> f32 {
-    (PLANE_EXPOSURE - f32::from((texel >> 24) as u8) / 255.0) / EXPOSURE_DEVIATION
+/// The exposure in a texel of the light map.
+pub(crate) fn exposure(texel: u32) -> f32 {
+    f32::from((texel >> 24) as u8) / 255.0
+}
+
+/// How much less exposed than a plane a place is, in standard deviations of the noise.
+#[inline(always)]
+pub(crate) fn shelter<T: Real>(exposure: T) -> T {
+    (-exposure + PLANE_EXPOSURE) * (1.0 / EXPOSURE_DEVIATION)
 }
 
 /// From 0 to 1, as the nearest byte.
@@ -77,7 +84,7 @@ fn byte(unit: f32) -> u32 {
 }
 
 pub(crate) fn bake(ground: &Ground, sun: Sun) -> TexelMap {
-    let mut light = TexelMap::new(ground.survey_grid());
+    let mut light = TexelMap::new(ground.light_grid());
     let all = light.grid().all();
     refresh(&mut light, ground, sun, all, u16::MAX);
     light
@@ -85,7 +92,7 @@ pub(crate) fn bake(ground: &Ground, sun: Sun) -> TexelMap {
 
 /// Follows a change of heights in a region, where no sample was or is above `peak`.
 pub(crate) fn refresh(light: &mut TexelMap, ground: &Ground, sun: Sun, region: Region, peak: u16) {
-    let noise = lattice(
+    let noise = repeat_transform(
         light.grid().size.as_dvec2(),
         NOISE_CELLS,
         DVec2::new(0.92, 0.39),
@@ -108,20 +115,20 @@ pub(crate) fn refresh(light: &mut TexelMap, ground: &Ground, sun: Sun, region: R
             }
         }
     });
-    let rays = Sunrays::new(ground, sun);
+    let rays = ShadowSweep::new(ground, sun);
     rays.cast(light, rays.shadow_of(region, peak));
 }
 
 /// Follows a change of the sun or the water.
 pub(crate) fn refresh_shadows(light: &mut TexelMap, ground: &Ground, sun: Sun) {
-    Sunrays::new(ground, sun).cast(light, light.grid().all());
+    ShadowSweep::new(ground, sun).cast(light, light.grid().all());
 }
 
 /// Parallel lines that run away from the sun, one cell apart, crossing the rows of a plane of heights.
 ///
 /// Each carries the height of the shadows that the top and the bottom of the sun's disc cast;
 /// between the two lies the penumbra. Heights are in steps of a sample.
-struct Sunrays<'a> {
+struct ShadowSweep<'a> {
     ground: &'a Ground,
     axis: usize,
     /// Rows per step: 1 or -1.
@@ -134,12 +141,12 @@ struct Sunrays<'a> {
     softness: f32,
 }
 
-impl<'a> Sunrays<'a> {
+impl<'a> ShadowSweep<'a> {
     /// Far larger than the real sun, for soft edges.
     const DISC_RADIUS: f32 = 2.5;
 
     fn new(ground: &'a Ground, sun: Sun) -> Self {
-        let away = -sun.bearing() / ground.heights.levels[ground.survey.level].cell_size;
+        let away = -sun.bearing() / ground.heights.levels[ground.relief_filter.level].cell_size;
         let axis = usize::from(away.y.abs() > away.x.abs());
         let step = (1.0 / away[axis].abs()) as f32 / ground.map.scale();
         let centre = sun
@@ -164,14 +171,14 @@ impl<'a> Sunrays<'a> {
         let range = self.ground.map.sample_range();
         let steps =
             f32::from(peak.min(*range.end()).saturating_sub(*range.start())) / self.drops[1] + 2.0;
-        (steps < self.ground.survey_grid().size[self.axis] as f32).then(|| steps as i64 + 1)
+        (steps < self.ground.light_grid().size[self.axis] as f32).then(|| steps as i64 + 1)
     }
 
     /// The cells whose sunlight may depend on a region.
     fn shadow_of(&self, region: Region, peak: u16) -> Region {
         // Shadows longer than the map are cut short where a sweep starts, so only a whole sweep repeats them.
         let Some(reach) = self.reach(u16::MAX).and(self.reach(peak)) else {
-            return self.ground.survey_grid().all();
+            return self.ground.light_grid().all();
         };
         let mut length = I64Vec2::splat((reach as f64 * self.drift) as i64);
         length[self.axis] = reach * self.direction;
@@ -188,7 +195,7 @@ impl<'a> Sunrays<'a> {
                 0 => (patch.columns.clone(), patch.rows.clone()),
                 _ => (patch.rows.clone(), patch.columns.clone()),
             };
-            let shares = self.sweep(&Patch {
+            let fractions = self.sweep(&Patch {
                 columns: across.clone(),
                 rows: along,
             });
@@ -199,11 +206,11 @@ impl<'a> Sunrays<'a> {
             };
             light.write(&patch, |part, mut rows| {
                 for row in part.rows {
-                    let shares = shares[(row - patch.rows.start) * strides.1..]
+                    let fractions = fractions[(row - patch.rows.start) * strides.1..]
                         .iter()
                         .step_by(strides.0);
-                    for (texel, &share) in rows.row(row).iter_mut().zip(shares) {
-                        *texel = (*texel & !SUN_BITS) | u32::from(share) << SUN_SHIFT;
+                    for (texel, &fraction) in rows.row(row).iter_mut().zip(fractions) {
+                        *texel = (*texel & !SUN_BITS) | u32::from(fraction) << SUN_SHIFT;
                     }
                 }
             });
@@ -211,10 +218,10 @@ impl<'a> Sunrays<'a> {
         light.refresh_levels(region);
     }
 
-    /// The share of the sun in each cell of a patch of the plane.
+    /// The fraction of the sun in each cell of a patch of the plane.
     fn sweep(&self, patch: &Patch) -> Vec<u8> {
         let (map, width) = (&self.ground.map, patch.columns.len());
-        let plane = &self.ground.heights.levels[self.ground.survey.level].planes[self.axis];
+        let plane = &self.ground.heights.levels[self.ground.relief_filter.level].planes[self.axis];
         let water = self
             .ground
             .water
@@ -234,7 +241,8 @@ impl<'a> Sunrays<'a> {
         let first_line = patch.columns.start as i64 - 1 - shift(first).max(shift(last));
         let lines = width + 1 + shift(first).abs_diff(shift(last)) as usize;
         let [mut tops, mut bottoms, mut seen] = [(); 3].map(|()| vec![-1e30_f32; lines]);
-        let (mut samples, mut shares) = (vec![0.0; lines + 1], vec![0; width * patch.rows.len()]);
+        let (mut samples, mut fractions) =
+            (vec![0.0; lines + 1], vec![0; width * patch.rows.len()]);
         for step in start..=last {
             let row = step * self.direction;
             let between = (step as f64 * self.drift - shift(step) as f64) as f32;
@@ -261,12 +269,13 @@ impl<'a> Sunrays<'a> {
             if step >= first {
                 let seen =
                     &seen[(patch.columns.start as i64 - 1 - shift(step) - first_line) as usize..];
-                let shares = &mut shares[(row as usize - patch.rows.start) * width..][..width];
-                for ((share, left), right) in shares.iter_mut().zip(seen).zip(&seen[1..]) {
-                    *share = byte(right + (left - right) * between) as u8;
+                let fractions =
+                    &mut fractions[(row as usize - patch.rows.start) * width..][..width];
+                for ((fraction, left), right) in fractions.iter_mut().zip(seen).zip(&seen[1..]) {
+                    *fraction = byte(right + (left - right) * between) as u8;
                 }
             }
         }
-        shares
+        fractions
     }
 }

@@ -1,10 +1,13 @@
 //! The textures that cover the land, and where each one goes.
 
+use std::fmt;
+
 use glam::Vec2;
 use skyridge_terrain::Heightmap;
 use skyridge_textures::Texture;
 
-use super::tiling::Tiling;
+use super::{ground::Ground, tiling::Tiling};
+use crate::simd::Real;
 
 /// A texture for each kind of ground. They look best without features larger than a quarter of their side.
 #[derive(Clone, Copy, Debug)]
@@ -34,15 +37,16 @@ pub struct Materials {
     pub texture_size: f32,
     /// In the order of [`MaterialTextures`].
     pub(crate) tilings: [Tiling; 5],
+    /// What [`Self::new`] chose for the four numbers above.
+    suggested: [f32; 4],
 }
 
 impl Materials {
     /// Materials whose lines, slope and size suit this land, whatever its scale.
     pub fn new(textures: MaterialTextures, land: &Heightmap) -> Self {
-        const SURVEYED: u32 = 64;
-        let places = (0..SURVEYED * SURVEYED).map(|index| {
-            (Vec2::new((index % SURVEYED) as f32, (index / SURVEYED) as f32) + 0.4)
-                / SURVEYED as f32
+        const PROBES: u32 = 64;
+        let places = (0..PROBES * PROBES).map(|index| {
+            (Vec2::new((index % PROBES) as f32, (index / PROBES) as f32) + 0.4) / PROBES as f32
                 * land.extent()
         });
         let (low, high) = land.altitude_range().into_inner();
@@ -53,11 +57,13 @@ impl Materials {
         let (mut altitudes, mut slopes): (Vec<f32>, Vec<f32>) = dry
             .map(|(altitude, normal)| (altitude, normal.z.acos().to_degrees()))
             .unzip();
-        let percentile = |values: &mut [f32], share: f32| {
+        let percentile = |values: &mut [f32], fraction: f32| {
             values.sort_by(f32::total_cmp);
-            values.get((values.len() as f32 * share) as usize).copied()
+            values
+                .get((values.len() as f32 * fraction) as usize)
+                .copied()
         };
-        // Halfway between a share of the area and a share of the height, so that neither a plateau nor a lone peak decides.
+        // Halfway between a fraction of the area and a fraction of the height, so that neither a plateau nor a lone peak decides.
         let mut line = |area: f32, height: f32| {
             percentile(&mut altitudes, area)
                 .map(|altitude| (altitude + low + (high - low) * height) / 2.0)
@@ -70,14 +76,22 @@ impl Materials {
             rock,
             snow,
         } = textures;
-        Self {
-            tree_line: line(0.62, 0.42).unwrap_or(above_all),
-            snow_line: line(0.88, 0.64).unwrap_or(above_all),
-            rock_slope: percentile(&mut slopes, 0.72)
+        let suggested @ [tree_line, snow_line, rock_slope, texture_size] = [
+            line(0.62, 0.42).unwrap_or(above_all),
+            line(0.88, 0.64).unwrap_or(above_all),
+            percentile(&mut slopes, 0.72)
                 .unwrap_or(0.0)
                 .clamp(30.0, 56.0),
-            texture_size: land.cell_size().element_sum() * 2.0,
-            tilings: [sand, grass, forest, rock, snow].map(Tiling::from_texture),
+            land.cell_size().element_sum() * 2.0,
+        ];
+        let tilings = [sand, grass, forest, rock, snow].map(Tiling::from_texture);
+        Self {
+            tree_line,
+            snow_line,
+            rock_slope,
+            texture_size,
+            tilings,
+            suggested,
         }
     }
 
@@ -86,12 +100,63 @@ impl Materials {
         self.texture_size.max(1e-6)
     }
 
-    /// Above 0 where forest grows. The shading has the same sum.
-    pub(crate) fn woodedness(&self, shelter: f32, altitude: f32, rise: f32) -> f32 {
-        shelter + ((self.tree_line - altitude) * (FOREST_THINNING / rise)).min(FOREST_BIAS)
+    /// The same, with the suggested value in place of each that is no number. An infinite line is never reached.
+    pub(crate) fn usable(mut self) -> Self {
+        let settings = [
+            &mut self.tree_line,
+            &mut self.snow_line,
+            &mut self.rock_slope,
+        ];
+        for (setting, suggested) in settings.into_iter().zip(self.suggested) {
+            *setting = if setting.is_nan() {
+                suggested
+            } else {
+                *setting
+            };
+        }
+        if !self.texture_size.is_finite() {
+            self.texture_size = self.suggested[3];
+        }
+        self
+    }
+
+    pub(crate) fn forest_rule(&self, ground: &Ground) -> ForestRule {
+        /// Near the tree line, the density falls at a rate of so much over the land's whole range of altitudes.
+        const THINNING: f32 = 22.0;
+        ForestRule {
+            tree_line: self.tree_line,
+            thinning: THINNING / ground.height_scale(),
+        }
     }
 }
 
-/// Deviations of shelter in forest's favour well below the tree line, and how many it loses over the land's rise.
-pub(crate) const FOREST_BIAS: f32 = -1.6;
-pub(crate) const FOREST_THINNING: f32 = 22.0;
+/// Where forest grows. The shading paints it there, and scattered trees stand there.
+#[derive(Clone, Copy)]
+pub(crate) struct ForestRule {
+    tree_line: f32,
+    /// Per unit of altitude.
+    thinning: f32,
+}
+
+impl ForestRule {
+    /// Above 0 in forest, in the units of [`shelter`](super::light::shelter).
+    #[inline(always)]
+    pub fn density<T: Real>(self, shelter: T, altitude: T) -> T {
+        /// Well below the tree line, forest needs this much shelter.
+        const LEAST_SHELTER: f32 = 1.6;
+        shelter + ((-altitude + self.tree_line) * self.thinning).at_most(-LEAST_SHELTER)
+    }
+}
+
+/// A derived `Debug` would print megabytes.
+impl fmt::Debug for Materials {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Materials")
+            .field("tree_line", &self.tree_line)
+            .field("snow_line", &self.snow_line)
+            .field("rock_slope", &self.rock_slope)
+            .field("texture_size", &self.texture_size)
+            .finish_non_exhaustive()
+    }
+}

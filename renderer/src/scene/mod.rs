@@ -2,64 +2,33 @@
 
 pub(crate) mod cell_colors;
 mod colors;
+mod ground;
 pub(crate) mod heights;
 pub(crate) mod light;
 pub(crate) mod materials;
 pub(crate) mod noise;
 pub(crate) mod region;
 pub(crate) mod relief;
+pub(crate) mod sprites;
 pub(crate) mod strips;
 pub(crate) mod texels;
 pub(crate) mod tiling;
 
-use std::sync::OnceLock;
+use std::{fmt, sync::OnceLock};
 
-use glam::{DVec2, Vec2};
+use glam::{UVec2, Vec2};
 use skyridge_terrain::Heightmap;
 use skyridge_textures::{Picture, Sprite};
 
-use crate::sprites::{Billboard, Grove, Scatter, SpriteId, Sprites};
 use cell_colors::CellColors;
+use ground::Ground;
 use heights::Heights;
 use light::Sun;
 use materials::Materials;
-use region::{Grid, Patch, Region};
-use relief::{Relief, Survey};
+use region::{Grid, Region};
+use relief::ReliefFilter;
+use sprites::{Billboard, Placer, Scatter, ScatterGrid, SpriteId, Sprites};
 use texels::TexelMap;
-
-/// The heights, and what colours and light are worked out from.
-pub(crate) struct Ground {
-    pub map: Heightmap,
-    pub heights: Heights,
-    pub water: Option<f32>,
-    /// The lowest and highest altitude before any edit, so that a crater changes nothing far away.
-    pub first_range: (f32, f32),
-    survey: Survey,
-}
-
-impl Ground {
-    pub fn extent(&self) -> DVec2 {
-        self.heights.rows(0).grid.size.as_dvec2() * self.map.cell_size().as_dvec2()
-    }
-
-    /// A height that is large for this land. Air, clouds and water scale with it.
-    pub fn rise(&self) -> f32 {
-        (self.first_range.1 - self.first_range.0).max(self.map.extent().max_element() / 64.0)
-    }
-
-    /// A distance that is long for this land.
-    pub fn span(&self) -> f32 {
-        self.map.extent().max_element().max(self.rise() * 6.0)
-    }
-
-    fn survey_grid(&self) -> Grid {
-        self.survey.grid(&self.heights)
-    }
-
-    fn relief(&self, patch: &Patch, margin: usize) -> Relief {
-        self.survey.relief(&self.map, &self.heights, patch, margin)
-    }
-}
 
 /// Land with its colours, light, water and sprites, ready to be drawn.
 ///
@@ -79,7 +48,8 @@ pub struct Scene {
     light: OnceLock<TexelMap>,
 }
 
-/// Like `get_or_init`, which could deadlock: a thread that waits for parallel work may take up another frame.
+/// Like `get_or_init`, but holds no lock while it builds. With one, a rayon thread that waits inside `build`
+/// could steal another frame of the same scene, and deadlock.
 fn built<T>(cell: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let value = build();
@@ -94,8 +64,8 @@ impl Scene {
             ground: Ground {
                 heights: Heights::new(&heightmap),
                 water: None,
-                first_range: heightmap.altitude_range().into_inner(),
-                survey: Survey::new(&heightmap),
+                initial_range: heightmap.altitude_range().into_inner(),
+                relief_filter: ReliefFilter::new(&heightmap),
                 map: heightmap,
             },
             sprites: Sprites::default(),
@@ -109,6 +79,20 @@ impl Scene {
             cell_colors: OnceLock::new(),
             light: OnceLock::new(),
         }
+    }
+
+    /// The most bytes that a scene adds to its heightmap once both styles have drawn it, without its sprites.
+    pub fn bytes_needed(heightmap: &Heightmap, color_map: Option<&Picture>) -> u64 {
+        let cells = Grid::of(heightmap);
+        let light = (cells.levels().nth(ReliefFilter::level_for(heightmap))).unwrap_or(cells);
+        let colors = color_map.map_or(light, |picture| Grid {
+            size: UVec2::new(picture.width(), picture.height()),
+            ..cells
+        });
+        // Casting shadows takes a byte for each cell.
+        let maps =
+            TexelMap::bytes(light) + TexelMap::bytes(colors) + light.width() * light.height();
+        (Heights::bytes(cells) + CellColors::bytes(cells, colors) + maps) as u64
     }
 
     /// The heights, with every edit so far.
@@ -130,7 +114,7 @@ impl Scene {
 
     /// Covers the land with textures in the smooth style. Over a colour map they add only close detail.
     pub fn set_materials(&mut self, materials: Option<Materials>) {
-        self.materials = materials;
+        self.materials = materials.map(Materials::usable);
     }
 
     /// The materials, if there are any.
@@ -182,12 +166,12 @@ impl Scene {
         }
     }
 
-    /// The share of the sky that clouds cover.
+    /// The fraction of the sky that clouds cover.
     pub fn clouds(&self) -> f32 {
         self.clouds
     }
 
-    /// Sets the share of the sky that clouds cover, from 0 to 1.
+    /// Sets the fraction of the sky that clouds cover, from 0 to 1.
     pub fn set_clouds(&mut self, cover: f32) {
         if cover.is_finite() {
             self.clouds = cover.clamp(0.0, 1.0);
@@ -213,7 +197,10 @@ impl Scene {
     ///
     /// Set the water and the materials first. Far away, scattered billboards thin out.
     pub fn scatter(&mut self, rule: &Scatter) -> usize {
-        self.sprites.add_grove(Grove::new(rule, self))
+        let materials = self.materials().filter(|_| rule.in_forest);
+        let forest = materials.map(|materials| (materials.forest_rule(&self.ground), self.light()));
+        let instances = Placer::new(rule, &self.ground, forest).place();
+        (self.sprites).add_scattered(ScatterGrid::new(rule.sprite, instances, &self.ground))
     }
 
     /// Reshapes the land as [`Heightmap::edit`] does, and brings colours, light and sprites up to date.
@@ -246,9 +233,9 @@ impl Scene {
         self.ground.heights.refresh(&self.ground.map, region);
 
         let ground = &self.ground;
-        let surveyed = region.grown(2).regridded(grid, ground.survey_grid());
+        let on_light_grid = region.grown(2).regridded(grid, ground.light_grid());
         if let Some(colors) = self.height_colors.get_mut() {
-            let recolored = colors::refresh_by_height(colors, ground, surveyed);
+            let recolored = colors::refresh_by_height(colors, ground, on_light_grid);
             if let (Some(cell_colors), None) = (self.cell_colors.get_mut(), &self.color_map) {
                 cell_colors.refresh(colors, recolored);
             }
@@ -259,7 +246,7 @@ impl Scene {
                 light,
                 ground,
                 self.sun,
-                surveyed,
+                on_light_grid,
                 ground
                     .heights
                     .rows(0)
@@ -267,7 +254,7 @@ impl Scene {
                     .max(old_peak),
             );
         }
-        self.sprites.settle(ground, region.grown(1));
+        self.sprites.drop_to_ground(ground, region.grown(1));
     }
 
     /// Gives a new colour to each texel of the colour map whose centre lies between two world positions.
@@ -279,7 +266,7 @@ impl Scene {
         to: Vec2,
         recolor: impl Fn(Vec2, [u8; 3]) -> [u8; 3] + Sync,
     ) {
-        if let Some(colors) = &mut self.color_map {
+        if let (Some(colors), false) = (&mut self.color_map, from.is_nan() || to.is_nan()) {
             let painted = colors::paint(
                 colors,
                 self.ground.extent(),
@@ -315,7 +302,7 @@ impl Scene {
     pub(crate) fn colors(&self) -> &TexelMap {
         self.color_map.as_ref().unwrap_or_else(|| {
             built(&self.height_colors, || {
-                let grid = self.ground.survey_grid();
+                let grid = self.ground.light_grid();
                 let mut colors = TexelMap::new(grid);
                 colors::refresh_by_height(&mut colors, &self.ground, grid.all());
                 colors
@@ -331,6 +318,20 @@ impl Scene {
 
     pub(crate) fn light(&self) -> &TexelMap {
         built(&self.light, || light::bake(&self.ground, self.sun))
+    }
+}
+
+/// A derived `Debug` would print megabytes.
+impl fmt::Debug for Scene {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let map = self.heightmap();
+        formatter
+            .debug_struct("Scene")
+            .field("cells", &[map.width(), map.rows()])
+            .field("materials", &self.materials())
+            .field("sun", &self.sun())
+            .field("water", &self.water())
+            .finish_non_exhaustive()
     }
 }
 
@@ -362,8 +363,8 @@ mod tests {
 
             let ground = &scene.ground;
             prop_assert!(ground.heights == Heights::new(&ground.map));
-            let mut colors = TexelMap::new(ground.survey_grid());
-            colors::refresh_by_height(&mut colors, ground, ground.survey_grid().all());
+            let mut colors = TexelMap::new(ground.light_grid());
+            colors::refresh_by_height(&mut colors, ground, ground.light_grid().all());
             prop_assert!(*scene.cell_colors() == CellColors::new(&ground.heights, &colors));
         }
     }

@@ -4,7 +4,8 @@
 
 use std::sync::LazyLock;
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
+use skyridge_terrain::noise::Noise;
 
 use super::tiling::Tiling;
 
@@ -24,10 +25,10 @@ pub(crate) static BUMPS: LazyLock<Tiling> = LazyLock::new(|| {
 
 /// The values are the density of heaped clouds, and that of wisps.
 pub(crate) static CLOUDS: LazyLock<Tiling> = LazyLock::new(|| {
-    let heaps = |finest| Field::fractal(4, 4..=finest, 0.56, |noise| noise + 0.35 * noise.abs());
+    let cumulus = |finest| Field::fractal(4, 4..=finest, 0.56, |noise| noise + 0.35 * noise.abs());
     texture(
-        &heaps(32),
-        &heaps(64),
+        &cumulus(32),
+        &cumulus(64),
         &Field::fractal(5, 8..=128, 0.62, f32::abs),
     )
 });
@@ -37,18 +38,12 @@ pub(crate) static RIPPLES: LazyLock<Tiling> = LazyLock::new(|| {
     texture(&waves, &waves, &waves)
 });
 
-/// Makes the renderer's own textures now, which the first smooth frame would otherwise wait for.
+/// Makes the noise textures of ground, clouds and ripples now, which the first smooth frame would otherwise
+/// wait for. A program may call it beside its own loading.
 pub fn prepare_noise() {
     for texture in [&BUMPS, &CLOUDS, &RIPPLES] {
         LazyLock::force(texture);
     }
-}
-
-/// A well-mixed hash.
-pub(crate) fn hash(mut value: u32) -> u32 {
-    value = (value ^ (value >> 16)).wrapping_mul(0x7FEB_352D);
-    value = (value ^ (value >> 15)).wrapping_mul(0x846C_A68B);
-    value ^ (value >> 16)
 }
 
 /// Values that repeat, with a mean of 0 and a standard deviation of 1.
@@ -77,40 +72,12 @@ impl Field {
         gain: f32,
         shape: impl Fn(f32) -> f32,
     ) -> Self {
-        let mut values = vec![0.0; (SIDE * SIDE) as usize];
-        let mut strength = 1.0;
-        for octave in cells.start().ilog2()..=cells.end().ilog2() {
-            let (cells, salt) = (1 << octave, hash(seed * 16 + octave));
-            let signed = |bits: u32| f32::from(bits as i16) / 32768.0;
-            let gradients: Vec<_> = (0..cells * cells)
-                .map(|cell| hash(cell ^ salt))
-                .map(|bits| Vec2::new(signed(bits), signed(bits >> 16)).normalize_or(Vec2::X))
-                .collect();
-            // Octaves are shifted apart, so that their grids do not line up.
-            let shift = UVec2::new(salt % SIDE, (salt >> 8) % SIDE);
-            // Along one axis: the cells before and after a texel, its place between them, and that eased.
-            let between = |texel: u32| {
-                let place = texel * cells + cells / 2;
-                let within = (place % SIDE) as f32 / SIDE as f32;
-                let ends = [0, 1].map(|next| ((place / SIDE + next) % cells) as usize);
-                (ends, within, within * within * (3.0 - 2.0 * within))
-            };
-            let columns: Vec<_> = (shift.x..shift.x + SIDE).map(between).collect();
-            for (row, values) in (shift.y..).zip(values.chunks_mut(SIDE as usize)) {
-                let (rows, y, ease_y) = between(row);
-                let [upper, lower] = rows.map(|row| &gradients[row * cells as usize..]);
-                for (value, &([left, right], x, ease_x)) in values.iter_mut().zip(&columns) {
-                    let along = |gradients: &[Vec2], y: f32| {
-                        let first = gradients[left].dot(Vec2::new(x, y));
-                        first + (gradients[right].dot(Vec2::new(x - 1.0, y)) - first) * ease_x
-                    };
-                    let (top, bottom) = (along(upper, y), along(lower, y - 1.0));
-                    *value += shape(top + (bottom - top) * ease_y) * strength;
-                }
-            }
-            strength *= gain;
-        }
-        Self::standardised(values)
+        let octaves = (cells.end() / cells.start()).ilog2() + 1;
+        let noise = Noise::new(seed, UVec2::splat(*cells.start()), octaves, gain);
+        let centre =
+            |texel: u32| (UVec2::new(texel % SIDE, texel / SIDE).as_vec2() + 0.5) / SIDE as f32;
+        let values = (0..SIDE * SIDE).map(|texel| noise.shaped_at(centre(texel), &shape));
+        Self::standardised(values.collect())
     }
 
     fn slopes(&self, step: UVec2) -> Self {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::{I64Vec2, UVec2};
 use rayon::prelude::*;
-use skyridge_terrain::Edges;
+use skyridge_terrain::{Edges, Heightmap};
 
 /// Cells from `start` up to `end`, which may reach beyond a grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +63,20 @@ impl From<&Patch> for Region {
 }
 
 impl Grid {
+    pub fn of(map: &Heightmap) -> Self {
+        Self {
+            size: UVec2::new(map.columns(), map.rows()),
+            edges: map.edges(),
+        }
+    }
+
+    /// This grid and each coarser level of detail, down to one cell.
+    pub fn levels(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |grid| {
+            (grid.size != UVec2::ONE).then(|| grid.halved())
+        })
+    }
+
     pub fn width(self) -> usize {
         self.size.x as usize
     }
@@ -152,7 +166,7 @@ impl Grid {
         })
     }
 
-    /// For a cell of the halved grid, the cell of this one before its centre and the share of the next.
+    /// For a cell of the halved grid, the cell of this one before its centre and the fraction of the next.
     #[inline]
     pub fn source(self, axis: usize, coarse: usize) -> (usize, f32) {
         let count = self.size[axis];

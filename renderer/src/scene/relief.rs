@@ -11,21 +11,25 @@ pub(crate) const NORMAL_REACH: usize = 3;
 pub(crate) const OPENNESS_REACH: usize = 24;
 /// How a scene's heights are turned into normals.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Survey {
+pub(crate) struct ReliefFilter {
     /// The level of detail that light and colour are worked out on.
     pub level: usize,
     /// Heights come in steps so large that gentle slopes would be lit as stairs.
     terraced: bool,
 }
 
-impl Survey {
+impl ReliefFilter {
+    /// Huge maps are lit at half resolution, which keeps a scene under 12 bytes a cell.
+    pub fn level_for(map: &Heightmap) -> usize {
+        usize::from(map.samples().len() > 1 << 25)
+    }
+
     pub fn new(map: &Heightmap) -> Self {
-        // Huge maps are lit at half resolution, which keeps a scene under 12 bytes a cell.
-        let level = usize::from(map.samples().len() > 1 << 25);
+        let level = Self::level_for(map);
         let rows = map
             .samples()
             .chunks(map.width() as usize)
-            .step_by(map.height().div_ceil(64) as usize);
+            .step_by(map.rows().div_ceil(64) as usize);
         let steps = rows
             .flat_map(|row| row.windows(2))
             .map(|pair| pair[0].abs_diff(pair[1]));

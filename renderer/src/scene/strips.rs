@@ -10,7 +10,7 @@ const COLUMN_SHIFT: u32 = 5;
 const ROW_SHIFT: u32 = 6;
 /// A strip has this many columns of its own, and repeats the first of the next strip's.
 pub(crate) const OWN_COLUMNS: usize = 1 << COLUMN_SHIFT;
-pub(crate) const STRIP_WIDTH: usize = OWN_COLUMNS + LANES;
+pub(crate) const STRIP_WIDTH: usize = OWN_COLUMNS + WINDOW;
 /// Strips are cut into bands of this many rows, so that threads can fill them.
 const BAND_ROWS: usize = 1 << ROW_SHIFT;
 
@@ -27,15 +27,16 @@ pub(crate) struct Strips<T> {
 
 impl<T: Copy + Default + Send + Sync> Strips<T> {
     pub fn new(grid: Grid) -> Self {
-        let count = grid.width() / OWN_COLUMNS + 1;
         Self {
             grid,
-            count,
-            cells: vec![
-                T::default();
-                grid.height().next_multiple_of(BAND_ROWS) * count * STRIP_WIDTH
-            ],
+            count: grid.width() / OWN_COLUMNS + 1,
+            cells: vec![T::default(); Self::bytes(grid) / size_of::<T>()],
         }
+    }
+
+    pub fn bytes(grid: Grid) -> usize {
+        let row = (grid.width() / OWN_COLUMNS + 1) * STRIP_WIDTH * size_of::<T>();
+        row * grid.height().next_multiple_of(BAND_ROWS)
     }
 
     #[inline(always)]
@@ -99,7 +100,7 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
     }
 
     /// The strips and rows that hold a region's cells, or copies of them.
-    pub fn holding(
+    pub fn covering(
         &self,
         mut region: Region,
     ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + use<T> {
@@ -113,7 +114,7 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
     /// Refills a region, and every copy of its cells, from a function of row and column.
     pub fn refresh(&mut self, region: Region, cell: impl Fn(usize, usize) -> T + Sync) {
         let (grid, count) = (self.grid, self.count);
-        for (strips, rows) in self.holding(region) {
+        for (strips, rows) in self.covering(region) {
             let bands = Patch {
                 columns: 0..strips.len() * OWN_COLUMNS * rows.len().min(BAND_ROWS),
                 rows: rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS),
@@ -169,13 +170,13 @@ pub(crate) struct StoredCells<'a, T>(&'a [T]);
 impl<'a, T> StoredCells<'a, T> {
     /// Eight cells of a row, from an index on.
     #[inline(always)]
-    pub fn window(self, index: u32) -> &'a [T; LANES] {
+    pub fn window(self, index: u32) -> &'a [T; WINDOW] {
         window_at(self.0, index as usize)
     }
 
-    /// Says that the cell so far on from an index will soon be needed.
+    /// Prefetches the cell at an offset from an index.
     #[inline(always)]
-    pub fn expect(self, index: u32, offset: i32) {
+    pub fn prefetch(self, index: u32, offset: i32) {
         prefetch(
             self.0.as_ptr().wrapping_offset(offset as isize),
             index as usize,

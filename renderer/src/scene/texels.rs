@@ -1,6 +1,6 @@
 //! Four bytes for each cell of a grid over the land, at every level of detail.
 
-use glam::{DVec2, I64Vec2, UVec2};
+use glam::{DVec2, I64Vec2};
 
 use super::region::{Grid, Patch, Region, stride_for};
 
@@ -17,13 +17,18 @@ pub(crate) struct TexelLevel {
 
 impl TexelLevel {
     fn new(grid: Grid) -> Self {
-        // Vector loads read a little past the border.
-        let stride = stride_for::<u32>(grid.width() + 6);
+        let (stride, length) = Self::layout(grid);
         Self {
             grid,
             stride,
-            texels: vec![0; stride * (grid.height() + 2)],
+            texels: vec![0; length],
         }
+    }
+
+    /// The stride, and the texels in all. Vector loads read a little past the border.
+    fn layout(grid: Grid) -> (usize, usize) {
+        let stride = stride_for::<u32>(grid.width() + 6);
+        (stride, stride * (grid.height() + 2))
     }
 
     /// The index of the north-western cell.
@@ -102,7 +107,7 @@ pub(crate) fn bilinear(corners: [u32; 4], across: f32, down: f32) -> u32 {
     in_sixteenths(corners, (across * 16.0) as u32, (down * 16.0) as u32)
 }
 
-/// The same, with shares from 0 to 16.
+/// The same, with fractions from 0 to 16.
 #[inline]
 pub(crate) fn in_sixteenths(corners: [u32; 4], across: u32, down: u32) -> u32 {
     let weights = [
@@ -125,19 +130,22 @@ pub(crate) fn in_sixteenths(corners: [u32; 4], across: u32, down: u32) -> u32 {
 impl TexelMap {
     /// A map of zeros.
     pub fn new(grid: Grid) -> Self {
-        let grids = std::iter::successors(Some(grid), |grid| {
-            (grid.size != UVec2::ONE).then(|| grid.halved())
-        });
         Self {
-            levels: grids.map(TexelLevel::new).collect(),
+            levels: grid.levels().map(TexelLevel::new).collect(),
         }
+    }
+
+    pub fn bytes(grid: Grid) -> usize {
+        grid.levels()
+            .map(|grid| 4 * TexelLevel::layout(grid).1)
+            .sum()
     }
 
     pub fn grid(&self) -> Grid {
         self.levels[0].grid
     }
 
-    /// The full-size texel at shares of the map's width and height.
+    /// The full-size texel at fractions of the map's width and height.
     pub fn nearest(&self, place: DVec2) -> u32 {
         let place = place * self.grid().size.as_dvec2();
         let whole = place.as_i64vec2() - I64Vec2::from(place.cmplt(DVec2::ZERO));
@@ -198,4 +206,8 @@ impl TexelMap {
         }
         self.refresh_levels(region);
     }
+}
+
+pub(crate) fn packed([red, green, blue]: [u8; 3]) -> u32 {
+    u32::from_le_bytes([red, green, blue, u8::MAX])
 }

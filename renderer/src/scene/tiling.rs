@@ -3,8 +3,7 @@
 use glam::{DMat2, DVec2, UVec2};
 use skyridge_textures::Texture;
 
-use super::colors::packed;
-use super::texels::{bilinear, in_sixteenths};
+use super::texels::{bilinear, in_sixteenths, packed};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tiling {
@@ -77,7 +76,7 @@ impl Tiling {
         self.levels[self.levels.len() - 1].texels[0].to_le_bytes()
     }
 
-    /// The filtered texel at a place, in shares of 2^32 of a repeat.
+    /// The filtered texel at a place, in fractions of 2^32 of a repeat.
     #[inline]
     pub fn at(&self, place: UVec2) -> [u8; 4] {
         let level = &self.levels[0];
@@ -90,7 +89,7 @@ impl Tiling {
 }
 
 /// From world units to repeats of about this size and turn, adjusted to repeat with the map.
-pub(crate) fn lattice(extent: DVec2, size: f32, turn: DVec2) -> DMat2 {
+pub(crate) fn repeat_transform(extent: DVec2, size: f32, turn: DVec2) -> DMat2 {
     let wanted = DMat2::from_cols(turn, turn.perp()) / f64::from(size);
     let fitted = DMat2::from_cols(
         (wanted.x_axis * extent.x).round() / extent.x,

@@ -2,11 +2,11 @@
 
 use glam::{DVec2, Vec2};
 
-use super::air::Air;
-use super::sampler::{Laid, Texels, sample, slope_of};
+use super::sampler::{PlanarMapping, Texels, sample, slope_of};
 use super::tile::*;
+use crate::air::Air;
 use crate::scene::noise::CLOUDS;
-use crate::scene::tiling::lattice;
+use crate::scene::tiling::repeat_transform;
 use crate::simd::*;
 use crate::view::View;
 
@@ -14,8 +14,8 @@ use crate::view::View;
 const CURVE: f32 = 0.07;
 
 pub(super) struct Clouds {
-    heaps: Laid<'static>,
-    wisps: Laid<'static>,
+    cumulus: PlanarMapping<'static>,
+    wisps: PlanarMapping<'static>,
     height: f32,
     /// The logarithm of a pixel's footprint straight above.
     footprint: f32,
@@ -26,25 +26,25 @@ pub(super) struct Clouds {
 impl Clouds {
     pub fn new(view: &View) -> Self {
         let ground = &view.scene.ground;
-        let (rise, extent) = (ground.rise(), ground.extent());
+        let (rise, extent) = (ground.height_scale(), ground.extent());
         // The layer is a backdrop: it is drawn small and low, and slides by more slowly than the land.
-        let size = (extent.min_element() as f32).min(ground.span());
-        let climbed = ((view.eye.z as f32 - ground.first_range.0) / rise).clamp(0.0, 4.0);
+        let size = (extent.min_element() as f32).min(ground.distance_scale());
+        let climbed = ((view.eye.z as f32 - ground.initial_range.0) / rise).clamp(0.0, 4.0);
         let height = size * 0.17 / (1.0 + 0.15 * climbed);
         let eye = |speed: DVec2| view.eye.truncate() + speed * f64::from(size) * view.time;
         Self {
-            heaps: Laid::new(
+            cumulus: PlanarMapping::new(
                 &CLOUDS,
-                lattice(extent, size, DVec2::X),
+                repeat_transform(extent, size, DVec2::X),
                 eye(DVec2::new(-0.0016, 0.0006)),
             ),
-            wisps: Laid::new(
+            wisps: PlanarMapping::new(
                 &CLOUDS,
-                lattice(extent, size / 3.6, DVec2::new(0.83, 0.55)),
+                repeat_transform(extent, size / 3.6, DVec2::new(0.83, 0.55)),
                 eye(DVec2::new(-0.0021, 0.0004)),
             ),
             height,
-            footprint: (height / view.lens.focal as f32).log2() + 0.4 + view.detail_bias,
+            footprint: (height / view.projection.focal as f32).log2() + 0.4 + view.detail_bias,
             threshold: 2.0 - 4.2 * view.scene.clouds(),
         }
     }
@@ -54,7 +54,7 @@ pub(super) struct CloudStage<S: Simd> {
     offsets: [Block<S>; 2],
     footprints: Footprints<S>,
     weights: Block<S>,
-    heaps: [Texels<S>; VECTORS],
+    cumulus: [Texels<S>; VECTORS],
     wisps: [Texels<S>; VECTORS],
 }
 
@@ -66,23 +66,23 @@ impl<S: Simd> CloudStage<S> {
             offsets: [block(simd); 2],
             footprints: Footprints::new(simd),
             weights: block(simd),
-            heaps: texels,
+            cumulus: texels,
             wisps: texels,
         }
     }
 
     /// Puts clouds over the skies that are `wanted`, which lie in unit `directions`. Ripples fray them by themselves.
     #[inline(never)]
-    pub fn cover(
+    pub fn composite(
         &mut self,
         clouds: &Clouds,
         air: &Air,
         directions: &[Triple<S>; VECTORS],
-        wanted: &Block<S>,
-        frayed: bool,
+        active: &Block<S>,
+        with_wisps: bool,
         skies: &mut [Triple<S>; VECTORS],
     ) {
-        let simd = wanted[0].simd;
+        let simd = active[0].simd;
         outlined!(simd, {
             let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
             for (vector, [east, south, up]) in directions.iter().enumerate() {
@@ -91,30 +91,30 @@ impl<S: Simd> CloudStage<S> {
                 self.offsets[1][vector] = *south * reach * clouds.height;
                 self.footprints.log2[vector] = reach.rough_log2().mul_add(1.6, clouds.footprint);
                 self.weights[vector] =
-                    (wanted[vector].simd_gt(0.0) & up.simd_gt(0.0)).select(one, zero);
+                    (active[vector].simd_gt(0.0) & up.simd_gt(0.0)).select(one, zero);
             }
             if !self.footprints.measure(&self.weights) {
                 return;
             }
             let offsets = [&self.offsets[0], &self.offsets[1]];
             sample(
-                &clouds.heaps,
+                &clouds.cumulus,
                 offsets,
                 &self.footprints,
                 &self.weights,
-                &mut self.heaps,
+                &mut self.cumulus,
             );
             // Wisps only fray the heaps, and reach no further from them than this.
             let mut any = false;
-            for (weight, heaps) in self.weights.iter_mut().zip(&self.heaps) {
-                let near_cloud = heaps.noise(2).simd_gt(clouds.threshold - 0.6);
+            for (weight, cumulus) in self.weights.iter_mut().zip(&self.cumulus) {
+                let near_cloud = cumulus.noise(2).simd_gt(clouds.threshold - 0.6);
                 *weight = near_cloud.select(*weight, zero);
                 any |= near_cloud.any_true();
             }
             if !any {
                 return;
             }
-            if frayed {
+            if with_wisps {
                 sample(
                     &clouds.wisps,
                     offsets,
@@ -124,8 +124,8 @@ impl<S: Simd> CloudStage<S> {
                 );
             }
 
-            let (turn, sun) = (
-                clouds.heaps.turn(),
+            let (rotation, sun) = (
+                clouds.cumulus.rotation(),
                 air.toward_sun.truncate().normalize_or(Vec2::X),
             );
             let shaded = air.horizon * 0.52 + air.skylight * 0.25;
@@ -134,22 +134,22 @@ impl<S: Simd> CloudStage<S> {
                 if !self.weights[vector].simd_gt(0.0).any_true() {
                     continue;
                 }
-                let (heaps, wisps, direction) =
-                    (self.heaps[vector], self.wisps[vector], directions[vector]);
-                let mut fray = heaps.noise(2) - clouds.threshold;
-                if frayed {
-                    fray = wisps.noise(3).min(2.5).mul_add(0.2, fray);
+                let (cumulus, wisps, direction) =
+                    (self.cumulus[vector], self.wisps[vector], directions[vector]);
+                let mut density = cumulus.noise(2) - clouds.threshold;
+                if with_wisps {
+                    density = wisps.noise(3).min(2.5).mul_add(0.2, density);
                 }
-                let opacity = fray.ramp(-0.1, 1.0).eased()
-                    * direction[2].ramp(0.0, 0.16)
+                let opacity = density.linear_step(-0.1, 1.0).smoothstep()
+                    * direction[2].linear_step(0.0, 0.16)
                     * self.weights[vector];
                 // The side toward the sun is bright, and so is the side toward the eye, of which more is seen.
-                let [east, south] = slope_of(heaps, turn);
+                let [east, south] = slope_of(cumulus, rotation);
                 let facing = east.mul_add(
                     direction[0].mul_add(0.5, -sun.x),
                     south * direction[1].mul_add(0.5, -sun.y),
                 );
-                let light = facing.mul_add(0.17, fray.mul_add(-0.33, 1.0)).unit();
+                let light = facing.mul_add(0.17, density.mul_add(-0.33, 1.0)).saturate();
                 let sky = skies[vector];
                 skies[vector] =
                     each!(c => sky[c].mix(light.mul_add(lit[c] - shaded[c], shaded[c]), opacity));

@@ -1,10 +1,10 @@
 //! The light that points on the land give off.
 
 use super::Shading;
-use super::air::Air;
-use super::cover::{CoverStage, Form};
+use super::materials::{MaterialStage, Terrain};
 use super::sampler::{Draped, Texels, sample};
 use super::tile::*;
+use crate::air::Air;
 use crate::scene::light::PLANE_EXPOSURE;
 use crate::simd::*;
 
@@ -13,9 +13,9 @@ pub(super) struct GroundStage<'a, S: Simd> {
     color_map: Option<Draped<'a>>,
     light_map: Option<Draped<'a>>,
     texels: [Texels<S>; VECTORS],
-    cover: CoverStage<S>,
-    form: Form<S>,
-    /// The share of the sun that each point sees.
+    materials: MaterialStage<S>,
+    terrain: Terrain<S>,
+    /// The fraction of the sun that each point sees.
     pub sunlit: Block<S>,
     /// In linear light.
     pub colors: [Triple<S>; VECTORS],
@@ -29,8 +29,8 @@ impl<'a, S: Simd> GroundStage<'a, S> {
             color_map: shading.colors.map(|map| Draped::new(shading.view, map)),
             light_map: shading.light.map(|map| Draped::new(shading.view, map)),
             texels: [Texels::zero(simd); VECTORS],
-            cover: CoverStage::new(simd),
-            form: Form {
+            materials: MaterialStage::new(simd),
+            terrain: Terrain {
                 normals: triples(simd),
                 exposure: block(simd),
             },
@@ -41,93 +41,99 @@ impl<'a, S: Simd> GroundStage<'a, S> {
 
     /// Reads the form of the ground and the sun on it, for the points that are wanted now.
     #[inline(never)]
-    pub fn survey(&mut self, points: &Points<S>) {
+    pub fn sample_light_map(&mut self, points: &Points<S>) {
         let Some(light_map) = &self.light_map else {
             return;
         };
-        if !self.shading.lit && !self.shows_cover(points) {
+        if !self.shading.lit && !self.shows_materials(points) {
             return;
         }
-        outlined!(points.wanted[0].simd, {
+        outlined!(points.active[0].simd, {
             sample(
                 light_map,
                 [&points.offsets[0], &points.offsets[1]],
                 &points.footprints,
-                &points.wanted,
+                &points.active,
                 &mut self.texels,
             );
             for (vector, texels) in self.texels.iter().enumerate() {
                 let (east, south) = (
-                    texels.unit(0).mul_add(2.0, -1.0),
-                    texels.unit(1).mul_add(2.0, -1.0),
+                    texels.channel(0).mul_add(2.0, -1.0),
+                    texels.channel(1).mul_add(2.0, -1.0),
                 );
-                self.form.normals[vector] = [
+                self.terrain.normals[vector] = [
                     east,
                     south,
                     (1.0 - east.mul_add(east, south * south)).max(0.001).sqrt(),
                 ];
-                self.form.exposure[vector] = texels.unit(3);
+                self.terrain.exposure[vector] = texels.channel(3);
                 if self.shading.lit {
-                    self.sunlit[vector] = texels.unit(2).eased();
+                    self.sunlit[vector] = texels.channel(2).smoothstep();
                 }
             }
         })
     }
 
-    fn shows_cover(&self, points: &Points<S>) -> bool {
-        self.shading.cover.as_ref().is_some_and(|cover| {
-            self.color_map.is_none() || points.footprints.range.0 < cover.detail_range().1
+    fn shows_materials(&self, points: &Points<S>) -> bool {
+        self.shading.materials.as_ref().is_some_and(|materials| {
+            self.color_map.is_none() || points.footprints.range.0 < materials.detail_range().1
         })
     }
 
-    /// Colours and lights the points that are wanted, which must have been surveyed.
+    /// Colours and lights the points that are wanted, which must have had their light map sampled.
     #[inline(never)]
     pub fn shade(&mut self, points: &Points<S>) {
-        outlined!(points.wanted[0].simd, {
-            let cover = self
+        outlined!(points.active[0].simd, {
+            let materials = self
                 .shading
-                .cover
+                .materials
                 .as_ref()
-                .filter(|_| self.shows_cover(points));
-            match (&self.color_map, cover) {
-                (None, Some(cover)) => {
-                    self.cover
-                        .shade(cover, points, &mut self.form, &mut self.colors)
+                .filter(|_| self.shows_materials(points));
+            match (&self.color_map, materials) {
+                (None, Some(materials)) => {
+                    self.materials
+                        .shade(materials, points, &mut self.terrain, &mut self.colors)
                 }
                 (None, None) => {}
-                (Some(color_map), cover) => {
+                (Some(color_map), materials) => {
                     sample(
                         color_map,
                         [&points.offsets[0], &points.offsets[1]],
                         &points.footprints,
-                        &points.wanted,
+                        &points.active,
                         &mut self.texels,
                     );
-                    if let Some(cover) = cover {
+                    if let Some(materials) = materials {
                         let (smooth_normals, (near, far)) =
-                            (self.form.normals, cover.detail_range());
-                        self.cover
-                            .shade(cover, points, &mut self.form, &mut self.colors);
+                            (self.terrain.normals, materials.detail_range());
+                        self.materials.shade(
+                            materials,
+                            points,
+                            &mut self.terrain,
+                            &mut self.colors,
+                        );
                         for (vector, smooth) in smooth_normals.into_iter().enumerate() {
-                            let strength = points.footprints.log2[vector].ramp(far, near);
+                            let strength = points.footprints.log2[vector].linear_step(far, near);
                             let mut contrast =
-                                self.cover.contrast(cover, vector, self.colors[vector]) - 1.0;
+                                self.materials
+                                    .contrast(materials, vector, self.colors[vector])
+                                    - 1.0;
                             if !self.shading.lit {
                                 // The map has its own light, but none on the bumps.
                                 contrast = dot(
-                                    each!(c => self.form.normals[vector][c] - smooth[c]),
+                                    each!(c => self.terrain.normals[vector][c] - smooth[c]),
                                     self.shading.air.toward_sun,
                                 )
                                 .mul_add(0.6, contrast);
                             }
                             let detail = contrast.mul_add(strength, 1.0);
-                            self.colors[vector] = each!(c => self.texels[vector].unit(c) * detail);
-                            self.form.normals[vector] =
-                                each!(c => smooth[c].mix(self.form.normals[vector][c], strength));
+                            self.colors[vector] =
+                                each!(c => self.texels[vector].channel(c) * detail);
+                            self.terrain.normals[vector] = each!(c => smooth[c].mix(self.terrain.normals[vector][c], strength));
                         }
                     } else {
                         for (color, texels) in self.colors.iter_mut().zip(self.texels) {
-                            *color = each!(c => texels.unit(c));
+                            *color = each!(c => texels.channel(c));
                         }
                     }
                 }
@@ -153,7 +159,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
         // Sunlit land around lights what the sky does not.
         let bounce = sunlight * glam::vec3(0.15, 0.15, 0.11) * toward_sun.z.max(0.1);
         for (vector, color) in self.colors.iter_mut().enumerate() {
-            let normal = self.form.normals[vector];
+            let normal = self.terrain.normals[vector];
             // One Newton step toward 1 / length is enough for a normal that bumps have barely stretched.
             let scale = normal[0]
                 .mul_add(
@@ -163,7 +169,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
                 .mul_add(-0.42, 1.42)
                 .max(0.6);
             let sun = (dot(normal, toward_sun) * scale).max(0.0) * self.sunlit[vector];
-            let open = (self.form.exposure[vector] * (1.0 / PLANE_EXPOSURE)).min(1.1);
+            let open = (self.terrain.exposure[vector] * (1.0 / PLANE_EXPOSURE)).min(1.1);
             let sky = (normal[2] * scale).mul_add(0.6, 0.4) * open;
             let around = open - sky;
             *color = each!(c => color[c] * color[c] * sun.mul_add(sunlight[c], sky.mul_add(skylight[c], around * bounce[c])));

@@ -1,22 +1,22 @@
-//! The smooth style's stages, in order, for each tile of one colour of the [`checker`](super::checker).
+//! The smooth style's stages, in order, for each tile of one colour of the [checkerboard](super::checkerboard).
 
 use glam::DVec2;
 use skyridge_terrain::Edges;
 
-use super::checker::MARGIN;
+use super::checkerboard::MARGIN;
 use super::clouds::CloudStage;
+use super::depth_buffer::unzipped;
 use super::ground::GroundStage;
-use super::nearness::unzipped;
-use super::sampler::OnMap;
+use super::sampler::MapUv;
 use super::tile::*;
 use super::water::WaterStage;
-use super::{EARTH, Nearness, Reflections, Shading};
+use super::{DepthBuffer, Reflections, Shading};
 use crate::simd::*;
 
 /// Shades some rows of squares.
 pub(super) struct Job<'a> {
     pub shading: &'a Shading<'a>,
-    pub nearness: &'a Nearness,
+    pub inverse_depth: &'a DepthBuffer,
     pub reflections: &'a Reflections,
     /// 0 for the black squares, 1 for the white.
     pub color: usize,
@@ -25,45 +25,21 @@ pub(super) struct Job<'a> {
     pub squares: &'a mut [u32],
 }
 
-/// Where a tile's squares lie in the picture.
-#[derive(Clone, Copy)]
-pub(super) struct Site {
-    left: usize,
-    top: usize,
-    color: usize,
-}
-
-impl Site {
-    /// The column and row of a vector's first pixel, in the tile. Its others follow in every second column.
-    #[inline(always)]
-    fn within(self, vector: usize) -> (usize, usize) {
-        let (column, row) = corner_of(vector);
-        (2 * column + (row + self.color) % 2, row)
-    }
-
-    /// The same, in the picture.
-    #[inline(always)]
-    pub fn pixel(self, vector: usize) -> (usize, usize) {
-        let (column, row) = self.within(vector);
-        (self.left + column, self.top + row)
-    }
-}
-
 struct Stages<'a, S: Simd> {
     simd: S,
     shading: &'a Shading<'a>,
-    nearness: &'a Nearness,
+    inverse_depth: &'a DepthBuffer,
     /// For even and for odd columns.
     rays: [Rays<S>; 2],
     /// The logarithm of a pixel's footprint one unit ahead.
     footprint: f32,
-    site: Site,
+    position: TilePosition,
     /// Unit directions, and the straight distances to the land.
     directions: [Triple<S>; VECTORS],
     distances: Block<S>,
     points: Points<S>,
     /// How much of each pixel is land rather than sky.
-    presence: Block<S>,
+    coverage: Block<S>,
     /// The colour of the haze.
     skies: [Triple<S>; VECTORS],
     ground: GroundStage<'a, S>,
@@ -74,18 +50,18 @@ struct Stages<'a, S: Simd> {
 impl Kernel for Job<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let (shading, lens) = (self.shading, &self.shading.view.lens);
+        let (shading, projection) = (self.shading, &self.shading.view.projection);
         let spacing = DVec2::new(2.0, 1.0);
         let mut stages = Stages {
             simd,
             shading,
-            nearness: self.nearness,
+            inverse_depth: self.inverse_depth,
             rays: [
-                Rays::with_spacing(simd, lens, DVec2::splat(0.5), spacing),
-                Rays::with_spacing(simd, lens, DVec2::new(1.5, 0.5), spacing),
+                Rays::with_spacing(simd, projection, DVec2::splat(0.5), spacing),
+                Rays::with_spacing(simd, projection, DVec2::new(1.5, 0.5), spacing),
             ],
-            footprint: shading.view.detail_bias - lens.focal.log2() as f32,
-            site: Site {
+            footprint: shading.view.detail_bias - projection.focal.log2() as f32,
+            position: TilePosition {
                 left: 0,
                 top: 0,
                 color: self.color,
@@ -93,18 +69,18 @@ impl Kernel for Job<'_> {
             directions: triples(simd),
             distances: block(simd),
             points: Points::new(simd),
-            presence: block(simd),
+            coverage: block(simd),
             skies: triples(simd),
             ground: GroundStage::new(simd, shading),
             clouds: CloudStage::new(simd),
             water: WaterStage::new(simd),
         };
-        for left in (0..lens.width).step_by(2 * TILE_WIDTH) {
+        for left in (0..projection.width).step_by(2 * TILE_WIDTH) {
             for (top, squares) in (self.first_row..)
                 .step_by(TILE_HEIGHT)
                 .zip(self.squares.chunks_mut(self.stride * TILE_HEIGHT))
             {
-                (stages.site.left, stages.site.top) = (left, top);
+                (stages.position.left, stages.position.top) = (left, top);
                 let has_land = stages.locate();
                 if has_land {
                     stages.shade(self.reflections);
@@ -126,7 +102,7 @@ impl Kernel for Job<'_> {
         for (row, squares) in
             (self.first_row + self.color..).zip(self.squares.chunks_mut(self.stride))
         {
-            let end = MARGIN + (lens.width + 1 - row % 2) / 2;
+            let end = MARGIN + (projection.width + 1 - row % 2) / 2;
             (squares[MARGIN - 1], squares[end]) = (squares[MARGIN], squares[end - 1]);
         }
     }
@@ -135,11 +111,11 @@ impl Kernel for Job<'_> {
 impl<S: Simd> Stages<'_, S> {
     #[inline(always)]
     fn shade(&mut self, reflections: &Reflections) {
-        self.presence = self.points.wanted;
+        self.coverage = self.points.active;
         if self.shading.view.plain {
             self.ground.shade(&self.points);
         } else {
-            self.aim();
+            self.find_view_rays();
             self.light_land(reflections);
             self.add_haze();
         }
@@ -152,10 +128,10 @@ impl<S: Simd> Stages<'_, S> {
         } else {
             dither(self.simd, corner_of(vector).1)
         };
-        let presence = self.presence[vector];
+        let coverage = self.coverage[vector];
         let square = encode(self.ground.colors[vector], rounding)
-            | (presence.mul_add(255.0, 0.5).whole() << 24);
-        presence
+            | (coverage.mul_add(255.0, 0.5).to_int() << 24);
+        coverage
             .simd_gt(0.0)
             .select(square, Words::splat(self.simd, 0))
     }
@@ -164,22 +140,25 @@ impl<S: Simd> Stages<'_, S> {
     ///
     /// They change so slowly with the ray that only the tile's first and last row are worked out.
     #[inline(always)]
-    fn aim(&mut self) {
+    fn find_view_rays(&mut self) {
         let air = self.shading.air;
         for half in 0..TILE_WIDTH / LANES {
             let mut ends = [(self.skies[0], self.skies[0], self.distances[0]); 2];
             for (end, row) in ends.iter_mut().zip([0, TILE_HEIGHT - 1]) {
-                let ray = self.rays[0].at(self.site.left / 2 + half * LANES, self.site.top + row);
+                let ray = self.rays[0].at(
+                    self.position.left / 2 + half * LANES,
+                    self.position.top + row,
+                );
                 let length = length(ray);
                 let direction = each!(c => ray[c] * (1.0 / length));
                 *end = (direction, air.sky(direction), length);
             }
             let [(mut direction, mut sky, mut length), last] = ends;
-            let share = 1.0 / (TILE_HEIGHT - 1) as f32;
+            let fraction = 1.0 / (TILE_HEIGHT - 1) as f32;
             let steps = (
-                each!(c => (last.0[c] - direction[c]) * share),
-                each!(c => (last.1[c] - sky[c]) * share),
-                (last.2 - length) * share,
+                each!(c => (last.0[c] - direction[c]) * fraction),
+                each!(c => (last.1[c] - sky[c]) * fraction),
+                (last.2 - length) * fraction,
             );
             for vector in (half..VECTORS).step_by(TILE_WIDTH / LANES) {
                 (self.directions[vector], self.skies[vector]) = (direction, sky);
@@ -197,7 +176,9 @@ impl<S: Simd> Stages<'_, S> {
     #[inline(always)]
     fn locate(&mut self) -> bool {
         let (simd, view) = (self.simd, self.shading.view);
-        let around = self.nearness.around((self.site.left, self.site.top));
+        let around = self
+            .inverse_depth
+            .around((self.position.left, self.position.top));
         let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
         let mut nearest = zero;
         for row in &around[1..=TILE_HEIGHT] {
@@ -209,11 +190,12 @@ impl<S: Simd> Stages<'_, S> {
             return false;
         }
 
-        let focal = view.lens.focal as f32;
+        let focal = view.projection.focal as f32;
         for vector in 0..VECTORS {
-            let (column, row) = self.site.within(vector);
+            let (column, row) = self.position.within(vector);
             let [left, here] = unzipped(simd, &around[row + 1][column..]);
-            let rays = self.rays[column % 2].at((self.site.left + column) / 2, self.site.top + row);
+            let rays = self.rays[column % 2]
+                .at((self.position.left + column) / 2, self.position.top + row);
             let is_land = here.simd_gt(0.0);
             let ahead = is_land.select(1.0 / here, zero);
             self.distances[vector] = ahead;
@@ -221,9 +203,9 @@ impl<S: Simd> Stages<'_, S> {
                 offsets[vector] = ray * ahead;
             }
 
-            self.points.wanted[vector] = is_land.select(one, zero);
+            self.points.active[vector] = is_land.select(one, zero);
 
-            // Of two neighbours, the one that differs less is on the same hill.
+            // Of two neighbours, the one that differs less is on the same surface.
             let [_, right] = unzipped(simd, &around[row + 1][column + 1..]);
             let ([_, above], [_, below]) = (
                 unzipped(simd, &around[row][column..]),
@@ -242,18 +224,18 @@ impl<S: Simd> Stages<'_, S> {
                 .rough_log2()
                 .mul_add(0.55, ahead.rough_log2() + self.footprint);
         }
-        self.points.footprints.measure(&self.points.wanted)
+        self.points.footprints.measure(&self.points.active)
     }
 
     #[inline(always)]
     fn light_land(&mut self, reflections: &Reflections) {
-        self.ground.survey(&self.points);
+        self.ground.sample_light_map(&self.points);
         let water = self
             .shading
             .water
             .as_ref()
-            .filter(|water| self.water.flood(self.shading, water, &mut self.points));
-        if water.is_none() || self.points.footprints.measure(&self.points.wanted) {
+            .filter(|water| self.water.find(self.shading, water, &mut self.points));
+        if water.is_none() || self.points.footprints.measure(&self.points.active) {
             self.ground.shade(&self.points);
         }
         if let Some(water) = water {
@@ -264,11 +246,11 @@ impl<S: Simd> Stages<'_, S> {
                 &self.directions,
                 &mut self.clouds,
             );
-            self.water.cover(
+            self.water.composite(
                 self.shading,
                 water,
                 reflections,
-                self.site,
+                self.position,
                 &mut self.ground,
             );
         }
@@ -282,7 +264,7 @@ impl<S: Simd> Stages<'_, S> {
     fn cut_sides(&mut self) {
         let view = self.shading.view;
         let (extent, eye) = (view.scene.ground.extent(), view.eye.truncate());
-        let on_map = OnMap::new(view);
+        let map_uv = MapUv::new(view);
         for axis in 0..2 {
             // Only a side that the eye is beyond can be seen.
             let side = match eye[axis] {
@@ -290,11 +272,11 @@ impl<S: Simd> Stages<'_, S> {
                 place if place > extent[axis] => 1.0,
                 _ => continue,
             };
-            let margin = (1.2 / view.lens.focal / extent[axis]) as f32;
+            let margin = (1.2 / view.projection.focal / extent[axis]) as f32;
             let brightness =
                 [3.4, 2.2][axis] * (self.shading.air.horizon.y / 0.68) / (255.0 * 255.0);
             for (vector, color) in self.ground.colors.iter_mut().enumerate() {
-                let on_side = (on_map.share(axis, self.points.offsets[axis][vector]) - side)
+                let on_side = (map_uv.uv(axis, self.points.offsets[axis][vector]) - side)
                     .abs()
                     .simd_lt(self.distances[vector] * margin);
                 *color = each!(c => on_side.select(splat(self.simd, f32::from(EARTH[c]).powi(2) * brightness), color[c]));
@@ -308,8 +290,8 @@ impl<S: Simd> Stages<'_, S> {
         for (vector, color) in self.ground.colors.iter_mut().enumerate() {
             let haze = air.haze(self.distances[vector], up[vector]);
             *color = each!(c => color[c].mix(self.skies[vector][c], haze[c]));
-            self.presence[vector] =
-                self.presence[vector] * air.presence(east[vector], south[vector]);
+            self.coverage[vector] =
+                self.coverage[vector] * air.far_fade_at(east[vector], south[vector]);
         }
     }
 }

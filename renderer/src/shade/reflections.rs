@@ -5,10 +5,10 @@
 use rayon::prelude::*;
 
 use super::ground::GroundStage;
-use super::sampler::{Place, Texels};
+use super::sampler::{TexelPosition, Texels};
 use super::tile::*;
-use super::water::Water;
-use super::{Nearness, Shading};
+use super::water_plane::Water;
+use super::{DepthBuffer, Shading};
 use crate::simd::{self, *};
 use crate::view::View;
 use crate::workers::in_parallel;
@@ -18,7 +18,7 @@ const ROWS: usize = 270;
 /// Each step of a ray is this much longer than the last.
 const GROWTH: f32 = 1.16;
 /// Ripples shift a lookup by at most this many traced points.
-const WOBBLE: usize = 2;
+const MAX_RIPPLE_SHIFT: usize = 2;
 
 #[derive(Default)]
 pub(crate) struct Reflections {
@@ -31,12 +31,12 @@ pub(crate) struct Reflections {
 }
 
 impl Reflections {
-    pub fn trace(&mut self, shading: &Shading, nearness: &Nearness) {
+    pub fn trace(&mut self, shading: &Shading, inverse_depth: &DepthBuffer) {
         let Some(water) = &shading.water else { return };
-        let lens = &shading.view.lens;
-        self.spacing = lens.height.min(lens.width).div_ceil(ROWS);
-        self.stride = (lens.width.div_ceil(self.spacing) + 1).next_multiple_of(TILE_WIDTH);
-        self.rows = lens.height.div_ceil(self.spacing);
+        let projection = &shading.view.projection;
+        self.spacing = projection.height.min(projection.width).div_ceil(ROWS);
+        self.stride = (projection.width.div_ceil(self.spacing) + 1).next_multiple_of(TILE_WIDTH);
+        self.rows = projection.height.div_ceil(self.spacing);
         self.texels.resize(
             self.stride * (self.rows.next_multiple_of(TILE_HEIGHT) + 2),
             0,
@@ -51,7 +51,7 @@ impl Reflections {
                     Job {
                         shading,
                         water,
-                        nearness,
+                        inverse_depth,
                         spacing,
                         stride,
                         first_row: index * TILE_HEIGHT,
@@ -70,13 +70,13 @@ impl Reflections {
         (column, row): (usize, usize),
         [along, across]: [Floats<S>; 2],
     ) -> Texels<S> {
-        let (simd, lens, scale) = (along.simd, &view.lens, 1.0 / self.spacing as f32);
-        let (limit, gain) = (WOBBLE as f32, lens.focal as f32 * scale);
+        let (simd, projection, scale) = (along.simd, &view.projection, 1.0 / self.spacing as f32);
+        let (limit, gain) = (MAX_RIPPLE_SHIFT as f32, projection.focal as f32 * scale);
         let (rise, aside) = (
             (along * gain).max(-limit).min(limit),
             (across * gain * 0.6).max(-limit).min(limit),
         );
-        let up = glam::dvec2(lens.right.z, lens.down.z)
+        let up = glam::dvec2(projection.right.z, projection.down.z)
             .normalize_or_zero()
             .as_vec2();
         let column = lane_numbers(simd)
@@ -86,16 +86,16 @@ impl Reflections {
             -up.y,
             aside.mul_add(-up.x, (row as f32 + 0.5) * scale - 0.5),
         );
-        let place = Place::new(
+        let place = TexelPosition::new(
             column.max(0.0).min(self.stride as f32 - 1.0),
             row.max(0.0).min(self.rows as f32 - 1.0),
             self.stride,
         );
         let mut land = Texels::zero(simd);
         land.add_filtered(
-            &mut Lookups::new(&self.texels, self.stride),
+            &mut QuadGather::new(&self.texels, self.stride),
             place,
-            Halves::splat(simd, u16::MAX),
+            Shorts::splat(simd, u16::MAX),
         );
         land
     }
@@ -104,7 +104,7 @@ impl Reflections {
 struct Job<'a> {
     shading: &'a Shading<'a>,
     water: &'a Water,
-    nearness: &'a Nearness,
+    inverse_depth: &'a DepthBuffer,
     spacing: usize,
     stride: usize,
     first_row: usize,
@@ -116,13 +116,13 @@ impl Kernel for Job<'_> {
     fn run<S: Simd>(self, simd: S) {
         let (view, air) = (self.shading.view, &self.shading.air);
         let (rays, pixel_rays) = (
-            Rays::new(simd, &view.lens, self.spacing as f64),
-            Rays::new(simd, &view.lens, 1.0),
+            Rays::new(simd, &view.projection, self.spacing as f64),
+            Rays::new(simd, &view.projection, 1.0),
         );
         let (mut points, mut ground) = (Points::new(simd), GroundStage::new(simd, self.shading));
         let (mut directions, mut distances, mut coverage) =
             (triples(simd), block(simd), block(simd));
-        let footprint = (self.spacing as f32 / view.lens.focal as f32).log2() + 0.5;
+        let footprint = (self.spacing as f32 / view.projection.focal as f32).log2() + 0.5;
         for left in (0..self.stride).step_by(TILE_WIDTH) {
             let wet_rows = self.wet_rows(&pixel_rays, left);
             if wet_rows == 0 {
@@ -130,8 +130,8 @@ impl Kernel for Job<'_> {
             }
             for vector in 0..VECTORS {
                 let (column, row) = corner_of(vector);
-                (points.wanted[vector], coverage[vector]) = (splat(simd, 0.0), splat(simd, 0.0));
-                if (wet_rows >> row) & ((1 << (2 * WOBBLE + 3)) - 1) == 0 {
+                (points.active[vector], coverage[vector]) = (splat(simd, 0.0), splat(simd, 0.0));
+                if (wet_rows >> row) & ((1 << (2 * MAX_RIPPLE_SHIFT + 3)) - 1) == 0 {
                     continue;
                 }
                 let ray = rays.at(left + column, self.first_row + row);
@@ -148,17 +148,17 @@ impl Kernel for Job<'_> {
                 for (offsets, part) in points.offsets.iter_mut().zip(offset) {
                     offsets[vector] = part;
                 }
-                coverage[vector] = covered * air.presence(offset[0], offset[1]);
-                points.wanted[vector] = coverage[vector]
+                coverage[vector] = covered * air.far_fade_at(offset[0], offset[1]);
+                points.active[vector] = coverage[vector]
                     .simd_gt(0.0)
                     .select(splat(simd, 1.0), splat(simd, 0.0));
                 points.footprints.log2[vector] = distance.rough_log2() + footprint;
                 (directions[vector], distances[vector]) = (direction, beyond);
             }
-            if !points.footprints.measure(&points.wanted) {
+            if !points.footprints.measure(&points.active) {
                 continue;
             }
-            ground.survey(&points);
+            ground.sample_light_map(&points);
             ground.shade(&points);
             for vector in 0..VECTORS {
                 // The haze up to the water is added with the water's own.
@@ -169,7 +169,7 @@ impl Kernel for Job<'_> {
                 let covered = coverage[vector];
                 let color =
                     each!(c => ground.colors[vector][c].mix(sky[c], haze[c]) * covered * covered);
-                let alpha: Words<S> = covered.mul_add(255.0, 0.5).whole() << 24;
+                let alpha: Words<S> = covered.mul_add(255.0, 0.5).to_int() << 24;
                 let texels = covered.simd_gt(0.0).select(
                     encode(color, splat(simd, 0.5)) | alpha,
                     Words::splat(simd, 0),
@@ -185,27 +185,32 @@ impl Job<'_> {
     /// A bit for each row of a tile, and of the margin that lookups reach it from, that shows water.
     #[inline(always)]
     fn wet_rows<S: Simd>(&self, rays: &Rays<S>, left: usize) -> u32 {
-        let (lens, spacing, margin) = (&self.shading.view.lens, self.spacing, WOBBLE + 1);
+        let (projection, spacing, margin) = (
+            &self.shading.view.projection,
+            self.spacing,
+            MAX_RIPPLE_SHIFT + 1,
+        );
         let columns = left.saturating_sub(margin) * spacing
-            ..((left + TILE_WIDTH + margin) * spacing).min(lens.width);
+            ..((left + TILE_WIDTH + margin) * spacing).min(projection.width);
         let mut wet = 0;
         for bit in 0..TILE_HEIGHT + 2 * margin {
             let Some(row) = (self.first_row + bit).checked_sub(margin) else {
                 continue;
             };
-            let row = (row * spacing + spacing / 2).min(lens.height - 1);
+            let row = (row * spacing + spacing / 2).min(projection.height - 1);
             let (first, last) = (rays.at(columns.start, row)[2], rays.at(columns.end, row)[2]);
             if first.min(last).reduce_min() >= 0.0 {
                 continue;
             }
             for column in columns.clone().step_by(LANES) {
-                let nearness = self
-                    .nearness
-                    .load(first.simd, column as isize, row as isize);
+                let inverse_depth =
+                    self.inverse_depth
+                        .load(first.simd, column as isize, row as isize);
                 // Within a few pixels of the water's plane, so that a lake thinner than a traced row is found.
-                let rise = nearness.mul_add(-self.water.level, rays.at(column, row)[2]);
-                if (rise.simd_lt(spacing as f32 / lens.focal as f32) & nearness.simd_gt(0.0))
-                    .any_true()
+                let rise = inverse_depth.mul_add(-self.water.level, rays.at(column, row)[2]);
+                if (rise.simd_lt(spacing as f32 / projection.focal as f32)
+                    & inverse_depth.simd_gt(0.0))
+                .any_true()
                 {
                     wet |= 1 << bit;
                     break;
@@ -227,7 +232,7 @@ impl Job<'_> {
         let cell = map.cell_size().min_element();
         let relief = *map.altitude_range().end() - (view.eye.z as f32 + water.level);
         let reach = (relief / direction[2]).min(view.far as f32 - to_water);
-        let ray_width = self.spacing as f32 * 1.5 / view.lens.focal as f32;
+        let ray_width = self.spacing as f32 * 1.5 / view.projection.focal as f32;
 
         // Every lane takes the same steps, so that neighbouring rays agree on what they pass.
         let (mut last_beyond, mut beyond) = (0.0, cell * 0.5);
@@ -240,20 +245,20 @@ impl Job<'_> {
             let level =
                 ((beyond - last_beyond) / cell * 0.5).max(1.0).to_bits() as usize / (1 << 23) - 127;
             let land = water.bed.height(view, level.min(24), east, south);
-            let off_centre = (water.bed.on_map.share(0, east) - 0.5)
+            let off_centre = (water.bed.map_uv.uv(0, east) - 0.5)
                 .abs()
-                .max((water.bed.on_map.share(1, south) - 0.5).abs());
+                .max((water.bed.map_uv.uv(1, south) - 0.5).abs());
             let gap = direction[2].mul_add(beyond, water.level) - land;
-            let share = (0.5 - gap / (distance * ray_width)).unit();
+            let fraction = (0.5 - gap / (distance * ray_width)).saturate();
             let better = searching
-                & share.simd_gt(covered)
+                & fraction.simd_gt(covered)
                 & off_centre.simd_le(0.5)
                 & land.simd_gt(water.level);
             let between = gap
                 .simd_lt(0.0)
-                .select((last_gap / (last_gap - gap)).unit(), splat(simd, 1.0));
+                .select((last_gap / (last_gap - gap)).saturate(), splat(simd, 1.0));
             found = better.select(between.mul_add(beyond - last_beyond, last_beyond), found);
-            covered = better.select(share, covered);
+            covered = better.select(fraction, covered);
             searching = searching & covered.simd_lt(1.0) & reach.simd_gt(beyond);
             (last_gap, last_beyond, beyond) = (gap.max(0.0), beyond, beyond * GROWTH + cell);
         }

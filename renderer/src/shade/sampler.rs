@@ -12,38 +12,43 @@ use crate::view::View;
 
 /// Four channels for eight pixels, in 256ths of a byte's step: bytes 0 and 2, then bytes 1 and 3.
 #[derive(Clone, Copy)]
-pub(crate) struct Texels<S: Simd>(pub [Halves<S>; 2]);
+pub(crate) struct Texels<S: Simd>(pub [Shorts<S>; 2]);
 
 impl<S: Simd> Texels<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
-        Self([Halves::splat(simd, 0); 2])
+        Self([Shorts::splat(simd, 0); 2])
     }
 
     #[inline(always)]
     pub fn from_pixels(pixels: Words<S>) -> Self {
-        let halves: Halves<S> = pixels.bitcast();
-        Self([halves.up_a_byte(), halves & 0xFF00])
+        let halves: Shorts<S> = pixels.bitcast();
+        Self([halves.shift_left_8(), halves & 0xFF00])
     }
 
     #[inline(always)]
     pub fn to_pixels(self) -> Words<S> {
-        (self.0[0].saturating_add(128).down_a_byte() | (self.0[1].saturating_add(128) & 0xFF00))
+        (self.0[0].saturating_add(128).shift_right_8() | (self.0[1].saturating_add(128) & 0xFF00))
             .bitcast()
     }
 
     /// Adds other texels, each pair of channels with its weights.
     #[inline(always)]
-    pub fn add(&mut self, other: Self, weights: [Halves<S>; 2]) {
+    pub fn add(&mut self, other: Self, weights: [Shorts<S>; 2]) {
         self.0 = [
-            self.0[0].saturating_add(other.0[0].high_product(weights[0])),
-            self.0[1].saturating_add(other.0[1].high_product(weights[1])),
+            self.0[0].saturating_add(other.0[0].mul_high(weights[0])),
+            self.0[1].saturating_add(other.0[1].mul_high(weights[1])),
         ];
     }
 
     /// Adds the four texels around each lane's place.
     #[inline(always)]
-    pub fn add_filtered(&mut self, lookup: &mut Lookups<1>, place: Place<S>, weight: Halves<S>) {
+    pub fn add_filtered(
+        &mut self,
+        lookup: &mut QuadGather<1>,
+        place: TexelPosition<S>,
+        weight: Shorts<S>,
+    ) {
         lookup.set(0, place.index);
         self.add_corners(
             lookup.corners(weight.simd, 0),
@@ -56,14 +61,12 @@ impl<S: Simd> Texels<S> {
     fn add_corners(
         &mut self,
         [a, b, c, d]: [Words<S>; 4],
-        [across, down]: [Halves<S>; 2],
-        weight: Halves<S>,
+        [across, down]: [Shorts<S>; 2],
+        weight: Shorts<S>,
     ) {
-        let lower = weight.high_product(down);
-        let (upper_right, lower_right) = (
-            (weight - lower).high_product(across),
-            lower.high_product(across),
-        );
+        let lower = weight.mul_high(down);
+        let (upper_right, lower_right) =
+            ((weight - lower).mul_high(across), lower.mul_high(across));
         self.add(Self::from_pixels(a), [weight - lower - upper_right; 2]);
         self.add(Self::from_pixels(b), [upper_right; 2]);
         self.add(Self::from_pixels(c), [lower - lower_right; 2]);
@@ -73,7 +76,7 @@ impl<S: Simd> Texels<S> {
     #[inline(always)]
     fn raw(self, channel: usize) -> Floats<S> {
         let words: Words<S> = self.0[channel % 2].bitcast();
-        floats(if channel < 2 {
+        to_float(if channel < 2 {
             words & 0xFFFF
         } else {
             words >> 16
@@ -82,7 +85,7 @@ impl<S: Simd> Texels<S> {
 
     /// A channel from 0 to 1.
     #[inline(always)]
-    pub fn unit(self, channel: usize) -> Floats<S> {
+    pub fn channel(self, channel: usize) -> Floats<S> {
         self.raw(channel) * (1.0 / (255.0 * 256.0))
     }
 
@@ -94,29 +97,29 @@ impl<S: Simd> Texels<S> {
     }
 }
 
-/// A share from 0 to 1 as a weight.
+/// A fraction from 0 to 1 as a weight.
 #[inline(always)]
-pub(crate) fn weight_of<S: Simd>(share: Floats<S>) -> Halves<S> {
-    (share * 65535.0).whole().doubled()
+pub(crate) fn weight_of<S: Simd>(fraction: Floats<S>) -> Shorts<S> {
+    (fraction * 65535.0).to_int().low_half_twice()
 }
 
 /// A texel, and how far each lane lies toward the next one to the right and below.
-pub(crate) struct Place<S: Simd> {
+pub(crate) struct TexelPosition<S: Simd> {
     index: Words<S>,
-    across: Halves<S>,
-    down: Halves<S>,
+    across: Shorts<S>,
+    down: Shorts<S>,
 }
 
-impl<S: Simd> Place<S> {
+impl<S: Simd> TexelPosition<S> {
     /// From a column and a row that are not negative, and are whole at a texel's centre.
     #[inline(always)]
     pub fn new(column: Floats<S>, row: Floats<S>, stride: usize) -> Self {
         let (column, row): (Words<S>, Words<S>) =
-            ((column * 32768.0).whole(), (row * 32768.0).whole());
+            ((column * 32768.0).to_int(), (row * 32768.0).to_int());
         Self {
             index: (row >> 15) * stride as u32 + (column >> 15),
-            across: (column << 1).doubled(),
-            down: (row << 1).doubled(),
+            across: (column << 1).low_half_twice(),
+            down: (row << 1).low_half_twice(),
         }
     }
 }
@@ -128,14 +131,14 @@ pub(crate) trait Source {
     /// The last level is one texel.
     fn level_count(&self) -> usize;
     /// A level's texels, its stride, and what finds places in it.
-    fn level(&self, level: usize) -> (&[u32], usize, impl Locate);
+    fn level(&self, level: usize) -> (&[u32], usize, impl LevelMapping);
 }
 
-pub(crate) trait Locate {
-    fn place<S: Simd>(&self, a: Floats<S>, b: Floats<S>) -> Place<S>;
+pub(crate) trait LevelMapping {
+    fn place<S: Simd>(&self, a: Floats<S>, b: Floats<S>) -> TexelPosition<S>;
 }
 
-/// Levels blend only over this share of the way from one to the next, so that most tiles need one.
+/// Levels blend only over this fraction of the way from one to the next, so that most tiles need one.
 const BLEND: f32 = 0.35;
 
 /// Adds weighted samples to `sums`. A pixel's weights may come to 1 at most.
@@ -157,11 +160,11 @@ pub(crate) fn add_samples<S: Simd>(
             .max(0.0)
             .min(last) as usize;
         let (mut level_weights, mut fractions) = (
-            [Halves::splat(simd, 1); VECTORS],
-            [[Halves::splat(simd, 1); 2]; VECTORS],
+            [Shorts::splat(simd, 1); VECTORS],
+            [[Shorts::splat(simd, 1); 2]; VECTORS],
         );
         for level in first_level..last_level + 1 {
-            // A pixel's share of this level rises, and then falls, with its footprint. The first and last hold on beyond.
+            // A pixel's fraction of this level rises, and then falls, with its footprint. The first and last hold on beyond.
             let rising = if level == first_level {
                 1e9
             } else {
@@ -173,8 +176,8 @@ pub(crate) fn add_samples<S: Simd>(
                 (level as f32 + 0.5 - bias) / BLEND + 0.5
             };
             let (texels, stride, locate) = source.level(level);
-            let mut lookups = Lookups::<VECTORS>::new(texels, stride);
-            let mut wanted = 0_u32;
+            let mut lookups = QuadGather::<VECTORS>::new(texels, stride);
+            let mut active = 0_u32;
             for (vector, level_weight) in level_weights.iter_mut().enumerate() {
                 let mut weight = weights[vector];
                 if first_level != last_level {
@@ -183,10 +186,10 @@ pub(crate) fn add_samples<S: Simd>(
                         * log2
                             .mul_add(1.0 / BLEND, rising)
                             .min(log2.mul_add(-1.0 / BLEND, falling))
-                            .unit();
+                            .saturate();
                 }
                 *level_weight = weight_of(weight);
-                wanted |= u32::from(weight.simd_gt(0.0).any_true()) << vector;
+                active |= u32::from(weight.simd_gt(0.0).any_true()) << vector;
             }
             if level + 1 == source.level_count() {
                 let mean = Texels::from_pixels(Words::splat(simd, texels[0]));
@@ -196,12 +199,12 @@ pub(crate) fn add_samples<S: Simd>(
                 continue;
             }
             // Short loops overlap their steps far better than one long one.
-            for vector in set_bits(wanted.into()).map(|vector| vector % VECTORS) {
+            for vector in set_bits(active.into()).map(|vector| vector % VECTORS) {
                 let place = locate.place(offsets[0][vector], offsets[1][vector]);
                 lookups.set(vector, place.index);
                 fractions[vector] = [place.across, place.down];
             }
-            for vector in set_bits(wanted.into()).map(|vector| vector % VECTORS) {
+            for vector in set_bits(active.into()).map(|vector| vector % VECTORS) {
                 sums[vector].add_corners(
                     lookups.corners(simd, vector),
                     fractions[vector],
@@ -228,20 +231,20 @@ pub(crate) fn sample<S: Simd>(
 /// A map that is stretched over the land.
 pub(crate) struct Draped<'a> {
     map: &'a TexelMap,
-    on_map: OnMap,
+    map_uv: MapUv,
     level_bias: f32,
 }
 
-/// Turns offsets from the eye into shares of the map's width and height.
+/// Turns offsets from the eye into fractions of the map's width and height.
 #[derive(Clone, Copy)]
-pub(crate) struct OnMap {
+pub(crate) struct MapUv {
     scale: Vec2,
     eye: Vec2,
     /// 1 where the map repeats, else 0.
     wraps: f32,
 }
 
-impl OnMap {
+impl MapUv {
     pub fn new(view: &View) -> Self {
         let extent = view.scene.ground.extent();
         let wraps = f32::from(view.scene.heightmap().edges() == Edges::Wrap);
@@ -254,9 +257,9 @@ impl OnMap {
 
     /// Outside a clipped map, this is outside 0..=1.
     #[inline(always)]
-    pub fn share<S: Simd>(&self, axis: usize, offset: Floats<S>) -> Floats<S> {
-        let share = offset.mul_add(self.scale[axis], self.eye[axis]);
-        share.floor().mul_add(-self.wraps, share)
+    pub fn uv<S: Simd>(&self, axis: usize, offset: Floats<S>) -> Floats<S> {
+        let fraction = offset.mul_add(self.scale[axis], self.eye[axis]);
+        fraction.floor().mul_add(-self.wraps, fraction)
     }
 }
 
@@ -265,7 +268,7 @@ impl<'a> Draped<'a> {
         let texel_size = view.scene.ground.extent() / map.grid().size.as_dvec2();
         Self {
             map,
-            on_map: OnMap::new(view),
+            map_uv: MapUv::new(view),
             level_bias: -(texel_size.element_product().log2() / 2.0) as f32,
         }
     }
@@ -281,13 +284,13 @@ impl Source for Draped<'_> {
     }
 
     #[inline(always)]
-    fn level(&self, level: usize) -> (&[u32], usize, impl Locate) {
+    fn level(&self, level: usize) -> (&[u32], usize, impl LevelMapping) {
         let level = &self.map.levels[level];
         (
             &level.texels[..],
             level.stride,
             DrapedLevel {
-                on_map: self.on_map,
+                map_uv: self.map_uv,
                 size: level.grid.size.as_vec2(),
                 stride: level.stride,
             },
@@ -296,19 +299,19 @@ impl Source for Draped<'_> {
 }
 
 struct DrapedLevel {
-    on_map: OnMap,
+    map_uv: MapUv,
     size: Vec2,
     stride: usize,
 }
 
-impl Locate for DrapedLevel {
+impl LevelMapping for DrapedLevel {
     #[inline(always)]
-    fn place<S: Simd>(&self, east: Floats<S>, south: Floats<S>) -> Place<S> {
+    fn place<S: Simd>(&self, east: Floats<S>, south: Floats<S>) -> TexelPosition<S> {
         let (east, south) = (
-            self.on_map.share(0, east).unit(),
-            self.on_map.share(1, south).unit(),
+            self.map_uv.uv(0, east).saturate(),
+            self.map_uv.uv(1, south).saturate(),
         );
-        Place::new(
+        TexelPosition::new(
             east.mul_add(self.size.x, 0.5),
             south.mul_add(self.size.y, 0.5),
             self.stride,
@@ -317,11 +320,11 @@ impl Locate for DrapedLevel {
 }
 
 /// A tiling that is laid on a plane of the world.
-pub(crate) struct Laid<'a> {
+pub(crate) struct PlanarMapping<'a> {
     tiling: &'a Tiling,
     /// From offsets to repeats, in steps of `2^-PRECISION`.
-    lattice: Mat2,
-    /// Where the eye lies in a repeat, as shares of 2^32.
+    repeats: Mat2,
+    /// Where the eye lies in a repeat, as fractions of 2^32.
     phase: [u32; 2],
     level_bias: f32,
 }
@@ -329,15 +332,15 @@ pub(crate) struct Laid<'a> {
 /// Leaves room for 2,048 repeats from the eye, beyond which a tiling is its mean colour anyway.
 const PRECISION: u32 = 20;
 
-impl<'a> Laid<'a> {
+impl<'a> PlanarMapping<'a> {
     /// `eye` is the eye's place on the plane.
-    pub fn new(tiling: &'a Tiling, lattice: DMat2, eye: DVec2) -> Self {
-        let phase = (lattice * eye).rem_euclid(DVec2::ONE) * 2_f64.powi(32);
+    pub fn new(tiling: &'a Tiling, repeats: DMat2, eye: DVec2) -> Self {
+        let phase = (repeats * eye).rem_euclid(DVec2::ONE) * 2_f64.powi(32);
         Self {
             tiling,
-            lattice: (lattice * f64::from(1 << PRECISION)).as_mat2(),
+            repeats: (repeats * f64::from(1 << PRECISION)).as_mat2(),
             phase: phase.as_uvec2().to_array(),
-            level_bias: (lattice.determinant().abs().log2() as f32
+            level_bias: (repeats.determinant().abs().log2() as f32
                 + tiling.levels[0].shifts.element_sum() as f32)
                 / 2.0,
         }
@@ -349,8 +352,8 @@ impl<'a> Laid<'a> {
     }
 
     /// The world's east and south for a step right and down in the tiling, as unit vectors.
-    pub fn turn(&self) -> Mat2 {
-        let axes = self.lattice.transpose();
+    pub fn rotation(&self) -> Mat2 {
+        let axes = self.repeats.transpose();
         Mat2::from_cols(
             axes.x_axis.normalize_or_zero(),
             axes.y_axis.normalize_or_zero(),
@@ -358,7 +361,7 @@ impl<'a> Laid<'a> {
     }
 }
 
-impl Source for Laid<'_> {
+impl Source for PlanarMapping<'_> {
     fn level_bias(&self) -> f32 {
         self.level_bias
     }
@@ -368,15 +371,15 @@ impl Source for Laid<'_> {
     }
 
     #[inline(always)]
-    fn level(&self, level: usize) -> (&[u32], usize, impl Locate) {
+    fn level(&self, level: usize) -> (&[u32], usize, impl LevelMapping) {
         let level = &self.tiling.levels[level];
         let shifts = level.shifts.to_array();
         let phase = [0, 1].map(|axis| self.phase[axis].wrapping_sub(1 << (31 - shifts[axis])));
         (
             &level.texels[..],
             level.stride(),
-            LaidLevel {
-                lattice: self.lattice,
+            PlanarLevel {
+                repeats: self.repeats,
                 phase,
                 shifts,
             },
@@ -384,43 +387,43 @@ impl Source for Laid<'_> {
     }
 }
 
-struct LaidLevel {
-    lattice: Mat2,
+struct PlanarLevel {
+    repeats: Mat2,
     phase: [u32; 2],
     shifts: [u32; 2],
 }
 
-impl LaidLevel {
+impl PlanarLevel {
     /// A coordinate in texels, with 16 bits of fraction. The word's overflow is the mask that wraps it.
     #[inline(always)]
     fn coordinate<S: Simd>(&self, axis: usize, a: Floats<S>, b: Floats<S>) -> Words<S> {
         let repeats: Words<S> = a
-            .mul_add(self.lattice.x_axis[axis], b * self.lattice.y_axis[axis])
-            .whole();
+            .mul_add(self.repeats.x_axis[axis], b * self.repeats.y_axis[axis])
+            .to_int();
         ((repeats << (32 - PRECISION)) + self.phase[axis])
             >> 16_u32.saturating_sub(self.shifts[axis])
     }
 }
 
-impl Locate for LaidLevel {
+impl LevelMapping for PlanarLevel {
     #[inline(always)]
-    fn place<S: Simd>(&self, a: Floats<S>, b: Floats<S>) -> Place<S> {
+    fn place<S: Simd>(&self, a: Floats<S>, b: Floats<S>) -> TexelPosition<S> {
         let (u, v) = (self.coordinate(0, a, b), self.coordinate(1, a, b));
         let row = v >> 16;
-        Place {
+        TexelPosition {
             index: (row << self.shifts[0]) + row + (u >> 16),
-            across: u.doubled(),
-            down: v.doubled(),
+            across: u.low_half_twice(),
+            down: v.low_half_twice(),
         }
     }
 }
 
 /// A slope in a tiling, as one to the east and to the south.
 #[inline(always)]
-pub(crate) fn slope_of<S: Simd>(texels: Texels<S>, turn: Mat2) -> [Floats<S>; 2] {
+pub(crate) fn slope_of<S: Simd>(texels: Texels<S>, rotation: Mat2) -> [Floats<S>; 2] {
     let (right, down) = (texels.noise(0), texels.noise(1));
     [
-        right.mul_add(turn.x_axis.x, down * turn.y_axis.x),
-        right.mul_add(turn.x_axis.y, down * turn.y_axis.y),
+        right.mul_add(rotation.x_axis.x, down * rotation.y_axis.x),
+        right.mul_add(rotation.x_axis.y, down * rotation.y_axis.y),
     ]
 }

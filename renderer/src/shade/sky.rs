@@ -5,21 +5,21 @@
 
 use glam::DVec2;
 
-use super::air::PLAIN_SKY;
+use super::Shading;
 use super::clouds::CloudStage;
 use super::sampler::{Texels, weight_of};
 use super::tile::*;
-use super::{Band, Shading};
 use crate::Style;
+use crate::air::PLAIN_SKY;
 use crate::simd::*;
 
 /// Blends each pixel with the sky by its alpha, in which `clear` stands for no land at all.
 #[inline(always)]
 pub(super) fn behind_land<S: Simd>(simd: S, shading: &Shading, clear: u32, band: &mut Band) {
-    let (view, lens) = (shading.view, &shading.view.lens);
+    let (view, projection) = (shading.view, &shading.view.projection);
     let spacing = match () {
         () if view.full_rate => 1,
-        () if lens.right.z.abs() > 0.5 => 2,
+        () if projection.right.z.abs() > 0.5 => 2,
         () => 4,
     };
     // The last pixels of a group lie between its last columns.
@@ -30,12 +30,15 @@ pub(super) fn behind_land<S: Simd>(simd: S, shading: &Shading, clear: u32, band:
     };
     let rays = Rays::with_spacing(
         simd,
-        lens,
+        projection,
         DVec2::splat(0.5),
         DVec2::new(spacing as f64, 1.0),
     );
     let places = lane_numbers(simd) * (1.0 / spacing as f32);
-    let (columns, share) = (places.whole(), weight_of(places - floats(places.whole())));
+    let (columns, fraction) = (
+        places.to_int(),
+        weight_of(places - to_float(places.to_int())),
+    );
     let (mut clouds, mut directions, mut skies) =
         (CloudStage::new(simd), triples(simd), triples(simd));
     let mut colors = [[PLAIN_SKY; TILE_WIDTH + LANES]; TILE_HEIGHT];
@@ -43,17 +46,17 @@ pub(super) fn behind_land<S: Simd>(simd: S, shading: &Shading, clear: u32, band:
 
     for (top, pixels) in (band.first_row..)
         .step_by(TILE_HEIGHT)
-        .zip(band.pixels.chunks_mut(TILE_HEIGHT * lens.width))
+        .zip(band.pixels.chunks_mut(TILE_HEIGHT * projection.width))
     {
-        for left in (0..lens.width).step_by(group) {
-            let span = left..(left + group).min(lens.width);
+        for left in (0..projection.width).step_by(group) {
+            let span = left..(left + group).min(projection.width);
             let opaque = |row: &[[u8; 4]]| {
                 row[span.clone()]
                     .iter()
                     .fold(OPAQUE, |all, &pixel| all & u32::from_le_bytes(pixel))
                     == OPAQUE
             };
-            if pixels.chunks(lens.width).all(opaque) {
+            if pixels.chunks(projection.width).all(opaque) {
                 continue;
             }
             if !view.plain {
@@ -68,7 +71,7 @@ pub(super) fn behind_land<S: Simd>(simd: S, shading: &Shading, clear: u32, band:
                     }
                 }
                 if let Some(layer) = &shading.clouds {
-                    clouds.cover(
+                    clouds.composite(
                         layer,
                         &shading.air,
                         &directions,
@@ -84,7 +87,7 @@ pub(super) fn behind_land<S: Simd>(simd: S, shading: &Shading, clear: u32, band:
                 }
             }
 
-            for (row, colors) in pixels.chunks_mut(lens.width).zip(&colors) {
+            for (row, colors) in pixels.chunks_mut(projection.width).zip(&colors) {
                 for (first, pixels) in (0..)
                     .step_by(LANES / spacing)
                     .zip(row[span.clone()].chunks_mut(LANES))
@@ -97,19 +100,19 @@ pub(super) fn behind_land<S: Simd>(simd: S, shading: &Shading, clear: u32, band:
                     let mut sky = Texels::zero(simd);
                     sky.add(
                         Texels::from_pixels(window_words(window(first), columns)),
-                        [share ^ u16::MAX; 2],
+                        [fraction ^ u16::MAX; 2],
                     );
                     sky.add(
                         Texels::from_pixels(window_words(window(first + 1), columns)),
-                        [share; 2],
+                        [fraction; 2],
                     );
                     let land = load_pixels(simd, pixels);
-                    let presence = (land >> 24).max(clear) - clear;
-                    if presence.simd_eq(0).bits() != 0xFF {
-                        let presence = (presence * (0xFFFF / (255 - clear))).doubled();
+                    let coverage = (land >> 24).max(clear) - clear;
+                    if coverage.simd_eq(0).bits() != 0xFF {
+                        let coverage = (coverage * (0xFFFF / (255 - clear))).low_half_twice();
                         let behind = std::mem::replace(&mut sky, Texels::zero(simd));
-                        sky.add(behind, [presence ^ u16::MAX; 2]);
-                        sky.add(Texels::from_pixels(land), [presence; 2]);
+                        sky.add(behind, [coverage ^ u16::MAX; 2]);
+                        sky.add(Texels::from_pixels(land), [coverage; 2]);
                     }
                     store_pixels(sky.to_pixels() | OPAQUE, pixels);
                 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use crate::camera::Lens;
+use crate::camera::Projection;
 use crate::simd::*;
 
 pub(crate) const TILE_WIDTH: usize = 2 * LANES;
@@ -11,8 +11,6 @@ pub(crate) const VECTORS: usize = TILE_WIDTH / LANES * TILE_HEIGHT;
 
 /// One value for each pixel of a tile.
 pub(crate) type Block<S> = [Floats<S>; VECTORS];
-/// East, south and up; or red, green and blue.
-pub(crate) type Triple<S> = [Floats<S>; 3];
 
 #[inline(always)]
 pub(crate) fn block<S: Simd>(simd: S) -> Block<S> {
@@ -30,41 +28,10 @@ pub(crate) fn corner_of(vector: usize) -> (usize, usize) {
     (vector * LANES % TILE_WIDTH, vector * LANES / TILE_WIDTH)
 }
 
-/// Evaluates an expression for each of three parts. Unlike a closure, it is always inlined.
-macro_rules! each {
-    ($part:ident => $value:expr) => {
-        [
-            {
-                let $part = 0;
-                $value
-            },
-            {
-                let $part = 1;
-                $value
-            },
-            {
-                let $part = 2;
-                $value
-            },
-        ]
-    };
-}
-pub(crate) use each;
-
-#[inline(always)]
-pub(crate) fn dot<S: Simd>(a: Triple<S>, b: Vec3) -> Floats<S> {
-    a[0].mul_add(b.x, a[1].mul_add(b.y, a[2] * b.z))
-}
-
-#[inline(always)]
-pub(crate) fn length<S: Simd>(a: Triple<S>) -> Floats<S> {
-    a[0].mul_add(a[0], a[1].mul_add(a[1], a[2] * a[2])).sqrt()
-}
-
 /// Linear light as a pixel. `rounding` is from 0 to 1.
 #[inline(always)]
 pub(crate) fn encode<S: Simd>(light: Triple<S>, rounding: Floats<S>) -> Words<S> {
-    pack_rgb(each!(c => light[c].unit().sqrt().mul_add(255.0, rounding)))
+    pack_rgb(each!(c => light[c].saturate().sqrt().mul_add(255.0, rounding)))
 }
 
 /// Roundings that break up the bands of a slow gradient.
@@ -86,23 +53,26 @@ pub(crate) struct Rays<S: Simd> {
 
 impl<S: Simd> Rays<S> {
     #[inline(always)]
-    pub fn new(simd: S, lens: &Lens, spacing: f64) -> Self {
+    pub fn new(simd: S, projection: &Projection, spacing: f64) -> Self {
         Self::with_spacing(
             simd,
-            lens,
+            projection,
             DVec2::splat(spacing / 2.0),
             DVec2::splat(spacing),
         )
     }
 
     #[inline(always)]
-    pub fn with_spacing(simd: S, lens: &Lens, first: DVec2, spacing: DVec2) -> Self {
-        let step = |axis: DVec3, spacing: f64| (axis * (spacing / lens.focal)).as_vec3();
-        let (first, per_column) = (lens.ray(first).as_vec3(), step(lens.right, spacing.x));
+    pub fn with_spacing(simd: S, projection: &Projection, first: DVec2, spacing: DVec2) -> Self {
+        let step = |axis: DVec3, spacing: f64| (axis * (spacing / projection.focal)).as_vec3();
+        let (first, per_column) = (
+            projection.ray(first).as_vec3(),
+            step(projection.right, spacing.x),
+        );
         Self {
             first: each!(c => lane_numbers(simd).mul_add(per_column[c], first[c])),
             per_column,
-            per_row: step(lens.down, spacing.y),
+            per_row: step(projection.down, spacing.y),
         }
     }
 
@@ -158,7 +128,7 @@ pub(crate) struct Points<S: Simd> {
     pub offsets: [Block<S>; 3],
     pub footprints: Footprints<S>,
     /// 1 where there is a point to shade, else 0.
-    pub wanted: Block<S>,
+    pub active: Block<S>,
 }
 
 impl<S: Simd> Points<S> {
@@ -167,7 +137,45 @@ impl<S: Simd> Points<S> {
         Self {
             offsets: [block(simd); 3],
             footprints: Footprints::new(simd),
-            wanted: block(simd),
+            active: block(simd),
         }
+    }
+}
+
+/// The inside of the ground.
+pub(crate) const EARTH: [u8; 4] = [46, 38, 32, 255];
+
+/// Rows that one job shades.
+pub(crate) const BAND: usize = 16;
+
+/// Whole rows of the frame.
+pub(crate) struct Band<'a> {
+    pub first_row: usize,
+    pub pixels: &'a mut [[u8; 4]],
+    pub depth: Option<&'a mut [f32]>,
+}
+
+/// Where a tile's squares lie in the picture.
+#[derive(Clone, Copy)]
+pub(super) struct TilePosition {
+    pub left: usize,
+    pub top: usize,
+    /// 0 for the black squares, 1 for the white.
+    pub color: usize,
+}
+
+impl TilePosition {
+    /// The column and row of a vector's first pixel, in the tile. Its others follow in every second column.
+    #[inline(always)]
+    pub fn within(self, vector: usize) -> (usize, usize) {
+        let (column, row) = corner_of(vector);
+        (2 * column + (row + self.color) % 2, row)
+    }
+
+    /// The same, in the picture.
+    #[inline(always)]
+    pub fn pixel(self, vector: usize) -> (usize, usize) {
+        let (column, row) = self.within(vector);
+        (self.left + column, self.top + row)
     }
 }

@@ -1,98 +1,17 @@
 //! Water. The march sees it as flat land; here it gets its depth, shore, ripples and mirror.
 
-use glam::{DVec2, Vec3};
+use glam::Vec3;
 
 use super::clouds::CloudStage;
 use super::ground::GroundStage;
-use super::land::Site;
-use super::sampler::{Laid, OnMap, Texels, sample, slope_of};
+use super::sampler::{Texels, sample, slope_of};
 use super::tile::*;
-use super::{Reflections, Shading};
-use crate::scene::noise::RIPPLES;
-use crate::scene::tiling::lattice;
+use super::{Reflections, Shading, water_plane::Water};
 use crate::simd::*;
-use crate::view::View;
-
-pub(super) struct Water {
-    /// Above the eye.
-    pub level: f32,
-    pub bed: Bed,
-    swell: Laid<'static>,
-    chop: Laid<'static>,
-    /// From 0 to 1, once for each wave that reaches the shore.
-    surf: f32,
-}
-
-/// Reads the land's height above the eye.
-pub(super) struct Bed {
-    pub on_map: OnMap,
-    scale: f32,
-    offset: f32,
-}
-
-impl Bed {
-    /// Bilinear on a level of detail.
-    #[inline(always)]
-    pub fn height<S: Simd>(
-        &self,
-        view: &View,
-        level: usize,
-        east: Floats<S>,
-        south: Floats<S>,
-    ) -> Floats<S> {
-        let plane = view.scene.ground.heights.rows(level);
-        let size = plane.grid.size.as_vec2();
-        let (column, row) = (
-            self.on_map.share(0, east).unit().mul_add(size.x, -0.5),
-            self.on_map.share(1, south).unit().mul_add(size.y, -0.5),
-        );
-        let (left, top) = (column.floor(), row.floor());
-        // Rows are padded at their ends, but there is no row before the first or after the last.
-        let [before, after] = [-1, plane.grid.size.y.into()].map(|row| plane.grid.row(row) as f32);
-        let rows = [
-            top.simd_lt(0.0).select(splat(east.simd, before), top),
-            top.simd_ge(size.y - 1.0)
-                .select(splat(east.simd, after), top + 1.0),
-        ];
-        let mut heights = rows;
-        for (height, row) in heights.iter_mut().zip(rows) {
-            let [west, east] = plane.samples.pairs(row.whole(), left.whole());
-            *height = west.mix(east, column - left);
-        }
-        heights[0]
-            .mix(heights[1], row - top)
-            .mul_add(self.scale, self.offset)
-    }
-}
-
-impl Water {
-    pub fn new(view: &View, level: f32) -> Self {
-        let (map, extent) = (view.scene.heightmap(), view.scene.ground.extent());
-        let size = map.cell_size().element_sum() * 7.0;
-        let waves = |size: f32, turn: DVec2, speed: f64| {
-            Laid::new(
-                &RIPPLES,
-                lattice(extent, size, turn),
-                view.eye.truncate() + turn * f64::from(size) * speed * view.time,
-            )
-        };
-        Self {
-            level: (f64::from(level) - view.eye.z) as f32,
-            bed: Bed {
-                on_map: OnMap::new(view),
-                scale: map.scale(),
-                offset: (f64::from(map.offset()) - view.eye.z) as f32,
-            },
-            swell: waves(size, DVec2::new(0.87, 0.5), 0.012),
-            chop: waves(size * 0.27, DVec2::new(0.34, -0.94), 0.035),
-            surf: (view.time * 0.25).rem_euclid(1.0) as f32,
-        }
-    }
-}
 
 pub(super) struct WaterStage<S: Simd> {
-    /// How much of each pixel is water, 1 where that is any, and how deep it is in murky depths.
-    shares: Block<S>,
+    /// How much of each pixel is water, 1 where that is any, and how deep it is in half-opaque depths.
+    fractions: Block<S>,
     wet: Block<S>,
     depths: Block<S>,
     footprints: Footprints<S>,
@@ -100,13 +19,13 @@ pub(super) struct WaterStage<S: Simd> {
     chop: [Texels<S>; VECTORS],
     /// The ripples' slope along the view and across it.
     slopes: [Block<S>; 2],
-    /// The share of the light that is mirrored, its direction, and the sky there.
-    mirroring: Block<S>,
+    /// The fraction of the light that is mirrored, its direction, and the sky there.
+    reflectance: Block<S>,
     directions: [Triple<S>; VECTORS],
     skies: [Triple<S>; VECTORS],
 }
 
-/// At this many murky depths, the bed cannot be seen.
+/// At this many half-opaque depths, the bed cannot be seen.
 const OPAQUE_DEPTH: f32 = 3.5;
 
 impl<S: Simd> WaterStage<S> {
@@ -114,14 +33,14 @@ impl<S: Simd> WaterStage<S> {
     pub fn new(simd: S) -> Self {
         let (block, texels) = (block(simd), [Texels::zero(simd); VECTORS]);
         Self {
-            shares: block,
+            fractions: block,
             wet: block,
             depths: block,
             footprints: Footprints::new(simd),
             swell: texels,
             chop: texels,
             slopes: [block; 2],
-            mirroring: block,
+            reflectance: block,
             directions: triples(simd),
             skies: triples(simd),
         }
@@ -129,8 +48,8 @@ impl<S: Simd> WaterStage<S> {
 
     /// Finds the water among the points and tells whether there is any. Those that it hides are no longer wanted.
     #[inline(never)]
-    pub fn flood(&mut self, shading: &Shading, water: &Water, points: &mut Points<S>) -> bool {
-        let (simd, view) = (points.wanted[0].simd, shading.view);
+    pub fn find(&mut self, shading: &Shading, water: &Water, points: &mut Points<S>) -> bool {
+        let (simd, view) = (points.active[0].simd, shading.view);
         outlined!(simd, {
             let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
             let cell = view.scene.heightmap().cell_size().min_element();
@@ -138,19 +57,20 @@ impl<S: Simd> WaterStage<S> {
             let mut any = false;
             for vector in 0..VECTORS {
                 let [east, south, up] = each!(axis => points.offsets[axis][vector]);
-                let pixel = (east.abs() + south.abs() + up.abs()) * (1.0 / view.lens.focal as f32);
+                let pixel =
+                    (east.abs() + south.abs() + up.abs()) * (1.0 / view.projection.focal as f32);
                 let low =
-                    (up - water.level).simd_lt(pixel * 2.0) & points.wanted[vector].simd_gt(0.0);
-                (self.shares[vector], self.wet[vector]) = (zero, zero);
+                    (up - water.level).simd_lt(pixel * 2.0) & points.active[vector].simd_gt(0.0);
+                (self.fractions[vector], self.wet[vector]) = (zero, zero);
                 if low.any_true() {
                     let depth = water.level - water.bed.height(view, level, east, south);
                     let wet = low & depth.simd_ge(0.0);
-                    self.depths[vector] = (depth * (1.0 / view.murky_depth)).max(0.0);
-                    self.shares[vector] = wet.select((depth / (pixel * 0.15)).unit(), zero);
+                    self.depths[vector] = (depth * (1.0 / view.half_opaque_depth)).max(0.0);
+                    self.fractions[vector] = wet.select((depth / (pixel * 0.15)).saturate(), zero);
                     self.wet[vector] = wet.select(one, zero);
-                    let hidden = self.shares[vector].simd_ge(1.0)
+                    let hidden = self.fractions[vector].simd_ge(1.0)
                         & self.depths[vector].simd_ge(OPAQUE_DEPTH);
-                    points.wanted[vector] = hidden.select(zero, points.wanted[vector]);
+                    points.active[vector] = hidden.select(zero, points.active[vector]);
                     any |= wet.any_true();
                 }
             }
@@ -185,14 +105,17 @@ impl<S: Simd> WaterStage<S> {
                 &self.wet,
                 &mut self.chop,
             );
-            let turns = [water.swell.turn() * 0.014, water.chop.turn() * 0.018];
+            let rotations = [
+                water.swell.rotation() * 0.014,
+                water.chop.rotation() * 0.018,
+            ];
             for (vector, &[east, south, up]) in directions.iter().enumerate() {
                 let (swell, chop) = (
-                    slope_of(self.swell[vector], turns[0]),
-                    slope_of(self.chop[vector], turns[1]),
+                    slope_of(self.swell[vector], rotations[0]),
+                    slope_of(self.chop[vector], rotations[1]),
                 );
                 // At a low angle, waves hide their own far sides.
-                let strength = (-up).ramp(-0.1, 0.35) * self.wet[vector];
+                let strength = (-up).linear_step(-0.1, 0.35) * self.wet[vector];
                 let slope = [
                     (swell[0] + chop[0]) * strength,
                     (swell[1] + chop[1]) * strength,
@@ -200,9 +123,9 @@ impl<S: Simd> WaterStage<S> {
                 let along = slope[0].mul_add(east, slope[1] * south);
                 (self.slopes[0][vector], self.slopes[1][vector]) =
                     (along, slope[1].mul_sub(east, slope[0] * south));
-                let facing = (along - up).unit();
+                let facing = (along - up).saturate();
                 let grazing = (1.0 - facing) * (1.0 - facing);
-                self.mirroring[vector] = (grazing * grazing).mul_add(0.88, 0.05);
+                self.reflectance[vector] = (grazing * grazing).mul_add(0.88, 0.05);
                 let twice = facing * 2.0;
                 let mirrored = [
                     east - slope[0] * twice,
@@ -214,7 +137,7 @@ impl<S: Simd> WaterStage<S> {
                 self.skies[vector] = shading.air.sky(self.directions[vector]);
             }
             if let Some(layer) = &shading.clouds {
-                clouds.cover(
+                clouds.composite(
                     layer,
                     &shading.air,
                     &self.directions,
@@ -228,12 +151,12 @@ impl<S: Simd> WaterStage<S> {
 
     /// Lays the water over the ground's colours.
     #[inline(never)]
-    pub fn cover(
+    pub fn composite(
         &self,
         shading: &Shading,
         water: &Water,
         reflections: &Reflections,
-        site: Site,
+        position: TilePosition,
         ground: &mut GroundStage<S>,
     ) {
         /// How fast each channel of the bed is lost, and the colour that the water has of itself.
@@ -249,7 +172,10 @@ impl<S: Simd> WaterStage<S> {
                 }
                 let (depth, sunlit) = (self.depths[vector], ground.sunlit[vector]);
                 let light = each!(c => sunlit.mul_add(sunlight[c], air.skylight[c]));
-                let (seen, deep) = (depth.ramp(OPAQUE_DEPTH, 0.0), depth.ramp(0.5, 6.0));
+                let (seen, deep) = (
+                    depth.linear_step(OPAQUE_DEPTH, 0.0),
+                    depth.linear_step(0.5, 6.0),
+                );
                 let below = each!(c => {
                     let bed = seen.simd_gt(0.0).select(color[c] * seen / depth.mul_add(ABSORPTION[c], 1.25), seen);
                     (deep.mul_add(DEEP[c] - SHALLOW[c], SHALLOW[c]) * light[c]).mul_add(1.0 - seen, bed)
@@ -257,15 +183,15 @@ impl<S: Simd> WaterStage<S> {
 
                 let land = reflections.at(
                     shading.view,
-                    site.pixel(vector),
+                    position.pixel(vector),
                     [self.slopes[0][vector], self.slopes[1][vector]],
                 );
-                let (covered, open) = (land.unit(3), 1.0 - land.unit(3));
-                let glint = dot(self.directions[vector], air.toward_sun).ramp(0.992, 1.0);
+                let (covered, open) = (land.channel(3), 1.0 - land.channel(3));
+                let glint = dot(self.directions[vector], air.toward_sun).linear_step(0.992, 1.0);
                 let glint = (glint * glint) * (glint * glint);
                 let glint = glint * glint * sunlit * 6.0;
                 let scale = 1.0 / covered.max(0.01);
-                let above = each!(c => glint.mul_add(air.sunlight[c], self.skies[vector][c]).mul_add(open, land.unit(c) * land.unit(c) * scale));
+                let above = each!(c => glint.mul_add(air.sunlight[c], self.skies[vector][c]).mul_add(open, land.channel(c) * land.channel(c) * scale));
 
                 // Lines of foam run up the shore.
                 let wave = self.swell[vector]
@@ -274,14 +200,15 @@ impl<S: Simd> WaterStage<S> {
                 let crest = (wave - wave.floor() - 0.5)
                     .abs()
                     .mul_add(2.0, self.chop[vector].noise(2) * 0.2);
-                let foam =
-                    (depth.ramp(0.3, 0.0) + crest).ramp(1.1, 1.9) * depth.ramp(0.3, 0.1) * 0.6;
+                let foam = (depth.linear_step(0.3, 0.0) + crest).linear_step(1.1, 1.9)
+                    * depth.linear_step(0.3, 0.1)
+                    * 0.6;
 
-                let mirroring = self.mirroring[vector] * depth.ramp(-0.05, 0.15);
+                let reflectance = self.reflectance[vector] * depth.linear_step(-0.05, 0.15);
                 let surface =
-                    each!(c => below[c].mix(above[c], mirroring).mix(light[c] * 0.75, foam));
-                let (share, dry) = (self.shares[vector], self.shares[vector].simd_le(0.0));
-                *color = each!(c => dry.select(color[c], share.simd_ge(1.0).select(surface[c], color[c].mix(surface[c], share))));
+                    each!(c => below[c].mix(above[c], reflectance).mix(light[c] * 0.75, foam));
+                let (fraction, dry) = (self.fractions[vector], self.fractions[vector].simd_le(0.0));
+                *color = each!(c => dry.select(color[c], fraction.simd_ge(1.0).select(surface[c], color[c].mix(surface[c], fraction))));
             }
         })
     }

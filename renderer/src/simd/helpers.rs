@@ -1,5 +1,7 @@
 //! The vocabulary of shading, and pixels in and out of vectors.
 
+use std::ops::{Add, Mul, Neg};
+
 use super::*;
 
 #[inline(always)]
@@ -16,33 +18,33 @@ pub(crate) fn lane_numbers<S: Simd>(simd: S) -> Floats<S> {
 impl<S: Simd> Floats<S> {
     /// Limited to 0..=1.
     #[inline(always)]
-    pub fn unit(self) -> Self {
+    pub fn saturate(self) -> Self {
         self.max(0.0).min(1.0)
     }
 
-    /// Goes a share of the way to another value.
+    /// Linear interpolation toward another value.
     #[inline(always)]
-    pub fn mix(self, other: impl Operand<S, f32>, share: Self) -> Self {
-        (other.vector(self.simd) - self).mul_add(share, self)
+    pub fn mix(self, other: impl Operand<S, f32>, fraction: Self) -> Self {
+        (other.vector(self.simd) - self).mul_add(fraction, self)
     }
 
     /// 0 at `from`, 1 at `to`, and level beyond them.
     #[inline(always)]
-    pub fn ramp(self, from: f32, to: f32) -> Self {
+    pub fn linear_step(self, from: f32, to: f32) -> Self {
         let gain = 1.0 / (to - from);
-        self.mul_add(gain, -from * gain).unit()
+        self.mul_add(gain, -from * gain).saturate()
     }
 
-    /// Rounds the corners of a ramp.
+    /// The Hermite curve from 0 to 1.
     #[inline(always)]
-    pub fn eased(self) -> Self {
+    pub fn smoothstep(self) -> Self {
         self * self * self.mul_add(-2.0, 3.0)
     }
 
     /// Within 0.09 of the base-2 logarithm, and continuous.
     #[inline(always)]
     pub fn rough_log2(self) -> Self {
-        floats(self.bitcast()).mul_add(1.0 / (1 << 23) as f32, -127.0)
+        to_float(self.bitcast()).mul_add(1.0 / (1 << 23) as f32, -127.0)
     }
 }
 
@@ -50,16 +52,16 @@ impl<S: Simd> Floats<S> {
 #[inline(always)]
 pub(crate) fn unpack_rgb<S: Simd>(pixels: Words<S>) -> [Floats<S>; 3] {
     [
-        floats(pixels & 255),
-        floats((pixels >> 8) & 255),
-        floats((pixels >> 16) & 255),
+        to_float(pixels & 255),
+        to_float((pixels >> 8) & 255),
+        to_float((pixels >> 16) & 255),
     ]
 }
 
 /// Packs channels that lie in 0..256, cutting their fractions. Alpha is 0.
 #[inline(always)]
 pub(crate) fn pack_rgb<S: Simd>([red, green, blue]: [Floats<S>; 3]) -> Words<S> {
-    red.whole() | (green.whole() << 8) | (blue.whole() << 16)
+    red.to_int() | (green.to_int() << 8) | (blue.to_int() << 16)
 }
 
 /// The places of the bits that are set, from the lowest.
@@ -98,4 +100,60 @@ pub(crate) fn load_pixels<S: Simd>(simd: S, pixels: &[[u8; 4]]) -> Words<S> {
         None => lanes[..pixels.len()].copy_from_slice(pixels),
     }
     Words::load_array(simd, bytemuck::cast(lanes))
+}
+
+/// East, south and up; or red, green and blue.
+pub(crate) type Triple<S> = [Floats<S>; 3];
+
+/// Evaluates an expression for each of three parts. Unlike a closure, it is always inlined.
+macro_rules! each {
+    ($part:ident => $value:expr) => {
+        [
+            {
+                let $part = 0;
+                $value
+            },
+            {
+                let $part = 1;
+                $value
+            },
+            {
+                let $part = 2;
+                $value
+            },
+        ]
+    };
+}
+
+pub(crate) use each;
+
+#[inline(always)]
+pub(crate) fn dot<S: Simd>(a: Triple<S>, b: glam::Vec3) -> Floats<S> {
+    a[0].mul_add(b.x, a[1].mul_add(b.y, a[2] * b.z))
+}
+
+#[inline(always)]
+pub(crate) fn length<S: Simd>(a: Triple<S>) -> Floats<S> {
+    a[0].mul_add(a[0], a[1].mul_add(a[1], a[2] * a[2])).sqrt()
+}
+
+/// One number, or one for each lane, so that a rule is written once for both.
+pub(crate) trait Real:
+    Copy + Neg<Output = Self> + Add<Output = Self> + Add<f32, Output = Self> + Mul<f32, Output = Self>
+{
+    fn at_most(self, limit: f32) -> Self;
+}
+
+impl Real for f32 {
+    #[inline(always)]
+    fn at_most(self, limit: f32) -> Self {
+        self.min(limit)
+    }
+}
+
+impl<S: Simd> Real for Floats<S> {
+    #[inline(always)]
+    fn at_most(self, limit: f32) -> Self {
+        self.min(limit)
+    }
 }

@@ -15,7 +15,7 @@ fn last_index<T>(table: &[T], reach: usize) -> u32 {
 
 /// Makes a lane come from memory, which is cheaper than taking it out of its register.
 #[inline(always)]
-pub(super) fn fetched(lane: &u32) -> u32 {
+pub(super) fn load_lane(lane: &u32) -> u32 {
     // SAFETY: it reads through a reference.
     unsafe { std::ptr::read_volatile(lane) }
 }
@@ -40,17 +40,17 @@ pub(crate) fn gather_short_pairs<S: Simd>(table: &[u16], indices: Words<S>) -> [
     }))
 }
 
-/// Eight entries from an index on. Slicing takes an addition too, which the march's shortest loops feel.
+/// The window that starts at an index. Safe slicing costs one more addition, which slows the march.
 #[inline(always)]
-pub(crate) fn window_at<T>(table: &[T], index: usize) -> &[T; LANES] {
-    assert!(index < table.len().saturating_sub(LANES - 1));
+pub(crate) fn window_at<T>(table: &[T], index: usize) -> &[T; WINDOW] {
+    assert!(index < table.len().saturating_sub(WINDOW - 1));
     // SAFETY: the assertion leaves room for eight.
     unsafe { &*table.as_ptr().add(index).cast() }
 }
 
 /// `window[index]` and `window[index + 1]` for each lane. Entries outside the window are arbitrary.
 #[inline(always)]
-pub(crate) fn window_pairs<S: Simd>(window: &[u16; LANES], indices: Words<S>) -> [Floats<S>; 2] {
+pub(crate) fn window_pairs<S: Simd>(window: &[u16; WINDOW], indices: Words<S>) -> [Floats<S>; 2] {
     split(Words::from_raw(
         indices.simd,
         indices.simd.window_pairs(window, indices.raw),
@@ -59,29 +59,29 @@ pub(crate) fn window_pairs<S: Simd>(window: &[u16; LANES], indices: Words<S>) ->
 
 /// `window[index % 8]` for each lane.
 #[inline(always)]
-pub(crate) fn window_words<S: Simd>(window: &[u32; LANES], indices: Words<S>) -> Words<S> {
-    Words::load_array(indices.simd, *window).pick(indices)
+pub(crate) fn window_words<S: Simd>(window: &[u32; WINDOW], indices: Words<S>) -> Words<S> {
+    Words::load_array(indices.simd, *window).permute(indices)
 }
 
 #[inline(always)]
 pub(crate) fn load_shorts<S: Simd>(simd: S, shorts: &[u16; LANES]) -> Floats<S> {
-    floats(Words::from_raw(simd, simd.widen(shorts)))
+    to_float(Words::from_raw(simd, simd.widen(shorts)))
 }
 
 #[inline(always)]
 fn split<S: Simd>(pairs: Words<S>) -> [Floats<S>; 2] {
-    [floats(pairs & 0xFFFF), floats(pairs >> 16)]
+    [to_float(pairs & 0xFFFF), to_float(pairs >> 16)]
 }
 
 /// Up to `N` vectors of indices into a table in rows, each for an entry and the three after and below it.
-pub(crate) struct Lookups<'a, const N: usize> {
+pub(crate) struct QuadGather<'a, const N: usize> {
     entries: &'a [u32],
     below: *const u32,
     last: u32,
     indices: [[u32; LANES]; N],
 }
 
-impl<'a, const N: usize> Lookups<'a, N> {
+impl<'a, const N: usize> QuadGather<'a, N> {
     #[inline]
     pub fn new(entries: &'a [u32], stride: usize) -> Self {
         // Opaque, or the compiler adds the stride to every address instead of once.
@@ -104,7 +104,7 @@ impl<'a, const N: usize> Lookups<'a, N> {
     pub fn corners<S: Simd>(&self, simd: S, number: usize) -> [Words<S>; 4] {
         let (mut upper, mut lower) = ([self.entries.as_ptr(); LANES], [self.below; LANES]);
         for lane in 0..LANES {
-            let index = fetched(&self.indices[number][lane]) as usize;
+            let index = load_lane(&self.indices[number][lane]) as usize;
             (upper[lane], lower[lane]) = (
                 upper[lane].wrapping_add(index),
                 lower[lane].wrapping_add(index),
@@ -122,7 +122,7 @@ impl<'a, const N: usize> Lookups<'a, N> {
 }
 
 /// Rows of a table for records to be scattered to, one for each lane.
-pub(crate) struct Scatter<'a, const N: usize, const COUNT: usize> {
+pub(crate) struct ScatterStore<'a, const N: usize, const COUNT: usize> {
     planes: &'a mut [[[u32; LANES]; N]],
     last: u32,
     /// Borrowed, so that the other fields can stay in registers.
@@ -130,7 +130,7 @@ pub(crate) struct Scatter<'a, const N: usize, const COUNT: usize> {
     count: usize,
 }
 
-impl<'a, const N: usize, const COUNT: usize> Scatter<'a, N, COUNT> {
+impl<'a, const N: usize, const COUNT: usize> ScatterStore<'a, N, COUNT> {
     #[inline(always)]
     pub fn new(planes: &'a mut [[[u32; LANES]; N]], room: &'a mut [[u32; LANES]; COUNT]) -> Self {
         Self {
@@ -149,21 +149,21 @@ impl<'a, const N: usize, const COUNT: usize> Scatter<'a, N, COUNT> {
 
     /// For each record in turn, `planes[row][plane][lane] = record[plane][lane]`.
     ///
-    /// `now_and_then` is called before every fourth.
+    /// `prefetch` is called before every fourth.
     #[inline(always)]
-    pub fn store(&mut self, records: &[[[u32; LANES]; N]], mut now_and_then: impl FnMut()) {
+    pub fn store(&mut self, records: &[[[u32; LANES]; N]], mut prefetch: impl FnMut()) {
         let entries = self.planes.as_flattened_mut().as_flattened_mut();
         for (number, (starts, record)) in self.starts[..self.count].iter().zip(records).enumerate()
         {
             if number % 4 == 3 {
-                now_and_then();
+                prefetch();
             }
             for (lane, start) in starts.iter().enumerate() {
-                let start = fetched(start) as usize + lane;
+                let start = load_lane(start) as usize + lane;
                 for (plane, values) in record.iter().enumerate() {
                     // SAFETY: `push` wrote the first `count` starts, each that of a row in the table.
                     unsafe {
-                        *entries.get_unchecked_mut(start + plane * LANES) = fetched(&values[lane])
+                        *entries.get_unchecked_mut(start + plane * LANES) = load_lane(&values[lane])
                     };
                 }
             }
@@ -171,25 +171,25 @@ impl<'a, const N: usize, const COUNT: usize> Scatter<'a, N, COUNT> {
     }
 }
 
-pub(crate) const PIXELS_A_CACHE_LINE: usize = 16;
+pub(crate) const PIXELS_PER_CACHE_LINE: usize = 16;
 
-/// Says that a run of pixels will soon be needed. It may reach outside the picture.
+/// Prefetches a run of pixels. It may reach outside the picture.
 #[inline(always)]
 pub(crate) fn prefetch_pixels(pixels: *const [u8; 4], start: usize, count: usize) {
-    for line in 0..count / PIXELS_A_CACHE_LINE + 1 {
-        prefetch(pixels, start.wrapping_add(line * PIXELS_A_CACHE_LINE));
+    for line in 0..count / PIXELS_PER_CACHE_LINE + 1 {
+        prefetch(pixels, start.wrapping_add(line * PIXELS_PER_CACHE_LINE));
     }
 }
 
-/// Says that memory will soon be needed. The index may be outside the table.
+/// Prefetches an entry into the L1 cache. The index may be outside the table.
 #[inline(always)]
 pub(crate) fn prefetch<T>(table: *const T, index: usize) {
     prefetch_into::<T, true>(table.wrapping_add(index));
 }
 
-/// The same, but not so soon that it belongs in the first cache.
+/// Prefetches an entry into the L2 cache.
 #[inline(always)]
-pub(crate) fn prefetch_for_later<T>(table: *const T, index: usize) {
+pub(crate) fn prefetch_l2<T>(table: *const T, index: usize) {
     prefetch_into::<T, false>(table.wrapping_add(index));
 }
 

@@ -5,7 +5,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::{LANES, Simd};
+use super::{LANES, Simd, WINDOW};
 
 #[derive(Clone, Copy)]
 pub(super) struct Neon;
@@ -57,14 +57,14 @@ impl Simd for Neon {
         sub_f32(a, b) = vsubq_f32(a, b);
         mul_f32(a, b) = vmulq_f32(a, b);
         div_f32(a, b) = vdivq_f32(a, b);
-        min_f32(a, b) = vminnmq_f32(a, b);
-        max_f32(a, b) = vmaxnmq_f32(a, b);
+        min_f32(a, b) = vbslq_f32(vcltq_f32(a, b), a, b);
+        max_f32(a, b) = vbslq_f32(vcgtq_f32(a, b), a, b);
         mul_add_f32(a, b, c) = vfmaq_f32(c, a, b);
         sqrt_f32(a) = vsqrtq_f32(a);
         floor_f32(a) = vrndmq_f32(a);
         less_f32(a, b) = vcltq_f32(a, b);
         less_or_equal_f32(a, b) = vcleq_f32(a, b);
-        f32_to_i32(a) = vcvtq_s32_f32(a);
+        f32_to_i32(a) = vbslq_s32(vcaltq_f32(a, vdupq_n_f32(i32::MIN as f32)), vcvtq_s32_f32(a), vdupq_n_s32(i32::MIN));
     }
 
     by_halves! { uint32x4_t:
@@ -84,16 +84,16 @@ impl Simd for Neon {
     by_halves! { uint16x8_t:
         sub_u16(a, b) = vsubq_u16(a, b);
         saturating_add_u16(a, b) = vqaddq_u16(a, b);
-        high_product_u16(a, b) = vshrn_high_n_u32::<16>(vshrn_n_u32::<16>(vmull_u16(vget_low_u16(a), vget_low_u16(b))), vmull_high_u16(a, b));
+        mul_high_u16(a, b) = vshrn_high_n_u32::<16>(vshrn_n_u32::<16>(vmull_u16(vget_low_u16(a), vget_low_u16(b))), vmull_high_u16(a, b));
         low_u16_twice(a) = vtrn1q_u16(a, a);
-        up_a_byte_u16(a) = vshlq_n_u16::<8>(a);
-        down_a_byte_u16(a) = vshrq_n_u16::<8>(a);
+        shift_left_8_u16(a) = vshlq_n_u16::<8>(a);
+        shift_right_8_u16(a) = vshrq_n_u16::<8>(a);
     }
 
     by_halves! { uint8x16_t:
         min_u8(a, b) = vminq_u8(a, b);
         max_u8(a, b) = vmaxq_u8(a, b);
-        mean_u8(a, b) = vrhaddq_u8(a, b);
+        average_u8(a, b) = vrhaddq_u8(a, b);
     }
 
     #[inline]
@@ -139,7 +139,7 @@ impl Simd for Neon {
     }
 
     #[inline]
-    fn window_pairs(self, window: &[u16; LANES], indices: Raw) -> Raw {
+    fn window_pairs(self, window: &[u16; WINDOW], indices: Raw) -> Raw {
         // SAFETY: the target has NEON, and the load covers exactly the window.
         indices.map(|indices| unsafe {
             let bytes = vmlaq_n_u32(vdupq_n_u32(0x0302_0100), indices, 0x0202_0202);
@@ -160,7 +160,7 @@ impl Simd for Neon {
     }
 
     #[inline]
-    fn pick(self, [low, high]: Raw, indices: Raw) -> Raw {
+    fn permute(self, [low, high]: Raw, indices: Raw) -> Raw {
         // SAFETY: the target has NEON.
         indices.map(|indices| unsafe {
             let bytes = vmlaq_n_u32(

@@ -4,7 +4,7 @@
 
 use std::array::from_fn;
 
-use super::{LANES, Simd};
+use super::{LANES, Simd, WINDOW};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scalar;
@@ -60,7 +60,7 @@ impl Simd for Scalar {
         floor_f32(a) = a.floor();
         less_f32(a, b) = -i32::from(a < b);
         less_or_equal_f32(a, b) = -i32::from(a <= b);
-        f32_to_i32(a) = a as i32;
+        f32_to_i32(a) = if a.abs() < -(i32::MIN as f32) { a as i32 } else { i32::MIN };
     }
 
     lanewise! { u32:
@@ -81,15 +81,15 @@ impl Simd for Scalar {
     lanewise! { u16:
         sub_u16(a, b) = a.wrapping_sub(b);
         saturating_add_u16(a, b) = a.saturating_add(b);
-        high_product_u16(a, b) = ((u32::from(a) * u32::from(b)) >> 16) as u16;
-        up_a_byte_u16(a) = a << 8;
-        down_a_byte_u16(a) = a >> 8;
+        mul_high_u16(a, b) = ((u32::from(a) * u32::from(b)) >> 16) as u16;
+        shift_left_8_u16(a) = a << 8;
+        shift_right_8_u16(a) = a >> 8;
     }
 
     lanewise! { u8:
         min_u8(a, b) = a.min(b);
         max_u8(a, b) = a.max(b);
-        mean_u8(a, b) = (a | b) - ((a ^ b) >> 1);
+        average_u8(a, b) = (a | b) - ((a ^ b) >> 1);
     }
 
     #[inline(never)]
@@ -128,14 +128,14 @@ impl Simd for Scalar {
     }
 
     #[inline(never)]
-    fn window_pairs(self, window: &[u16; LANES], indices: Raw) -> Raw {
+    fn window_pairs(self, window: &[u16; WINDOW], indices: Raw) -> Raw {
         indices
-            .map(|index| index as usize % LANES)
-            .map(|index| u32::from(window[index]) | u32::from(window[(index + 1) % LANES]) << 16)
+            .map(|index| index as usize % WINDOW)
+            .map(|index| u32::from(window[index]) | u32::from(window[(index + 1) % WINDOW]) << 16)
     }
 
     #[inline(never)]
-    fn pick(self, a: Raw, indices: Raw) -> Raw {
+    fn permute(self, a: Raw, indices: Raw) -> Raw {
         indices.map(|index| a[index as usize % LANES])
     }
 

@@ -16,7 +16,7 @@ pub(crate) struct Vector<S: Simd, T> {
 pub(crate) type Floats<S> = Vector<S, f32>;
 pub(crate) type Words<S> = Vector<S, u32>;
 /// Two to a lane.
-pub(crate) type Halves<S> = Vector<S, u16>;
+pub(crate) type Shorts<S> = Vector<S, u16>;
 pub(crate) type Bytes<S> = Vector<S, u8>;
 pub(crate) type Mask<S> = Vector<S, bool>;
 
@@ -103,7 +103,7 @@ methods! { f32:
     mul_add(a, b, c) -> f32 = mul_add_f32(a, b, c);
     sqrt(a) -> f32 = sqrt_f32(a);
     floor(a) -> f32 = floor_f32(a);
-    whole(a) -> u32 = f32_to_i32(a);
+    to_int(a) -> u32 = f32_to_i32(a);
     simd_lt(a, b) -> bool = less_f32(a, b);
     simd_gt(a, b) -> bool = less_f32(b, a);
     simd_le(a, b) -> bool = less_or_equal_f32(a, b);
@@ -114,27 +114,27 @@ methods! { u32:
     min(a, b) -> u32 = min_u32(a, b);
     max(a, b) -> u32 = max_u32(a, b);
     simd_eq(a, b) -> bool = equal_u32(a, b);
-    doubled(a) -> u16 = low_u16_twice(a);
+    low_half_twice(a) -> u16 = low_u16_twice(a);
 }
 
 methods! { u16:
     saturating_add(a, b) -> u16 = saturating_add_u16(a, b);
-    high_product(a, b) -> u16 = high_product_u16(a, b);
-    up_a_byte(a) -> u16 = up_a_byte_u16(a);
-    down_a_byte(a) -> u16 = down_a_byte_u16(a);
+    mul_high(a, b) -> u16 = mul_high_u16(a, b);
+    shift_left_8(a) -> u16 = shift_left_8_u16(a);
+    shift_right_8(a) -> u16 = shift_right_8_u16(a);
 }
 
 methods! { u8:
     min(a, b) -> u8 = min_u8(a, b);
     max(a, b) -> u8 = max_u8(a, b);
-    mean(a, b) -> u8 = mean_u8(a, b);
+    average(a, b) -> u8 = average_u8(a, b);
 }
 
 impl<S: Simd, T> Vector<S, T> {
     /// Lane `index % 8` for each index.
     #[inline(always)]
-    pub fn pick(self, indices: Words<S>) -> Self {
-        vector!(self.simd, self.simd.pick(self.raw, indices.raw))
+    pub fn permute(self, indices: Words<S>) -> Self {
+        vector!(self.simd, self.simd.permute(self.raw, indices.raw))
     }
 
     /// Lanes from each in turn.
@@ -298,6 +298,6 @@ impl<S: Simd> Mask<S> {
 
 /// Words, taken as signed, as numbers.
 #[inline(always)]
-pub(crate) fn floats<S: Simd>(words: Words<S>) -> Floats<S> {
+pub(crate) fn to_float<S: Simd>(words: Words<S>) -> Floats<S> {
     vector!(words.simd, words.simd.i32_to_f32(words.raw))
 }

@@ -5,7 +5,7 @@
 use std::arch::{asm, x86_64::*};
 use std::mem::transmute;
 
-use super::{LANES, Simd};
+use super::{LANES, Simd, WINDOW};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct X86<const AVX512: bool>(());
@@ -56,7 +56,7 @@ macro_rules! opaque {
         }
     };
 }
-opaque!(high_product, "vpmulhuw");
+opaque!(mul_high, "vpmulhuw");
 opaque!(shuffle_bytes, "vpshufb");
 
 macro_rules! intrinsics {
@@ -125,13 +125,13 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
         equal_u32(a, b) = _mm256_cmpeq_epi32;
         sub_u16(a, b) = _mm256_sub_epi16;
         saturating_add_u16(a, b) = _mm256_adds_epu16;
-        high_product_u16(a, b) = high_product;
-        up_a_byte_u16(a) = _mm256_slli_epi16::<8>;
-        down_a_byte_u16(a) = _mm256_srli_epi16::<8>;
+        mul_high_u16(a, b) = mul_high;
+        shift_left_8_u16(a) = _mm256_slli_epi16::<8>;
+        shift_right_8_u16(a) = _mm256_srli_epi16::<8>;
         min_u8(a, b) = _mm256_min_epu8;
         max_u8(a, b) = _mm256_max_epu8;
-        mean_u8(a, b) = _mm256_avg_epu8;
-        pick(a, indices) = _mm256_permutevar8x32_epi32;
+        average_u8(a, b) = _mm256_avg_epu8;
+        permute(a, indices) = _mm256_permutevar8x32_epi32;
         even_lanes(a, b) = every_other::<0x88>;
         odd_lanes(a, b) = every_other::<0xDD>;
         zip_low(a, b) = zip::<0x20>;
@@ -173,7 +173,7 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
     }
 
     #[inline(always)]
-    fn window_pairs(self, window: &[u16; LANES], indices: __m256i) -> __m256i {
+    fn window_pairs(self, window: &[u16; WINDOW], indices: __m256i) -> __m256i {
         // SAFETY: as above.
         unsafe { window_pairs(window, indices) }
     }
@@ -209,7 +209,7 @@ fn select(mask: __m256i, a: __m256i, b: __m256i) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn window_pairs(window: &[u16; LANES], indices: __m256i) -> __m256i {
+fn window_pairs(window: &[u16; WINDOW], indices: __m256i) -> __m256i {
     let window = _mm256_broadcastsi128_si256(bytemuck::cast(*window));
     _mm256_shuffle_epi8(
         window,
@@ -222,8 +222,8 @@ fn window_pairs(window: &[u16; LANES], indices: __m256i) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn every_other<const LANES: i32>(a: __m256, b: __m256) -> __m256i {
-    _mm256_permute4x64_epi64::<0xD8>(_mm256_castps_si256(_mm256_shuffle_ps::<LANES>(a, b)))
+fn every_other<const ORDER: i32>(a: __m256, b: __m256) -> __m256i {
+    _mm256_permute4x64_epi64::<0xD8>(_mm256_castps_si256(_mm256_shuffle_ps::<ORDER>(a, b)))
 }
 
 #[inline]
@@ -258,7 +258,7 @@ unsafe fn load_pairs(starts: [*const u32; LANES]) -> [__m256i; 2] {
 #[target_feature(enable = "avx2")]
 unsafe fn gather<const SCALE: i32>(base: *const u8, indices: [u32; LANES]) -> __m256i {
     let word = |lane: usize| {
-        let offset = super::memory::fetched(&indices[lane]) as usize * SCALE as usize;
+        let offset = super::memory::load_lane(&indices[lane]) as usize * SCALE as usize;
         // SAFETY: the caller of `Simd::gather` promises that the words can be read.
         _mm256_set1_epi32(unsafe { base.add(offset).cast::<i32>().read_unaligned() })
     };

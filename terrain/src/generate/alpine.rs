@@ -10,7 +10,7 @@ use super::{
     field::{Field, hash, jitter, local_mean},
     flood::flooded,
     fractal::Fractal,
-    lattice::Lattice,
+    raster::Raster,
 };
 use crate::Heightmap;
 
@@ -42,11 +42,11 @@ pub(super) fn landscape(seed: u32, side: usize, progress: &dyn Fn(f32)) -> Field
     let geology = Geology::new(seed);
     let mut land = geology
         .uplift
-        .resampled(Lattice::square(BALANCING[0].0, EXTENT));
+        .resampled(Raster::square(BALANCING[0].0, EXTENT));
     land.update(|_, uplift| uplift * 300.0);
     for (side, rounds) in BALANCING {
-        land = land.resampled(Lattice::square(side, EXTENT));
-        let geology = geology.on(land.lattice);
+        land = land.resampled(Raster::square(side, EXTENT));
+        let geology = geology.on(land.raster);
         balance(&mut land, &geology, hash(seed, side as u32), rounds);
     }
     // Frost hollows the flanks of high crests, which leaves horns and knife edges.
@@ -56,19 +56,19 @@ pub(super) fn landscape(seed: u32, side: usize, progress: &dyn Fn(f32)) -> Field
     });
     // The heart of a massif stands high as a whole, valleys and all.
     let swell = land
-        .resampled(Lattice::square(64, EXTENT))
+        .resampled(Raster::square(64, EXTENT))
         .blurred(20)
-        .resampled(land.lattice);
+        .resampled(land.raster);
     land.update(|cell, height| height + 1.2 * swell.values[cell] * ramp(height, -30.0, 300.0));
     let lift = SUMMIT / land.range().1;
     land.update(|_, height| height * lift);
 
-    while land.lattice.width < side {
-        progress(land.lattice.width as f32 / side as f32);
-        let seed = hash(seed, 2 * land.lattice.width as u32);
+    while land.raster.width < side {
+        progress(land.raster.width as f32 / side as f32);
+        let seed = hash(seed, 2 * land.raster.width as u32);
         land = gullied(&land, &geology.hardness, seed);
     }
-    let shore = land.resampled(Lattice::square(256, EXTENT)).quantile(LAKES);
+    let shore = land.resampled(Raster::square(256, EXTENT)).quantile(LAKES);
     let lift = SUMMIT / (land.range().1 - shore);
     land.update(|_, height| (height - shore) * lift);
     land
@@ -84,18 +84,18 @@ struct Geology {
 impl Geology {
     fn new(seed: u32) -> Self {
         let massifs = Fractal::new(hash(seed, 1), 2.5, 20.0, 0.45);
-        let mut uplift = Field::from_fn(Lattice::square(128, EXTENT), |x, y| massifs.fbm(x, y));
+        let mut uplift = Field::from_fn(Raster::square(128, EXTENT), |x, y| massifs.fbm(x, y));
         let (basin, massif) = (uplift.quantile(0.07), uplift.quantile(0.92));
         uplift.update(|_, value| (value - basin) / (massif - basin));
         let rock = Fractal::new(hash(seed, 2), 9.0, 80.0, 0.7);
-        let hardness = Field::from_fn(Lattice::square(256, EXTENT), |x, y| rock.fbm(x, y));
+        let hardness = Field::from_fn(Raster::square(256, EXTENT), |x, y| rock.fbm(x, y));
         Self { uplift, hardness }
     }
 
-    fn on(&self, lattice: Lattice) -> Self {
+    fn on(&self, raster: Raster) -> Self {
         Self {
-            uplift: self.uplift.resampled(lattice),
-            hardness: self.hardness.resampled(lattice),
+            uplift: self.uplift.resampled(raster),
+            hardness: self.hardness.resampled(raster),
         }
     }
 }
@@ -103,11 +103,11 @@ impl Geology {
 /// Moves the land toward the slopes at which its rivers carry off just what rises.
 fn balance(land: &mut Field, geology: &Geology, seed: u32, rounds: u32) {
     let (uplift, hardness) = (&geology.uplift.values, &geology.hardness.values);
-    let (side, spacing) = (land.lattice.width, land.lattice.cell_size.x);
+    let (side, spacing) = (land.raster.width, land.raster.cell_size.x);
     land.update(|cell, height| {
         height + jitter(seed, cell) * spacing * 0.3 * (0.1 + uplift[cell].clamp(0.0, 1.0))
     });
-    let mut drainage = Drainage::new(land.lattice);
+    let mut drainage = Drainage::new(land.raster);
     for round in 0..rounds {
         land.update(|cell, height| {
             if uplift[cell] <= 0.0 {
@@ -147,14 +147,14 @@ fn balance(land: &mut Field, geology: &Geology, seed: u32, rounds: u32) {
 
 /// The land at twice the resolution, with gullies in its slopes and crags on its rock.
 fn gullied(coarse: &Field, hardness: &Field, seed: u32) -> Field {
-    let lattice = Lattice::square(2 * coarse.lattice.width, EXTENT);
-    let spacing = lattice.cell_size.x;
-    let mut land = coarse.resampled(lattice);
-    let slopes = coarse.slopes().blurred(1).resampled(lattice).values;
-    let hardness = hardness.resampled(lattice).values;
-    let white = lattice.fill(|x, y| jitter(seed, y * lattice.width + x));
+    let raster = Raster::square(2 * coarse.raster.width, EXTENT);
+    let spacing = raster.cell_size.x;
+    let mut land = coarse.resampled(raster);
+    let slopes = coarse.slopes().blurred(1).resampled(raster).values;
+    let hardness = hardness.resampled(raster).values;
+    let white = raster.fill(|x, y| jitter(seed, y * raster.width + x));
     let mut grain = Field {
-        lattice,
+        raster,
         values: white,
     }
     .blurred(1)
@@ -163,8 +163,8 @@ fn gullied(coarse: &Field, hardness: &Field, seed: u32) -> Field {
         height + grain * spacing * 0.75 * slope.min(1.0)
     });
 
-    let rounds = if lattice.width <= 512 { 5 } else { 2 };
-    let mut drainage = Drainage::new(lattice);
+    let rounds = if raster.width <= 512 { 5 } else { 2 };
+    let mut drainage = Drainage::new(raster);
     for round in 0..rounds {
         drainage.trace(&land, hash(seed, round));
         drainage.cut(&mut land, 40.0, [&hardness], |[hardness]| {

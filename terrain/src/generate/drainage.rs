@@ -2,7 +2,7 @@
 
 use super::{
     field::{Field, hash},
-    lattice::Lattice,
+    raster::Raster,
     streams::Streams,
 };
 
@@ -20,15 +20,15 @@ pub(super) struct Drainage {
 }
 
 impl Drainage {
-    /// Room for the streams of a lattice, to be traced.
-    pub fn new(lattice: Lattice) -> Self {
-        let cells = lattice.width * lattice.height;
+    /// Room for the streams of a raster, to be traced.
+    pub fn new(raster: Raster) -> Self {
+        let cells = raster.width * raster.height;
         Self {
             receivers: vec![0; cells],
             directions: Vec::new(),
             streams: Streams::default(),
             catchments: Field {
-                lattice,
+                raster,
                 values: vec![0.0; cells],
             },
         }
@@ -36,17 +36,16 @@ impl Drainage {
 
     pub fn trace(&mut self, land: &Field, seed: u32) {
         self.choose_directions(land, seed);
-        land.lattice
-            .find_ends(&self.directions, &mut self.receivers);
+        land.raster.find_ends(&self.directions, &mut self.receivers);
         self.streams
-            .gather(land.lattice, &self.receivers, &mut self.catchments.values);
+            .gather(land.raster, &self.receivers, &mut self.catchments.values);
     }
 
     /// Water takes one of the steeper ways down, chosen by `seed`: always taking the steepest of
     /// eight would rule the land with straight lines at multiples of 45 degrees.
     fn choose_directions(&mut self, land: &Field, seed: u32) {
         let (nearness, choices) = (
-            land.lattice.distances().map(f32::recip),
+            land.raster.distances().map(f32::recip),
             &mut self.catchments,
         );
         choices.combine([&land.values], |_, [height]| height);
@@ -82,10 +81,7 @@ impl Drainage {
         rock: [&[f32]; N],
         softness: impl Fn([f32; N]) -> f32 + Sync,
     ) {
-        let (spacing, distances) = (
-            land.lattice.cell_size.min_element(),
-            land.lattice.distances(),
-        );
+        let (spacing, distances) = (land.raster.cell_size.min_element(), land.raster.distances());
         self.catchments.combine(rock, |catchment, rock| {
             softness(rock) * (catchment.min(largest_catchment).sqrt() - 1.0) * spacing
         });
@@ -99,7 +95,7 @@ impl Drainage {
 
     /// Gives each cell a new height, from the outlets up to the ridges.
     pub fn climb(&self, land: &mut Field, new_height: impl Fn(Reach) -> f32 + Sync) {
-        let distances = land.lattice.distances();
+        let distances = land.raster.distances();
         self.streams
             .climb(&self.receivers, &mut land.values, |cell, height, below| {
                 new_height(Reach {

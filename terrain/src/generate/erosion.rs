@@ -43,9 +43,9 @@ pub(super) fn erode(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
     let mut copies = vec![land.clone()];
     while let Some(last) = copies
         .last()
-        .filter(|copy| copy.lattice.width.min(copy.lattice.height) > COARSEST_SIDE)
+        .filter(|copy| copy.raster.width.min(copy.raster.height) > COARSEST_SIDE)
     {
-        copies.push(last.resampled(last.lattice.halved()));
+        copies.push(last.resampled(last.raster.halved()));
     }
     let mut change: Option<Field> = None;
     let (all, mut done) = (
@@ -55,7 +55,7 @@ pub(super) fn erode(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
     while let Some(mut copy) = copies.pop() {
         *land = match change {
             Some(change) => {
-                let mut change = change.resampled(copy.lattice);
+                let mut change = change.resampled(copy.raster);
                 change.update(|cell, change| change + copy.values[cell]);
                 change
             }
@@ -74,20 +74,20 @@ pub(super) fn erode(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
 
 /// Erosion at the scale of one grid's cells.
 fn wear(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
-    let lattice = land.lattice;
+    let raster = land.raster;
     let floods = land.values.len() <= MOST_FLOODED_CELLS;
     let (rounds, largest_catchment) = if floods { (10, 400.0) } else { (5, 60.0) };
     // Relative to the land's own slopes, so that erosion looks the same in any units.
     let talus = 1.3 * land.slopes().quantile(0.9);
-    let mut drainage = Drainage::new(lattice);
+    let mut drainage = Drainage::new(raster);
     for round in 0..rounds {
-        let seed = hash(lattice.width as u32, round);
+        let seed = hash(raster.width as u32, round);
         if floods {
             let sea = land.quantile(0.02);
             let water = flooded(land, |cell| {
-                let (x, y) = (cell % lattice.width, cell / lattice.width);
-                let on_rim = x == 0 || y == 0 || x + 1 == lattice.width || y + 1 == lattice.height;
-                land.values[cell] <= sea || (on_rim && lattice.edges == Edges::Clip)
+                let (x, y) = (cell % raster.width, cell / raster.width);
+                let on_rim = x == 0 || y == 0 || x + 1 == raster.width || y + 1 == raster.height;
+                land.values[cell] <= sea || (on_rim && raster.edges == Edges::Clip)
             });
             land.update(|cell, height| height + 0.15 * amount * (water.values[cell] - height));
             drainage.trace(&water, seed);
@@ -106,7 +106,7 @@ fn wear(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
 
 /// One round of rockfall: what stands steeper than `talus` slides to its neighbours.
 pub(super) fn slide(land: &mut Field, talus: f32) {
-    let stable = land.lattice.distances().map(|distance| distance * talus);
+    let stable = land.raster.distances().map(|distance| distance * talus);
     land.reshape(|here, around| {
         let mut gain = 0.0;
         for direction in 0..8 {

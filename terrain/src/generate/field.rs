@@ -3,56 +3,56 @@
 //! Generators use only arithmetic and square roots, which every platform rounds alike, and each
 //! thread's cells depend on the previous grid alone.
 
-use super::lattice::{Lattice, NEIGHBOURS, ROWS_PER_JOB};
-use crate::{Heightmap, parallel};
+use super::raster::{NEIGHBOURS, ROWS_PER_JOB, Raster};
+use crate::{Heightmap, noise, parallel};
 
 /// Gets a row's first index, the row, and its old neighbours in each direction.
 type RowReshaper<'a> = dyn Fn(usize, &mut [f32], [&[f32]; 8]) + Sync + 'a;
 
-/// One float for each cell of a lattice.
+/// One float for each cell of a raster.
 #[derive(Clone)]
 pub(super) struct Field {
-    pub lattice: Lattice,
+    pub raster: Raster,
     pub values: Vec<f32>,
 }
 
 impl Field {
     /// `value` gets each cell's centre, from 0 to 1 across the map.
-    pub fn from_fn(lattice: Lattice, value: impl Fn(f64, f64) -> f64 + Sync) -> Self {
-        Self::from_fn_in_bands(lattice, value, &|_| ())
+    pub fn from_fn(raster: Raster, value: impl Fn(f64, f64) -> f64 + Sync) -> Self {
+        Self::from_fn_in_bands(raster, value, &|_| ())
     }
 
     /// The same, telling `progress` the share that is done after each band of rows.
     pub fn from_fn_in_bands(
-        lattice: Lattice,
+        raster: Raster,
         value: impl Fn(f64, f64) -> f64 + Sync,
         progress: &dyn Fn(f32),
     ) -> Self {
         const BAND: usize = 128;
         let centre = |index: usize, count: usize| (index as f64 + 0.5) / count as f64;
-        let mut values = Vec::with_capacity(lattice.width * lattice.height);
-        for top in (0..lattice.height).step_by(BAND) {
-            progress(top as f32 / lattice.height as f32);
-            let band = Lattice {
-                height: BAND.min(lattice.height - top),
-                ..lattice
+        let mut values = Vec::with_capacity(raster.width * raster.height);
+        for top in (0..raster.height).step_by(BAND) {
+            progress(top as f32 / raster.height as f32);
+            let band = Raster {
+                height: BAND.min(raster.height - top),
+                ..raster
             };
             values.extend(band.fill(|x, y| {
-                value(centre(x, lattice.width), centre(top + y, lattice.height)) as f32
+                value(centre(x, raster.width), centre(top + y, raster.height)) as f32
             }));
         }
-        Self { lattice, values }
+        Self { raster, values }
     }
 
     pub fn from_map(map: &Heightmap) -> Self {
-        let lattice = Lattice {
+        let raster = Raster {
             width: map.width() as usize,
-            height: map.height() as usize,
+            height: map.rows() as usize,
             cell_size: map.cell_size(),
             edges: map.edges(),
         };
-        let values = lattice.fill(|x, y| map.altitude_of(map.samples()[y * lattice.width + x]));
-        Self { lattice, values }
+        let values = raster.fill(|x, y| map.altitude_of(map.samples()[y * raster.width + x]));
+        Self { raster, values }
     }
 
     /// The nearest samples at this offset and scale.
@@ -61,15 +61,11 @@ impl Field {
         parallel::update(&mut samples, |cell, _| {
             ((self.values[cell] - offset) / scale + 0.5) as u16
         });
-        Heightmap::new(
-            self.lattice.width as u32,
-            self.lattice.height as u32,
-            samples,
-        )
-        .expect("a field has an allowed size")
-        .with_offset_and_scale(offset, scale)
-        .with_cell_size(self.lattice.cell_size)
-        .with_edges(self.lattice.edges)
+        Heightmap::new(self.raster.width as u32, self.raster.height as u32, samples)
+            .expect("a field has an allowed size")
+            .with_offset_and_scale(offset, scale)
+            .with_cell_size(self.raster.cell_size)
+            .with_edges(self.raster.edges)
     }
 
     pub fn range(&self) -> (f32, f32) {
@@ -134,20 +130,20 @@ impl Field {
     }
 
     fn reshape_rows(&mut self, reshape: &RowReshaper) {
-        let lattice @ Lattice { width, height, .. } = self.lattice;
+        let raster @ Raster { width, height, .. } = self.raster;
         // Copied first, since other jobs change them.
         let beside_jobs: Vec<_> = (0..height)
             .step_by(ROWS_PER_JOB)
             .map(|top| {
                 [top as isize - 1, (top + ROWS_PER_JOB).min(height) as isize]
-                    .map(|y| self.values[lattice.inside(y, height) * width..][..width].to_vec())
+                    .map(|y| self.values[raster.inside(y, height) * width..][..width].to_vec())
             })
             .collect();
         let pad = |row: &[f32], mut line: Vec<f32>| {
             line.clear();
-            line.push(row[lattice.inside(-1, width)]);
+            line.push(row[raster.inside(-1, width)]);
             line.extend_from_slice(row);
-            line.push(row[lattice.inside(width as isize, width)]);
+            line.push(row[raster.inside(width as isize, width)]);
             line
         };
         parallel::in_runs(&mut self.values, ROWS_PER_JOB * width, &|first, rows| {
@@ -169,7 +165,7 @@ impl Field {
 
     /// Rise over run.
     pub fn slopes(&self) -> Self {
-        let (across, mut slopes) = (2.0 * self.lattice.cell_size, self.clone());
+        let (across, mut slopes) = (2.0 * self.raster.cell_size, self.clone());
         slopes.reshape(|_, [east, west, south, north, ..]| {
             let (x, y) = ((east - west) / across.x, (south - north) / across.y);
             (x * x + y * y).sqrt()
@@ -182,8 +178,8 @@ impl Field {
         self
     }
 
-    /// The same ground on another lattice, by Catmull-Rom splines.
-    pub fn resampled(&self, lattice: Lattice) -> Self {
+    /// The same ground on another raster, by Catmull-Rom splines.
+    pub fn resampled(&self, raster: Raster) -> Self {
         let taps = |from: usize, to: usize| -> Vec<[(usize, f32); 4]> {
             let taps_at = |index: usize| {
                 let place = (index as f64 + 0.5) * from as f64 / to as f64 - 0.5;
@@ -196,7 +192,7 @@ impl Field {
                 ];
                 [0, 1, 2, 3].map(|tap| {
                     (
-                        self.lattice.inside(first + tap as isize, from),
+                        self.raster.inside(first + tap as isize, from),
                         weights[tap] / 2.0,
                     )
                 })
@@ -204,27 +200,27 @@ impl Field {
             (0..to).map(taps_at).collect()
         };
         let (columns, rows) = (
-            taps(self.lattice.width, lattice.width),
-            taps(self.lattice.height, lattice.height),
+            taps(self.raster.width, raster.width),
+            taps(self.raster.height, raster.height),
         );
-        let widened = Lattice {
-            height: self.lattice.height,
-            ..lattice
+        let widened = Raster {
+            height: self.raster.height,
+            ..raster
         }
         .fill_rows(|y, widened| {
-            let row = &self.values[y * self.lattice.width..];
+            let row = &self.values[y * self.raster.width..];
             for (value, taps) in widened.iter_mut().zip(&columns) {
                 *value = taps.iter().map(|&(from, weight)| row[from] * weight).sum();
             }
         });
-        let values = lattice.fill_rows(|y, row| {
-            let layers = rows[y].map(|(from, _)| &widened[from * lattice.width..]);
+        let values = raster.fill_rows(|y, row| {
+            let layers = rows[y].map(|(from, _)| &widened[from * raster.width..]);
             let [p, q, r, s] = rows[y].map(|tap| tap.1);
             combine_run(0, row, layers, &|_, _, [a, b, c, d]| {
                 a * p + b * q + c * r + d * s
             });
         });
-        Self { lattice, values }
+        Self { raster, values }
     }
 }
 
@@ -258,11 +254,8 @@ pub(super) fn local_mean(here: f32, [a, b, c, d, e, f, g, h]: [f32; 8]) -> f32 {
 /// Well-mixed bits that depend on both numbers.
 #[inline]
 pub(super) fn hash(seed: u32, index: u32) -> u32 {
-    let mut bits =
-        index.wrapping_mul(0x9e37_79b1) ^ seed.wrapping_mul(0x85eb_ca6b).wrapping_add(0x632b_e5ab);
-    bits = (bits ^ (bits >> 16)).wrapping_mul(0x7feb_352d);
-    bits = (bits ^ (bits >> 15)).wrapping_mul(0x846c_a68b);
-    bits ^ (bits >> 16)
+    let salt = seed.wrapping_mul(0x85eb_ca6b).wrapping_add(0x632b_e5ab);
+    noise::hash(index.wrapping_mul(0x9e37_79b1) ^ salt)
 }
 
 /// From -1 to 1.

@@ -6,7 +6,7 @@ use super::field::{Field, hash};
 
 /// The land with every hollow filled until it spills, at a slight slope, toward an outlet.
 pub(super) fn flooded(land: &Field, is_outlet: impl Fn(usize) -> bool) -> Field {
-    let lattice = land.lattice;
+    let raster = land.raster;
     let (low, high) = land.range();
     let rise = (high - low).max(low.abs()).max(high.abs()) * 2e-6;
     let mut water = land.clone();
@@ -18,7 +18,7 @@ pub(super) fn flooded(land: &Field, is_outlet: impl Fn(usize) -> bool) -> Field 
     while let Some(cell) = shore.pop() {
         // Without a branch for each neighbour, since no processor can guess which are new.
         let (mut new, mut count) = ([0; 8], 0);
-        for next in lattice.neighbours(cell) {
+        for next in raster.neighbours(cell) {
             new[count % 8] = next;
             count += usize::from(!std::mem::replace(&mut reached[next], true));
         }

@@ -1,8 +1,11 @@
 //! Sums of Perlin noise that repeat once across the map.
 
-use noise::{Vector2, core::perlin::perlin_2d, permutationtable::NoiseHasher};
+use std::f64::consts::SQRT_2;
+
+use glam::{DVec2, I64Vec2};
 
 use super::field::hash;
+use crate::noise::perlin;
 
 /// Perlin noise on a lattice that is turned, to hide its axes, and still meets itself at the seam:
 /// crossing the map moves by a whole `(along, across)` lattice cells.
@@ -15,17 +18,16 @@ struct Octave {
     per_period: f64,
 }
 
-impl NoiseHasher for Octave {
+impl Octave {
+    /// One of the four diagonals.
     #[inline(always)]
-    fn hash(&self, corner: &[isize]) -> usize {
-        let (x, y) = (corner[0] as i64, corner[1] as i64);
+    fn gradient(&self, I64Vec2 { x, y }: I64Vec2) -> DVec2 {
         let east = self.within_period(self.along * x - self.across * y);
         let south = self.within_period(self.across * x + self.along * y);
-        hash(hash(self.seed, east as u32), south as u32) as usize
+        let bits = hash(hash(self.seed, east as u32), south as u32);
+        DVec2::new(1.0 - f64::from(bits << 1 & 2), 1.0 - f64::from(bits & 2))
     }
-}
 
-impl Octave {
     /// `rem_euclid` without a division, which would take most of the noise's time.
     #[inline(always)]
     fn within_period(&self, place: i64) -> i64 {
@@ -36,11 +38,12 @@ impl Octave {
     #[inline]
     fn at(&self, x: f64, y: f64) -> f64 {
         let (along, across) = (self.along as f64, self.across as f64);
-        let point = Vector2::new(
+        let point = DVec2::new(
             along * x + across * y + self.shift[0],
             along * y - across * x + self.shift[1],
         );
-        perlin_2d(point, self)
+        let quintic = |t: DVec2| t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+        (perlin(point, quintic, |corner| self.gradient(corner)) * (2.0 / SQRT_2)).clamp(-1.0, 1.0)
     }
 }
 

@@ -6,7 +6,7 @@ mod erosion;
 mod field;
 mod flood;
 mod fractal;
-mod lattice;
+mod raster;
 mod streams;
 
 pub use alpine::alpine;
@@ -14,7 +14,7 @@ pub use alpine::alpine;
 use crate::{Edges, Heightmap, SizeError, check_size, diamond_square};
 use field::Field;
 use fractal::Fractal;
-use lattice::Lattice;
+use raster::Raster;
 
 /// White, as in a picture.
 const TOP: f32 = 255.0;
@@ -98,8 +98,7 @@ impl Generator {
         Self { smoothing, ..self }
     }
 
-    /// About the most memory that generating takes.
-    #[doc(hidden)]
+    /// About the most bytes of memory that generating takes.
     pub fn bytes_needed(&self) -> Result<u64, SizeError> {
         let cells = check_size(self.size.into(), self.size.into())?;
         let bytes_per_cell = match self.algorithm {
@@ -134,7 +133,7 @@ impl Generator {
 
     fn shape(&self, progress: &dyn Fn(f32)) -> Heightmap {
         let side = self.size as usize;
-        let lattice = Lattice::square(side, side as f32);
+        let raster = Raster::square(side, side as f32);
         let roughness = if self.roughness > 0.0 {
             self.roughness.min(1.0)
         } else {
@@ -156,16 +155,16 @@ impl Generator {
                 }
                 Field::from_map(&map)
             }
-            Algorithm::Fbm => Field::from_fn_in_bands(lattice, |x, y| fractal.fbm(x, y), progress),
+            Algorithm::Fbm => Field::from_fn_in_bands(raster, |x, y| fractal.fbm(x, y), progress),
             Algorithm::Ridged => {
-                Field::from_fn_in_bands(lattice, |x, y| fractal.ridged(x, y), progress)
+                Field::from_fn_in_bands(raster, |x, y| fractal.ridged(x, y), progress)
             }
             Algorithm::Alpine => alpine::landscape(self.seed, power_of_two, progress),
         };
-        if land.lattice.width != side {
-            land = land.resampled(lattice);
+        if land.raster.width != side {
+            land = land.resampled(raster);
         }
-        land.lattice = lattice;
+        land.raster = raster;
         to_picture_range(land)
     }
 }

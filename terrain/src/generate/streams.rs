@@ -3,7 +3,7 @@
 //! Bands of rows are ordered apart, each on one thread and within its cache. What is left over, their
 //! first and last rows and all that lies downstream of those, is ordered after them.
 
-use super::lattice::Lattice;
+use super::raster::Raster;
 use crate::parallel;
 
 const BAND_ROWS: usize = 64;
@@ -58,8 +58,8 @@ impl Streams {
     /// Orders the cells, and counts those that drain through each, itself included.
     ///
     /// A pit is its own receiver: as a donor that never comes, it keeps itself out of the order.
-    pub fn gather(&mut self, lattice: Lattice, receivers: &[u32], catchments: &mut [f32]) {
-        let (width, length) = (lattice.width, BAND_ROWS * lattice.width);
+    pub fn gather(&mut self, raster: Raster, receivers: &[u32], catchments: &mut [f32]) {
+        let (width, length) = (raster.width, BAND_ROWS * raster.width);
         let rim = move |cells: usize| (0..width).chain((cells - width).max(width)..cells);
         self.band_cells = length;
         self.bands
@@ -149,11 +149,11 @@ mod tests {
             seed: u32,
         ) {
             let edges = if wraps { Edges::Wrap } else { Edges::Clip };
-            let lattice = Lattice { width, height, edges, ..Lattice::square(1, 1.0) };
+            let raster = Raster { width, height, edges, ..Raster::square(1, 1.0) };
             let cells = 0..width * height;
             // A tilt makes streams that cross several bands.
             let altitude = |&cell: &usize| hash(seed, cell as u32) % 50 + tilt * (cell / width) as u32;
-            let lowest = |cell| [cell].into_iter().chain(lattice.neighbours(cell)).min_by_key(altitude);
+            let lowest = |cell| [cell].into_iter().chain(raster.neighbours(cell)).min_by_key(altitude);
             let receivers: Vec<u32> = cells.clone().filter_map(lowest).map(|cell| cell as u32).collect();
 
             let (mut areas, mut lengths) = (vec![0.0; cells.len()], vec![0.0; cells.len()]);
@@ -165,7 +165,7 @@ mod tests {
                 }
             }
             let (mut streams, mut catchments) = (Streams::default(), vec![0.0; cells.len()]);
-            streams.gather(lattice, &receivers, &mut catchments);
+            streams.gather(raster, &receivers, &mut catchments);
             prop_assert_eq!(catchments, areas);
             let mut heights = vec![1.0; cells.len()];
             streams.climb(&receivers, &mut heights, |_, _, below| below + 1.0);

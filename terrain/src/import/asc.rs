@@ -2,17 +2,16 @@
 
 use std::{
     fs::File,
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, Read},
     path::Path,
 };
 
 use glam::DVec2;
 
-use super::{Fault, Import, ImportOptions, elevation::Elevation, picture, refuse, reserve};
-use crate::{
-    Georeference, check_size,
-    georeference::{Units, names_web_mercator},
-};
+use super::error::{Fault, refuse, reserve};
+use super::{Cause, Import, ImportOptions, elevation::Elevation, input::Input, picture};
+use crate::georeference::{Units, names_web_mercator};
+use crate::{Georeference, check_size};
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -43,8 +42,8 @@ pub(super) fn has_signature(start: &[u8]) -> bool {
 }
 
 pub(super) fn read(
-    mut file: BufReader<File>,
-    path: &Path,
+    mut file: Input,
+    path: Option<&Path>,
     options: &ImportOptions,
 ) -> Result<Import, Fault> {
     picture::refuse_encoding(options, "text grid")?;
@@ -88,7 +87,7 @@ pub(super) fn read(
     ] = header;
     let count = |key: &str, value: Option<f64>| match value {
         Some(count) if count >= 1.0 && count.fract() == 0.0 => Ok(count as u64),
-        _ => Err(Fault(format!(
+        _ => Err(Fault::new(format!(
             "the header needs a line `{key} N`, where N is a whole number above 0"
         ))),
     };
@@ -136,14 +135,12 @@ pub(super) fn read(
     let mut place =
         Georeference::unnamed(north_west, step, DVec2::new(width as f64, height as f64));
     let mut elevation = Elevation::new("Esri ASCII grid", (width as u32, height as u32), values);
-    match units_beside(path) {
+    match path.and_then(units_beside) {
         Some(Units::WebMercator) => (place.units, place.epsg) = (Units::WebMercator, Some(3857)),
         Some(units) => place.units = units,
         None if place.units == Units::Degrees => {
-            elevation.notes.push(format!(
-                "a cellsize of {} is taken for degrees; if it is not, give --cell-size",
-                step.x
-            ));
+            let message = format!("a cellsize of {} is taken for degrees", step.x);
+            elevation.note(message, Some(Cause::DegreesAssumed));
         }
         None => {}
     }
@@ -178,14 +175,14 @@ fn units_beside(path: &Path) -> Option<Units> {
 }
 
 /// The text between white space, read in constant memory however long the lines are.
-struct Words {
-    file: BufReader<File>,
+struct Words<'a> {
+    file: Input<'a>,
     /// Empty at the end of the file.
     word: Vec<u8>,
     line: usize,
 }
 
-impl Words {
+impl Words<'_> {
     /// Moves to the next word, if there is one.
     fn advance(&mut self) -> Result<bool, Fault> {
         self.word.clear();

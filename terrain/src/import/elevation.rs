@@ -1,9 +1,10 @@
-//! From a file's altitudes to a heightmap: find the voids, round to 16 bits, mend the voids.
+//! From a file's altitudes to a heightmap: find the voids, round to 16 bits, fill the voids.
 
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::{Fault, Import, Reading, Voids, refuse, voids, zeros};
+use super::error::{Fault, refuse, zeros};
+use super::{Cause, Diagnostic, HeightKind, Import, Voids, voids};
 use crate::{Georeference, Heightmap, georeference::Units, parallel};
 
 /// Values that mark voids in files that forget to say so. Zero is not among them.
@@ -28,12 +29,12 @@ pub(super) struct Elevation {
     pub gain: f64,
     pub bias: f64,
     pub georeference: Option<Georeference>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Diagnostic>,
 }
 
 /// The values that are not voids, as far as they have been seen.
 #[derive(Clone, Copy)]
-struct Survey {
+struct Statistics {
     low: f32,
     high: f32,
     whole_numbers: bool,
@@ -41,7 +42,7 @@ struct Survey {
     marks: [bool; CUSTOMARY_NODATA.len()],
 }
 
-impl Survey {
+impl Statistics {
     const EMPTY: Self = Self {
         low: f32::INFINITY,
         high: f32::NEG_INFINITY,
@@ -50,7 +51,7 @@ impl Survey {
     };
 
     fn of(values: &[f32], nodata: f32) -> Self {
-        let mut survey = Self::EMPTY;
+        let mut statistics = Self::EMPTY;
         for &value in values
             .iter()
             .filter(|&&value| value.abs() < ABSURD && value != nodata)
@@ -58,12 +59,12 @@ impl Survey {
             if value.abs() >= 9999.0
                 && let Some(mark) = CUSTOMARY_NODATA.iter().position(|&mark| mark == value)
             {
-                survey.marks[mark] = true;
+                statistics.marks[mark] = true;
             } else {
-                survey.include(value);
+                statistics.include(value);
             }
         }
-        survey
+        statistics
     }
 
     fn include(&mut self, value: f32) {
@@ -96,6 +97,10 @@ impl Elevation {
         }
     }
 
+    pub fn note(&mut self, message: impl Into<String>, cause: Option<Cause>) {
+        self.notes.push(Diagnostic::note(message, cause));
+    }
+
     /// For a file that does not say what its heights are in: the units of its ground, if it has any.
     pub fn assume_vertical_units(&mut self) {
         if let Some(Georeference {
@@ -105,7 +110,8 @@ impl Elevation {
             && (metres - 0.3048).abs() < 1e-5
         {
             (self.gain, self.bias) = (self.gain * metres, self.bias * metres);
-            self.notes.push("the ground is in feet, so the heights are taken for feet too; if they are metres, give --exaggerate 3.2808".into());
+            let message = "the ground is in feet, so the heights are taken for feet too";
+            self.note(message, Some(Cause::FeetAssumed));
         }
     }
 
@@ -114,11 +120,11 @@ impl Elevation {
         let parts = self
             .values
             .par_chunks(1 << 16)
-            .map(|values| Survey::of(values, nodata));
-        let mut survey = parts.reduce(|| Survey::EMPTY, Survey::merge);
-        let Survey {
+            .map(|values| Statistics::of(values, nodata));
+        let mut statistics = parts.reduce(|| Statistics::EMPTY, Statistics::merge);
+        let Statistics {
             low, high, marks, ..
-        } = survey;
+        } = statistics;
         if low > high {
             refuse!("every cell is nodata, so there is no land; check the area that was exported");
         }
@@ -130,20 +136,20 @@ impl Elevation {
             .filter(|&(_, occurs)| occurs)
         {
             if (low - near..=high + near).contains(&mark) {
-                survey.include(mark);
+                statistics.include(mark);
             } else {
-                self.notes.push(format!(
-                    "{mark} lies far from every other height, so it is taken for nodata"
-                ));
+                let message =
+                    format!("{mark} lies far from every other height, so it is taken for nodata");
+                self.note(message, None);
             }
         }
 
-        let Survey {
+        let Statistics {
             low,
             high,
             whole_numbers,
             ..
-        } = survey;
+        } = statistics;
         let span = f64::from(high) - f64::from(low);
         // Whole numbers fall exactly on samples that are a power of two apart.
         let step = match span {
@@ -165,7 +171,8 @@ impl Elevation {
             }
         });
         drop(self.values);
-        let voids = voids::mend(&mut samples, self.size.0 as usize, treatment, lowest as u16);
+        let voids =
+            voids::fill_or_flatten(&mut samples, self.size.0 as usize, treatment, lowest as u16);
 
         let metres = |value: f64| (self.gain * value + self.bias) as f32;
         let (offset, scale) = (
@@ -193,17 +200,13 @@ impl Elevation {
                 cell_size.y
             );
         }
-        Ok(Import {
-            heightmap: Heightmap::new(self.size.0, self.size.1, samples)?
-                .with_offset_and_scale(offset, scale)
-                .with_cell_size(cell_size),
-            format: self.format,
-            reading: Reading::Elevation,
-            range: metres(low.into())..=metres(high.into()),
-            voids,
-            georeference: self.georeference,
-            notes: self.notes,
-            warnings: Vec::new(),
-        })
+        let map = Heightmap::new(self.size.0, self.size.1, samples)?
+            .with_offset_and_scale(offset, scale)
+            .with_cell_size(cell_size);
+        let range = metres(low.into())..=metres(high.into());
+        let mut import = Import::new(map, self.format, HeightKind::Elevation, range);
+        (import.voids, import.georeference) = (voids, self.georeference);
+        self.notes.into_iter().for_each(|note| import.report(note));
+        Ok(import)
     }
 }

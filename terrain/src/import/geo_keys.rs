@@ -11,7 +11,7 @@ use tiff::{
     tags::Tag,
 };
 
-use super::{Fault, refuse};
+use super::error::{Fault, refuse};
 use crate::{
     Georeference,
     georeference::{Units, names_web_mercator},

@@ -1,14 +1,12 @@
 //! Heights from a picture's brightness, or packed into its colours.
 
-use std::{
-    fs::File,
-    io::{BufReader, Cursor, Read},
-};
+use std::io::{Cursor, Read};
 
 use image::codecs::{bmp::BmpDecoder, gif::GifDecoder, jpeg::JpegDecoder};
 use image::{ImageDecoder, ImageError, ImageFormat};
 
-use super::{Encoding, Fault, Import, ImportOptions, elevation::Elevation, refuse, reserve, zeros};
+use super::error::{Fault, refuse, reserve, zeros};
+use super::{Cause, Encoding, Import, ImportOptions, elevation::Elevation, input::Input};
 use crate::check_size;
 
 /// Turns rows of pixels into heights.
@@ -103,10 +101,9 @@ impl Pixels {
                 let in_color = colorful > samples.len() / 20;
                 let mut import = Import::of_picture(self.format, self.bits, self.size, samples)?;
                 if in_color {
-                    import.warnings.push(
-                        "this is a colour picture, and its brightness is taken for height; if heights are packed into its colours, \
-                         give --encoding terrain-rgb or --encoding terrarium, and if it is a colour map, give it with --colormap".into(),
-                    );
+                    let message =
+                        "this is a colour picture, and its brightness is taken for height";
+                    import.warn(Cause::EncodingMissing, message);
                 }
                 Ok(import)
             }
@@ -130,7 +127,8 @@ impl Pixels {
                 let mut import = elevation.into_import(options.voids)?;
                 let (low, high) = import.range.clone().into_inner();
                 if low < -12_000.0 || high > 22_000.0 {
-                    import.warnings.push(format!("heights from {low:.0} to {high:.0} m are not plausible; try the other --encoding, or none"));
+                    let message = format!("heights from {low:.0} to {high:.0} m are not plausible");
+                    import.warn(Cause::EncodingWrong, message);
                 }
                 Ok(import)
             }
@@ -141,13 +139,13 @@ impl Pixels {
 /// Only 8-bit colour can hold packed heights.
 pub(super) fn refuse_encoding(options: &ImportOptions, what: &str) -> Result<(), Fault> {
     if options.encoding.is_some() {
-        refuse!("--encoding is for 8-bit colour pictures, and this is a {what}; leave it out");
+        refuse!(EncodingUnused: "an encoding is for 8-bit colour pictures, and this is a {what}");
     }
     Ok(())
 }
 
 /// Reads row by row, so that the picture itself is never in memory.
-pub(super) fn read_png(file: BufReader<File>, options: &ImportOptions) -> Result<Import, Fault> {
+pub(super) fn read_png(file: Input, options: &ImportOptions) -> Result<Import, Fault> {
     let damaged = |cause| Fault::damaged("PNG", cause);
     let mut decoder = png::Decoder::new(file);
     decoder.set_transformations(png::Transformations::EXPAND);
@@ -172,7 +170,7 @@ pub(super) fn read_png(file: BufReader<File>, options: &ImportOptions) -> Result
 }
 
 pub(super) fn read_other(
-    mut file: BufReader<File>,
+    mut file: Input,
     format: ImageFormat,
     options: &ImportOptions,
 ) -> Result<Import, Fault> {
@@ -185,7 +183,7 @@ pub(super) fn read_other(
         ),
     };
     let damaged = |cause| match cause {
-        ImageError::Unsupported(cause) => Fault(format!(
+        ImageError::Unsupported(cause) => Fault::new(format!(
             "this kind of {name} is not supported ({cause}); save it as PNG"
         )),
         cause => Fault::damaged(name, cause),

@@ -1,26 +1,24 @@
 //! Files without a header: RAW, R16 and SRTM's `.hgt`.
 
-use std::{
-    fs::File,
-    io::{BufReader, Read},
-    path::Path,
-};
+use std::{io::Read, path::Path};
 
 use glam::DVec2;
 
-use super::{Fault, Import, ImportOptions, elevation::Elevation, picture, refuse, reserve};
+use super::error::{Fault, refuse, reserve};
+use super::input::{self, Input};
+use super::{Cause, Import, ImportOptions, elevation::Elevation, picture};
 use crate::{Georeference, check_size, georeference::Units};
 
 pub(super) const RAW: &str = "RAW";
 
-pub(super) fn read_raw(file: BufReader<File>, options: &ImportOptions) -> Result<Import, Fault> {
+pub(super) fn read_raw(mut file: Input, options: &ImportOptions) -> Result<Import, Fault> {
     picture::refuse_encoding(options, "RAW file")?;
-    let length = file.get_ref().metadata()?.len();
+    let length = input::length(&mut file)?;
     let (width, height) = match (options.raw_size.map(Into::into), square_side(length)) {
         (Some((width, height)), _) => (width.into(), height.into()),
         (None, Some(side)) => (side, side),
         (None, None) => refuse!(
-            "{length} bytes are not a square of 16-bit samples; give the size with --raw-size WxH, unless the file is cut off"
+            RawSizeMissing: "{length} bytes are not a square of 16-bit samples"
         ),
     };
     let cells = check_size(width, height)?;
@@ -30,7 +28,7 @@ pub(super) fn read_raw(file: BufReader<File>, options: &ImportOptions) -> Result
             read_samples(file, cells, |[byte]| u16::from(byte) * 257)?,
         ),
         _ if length != 2 * cells as u64 => refuse!(
-            "{width}x{height} 16-bit samples take {} bytes, but the file has {length}; correct --raw-size",
+            RawSizeWrong: "{width}x{height} 16-bit samples take {} bytes, but the file has {length}",
             2 * cells
         ),
         (_, true) => (16, read_samples(file, cells, u16::from_be_bytes)?),
@@ -49,26 +47,24 @@ pub(super) fn read_raw(file: BufReader<File>, options: &ImportOptions) -> Result
         && pairs().any(|pair| pair[0] & 0xff != 0);
     let mut import = Import::of_picture(RAW, bits, (width as u32, height as u32), samples)?;
     if swapped {
-        let advice = if options.big_endian {
-            "leave out"
-        } else {
-            "try"
+        let cause = match options.big_endian {
+            true => Cause::LooksLittleEndian,
+            false => Cause::LooksBigEndian,
         };
-        import.warnings.push(format!(
-            "the heights are spiky, and far smoother in the other byte order; {advice} --big-endian"
-        ));
+        let message = "the heights are spiky, and far smoother in the other byte order";
+        import.warn(cause, message);
     }
     Ok(import)
 }
 
 /// An SRTM tile: one degree square, with its samples on the whole degrees and big-endian.
 pub(super) fn read_hgt(
-    file: BufReader<File>,
+    mut file: Input,
     path: &Path,
     options: &ImportOptions,
 ) -> Result<Import, Fault> {
     picture::refuse_encoding(options, ".hgt file")?;
-    let length = file.get_ref().metadata()?.len();
+    let length = input::length(&mut file)?;
     let on_arc_seconds =
         |side: u64| side > 1 && (3600 % (side - 1) == 0 || (side - 1).is_multiple_of(3600));
     let (width, height) = match square_side(length) {
@@ -100,9 +96,8 @@ pub(super) fn read_hgt(
         import.heightmap = import
             .heightmap
             .with_cell_size((step * 111_000.0).as_vec2());
-        import.warnings.push(
-            "the name gives no place, so the cells are sized as at the equator; name it like N42E001.hgt, or give --cell-size EASTxSOUTH".into(),
-        );
+        let message = "the name gives no place, so the cells are sized as at the equator; name it like N42E001.hgt";
+        import.warn(Cause::LatitudeUnknown, message);
     }
     Ok(import)
 }

@@ -1,10 +1,6 @@
 //! TIFF and GeoTIFF, a strip or a row of tiles at a time.
 
-use std::{
-    fs::File,
-    io::{BufRead, BufReader},
-    path::Path,
-};
+use std::{io::BufRead, path::Path};
 
 use tiff::{
     ColorType, TiffError, TiffUnsupportedError,
@@ -13,12 +9,12 @@ use tiff::{
 };
 
 use super::{
-    Fault, Import, ImportError, ImportOptions,
+    Import, ImportError, ImportOptions,
     elevation::Elevation,
+    error::{Fault, refuse, reserve, zeros},
     geo_keys::{Placement, text},
-    open,
+    input::{Input, open},
     picture::{Pixels, refuse_encoding},
-    refuse, reserve, zeros,
 };
 use crate::{Georeference, MAX_SIDE, check_size};
 
@@ -33,7 +29,7 @@ pub(super) fn has_signature(start: &[u8]) -> bool {
     )
 }
 
-pub(super) fn read(file: BufReader<File>, options: &ImportOptions) -> Result<Import, Fault> {
+pub(super) fn read(file: Input, options: &ImportOptions) -> Result<Import, Fault> {
     let mut raster = Raster::open(file)?;
     let place = raster.placement.georeference.take();
     let format = if place.is_some() { "GeoTIFF" } else { "TIFF" };
@@ -94,7 +90,6 @@ pub(super) fn read(file: BufReader<File>, options: &ImportOptions) -> Result<Imp
 /// A TIFF read for its colours, such as a satellite picture.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct ColorTiff {
     /// Pixels across.
     pub width: u32,
@@ -148,8 +143,8 @@ impl ColorTiff {
 }
 
 /// The full-size image of a TIFF.
-struct Raster {
-    decoder: Decoder<BufReader<File>>,
+struct Raster<'a> {
+    decoder: Decoder<Input<'a>>,
     placement: Placement,
     metadata: String,
     nodata: Option<f32>,
@@ -165,8 +160,8 @@ struct Raster {
     chunk_lengths: Vec<u64>,
 }
 
-impl Raster {
-    fn open(file: BufReader<File>) -> Result<Self, Fault> {
+impl<'a> Raster<'a> {
+    fn open(file: Input<'a>) -> Result<Self, Fault> {
         let mut decoder = Decoder::new(file)?;
         while decoder
             .find_tag_unsigned::<u32>(Tag::NewSubfileType)?
@@ -399,9 +394,9 @@ impl From<TiffError> for Fault {
     fn from(error: TiffError) -> Self {
         match error {
             TiffError::UnsupportedError(TiffUnsupportedError::InterpretationWithBits(PhotometricInterpretation::RGBPalette, _)) => {
-                Self("a paletted TIFF is not supported; convert it with `gdal_translate -expand rgb INPUT rgb.tif`".into())
+                Self::new("a paletted TIFF is not supported; convert it with `gdal_translate -expand rgb INPUT rgb.tif`".into())
             }
-            TiffError::UnsupportedError(cause) => Self(format!(
+            TiffError::UnsupportedError(cause) => Self::new(format!(
                 "this TIFF is not supported ({cause}); convert it with `gdal_translate -co COMPRESS=DEFLATE INPUT converted.tif`"
             )),
             cause => Self::damaged("TIFF", cause),

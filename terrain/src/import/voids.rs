@@ -11,7 +11,12 @@ pub(super) const VOID: u16 = 0;
 const SWEEPS: usize = 16;
 
 /// Gives every void a height and returns how many there were. At least one cell must have data.
-pub(super) fn mend(samples: &mut [u16], width: usize, treatment: Voids, lowest: u16) -> u64 {
+pub(super) fn fill_or_flatten(
+    samples: &mut [u16],
+    width: usize,
+    treatment: Voids,
+    lowest: u16,
+) -> u64 {
     let count = samples.iter().filter(|&&sample| sample == VOID).count();
     if count > 0 {
         match treatment {

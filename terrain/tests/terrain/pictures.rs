@@ -125,13 +125,13 @@ proptest! {
 
     #[test]
     fn png_and_r16_read_back_equal(map in testing::heightmaps()) {
-        let picture = Heightmap::new(map.width(), map.height(), map.samples().to_vec()).unwrap();
+        let picture = Heightmap::new(map.width(), map.rows(), map.samples().to_vec()).unwrap();
         for (map, tolerance) in [(&map, map.scale() / 2.0 + 1e-3), (&picture, 1e-4)] {
             let (mut png, mut r16) = (Vec::new(), Vec::new());
             map.write_png(&mut png).unwrap();
             map.write_r16(&mut r16).unwrap();
             let back = read("a.png", png).unwrap().heightmap;
-            let raw = read_with("a.r16", r16, |options| options.raw_size = Some((map.width(), map.height()).into())).unwrap().heightmap;
+            let raw = read_with("a.r16", r16, |options| options.raw_size = Some((map.width(), map.rows()).into())).unwrap().heightmap;
             prop_assert_eq!(altitudes(&back), altitudes(&raw));
             let (black, white) = map.picture_range().into_inner();
             testing::same_heights(map, &back.with_offset_and_scale(black, (white - black) / 65_535.0), tolerance)?;

@@ -38,10 +38,7 @@ fn every_file_gives_its_true_values() {
     for (name, size, [low, high], voids, [east, south]) in files {
         let file = elevation(name);
         assert_eq!(
-            (
-                (file.heightmap.width(), file.heightmap.height()),
-                file.voids
-            ),
+            ((file.heightmap.width(), file.heightmap.rows()), file.voids),
             (size, voids),
             "{name}"
         );

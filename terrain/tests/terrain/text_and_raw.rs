@@ -125,6 +125,6 @@ fn a_raw_file_that_is_not_square_needs_its_size() {
         })
         .unwrap()
         .heightmap;
-        assert_eq!((map.height(), map.sample_range()), (size.1, 257..=257));
+        assert_eq!((map.rows(), map.sample_range()), (size.1, 257..=257));
     }
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::{Baked, Kind, Recipe};
 use crate::error::refuse;
-use crate::read::{self, DEFAULT_FRAME_MS, FontSheet, Layout, TiledMap};
+use crate::read::{self, FontSheet, Layout, TiledMap};
+use crate::sheet::DEFAULT_FRAME_MS;
 use crate::{Error, Palette, Picture, Sprite, Texture, TileMap, Tileset};
 
 const DEFAULT_TILE: [u32; 2] = [16, 16];
@@ -77,7 +78,7 @@ impl Asset {
             Kind::Tiles => baked.read(input, |bytes, notes| {
                 let sheet = picture(bytes, notes)?;
                 Ok(Self::Tiles {
-                    tileset: Tileset::from_sheet(&sheet, tile, notes).map_err(by_flag("tile"))?,
+                    tileset: Tileset::from_sheet(&sheet, tile, notes)?,
                     columns: sheet.width() / tile[0],
                 })
             }),
@@ -86,7 +87,7 @@ impl Asset {
                 let beside = input.with_extension("txt");
                 if recipe.layout.is_none() && !beside.exists() {
                     refuse!(
-                        "{}: name the file that lists the sheet's characters with --layout",
+                        LayoutMissing: "{}: name the file that lists the sheet's characters",
                         input.display()
                     );
                 }
@@ -126,7 +127,6 @@ impl Asset {
                 let tileset = match (&recipe.tiles, tiled) {
                     (Some(path), _) => Some(baked.read(path, |bytes, notes| {
                         Tileset::from_sheet(&picture(bytes, notes)?, tile, notes)
-                            .map_err(by_flag("tile"))
                     })?),
                     (None, Some(tiled)) if needs_tiles => Some(tiled.tileset(&mut baked.notes)?),
                     _ => None,
@@ -136,7 +136,7 @@ impl Asset {
                     && last >= count
                 {
                     refuse!(
-                        "{}: the map uses tile {last}, but the sheet has {count} tiles; check --tile",
+                        TileSize: "{}: the map uses tile {last}, but the sheet has {count} tiles; give the true size of a tile",
                         input.display()
                     );
                 }
@@ -144,11 +144,6 @@ impl Asset {
             }
         }
     }
-}
-
-/// Ends the advice on a sheet that does not divide into its cells.
-fn by_flag(flag: &str) -> impl Fn(Error) -> Error {
-    move |error| Error::new(format_args!("{error} with --{flag} WxH"))
 }
 
 fn note_an_unused_key(pixels: &[[u8; 4]], key: [u8; 3], notes: &mut Vec<String>) {
@@ -203,12 +198,12 @@ fn sprite(
     {
         if sprite.frame_count() > 1 {
             refuse!(
-                "the GIF is already an animation of {} frames; leave out --frame",
+                AlreadyAnimated: "the GIF is already an animation of {} frames",
                 sprite.frame_count()
             );
         }
         let sheet = Picture::from_rgba(sprite.width, sprite.height, sprite.pixels.into_owned())?;
-        sprite = Sprite::from_sheet(&sheet, frame, DEFAULT_FRAME_MS).map_err(by_flag("frame"))?;
+        sprite = Sprite::from_sheet(&sheet, frame, DEFAULT_FRAME_MS)?;
     }
     if let Some(frame_ms) = recipe.frame_ms {
         sprite.durations_ms.to_mut().fill(frame_ms);

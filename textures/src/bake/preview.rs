@@ -47,7 +47,7 @@ fn picture(asset: &Asset) -> Result<Picture, Error> {
         }
         Asset::Map(map, Some(tileset)) => map_picture(map, tileset),
         Asset::Map(_, None) => {
-            refuse!("a .map file does not name its tiles; give their sheet with --tiles")
+            refuse!(TilesMissing: "a .map file does not name its tiles; give their sheet")
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{decode_art, numbered_lines};
+use super::{decode_art, file::numbered_lines};
 use crate::error::refuse;
-use crate::{Error, Font, Palette, Picture};
+use crate::{Cause, Error, Font, Palette, Picture};
 
 /// The characters of a sheet, row by row, each row with its line number.
 pub(crate) struct Layout(Vec<(usize, Vec<char>)>);
@@ -122,7 +122,7 @@ fn find_ink(sheet: &Picture, ink: Option<[u8; 3]>) -> Result<Vec<bool>, Error> {
     {
         let ([red, green, blue, _], width) = (pixels[offset], sheet.width() as usize);
         refuse!(
-            "the sheet is in colour ({red:02X}{green:02X}{blue:02X} at {}, {}) and has no alpha; name the glyphs' colour with --ink RRGGBB",
+            InkMissing: "the sheet is in colour ({red:02X}{green:02X}{blue:02X} at {}, {}) and has no alpha; name the glyphs' colour",
             offset % width,
             offset / width
         );
@@ -146,7 +146,7 @@ fn glyph_size(
     let ([columns, rows], width, height) = (layout.extent(), sheet.width(), sheet.height());
     if given.is_none() && !(width.is_multiple_of(columns) && height.is_multiple_of(rows)) {
         refuse!(
-            "the sheet is {width}x{height}, which does not divide into the layout's {columns} columns and {rows} rows; give the size with --glyph WxH"
+            GlyphSize: "the sheet is {width}x{height}, which does not divide into the layout's {columns} columns and {rows} rows; give the size of a glyph"
         );
     }
     let size = given.unwrap_or([width / columns, height / rows]);
@@ -177,8 +177,7 @@ impl FontSheet {
                 .sum()
         };
         let words: Vec<u16> = sheet
-            .cell_pixels(&ink, [width, height], "glyph")
-            .map_err(|error| Error::new(format_args!("{error} with --glyph WxH")))?
+            .cell_pixels(&ink, [width, height], "glyph", Cause::GlyphSize)?
             .map(word)
             .collect();
         let (columns, rows) = (sheet.width() / width, sheet.height() / height);
@@ -211,7 +210,7 @@ impl FontSheet {
                     places.push([column, row]);
                 }
                 None if has_ink && (column >= listed_columns || row >= listed_rows) => refuse!(
-                    "the sheet has a glyph in row {}, column {}, but the layout has {listed_rows} rows of up to {listed_columns}; check the layout and --glyph",
+                    GlyphSize: "the sheet has a glyph in row {}, column {}, but the layout has {listed_rows} rows of up to {listed_columns}; check the layout, or give the size of a glyph",
                     row + 1,
                     column + 1
                 ),

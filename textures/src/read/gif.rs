@@ -2,7 +2,8 @@
 
 use gif::{DecodeOptions, Decoder, DisposalMethod, Frame};
 
-use super::picture::{Limit, allocate, palette_of};
+use super::limits::{Limit, allocate};
+use super::quantize::palette_of;
 use crate::error::refuse;
 use crate::{Error, Palette, Picture, Sprite};
 
@@ -143,7 +144,7 @@ pub(super) fn animation(bytes: &[u8]) -> Result<Sprite<'static>, Error> {
             DisposalMethod::Previous => {}
         }
         durations_ms.push(match patch.frame.delay {
-            0 => super::sprite::DEFAULT_FRAME_MS,
+            0 => crate::sheet::DEFAULT_FRAME_MS,
             hundredths => 10 * u32::from(hundredths),
         });
     }

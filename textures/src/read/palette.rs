@@ -1,6 +1,6 @@
 //! JASC, GIMP and hex palettes.
 
-use super::{decode_art, numbered_lines, to_indices};
+use super::{decode_art, file::numbered_lines, to_indices};
 use crate::error::refuse;
 use crate::{Error, Palette};
 
@@ -121,11 +121,8 @@ fn decimal_color((number, line): Line, channels: usize) -> Result<[u8; 4], Error
 }
 
 fn hex_color((number, line): Line) -> Result<[u8; 4], Error> {
-    let digits = line.strip_prefix('#').unwrap_or(line);
-    match u32::from_str_radix(digits, 16) {
-        Ok(value) if digits.len() == 6 && !digits.starts_with('+') => {
-            Ok((value << 8 | 255).to_be_bytes())
-        }
+    match crate::parse_hex_color(line) {
+        Some([red, green, blue]) => Ok([red, green, blue, 255]),
         _ => refuse!(
             "line {number}: {} is not a colour; a palette starts with JASC-PAL or GIMP Palette, or has RRGGBB on each line",
             quoted(line)

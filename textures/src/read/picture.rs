@@ -5,31 +5,10 @@ use std::io::Cursor;
 use image::codecs::{bmp::BmpDecoder, jpeg::JpegDecoder};
 use image::{DynamicImage, ImageDecoder, ImageFormat};
 
+use super::limits::{Limit, allocate, check_memory};
+use super::quantize::palette_of;
 use crate::error::refuse;
-use crate::{Error, Palette, Picture};
-
-/// How large a picture may be.
-#[derive(Clone, Copy)]
-pub(crate) enum Limit {
-    ColorMap,
-    Art,
-}
-
-impl Limit {
-    pub(crate) fn check(self, width: u32, height: u32) -> Result<(), Error> {
-        let (side, limit) = match self {
-            Self::ColorMap => (32_768, "a colour map is 32,768 a side and 2^29 pixels"),
-            Self::Art => (4_096, "textures, sprites and sheets is 4,096 a side"),
-        };
-        if width == 0 || height == 0 {
-            refuse!("the picture is {width}x{height}, so it has no pixels");
-        }
-        if width.max(height) > side || u64::from(width) * u64::from(height) > 1 << 29 {
-            refuse!("the picture is {width}x{height}, and the limit for {limit}; scale it down");
-        }
-        Ok(())
-    }
-}
+use crate::{Error, Palette, Picture, Sprite};
 
 impl Picture {
     /// Decodes a GIF, PNG, JPEG or BMP of up to 32,768 a side and 2^29 pixels. A paletted file keeps
@@ -48,26 +27,6 @@ pub(crate) fn decode(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
         _ if bytes.is_empty() => refuse!("the file is empty"),
         _ => refuse!("this is not a GIF, PNG, JPEG or BMP picture; save it as one of those"),
     }
-}
-
-/// Refuses work that would abort for want of this much memory.
-pub(crate) fn check_memory(bytes: usize) -> Result<(), Error> {
-    let mut room = Vec::<u8>::new();
-    if room.try_reserve_exact(bytes).is_err() {
-        refuse!(
-            "there is not enough memory for the picture ({} MB); scale it down",
-            bytes >> 20
-        );
-    }
-    std::hint::black_box(room);
-    Ok(())
-}
-
-/// Zeroed memory for a picture, or an error where there is not that much.
-pub(super) fn allocate(bytes: usize) -> Result<Vec<u8>, Error> {
-    check_memory(bytes)?;
-    // Unlike a reserved vector that is then filled, this touches no page before a decoder does.
-    Ok(vec![0; bytes])
 }
 
 fn from_samples(
@@ -133,14 +92,6 @@ fn png(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
         [red, green, blue, alpha(index)]
     };
     Picture::from_rgba(width, height, samples.iter().map(pixel).collect())
-}
-
-/// A palette from R, G, B bytes.
-pub(super) fn palette_of(bytes: &[u8], transparent: Option<u8>) -> Palette<'static> {
-    Palette::from_colors(
-        bytes.as_chunks().0.iter().copied().take(256).collect(),
-        transparent,
-    )
 }
 
 fn read_samples(decoder: impl ImageDecoder, format: &str) -> Result<Vec<u8>, Error> {
@@ -219,4 +170,23 @@ fn jpeg_has_its_end(bytes: &[u8]) -> bool {
             .unwrap_or_default();
     }
     rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9])
+}
+
+/// Decodes a texture, a sprite or a sheet.
+pub(crate) fn decode_art(bytes: &[u8]) -> Result<Picture, Error> {
+    /// For the copies that keying, cutting, resampling and quantising make.
+    const WORKING_BYTES_PER_PIXEL: usize = 16;
+    let art = decode(bytes, Limit::Art)?;
+    check_memory(art.width() as usize * art.height() as usize * WORKING_BYTES_PER_PIXEL)?;
+    Ok(art)
+}
+
+impl Sprite<'static> {
+    /// Decodes a GIF with all its frames, or a PNG, BMP or JPEG as one frame, up to 4,096 a side.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        if bytes.starts_with(b"GIF8") {
+            return super::gif::animation(bytes);
+        }
+        Ok(Self::from_picture(&decode_art(bytes)?))
+    }
 }

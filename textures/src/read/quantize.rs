@@ -39,21 +39,29 @@ pub(crate) fn quantize(pixels: &[[u8; 4]], notes: &mut Vec<String>) -> (Vec<u8>,
     }
     notes.push("the picture has more than 256 colours, so it was quantised".into());
 
-    // The network needs many samples however small the picture is, and gains nothing from millions.
-    const SAMPLES: usize = 1 << 17;
     let colors: Vec<[u8; 3]> = pixels.iter().copied().filter_map(opaque).collect();
-    let sample = |number: usize| {
-        let [red, green, blue] =
-            colors[(number as u64 * 2_654_435_761 % colors.len() as u64) as usize];
-        [red, green, blue, 255]
-    };
-    let samples: Vec<u8> = (0..SAMPLES).flat_map(sample).collect();
     let transparent = (colors.len() < pixels.len()).then_some(255);
-    let network = NeuQuant::new(1, 256 - usize::from(transparent.is_some()), &samples);
-    let mut table = network.color_map_rgb();
-    table.resize(3 * 256, 0);
-    let palette = super::picture::palette_of(&table, transparent);
+    let count = 256 - usize::from(transparent.is_some());
+    let mut table = Palette::quantized(&colors, count).colors().to_vec();
+    table.resize(256, [0; 3]);
+    let palette = Palette::from_colors(table, transparent);
     (nearest_indices(pixels, &palette), palette)
+}
+
+impl Palette<'static> {
+    /// From 64 to 256 colours that stand well for many, chosen by Dekker's NeuQuant.
+    pub fn quantized(colors: &[[u8; 3]], count: usize) -> Self {
+        // The network needs many samples however few the colours are, and gains nothing from millions.
+        const SAMPLES: u64 = 1 << 17;
+        let sample = |number: u64| {
+            let index = number * 2_654_435_761 % colors.len().max(1) as u64;
+            let [red, green, blue] = colors.get(index as usize).copied().unwrap_or_default();
+            [red, green, blue, 255]
+        };
+        let samples: Vec<u8> = (0..SAMPLES).flat_map(sample).collect();
+        let network = NeuQuant::new(1, count.clamp(64, 256), &samples);
+        palette_of(&network.color_map_rgb(), None)
+    }
 }
 
 /// The closest index for each pixel.
@@ -67,4 +75,12 @@ pub(crate) fn nearest_indices(pixels: &[[u8; 4]], palette: &Palette) -> Vec<u8> 
         }
     };
     pixels.iter().map(index).collect()
+}
+
+/// A palette from R, G, B bytes.
+pub(super) fn palette_of(bytes: &[u8], transparent: Option<u8>) -> Palette<'static> {
+    Palette::from_colors(
+        bytes.as_chunks().0.iter().copied().take(256).collect(),
+        transparent,
+    )
 }

@@ -2,8 +2,8 @@
 
 use image::{RgbaImage, imageops};
 
-use super::picture::{self, Limit};
 use super::quantize::{nearest_indices, quantize};
+use super::{limits::Limit, picture};
 use crate::{Error, Picture, Pixels, Texture};
 
 impl Texture<'static> {

@@ -32,8 +32,7 @@ impl TiledMap {
         read_file(path, |bytes| Self::decode(path, bytes, notes))
     }
 
-    /// The files that a map is made of, as far as it can be read. Mending one of them may mend the map.
-    #[doc(hidden)]
+    /// The files that a map is made of, as far as it can be read. A change to one of them may repair the map.
     pub fn files_of(path: &Path) -> Vec<PathBuf> {
         let mut read = Vec::new();
         let decode = |bytes: &[u8]| Self::guarded(path, bytes, &mut Vec::new(), &mut read);

@@ -45,7 +45,7 @@ impl Tileset<'static> {
     ) -> Result<Self, Error> {
         let (indices, palette) = to_indices(sheet, notes);
         let indices: Vec<u8> = sheet
-            .cell_pixels(&indices, tile, "tile")?
+            .cell_pixels(&indices, tile, "tile", crate::Cause::TileSize)?
             .flatten()
             .copied()
             .collect();

@@ -2,46 +2,10 @@
 
 mod console;
 mod libretro;
+mod rom;
 pub mod speed;
 #[cfg(test)]
 mod tests;
 
-use std::fs;
-
-use agb_gbafix::{GbaHeader, PaddingBehaviour, write_gba_file};
-use anyhow::Result;
-
 pub use console::Console;
-
-use crate::toolchain::{GET_RUST, bare_cargo, build_folder, firmware_folder, run};
-
-/// A ROM, and the program that it was made from.
-#[derive(Clone)]
-pub struct Rom {
-    pub bytes: Vec<u8>,
-    program: Vec<u8>,
-}
-
-pub fn build() -> Result<Rom> {
-    run(
-        bare_cargo("device-gba")?.args(["build", "--release"]),
-        GET_RUST,
-    )?;
-    let program = fs::read(build_folder().join("armv4t-none-eabi/release/skyridge-gba"))?;
-    let header = GbaHeader {
-        game_title: *b"SKYRIDGE\0\0\0\0",
-        game_code: *b"0SKY",
-        maker_code: *b"00",
-        ..GbaHeader::default()
-    };
-    let mut bytes = Vec::new();
-    write_gba_file(&program, header, PaddingBehaviour::Pad, false, &mut bytes)?;
-    Ok(Rom { bytes, program })
-}
-
-pub fn write() -> Result<()> {
-    let (rom, path) = (build()?, firmware_folder()?.join("skyridge.gba"));
-    fs::write(&path, rom.bytes)?;
-    println!("{}", path.display());
-    Ok(())
-}
+pub use rom::{Rom, build, write};

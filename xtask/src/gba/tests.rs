@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use skyridge_handheld::host::{Art, Firmware, Options, Packed, screen};
-use skyridge_handheld::{Buttons, Device, Game, Ink, Overlay, Pack, PackError, Planes, Strip, art};
+use skyridge_handheld::{Buttons, Device, Game, Ink, Overlay, Pack, PackError, Planes, Strip};
 use skyridge_terrain::{Edges, Heightmap, diamond_square, smooth};
 
 use super::console::{CYCLES_PER_BLANK, Shown, device_pixel};
@@ -13,7 +13,7 @@ use crate::script::{flight, random_buttons};
 use crate::toolchain::symbol;
 
 static ROM: LazyLock<Rom> = LazyLock::new(|| super::build().unwrap());
-static ART: LazyLock<Art> = LazyLock::new(|| art!("../assets"));
+static ART: LazyLock<Art> = LazyLock::new(Art::built_in);
 
 /// Plays on the ROM and on the host, demands equal screens, and shows `check` each frame.
 fn play(

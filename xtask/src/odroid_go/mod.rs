@@ -8,7 +8,7 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use skyridge_handheld::art;
+use skyridge_handheld::host::Art;
 use skyridge_handheld::host::Firmware;
 
 use crate::toolchain::{GET_RUST, RUST_SOURCE, build_folder, cargo, firmware_folder, output, run};
@@ -37,7 +37,7 @@ pub fn write() -> Result<()> {
     save.args(["save-image", "--chip", "esp32", "--flash-size", "16mb"]);
     run(save.args([&program, &image]), GET_TOOLCHAIN)?;
 
-    let firmware = Firmware::from_esp32_image(&fs::read(image)?, &art!("../assets"))?;
+    let firmware = Firmware::from_esp32_image(&fs::read(image)?, &Art::built_in())?;
     let path = firmware_folder()?.join("skyridge.fw");
     fs::write(&path, firmware.bytes())?;
     println!("{}", path.display());

@@ -7,9 +7,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use skyridge_handheld::Buttons;
 
-use crate::root;
 use crate::script::flight;
-use crate::toolchain::{build_folder, output, rust_source, symbol};
+use crate::toolchain::{build_folder, output, root, rust_source, symbol};
 
 /// QEMU counts a nanosecond for each instruction, and this core's clock runs at 40 MHz.
 const INSTRUCTIONS_PER_CYCLE: u32 = 25;

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use skyridge_handheld::host::{Art, Firmware, Options, Packed, screen};
-use skyridge_handheld::{Buttons, Device, Game, Planes, art};
+use skyridge_handheld::{Buttons, Device, Game, Planes};
 use skyridge_terrain::Heightmap;
 
 use super::qemu;
@@ -14,7 +14,7 @@ use crate::script::{flight, terrain_share};
 use crate::toolchain::output;
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| qemu::build().unwrap());
-static ART: LazyLock<Art> = LazyLock::new(|| art!("../assets"));
+static ART: LazyLock<Art> = LazyLock::new(Art::built_in);
 
 const MOST_INSTRUCTIONS: u32 = 3_500_000;
 

@@ -1,31 +1,15 @@
 //! Random numbers, noise that repeats, and a canvas to dab paint on.
 
 use glam::{IVec2, Vec2, Vec3, Vec4, ivec2};
+use skyridge_terrain::noise::{Noise, Rng, hash};
 
 /// A number from 0 to 1 that depends only on its arguments.
 fn chance(seed: u32, cell: IVec2) -> f32 {
-    let mut bits = u64::from(seed) << 40 ^ (cell.x as u64) << 20 ^ cell.y as u64;
-    for factor in [
-        0x9E37_79B9_7F4A_7C15,
-        0xD6E8_FEB8_6659_FD93,
-        0xD6E8_FEB8_6659_FD93_u64,
-    ] {
-        bits = (bits ^ (bits >> 32)).wrapping_mul(factor);
-    }
-    (bits >> 40) as f32 / (1 << 24) as f32
+    (hash(hash(hash(seed) ^ cell.x as u32) ^ cell.y as u32) >> 8) as f32 / (1 << 24) as f32
 }
 
-pub struct Dice(pub u32, pub i32);
-
-impl Dice {
-    pub fn between(&mut self, low: f32, high: f32) -> f32 {
-        self.1 += 1;
-        low + (high - low) * chance(self.0, ivec2(0, self.1))
-    }
-
-    pub fn in_disc(&mut self) -> Vec2 {
-        Vec2::from_angle(self.between(0.0, std::f32::consts::TAU)) * self.between(0.0, 1.0).sqrt()
-    }
+pub fn in_disc(rng: &mut Rng) -> Vec2 {
+    Vec2::from_angle(rng.between(0.0, std::f32::consts::TAU)) * rng.between(0.0, 1.0).sqrt()
 }
 
 /// Noise from about -1 to 1 that repeats with `place` from 0 to 1, starting with so many cells.
@@ -52,7 +36,7 @@ pub struct Nearest {
     /// How much farther the second nearest is.
     pub margin: f32,
     /// From 0 to 1, the same all over the point's patch.
-    pub quirk: f32,
+    pub variation: f32,
 }
 
 pub fn nearest(seed: u32, place: Vec2, cells: IVec2) -> Nearest {
@@ -60,16 +44,16 @@ pub fn nearest(seed: u32, place: Vec2, cells: IVec2) -> Nearest {
     let mut points: Vec<_> = (0..9)
         .map(|index| {
             let cell = place.floor().as_ivec2() + ivec2(index % 3 - 1, index / 3 - 1);
-            let [x, y, quirk] =
+            let [x, y, variation] =
                 [0, 1, 2].map(|draw| chance(seed * 16 + draw, cell.rem_euclid(cells)));
-            (place - cell.as_vec2() - Vec2::new(x, y), quirk)
+            (place - cell.as_vec2() - Vec2::new(x, y), variation)
         })
         .collect();
     points.sort_by(|a, b| a.0.length().total_cmp(&b.0.length()));
     Nearest {
         offset: points[0].0,
         margin: points[1].0.length() - points[0].0.length(),
-        quirk: points[0].1,
+        variation: points[0].1,
     }
 }
 

@@ -62,8 +62,8 @@ fn bent(seed: u32, place: Vec2, cells: i32, amount: f32) -> Vec2 {
 /// Lays stones over a colour, on about this share of the cells.
 fn with_stones(color: Vec3, seed: u32, place: Vec2, cells: i32, share: f32) -> Vec3 {
     let stone = nearest(seed, bent(seed, place, 64, 0.003), IVec2::splat(cells));
-    let radius = if stone.quirk < share {
-        0.1 + 0.16 * stone.quirk / share
+    let radius = if stone.variation < share {
+        0.1 + 0.16 * stone.variation / share
     } else {
         return color;
     };
@@ -87,13 +87,13 @@ fn grass(place: Vec2) -> Vec3 {
     let tuft = nearest(12, bent(13, place, 32, 0.006), IVec2::splat(72));
     let color = color
         * (1.06 - 0.2 * tuft.offset.length()
-            + 0.1 * (tuft.quirk - 0.5)
+            + 0.1 * (tuft.variation - 0.5)
             + 0.07 * grain(15, place, 64, 3));
     let shrub = nearest(16, bent(17, place, 48, 0.006), IVec2::splat(20));
     let leafy = step(
         shrub.offset.length(),
-        0.3 - shrub.quirk * 0.7,
-        0.2 - shrub.quirk * 0.7,
+        0.3 - shrub.variation * 0.7,
+        0.2 - shrub.variation * 0.7,
     );
     with_stones(
         color.lerp(color * vec3(0.62, 0.72, 0.7), leafy),
@@ -107,7 +107,7 @@ fn grass(place: Vec2) -> Vec3 {
 /// From afar, where trees are too small to draw, it stands for their crowns.
 fn forest(place: Vec2) -> Vec3 {
     let crown = nearest(21, bent(22, place, 32, 0.008), IVec2::splat(17));
-    let moss = vec3(46.0, 76.0, 40.0).lerp(vec3(68.0, 92.0, 44.0), crown.quirk)
+    let moss = vec3(46.0, 76.0, 40.0).lerp(vec3(68.0, 92.0, 44.0), crown.variation)
         * (1.15 - 0.42 * crown.offset.length());
     let litter = step(grain(24, place, 14, 4), 0.35, 0.9);
     moss.lerp(vec3(72.0, 66.0, 44.0), litter * 0.7) * (1.0 + 0.13 * grain(25, place, 48, 3))
@@ -128,8 +128,8 @@ fn rock(place: Vec2) -> Vec3 {
         );
         let crack = step(block.margin, 0.012 * cells.x as f32 / 2.0, 0.0)
             * step(grain(seed + 2, place, cells.x, 2), -0.3, 0.5);
-        shade *=
-            1.0 + strength * (0.15 * (block.quirk - 0.5) - 0.13 * block.offset.y - 0.34 * crack);
+        shade *= 1.0
+            + strength * (0.15 * (block.variation - 0.5) - 0.13 * block.offset.y - 0.34 * crack);
     }
     let rust = step(noise(45, place, ivec2(5, 12), 4, 0.6), -0.4, 0.9);
     vec3(122.0, 120.0, 120.0).lerp(vec3(136.0, 122.0, 106.0), rust) * shade

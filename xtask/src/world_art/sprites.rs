@@ -4,7 +4,9 @@ use std::{f32::consts::TAU, fs::File, path::Path};
 
 use glam::{Vec2, Vec3, vec2, vec3};
 
-use super::brush::{Canvas, Dice, step};
+use skyridge_terrain::noise::Rng;
+
+use super::brush::{Canvas, in_disc, step};
 
 const BARK: Vec3 = vec3(74.0, 58.0, 44.0);
 
@@ -51,16 +53,16 @@ pub fn save(folder: &Path) -> anyhow::Result<()> {
 }
 
 fn spruce() -> Canvas {
-    let (mut canvas, mut dice) = (Canvas::new(96, 192), Dice(1, 0));
+    let (mut canvas, mut rng) = (Canvas::new(96, 192), Rng::new(1));
     canvas.stroke(vec2(48.0, 192.0), vec2(48.0, 3.0), [3.0, 0.4], BARK * 0.8);
     // Boughs that point away come first, and within each half the lower ones.
     for toward_eye in [false, true] {
         for bough in (0..130).rev() {
-            let down = (bough as f32 + dice.between(0.0, 1.0)) / 130.0;
-            let turn = dice.between(0.0, TAU / 2.0);
-            let length = (2.0 + 42.0 * down.powf(0.9)) * dice.between(0.65, 1.0);
+            let down = (bough as f32 + rng.between(0.0, 1.0)) / 130.0;
+            let turn = rng.between(0.0, TAU / 2.0);
+            let length = (2.0 + 42.0 * down.powf(0.9)) * rng.between(0.65, 1.0);
             let root = vec2(48.0, 5.0 + 156.0 * down);
-            let tone = dice.between(0.82, 1.15) * if toward_eye { 1.0 } else { 0.72 };
+            let tone = rng.between(0.82, 1.15) * if toward_eye { 1.0 } else { 0.72 };
             for twig in 0..(length * 2.5) as u32 {
                 let out = twig as f32 / (length * 2.5);
                 let at = root
@@ -69,13 +71,13 @@ fn spruce() -> Canvas {
                         (0.2 + 0.5 * down) * (out - 0.45 * out * out),
                     ) * length;
                 let color = vec3(30.0, 54.0, 36.0)
-                    .lerp(vec3(80.0, 118.0, 62.0), out * dice.between(0.5, 1.0))
+                    .lerp(vec3(80.0, 118.0, 62.0), out * rng.between(0.5, 1.0))
                     * tone
                     * (1.12 - 0.25 * down);
                 let tip = at
                     + vec2(
-                        dice.between(-3.5, 3.5) + turn.cos() * 1.5,
-                        dice.between(0.5, 6.0),
+                        rng.between(-3.5, 3.5) + turn.cos() * 1.5,
+                        rng.between(0.5, 6.0),
                     ) * (0.45 + 0.6 * down);
                 canvas.stroke(at, tip, [1.1, 0.3], color);
             }
@@ -85,11 +87,11 @@ fn spruce() -> Canvas {
 }
 
 fn beech() -> Canvas {
-    let (mut canvas, mut dice) = (Canvas::new(128, 160), Dice(2, 0));
+    let (mut canvas, mut rng) = (Canvas::new(128, 160), Rng::new(2));
     let (fork, middle, radii) = (vec2(64.0, 118.0), vec2(64.0, 70.0), vec2(47.0, 55.0));
     canvas.stroke(vec2(64.0, 160.0), fork, [4.5, 3.2], BARK);
     let mut clumps: Vec<Vec3> = (0..64)
-        .map(|_| dice.in_disc())
+        .map(|_| in_disc(&mut rng))
         .map(|at| at.extend((1.0 - at.length_squared()).sqrt()))
         .collect();
     clumps.sort_by(|a, b| (a.z - 0.3 * a.y).total_cmp(&(b.z - 0.3 * b.y)));
@@ -102,18 +104,18 @@ fn beech() -> Canvas {
         );
     }
     for clump in clumps {
-        let (centre, size) = (middle + clump.truncate() * radii, dice.between(9.0, 14.0));
+        let (centre, size) = (middle + clump.truncate() * radii, rng.between(9.0, 14.0));
         for _ in 0..170 {
-            let within = dice.in_disc();
+            let within = in_disc(&mut rng);
             let light = step(
-                -0.42 * clump.y - 0.45 * within.y + dice.between(-0.2, 0.2),
+                -0.42 * clump.y - 0.45 * within.y + rng.between(-0.2, 0.2),
                 -0.65,
                 0.75,
             );
             let at = centre + within * vec2(size, size * 0.75);
             canvas.stroke(
                 at,
-                at + dice.in_disc() * 2.4,
+                at + in_disc(&mut rng) * 2.4,
                 [1.3, 0.5],
                 vec3(32.0, 58.0, 32.0).lerp(vec3(118.0, 150.0, 62.0), light),
             );

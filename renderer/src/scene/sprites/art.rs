@@ -1,0 +1,66 @@
+//! A sprite's frames, ready for filtering.
+
+use glam::UVec2;
+use skyridge_terrain::Edges;
+use skyridge_textures::Sprite;
+
+use crate::scene::region::Grid;
+use crate::scene::texels::TexelMap;
+
+pub(crate) struct Art {
+    /// Width over height.
+    pub aspect: f32,
+    /// Colours are multiplied by alpha, so that filtering leaves no dark fringe, and the border is clear.
+    pub frames: Vec<TexelMap>,
+    /// When each frame ends, in milliseconds.
+    ends: Vec<u64>,
+}
+
+impl Art {
+    pub fn new(sprite: &Sprite) -> Self {
+        let grid = Grid {
+            size: UVec2::new(sprite.width(), sprite.height()),
+            edges: Edges::Clip,
+        };
+        let frames = (0..sprite.frame_count()).map(|frame| {
+            let mut map = TexelMap::new(grid);
+            map.refresh(grid.all(), |patch, mut rows| {
+                for row in patch.rows {
+                    for (texel, &[red, green, blue, alpha]) in rows
+                        .row(row)
+                        .iter_mut()
+                        .zip(&sprite.frame(frame)[row * grid.width()..])
+                    {
+                        let [red, green, blue] = [red, green, blue].map(|channel| {
+                            ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8
+                        });
+                        *texel = u32::from_le_bytes([red, green, blue, alpha]);
+                    }
+                }
+            });
+            map.clear_borders();
+            map
+        });
+        let ends = sprite.durations_ms().iter().scan(0, |end, &duration| {
+            *end += u64::from(duration);
+            Some(*end)
+        });
+        Self {
+            aspect: sprite.width() as f32 / sprite.height() as f32,
+            frames: frames.collect(),
+            ends: ends.collect(),
+        }
+    }
+
+    pub fn frame_at(&self, seconds: f64) -> usize {
+        match self.ends[..] {
+            [_, .., total] if total > 0 => {
+                let now = (seconds * 1000.0).rem_euclid(total as f64) as u64;
+                self.ends
+                    .partition_point(|&end| end <= now)
+                    .min(self.frames.len() - 1)
+            }
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What a program places: billboards one by one, and rules that scatter them.
+
+use std::ops::RangeInclusive;
+
+use glam::{Vec2, Vec3};
+
+/// Art that a scene has taken in. In another scene it stands for other art, or for none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SpriteId(pub(crate) u32);
+
+/// An upright picture in the world that always faces the eye. On a wrapping map it repeats with the land.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Billboard {
+    /// Its art.
+    pub sprite: SpriteId,
+    /// The middle of its bottom edge.
+    pub position: Vec3,
+    /// Whether its altitude counts from the ground, so that it follows edits.
+    pub on_ground: bool,
+    /// From its bottom edge to its top, in world units. The width follows from the art.
+    pub height: f32,
+    /// The time, in seconds, at which its animation is at its first frame.
+    pub start_time: f64,
+}
+
+impl Billboard {
+    /// One that stands on the ground.
+    pub fn standing(sprite: SpriteId, place: Vec2, height: f32) -> Self {
+        Self {
+            on_ground: true,
+            ..Self::flying(sprite, place.extend(0.0), height)
+        }
+    }
+
+    /// One at an altitude of its own.
+    pub fn flying(sprite: SpriteId, position: Vec3, height: f32) -> Self {
+        Self {
+            sprite,
+            position,
+            on_ground: false,
+            height,
+            start_time: 0.0,
+        }
+    }
+}
+
+/// A rule that stands billboards on the land. The same rule on the same land gives the same places.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Scatter {
+    /// Their art.
+    pub sprite: SpriteId,
+    /// How many, up to [`Self::MAX_COUNT`]. There are fewer where little land fits the rule.
+    pub count: usize,
+    /// Their usual height, in world units. Each is up to a third taller or shorter.
+    pub height: f32,
+    /// Chooses the places.
+    pub seed: u32,
+    /// The altitudes that they stand at.
+    pub altitudes: RangeInclusive<f32>,
+    /// The steepest slope that they stand on, in degrees.
+    pub max_slope: f32,
+    /// Whether they keep to the materials' forest.
+    pub in_forest: bool,
+}
+
+impl Scatter {
+    /// The most billboards that one rule places.
+    pub const MAX_COUNT: usize = 1_000_000;
+
+    /// Billboards at any altitude, on slopes of up to 30 degrees.
+    pub fn new(sprite: SpriteId, count: usize, height: f32) -> Self {
+        Self {
+            sprite,
+            count,
+            height,
+            seed: 0,
+            altitudes: f32::MIN..=f32::MAX,
+            max_slope: 30.0,
+            in_forest: false,
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Billboards in the world: their art, and where they stand.
+
+mod art;
+mod billboard;
+mod grid;
+mod placement;
+
+use skyridge_textures::Sprite;
+
+use super::{ground::Ground, region::Region};
+use art::Art;
+pub use billboard::{Billboard, Scatter, SpriteId};
+pub(crate) use {grid::ScatterGrid, placement::Placer};
+
+#[derive(Default)]
+pub(crate) struct Sprites {
+    pub placed: Vec<Billboard>,
+    pub art: Vec<Art>,
+    pub scattered: Vec<ScatterGrid>,
+}
+
+impl Sprites {
+    pub fn is_empty(&self) -> bool {
+        self.placed.is_empty() && self.scattered.is_empty()
+    }
+
+    pub fn add_art(&mut self, sprite: &Sprite) -> SpriteId {
+        self.art.push(Art::new(sprite));
+        SpriteId(self.art.len() as u32 - 1)
+    }
+
+    /// Tells how many billboards it has.
+    pub fn add_scattered(&mut self, grid: ScatterGrid) -> usize {
+        let count = grid.instances.len();
+        if count > 0 {
+            self.scattered.push(grid);
+        }
+        count
+    }
+
+    /// Puts the scattered billboards of a region back on the ground.
+    pub fn drop_to_ground(&mut self, ground: &Ground, region: Region) {
+        self.scattered
+            .iter_mut()
+            .for_each(|grid| grid.drop_to_ground(ground, region));
+    }
+}

@@ -1,0 +1,153 @@
+//! Which materials cover a point: snow over rock, over sand, over forest, over grass.
+//!
+//! Each material has a score, which is a weighted sum of the point's height, flatness, shelter and noise.
+//! Its weight rises from 0 to 1 as the score crosses a short blend range. Heights are in units of the
+//! land's range of altitudes, and shelter and noise are in standard deviations.
+
+use crate::Materials;
+use crate::scene::materials::ForestRule;
+use crate::simd::*;
+use crate::view::View;
+
+pub(super) const SAND: usize = 0;
+pub(super) const GRASS: usize = 1;
+pub(super) const FOREST: usize = 2;
+pub(super) const ROCK: usize = 3;
+pub(super) const SNOW: usize = 4;
+
+/// How much each property of a point adds to a score.
+struct Factors {
+    height: f32,
+    flatness: f32,
+    shelter: f32,
+    noise: f32,
+}
+
+/// Snow falls above the snow line, and lower down on flat ground and in hollows.
+const SNOW_FALLS: Factors = Factors {
+    height: 2.0,
+    flatness: 0.6,
+    shelter: 0.044,
+    noise: 0.032,
+};
+/// It stays on steeper ground the higher that is, up to [`SNOW_STAYS_HEIGHT_LIMIT`].
+const SNOW_STAYS: Factors = Factors {
+    height: 0.4,
+    flatness: 1.0,
+    shelter: 0.03,
+    noise: 0.02,
+};
+const SNOW_STAYS_HEIGHT_LIMIT: f32 = 0.4;
+const SNOW_STAYS_BIAS: f32 = 0.04;
+/// Rock shows where this score for soil is negative. Its `height` runs from 0 to 1 over [`SOIL_THINS`].
+const SOIL: Factors = Factors {
+    height: -0.34,
+    flatness: 1.0,
+    shelter: 0.008,
+    noise: 0.022,
+};
+/// Heights above the snow line.
+const SOIL_THINS: [f32; 2] = [-0.22, 0.02];
+/// The least upward part of the normal, whatever the score: slopes of 70 and 76 degrees.
+const SNOW_LEAST_UP: f32 = 0.35;
+const SOIL_LEAST_UP: f32 = 0.25;
+/// How far the noise moves the edge of the beach, in height, and that of the forest, in density.
+const SAND_NOISE: f32 = 0.0006;
+const FOREST_NOISE: f32 = 0.2;
+/// The scores at which each material has a weight of 0 and of 1. Sand's is the height above the shore.
+const SNOW_BLEND: [f32; 2] = [0.0, 0.045];
+const ROCK_BLEND: [f32; 2] = [0.0, -0.06];
+const SAND_BLEND: [f32; 2] = [0.0022, 0.001];
+const FOREST_BLEND: [f32; 2] = [-0.2, 0.15];
+/// Without water, the shore is taken to lie this far under the lowest land, so that there is no sand.
+const DRY_SHORE: f32 = 0.02;
+/// In degrees.
+const STEEPEST_ROCK_SLOPE: f32 = 75.0;
+
+/// Where the materials' borders lie in one frame.
+pub(super) struct MaterialRules {
+    eye_altitude: f32,
+    /// Turns world units into heights.
+    height_per_unit: f32,
+    /// In world units above the eye.
+    shore: f32,
+    snow_line: f32,
+    forest: ForestRule,
+    /// The upward part of the normal on the slope where rock begins.
+    rock_normal: f32,
+}
+
+/// What decides the materials of eight points.
+pub(super) struct Site<S: Simd> {
+    /// In world units.
+    pub above_eye: Floats<S>,
+    /// The upward part of the normal.
+    pub up: Floats<S>,
+    /// What small bumps add to `up`.
+    pub bump: Floats<S>,
+    pub shelter: Floats<S>,
+    pub noise: Floats<S>,
+}
+
+impl MaterialRules {
+    pub fn new(view: &View, materials: &Materials) -> Self {
+        let ground = &view.scene.ground;
+        let dry_shore = ground.initial_range.0 - ground.height_scale() * DRY_SHORE;
+        let above_eye = |altitude: f32| (f64::from(altitude) - view.eye.z) as f32;
+        let rock_slope = materials.rock_slope.clamp(0.0, STEEPEST_ROCK_SLOPE);
+        Self {
+            eye_altitude: view.eye.z as f32,
+            height_per_unit: 1.0 / ground.height_scale(),
+            shore: above_eye(ground.water.unwrap_or(dry_shore)),
+            snow_line: above_eye(materials.snow_line),
+            forest: materials.forest_rule(ground),
+            rock_normal: rock_slope.to_radians().cos(),
+        }
+    }
+
+    /// The weight of each material. They add up to `total`.
+    #[inline(always)]
+    pub fn weights<S: Simd>(&self, site: Site<S>, total: Floats<S>) -> [Floats<S>; 5] {
+        let flatness = site.up - self.rock_normal + site.bump;
+        let height = (site.above_eye - self.snow_line) * self.height_per_unit;
+
+        let falls = SNOW_FALLS.score(height, flatness, &site);
+        let stays = SNOW_STAYS.score(height.min(SNOW_STAYS_HEIGHT_LIMIT), flatness, &site);
+        let snow = falls
+            .min(stays + SNOW_STAYS_BIAS)
+            .min(site.up - SNOW_LEAST_UP);
+        let thinning = height.linear_step(SOIL_THINS[0], SOIL_THINS[1]);
+        let soil = (SOIL.score(thinning, flatness, &site)).min(site.up - SOIL_LEAST_UP);
+        let above_shore = (site.above_eye - self.shore) * self.height_per_unit;
+        let forest = (self.forest).density(site.shelter, site.above_eye + self.eye_altitude);
+
+        // Each takes its part of what those over it leave, and grass has the rest.
+        let mut weights = [total; 5];
+        for (material, score, [none, all]) in [
+            (SNOW, snow, SNOW_BLEND),
+            (ROCK, soil, ROCK_BLEND),
+            (
+                SAND,
+                site.noise.mul_add(SAND_NOISE, above_shore),
+                SAND_BLEND,
+            ),
+            (
+                FOREST,
+                site.noise.mul_add(FOREST_NOISE, forest),
+                FOREST_BLEND,
+            ),
+        ] {
+            weights[material] = weights[GRASS] * score.linear_step(none, all);
+            weights[GRASS] = weights[GRASS] - weights[material];
+        }
+        weights
+    }
+}
+
+impl Factors {
+    #[inline(always)]
+    fn score<S: Simd>(&self, height: Floats<S>, flatness: Floats<S>, site: &Site<S>) -> Floats<S> {
+        let shape = height.mul_add(self.height, flatness * self.flatness);
+        (site.noise).mul_add(self.noise, site.shelter.mul_add(self.shelter, shape))
+    }
+}

@@ -1,0 +1,354 @@
+//! The billboards that one frame shows, from the farthest to the nearest.
+
+use glam::{DVec2, I64Vec2, Mat3, Vec2, Vec3};
+use skyridge_terrain::Edges;
+
+use super::sprites::{self, ProjectedSprite};
+use super::tile::{BAND, Band, Rays};
+use super::{DepthBuffer, Shading};
+use crate::scene::light;
+use crate::scene::sprites::{ScatterGrid, SpriteId};
+use crate::simd::*;
+use crate::view::View;
+
+/// A wrapping map's billboards are repeated this many maps from the eye, at most.
+const MOST_REPEATS: f64 = 3.0;
+/// Seen from above, a billboard leans back so as to keep this fraction of its height.
+const LEAST_HEIGHT: f32 = 0.6;
+
+#[derive(Default)]
+pub(crate) struct SpriteList {
+    visible: Vec<ProjectedSprite>,
+    /// Inverse depth, and below it the index into `visible`.
+    order: Vec<u64>,
+    /// For each band, the indices into `visible` that touch it.
+    bands: Vec<Vec<u32>>,
+}
+
+/// What is known of a billboard before it is projected.
+struct Candidate {
+    sprite: SpriteId,
+    /// From the eye to its foot.
+    offset: Vec3,
+    height: f32,
+    seconds: f64,
+    opacity: f32,
+    brightness: f32,
+    on_ground: bool,
+}
+
+struct Culler<'a> {
+    shading: &'a Shading<'a>,
+    view: &'a View<'a>,
+    inverse_depth: &'a DepthBuffer,
+    /// From the world to right, down and ahead.
+    to_camera: Mat3,
+    focal: f32,
+    centre: Vec2,
+    size: Vec2,
+    visible: &'a mut Vec<ProjectedSprite>,
+}
+
+impl SpriteList {
+    #[inline(always)]
+    pub fn draw<S: Simd>(
+        &self,
+        simd: S,
+        view: &View,
+        inverse_depth: &DepthBuffer,
+        band: &mut Band,
+    ) {
+        let Some(indices) = self.bands.get(band.first_row / BAND) else {
+            return;
+        };
+        let rays = Rays::new(simd, &view.projection, 1.0);
+        for (number, &index) in indices.iter().enumerate() {
+            // They are in order of depth, which is no order of memory.
+            prefetch(
+                self.visible.as_ptr(),
+                indices.get(number + 4).map_or(0, |&index| index as usize),
+            );
+            self.visible[index as usize].draw(simd, view, &rays, inverse_depth, band);
+        }
+    }
+
+    pub fn collect(&mut self, shading: &Shading, inverse_depth: &DepthBuffer, wanted: bool) {
+        let (view, projection) = (shading.view, &shading.view.projection);
+        self.visible.clear();
+        self.bands.iter_mut().for_each(Vec::clear);
+        if !wanted {
+            return;
+        }
+        let mut culler = Culler {
+            shading,
+            view,
+            inverse_depth,
+            to_camera: Mat3::from_cols(
+                projection.right.as_vec3(),
+                projection.down.as_vec3(),
+                projection.forward.as_vec3(),
+            )
+            .transpose(),
+            focal: projection.focal as f32,
+            centre: projection.centre.as_vec2(),
+            size: Vec2::new(projection.width as f32, projection.height as f32),
+            visible: &mut self.visible,
+        };
+        culler.find_placed();
+        view.scene
+            .sprites
+            .scattered
+            .iter()
+            .for_each(|grid| culler.find_scattered(grid));
+        sprites::light(shading, &mut self.visible);
+
+        self.order.clear();
+        self.order
+            .extend((0..).zip(&self.visible).map(|(index, sprite): (u64, _)| {
+                u64::from(sprite.inverse_depth.to_bits()) << 32 | index
+            }));
+        self.order.sort_unstable();
+        self.bands.resize_with(
+            self.bands.len().max(projection.height.div_ceil(BAND)),
+            Vec::new,
+        );
+        for &key in &self.order {
+            let [top, bottom] = self.visible[key as u32 as usize].rows.map(usize::from);
+            self.bands[top / BAND..bottom.div_ceil(BAND)]
+                .iter_mut()
+                .for_each(|band| band.push(key as u32));
+        }
+    }
+}
+
+impl Culler<'_> {
+    /// The cells of a grid that lie within a range of the eye, counted on across a seam.
+    fn cells_within(
+        &self,
+        range: f64,
+        cell_size: DVec2,
+        count: I64Vec2,
+    ) -> impl Iterator<Item = I64Vec2> + use<> {
+        let (ground, eye) = (&self.view.scene.ground, self.view.eye.truncate());
+        let wraps = ground.map.edges() == Edges::Wrap;
+        let range = DVec2::splat(range.min(self.view.far))
+            .min(ground.extent() * if wraps { MOST_REPEATS } else { f64::INFINITY });
+        let (mut first, mut last) = (
+            ((eye - range) / cell_size).floor().as_i64vec2(),
+            ((eye + range) / cell_size).floor().as_i64vec2(),
+        );
+        if !wraps {
+            (first, last) = (first.max(I64Vec2::ZERO), last.min(count - 1));
+        }
+        (first.y..=last.y)
+            .flat_map(move |row| (first.x..=last.x).map(move |column| I64Vec2::new(column, row)))
+    }
+
+    fn find_placed(&mut self) {
+        let (view, map) = (self.view, self.view.scene.heightmap());
+        let extent = view.scene.ground.extent();
+        for billboard in &view.scene.sprites.placed {
+            let (mut foot, height) = (billboard.position.as_dvec3(), billboard.height);
+            if !(foot.is_finite() && height.is_finite() && height > 0.0) {
+                continue;
+            }
+            if billboard.on_ground {
+                foot.z += f64::from(
+                    map.altitude_at(billboard.position.truncate())
+                        .unwrap_or(*map.altitude_range().start()),
+                );
+            }
+            let mut consider = |shift: DVec2| {
+                let offset = (foot + shift.extend(0.0) - view.eye).as_vec3();
+                let seconds = view.time - billboard.start_time;
+                self.consider(Candidate {
+                    sprite: billboard.sprite,
+                    offset,
+                    height,
+                    seconds,
+                    opacity: 1.0,
+                    brightness: 1.0,
+                    on_ground: billboard.on_ground,
+                });
+            };
+            if map.edges() == Edges::Clip {
+                consider(DVec2::ZERO);
+                continue;
+            }
+            let range =
+                DVec2::splat((f64::from(height) * view.projection.focal * 2.0).min(view.far))
+                    .min(extent * MOST_REPEATS);
+            let apart = view.eye.truncate() - foot.truncate();
+            let (first, last) = (
+                ((apart - range) / extent).ceil().as_i64vec2(),
+                ((apart + range) / extent).floor().as_i64vec2(),
+            );
+            for row in first.y..=last.y {
+                (first.x..=last.x)
+                    .for_each(|column| consider(I64Vec2::new(column, row).as_dvec2() * extent));
+            }
+        }
+    }
+
+    fn find_scattered(&mut self, grid: &ScatterGrid) {
+        let (view, count) = (self.view, grid.grid.size.as_i64vec2());
+        let Some(art) = view.scene.sprites.art.get(grid.sprite.0 as usize) else {
+            return;
+        };
+        let (extent, overhang) = (
+            view.scene.ground.extent(),
+            grid.tallest * art.aspect.max(1.0),
+        );
+        let bucket_size = extent / count.as_dvec2();
+        for cell in self.cells_within(
+            f64::from(grid.longest_range * self.focal),
+            bucket_size,
+            count,
+        ) {
+            let inside = I64Vec2::new(
+                grid.grid.column(cell.x) as i64,
+                grid.grid.row(cell.y) as i64,
+            );
+            let bucket = &grid.buckets[(inside.y * count.x + inside.x) as usize];
+            if bucket.instances.is_empty() {
+                continue;
+            }
+            let middle = ((cell.as_dvec2() + 0.5) * bucket_size)
+                .extend(f64::from(bucket.lowest + bucket.highest) / 2.0)
+                - view.eye;
+            let radius = bucket_size
+                .as_vec2()
+                .extend(bucket.highest - bucket.lowest)
+                .length()
+                / 2.0
+                + overhang;
+            if !self.may_see(middle.as_vec3(), radius) {
+                continue;
+            }
+            let least_range = (middle.length() as f32 - radius) / self.focal;
+            let shift =
+                (((cell - inside).as_dvec2() * bucket_size).extend(0.0) - view.eye).as_vec3();
+            for instance in grid.instances[bucket.instances.clone()]
+                .iter()
+                .take_while(|instance| instance.range > least_range)
+            {
+                let offset = instance.foot + shift;
+                let opacity =
+                    (4.0 - 4.0 * offset.length() / (instance.range * self.focal)).min(1.0);
+                if opacity > 0.0 {
+                    let (seconds, brightness) = (
+                        view.time + f64::from(instance.variation) * 97.0,
+                        0.82 + 0.3 * instance.variation,
+                    );
+                    self.consider(Candidate {
+                        sprite: grid.sprite,
+                        offset,
+                        height: instance.height,
+                        seconds,
+                        opacity,
+                        brightness,
+                        on_ground: true,
+                    });
+                }
+            }
+        }
+    }
+
+    /// Whether a sphere reaches into the picture.
+    fn may_see(&self, offset: Vec3, radius: f32) -> bool {
+        let place = self.to_camera * offset;
+        let spread = (self.size / 2.0 + 1.0) / self.focal;
+        let outside = place.truncate().abs() - spread * place.z;
+        (outside * outside.abs())
+            .cmple((spread * spread + 1.0) * radius * radius)
+            .all()
+    }
+
+    #[inline]
+    fn consider(&mut self, candidate: Candidate) {
+        let Some(art) = self.view.scene.sprites.art.get(candidate.sprite.0 as usize) else {
+            return;
+        };
+        let place = self.to_camera * candidate.offset;
+        // One that the eye is about to pass through fades away.
+        let passing = (place.z / candidate.height * 4.0 - 1.0).min(1.0);
+        if passing <= 0.0 {
+            return;
+        }
+        let (inverse_depth, up) = (1.0 / place.z, self.to_camera.z_axis);
+        let (aside, scale) = (
+            place.truncate() * inverse_depth,
+            candidate.height * self.focal * inverse_depth,
+        );
+        let foot = self.centre + aside * self.focal;
+        let rising = up.truncate() - aside * up.z;
+        let length = rising.length();
+        let upward = if length > 1e-6 {
+            rising / length
+        } else {
+            Vec2::NEG_Y
+        };
+        let size = Vec2::new(art.aspect, length.clamp(LEAST_HEIGHT, 1.5)) * scale;
+
+        let (top, half_width) = (foot + upward * size.y, upward.perp() * (size.x / 2.0));
+        let (first, end) = (
+            foot.min(top) - half_width.abs() - 0.5,
+            foot.max(top) + half_width.abs() + 1.5,
+        );
+        let [first, end] =
+            [first, end].map(|corner| corner.max(Vec2::ZERO).min(self.size).as_u16vec2());
+        if first.x >= end.x || first.y >= end.y || size.max_element() < 0.5 {
+            return;
+        }
+        let lead = if candidate.on_ground {
+            candidate.height * art.aspect.min(1.0) * 0.5
+        } else {
+            0.0
+        };
+        let occluding_inverse_depth = 1.0 / (place.z - lead).max(place.z / 2.0);
+        // Land has no holes, so what it hides of a billboard's top edge, it hides below that too.
+        let hidden = |point: Vec2| {
+            let inside = point.cmpge(Vec2::ZERO).all() && point.cmplt(self.size).all();
+            inside
+                && self.inverse_depth.at(point.x as usize, point.y as usize)
+                    > occluding_inverse_depth
+        };
+        if size.x < 16.0
+            && [top, top - half_width, top + half_width]
+                .into_iter()
+                .all(|point| hidden(point + upward * 1.5))
+        {
+            return;
+        }
+        self.visible.push(ProjectedSprite {
+            sprite: candidate.sprite,
+            frame: art.frame_at(candidate.seconds) as u32,
+            foot,
+            upward,
+            size,
+            columns: [first.x, end.x],
+            rows: [first.y, end.y],
+            inverse_depth,
+            occluding_inverse_depth,
+            offset: candidate.offset + Vec3::Z * (candidate.height / 2.0),
+            opacity: candidate.opacity * passing * (size.max_element() * 2.0 - 1.0).min(1.0),
+            brightness: candidate.brightness,
+            sunlit: if candidate.on_ground {
+                self.sun_at(candidate.offset)
+            } else {
+                1.0
+            },
+            gain: [0; 3],
+            lift: [0; 3],
+        });
+    }
+
+    fn sun_at(&self, offset: Vec3) -> f32 {
+        let Some(map) = self.shading.light_on_land() else {
+            return 1.0;
+        };
+        let place = (self.view.eye.truncate() + offset.truncate().as_dvec2())
+            / self.view.scene.ground.extent();
+        light::sunlight(map.nearest(place))
+    }
+}

@@ -1,0 +1,83 @@
+//! A picture that several threads write at once.
+//!
+//! Strips of columns, and slanted ones above all, cannot be cut out of a picture as slices.
+
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+
+use super::{LANES, Simd, Words};
+
+/// Four-byte pixels in one flat run.
+pub(crate) struct SharedPixels<'a> {
+    pixels: *mut [u8; 4],
+    len: usize,
+    borrow: PhantomData<&'a mut [[u8; 4]]>,
+}
+
+// SAFETY: it only writes, through methods whose callers keep threads on separate pixels.
+unsafe impl Sync for SharedPixels<'_> {}
+
+impl<'a> SharedPixels<'a> {
+    pub fn new(pixels: &'a mut [[u8; 4]]) -> Self {
+        Self {
+            pixels: pixels.as_mut_ptr(),
+            len: pixels.len(),
+            borrow: PhantomData,
+        }
+    }
+
+    /// Writes `values` from pixel `start` on, `step` pixels apart.
+    ///
+    /// # Safety
+    /// No other thread writes those pixels meanwhile.
+    #[inline(always)]
+    pub unsafe fn write(&self, start: usize, step: usize, values: &[u32]) {
+        let reach = values.len().saturating_sub(1).saturating_mul(step);
+        assert!(start.saturating_add(reach) < self.len);
+        // SAFETY: the assertion keeps the pixels inside, and the caller keeps other threads off them.
+        unsafe {
+            let first = self.pixels.add(start);
+            if step == 1 {
+                first.copy_from_nonoverlapping(values.as_ptr().cast(), values.len());
+            } else {
+                for (index, value) in values.iter().enumerate() {
+                    first.add(index * step).write(value.to_le_bytes());
+                }
+            }
+        }
+    }
+
+    /// Writes vectors from pixel `start` on.
+    ///
+    /// # Safety
+    /// As for `write`.
+    #[inline(always)]
+    pub unsafe fn write_vectors<S: Simd, const N: usize>(
+        &self,
+        start: usize,
+        vectors: [Words<S>; N],
+    ) {
+        assert!(start.saturating_add(N * LANES) <= self.len);
+        for (index, vector) in vectors.iter().enumerate() {
+            // SAFETY: as in `write`.
+            unsafe {
+                self.pixels
+                    .add(start + index * LANES)
+                    .cast::<[u32; LANES]>()
+                    .write_unaligned(vector.to_array())
+            };
+        }
+    }
+
+    /// For prefetching.
+    pub fn address_of(&self, pixel: usize) -> usize {
+        self.pixels.wrapping_add(pixel).addr()
+    }
+
+    /// Prefetches pixels. The processor's own prefetcher does not follow a walk up a column.
+    #[inline(always)]
+    pub fn prefetch(&self, start: usize, count: usize) {
+        super::prefetch_pixels(self.pixels, start, count);
+    }
+}

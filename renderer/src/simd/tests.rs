@@ -1,0 +1,151 @@
+//! Each operation at each level against the scalar one, bit for bit.
+
+#![allow(unsafe_code)]
+
+use super::{scalar::Scalar, *};
+
+const FLOATS: [f32; 24] = [
+    0.0,
+    -0.0,
+    1.0,
+    -1.0,
+    0.5,
+    -0.5,
+    2.5,
+    -7.75,
+    0.1,
+    1e-40,
+    1e30,
+    -1e30,
+    16_777_217.0,
+    2_147_483_520.0,
+    2_147_483_648.0,
+    -2_147_483_648.0,
+    -2_147_483_904.0,
+    f32::MAX,
+    f32::MIN,
+    f32::MIN_POSITIVE,
+    f32::INFINITY,
+    f32::NEG_INFINITY,
+    f32::NAN,
+    -f32::NAN,
+];
+
+/// Every pair of the special values, and then words at random.
+fn operands() -> impl Iterator<Item = [[u32; LANES]; 3]> {
+    let random = |index: usize| {
+        (index as u32 + 1)
+            .wrapping_mul(0x9E37_79B9)
+            .rotate_left(13)
+            .wrapping_mul(0x85EB_CA6B)
+    };
+    let word = move |case: usize, operand: usize| match case / FLOATS.len().pow(3) {
+        0 => FLOATS[case / FLOATS.len().pow(operand as u32) % FLOATS.len()].to_bits(),
+        _ => random(case * 3 + operand),
+    };
+    (0..20_000).step_by(LANES).map(move |first| {
+        [0, 1, 2].map(|operand| std::array::from_fn(|lane| word(first + lane, operand)))
+    })
+}
+
+/// Processors make NaNs with different signs and payloads.
+fn canonical(word: u32) -> u32 {
+    if f32::from_bits(word).is_nan() {
+        u32::MAX
+    } else {
+        word
+    }
+}
+
+struct Comparison(SimdLevel);
+
+impl Kernel for Comparison {
+    fn run<S: Simd>(self, simd: S) {
+        let table: Vec<u32> = (0..65_u32)
+            .map(|index| index.wrapping_mul(0x0103_0507))
+            .collect();
+        for [a, b, c] in operands() {
+            macro_rules! agree {
+                ($view:expr; $($operation:ident($($vector:expr),* $(; $plain:expr)?))*) => {$(
+                    let ours = simd.store(simd.$operation($(simd.load($vector)),* $(, $plain)?));
+                    let scalar = Scalar.$operation($($vector),* $(, $plain)?);
+                    assert_eq!(ours.map($view), scalar.map($view), "{} at {} of {a:x?}, {b:x?}", stringify!($operation), self.0);
+                )*};
+            }
+            let (mask, bits) = (c.map(|word| (word as i32 >> 31) as u32), b[3] % 32);
+            agree!(canonical; add_f32(a, b) sub_f32(a, b) mul_f32(a, b) div_f32(a, b) sqrt_f32(a) floor_f32(a));
+            agree!(|word| word; min_f32(a, b) max_f32(a, b) less_f32(a, b) less_or_equal_f32(a, b) f32_to_i32(a) i32_to_f32(a)
+                add_u32(a, b) sub_u32(a, b) mul_u32(a, b) min_u32(a, b) max_u32(a, b) equal_u32(a, b)
+                sub_u16(a, b) saturating_add_u16(a, b) mul_high_u16(a, b) low_u16_twice(a) shift_left_8_u16(a) shift_right_8_u16(a)
+                min_u8(a, b) max_u8(a, b) average_u8(a, b) permute(a, b) even_lanes(a, b) odd_lanes(a, b) zip_low(a, b) zip_high(a, b)
+                and(a, b) or(a, b) xor(a, b) select(mask, a, b) shift_left_u32(a; bits) shift_right_u32(a; bits));
+
+            let sums = simd.store(simd.mul_add_f32(simd.load(a), simd.load(b), simd.load(c)));
+            for (lane, sum) in sums.into_iter().enumerate() {
+                let [a, b, c] = [a, b, c].map(|vector| f32::from_bits(vector[lane]));
+                let roundings = [a * b + c, a.mul_add(b, c)].map(|sum| canonical(sum.to_bits()));
+                assert!(
+                    roundings.contains(&canonical(sum)),
+                    "{a} * {b} + {c} at {}",
+                    self.0
+                );
+            }
+
+            let (shorts, pairs) = (a.map(|word| (word >> 9) as u16), b.map(|word| word % 7));
+            assert_eq!(simd.bits(simd.load(mask)), Scalar.bits(mask));
+            assert_eq!(simd.store(simd.splat(a[1])), Scalar.splat(a[1]));
+            assert_eq!(simd.store(simd.widen(&shorts)), Scalar.widen(&shorts));
+            assert_eq!(
+                simd.store(simd.window_pairs(&shorts, simd.load(pairs))),
+                Scalar.window_pairs(&shorts, pairs)
+            );
+
+            let indices = b.map(|word| word % 63);
+            let (starts, base) = (
+                indices.map(|index| table[index as usize..].as_ptr()),
+                table.as_ptr().cast(),
+            );
+            // SAFETY: two words from every index lie in the table.
+            unsafe {
+                assert_eq!(
+                    simd.load_pairs(starts).map(|words| simd.store(words)),
+                    Scalar.load_pairs(starts)
+                );
+                assert_eq!(
+                    simd.store(simd.gather::<4>(base, simd.load(indices))),
+                    indices.map(|index| table[index as usize])
+                );
+                assert_eq!(
+                    simd.store(simd.gather::<2>(base, simd.load(indices))),
+                    Scalar.gather::<2>(base, indices)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_operation_agrees_with_the_scalar_one() {
+    SimdLevel::available().for_each(|level| run(level, Comparison(level)));
+}
+
+#[test]
+fn a_write_whose_end_wraps_round_is_refused() {
+    let refuses = |write: fn(SharedPixels)| {
+        let panic = std::panic::catch_unwind(|| write(SharedPixels::new(&mut [[0; 4]; 16])));
+        // Overflow checks would panic too, but a release build has none.
+        assert!(
+            panic
+                .unwrap_err()
+                .downcast_ref::<&str>()
+                .unwrap()
+                .starts_with("assertion")
+        );
+    };
+    // SAFETY: there is one thread.
+    unsafe {
+        refuses(|pixels| pixels.write(usize::MAX, 1, &[0; 2]));
+        refuses(|pixels| pixels.write(0, 1 << (usize::BITS - 1), &[0; 3]));
+        refuses(|pixels| pixels.write_vectors(usize::MAX - 3, [Words::splat(Scalar, 0)]));
+    }
+}

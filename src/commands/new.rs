@@ -1,0 +1,45 @@
+//! `skyridge new`.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use skyridge::world::BUILT_IN_FILES;
+
+use crate::output::{Output, make_folder, print};
+
+#[derive(Args)]
+#[command(after_help = "Example:
+  skyridge new my-world && skyridge fly my-world/world.toml")]
+pub struct New {
+    /// Where world.toml and its art go
+    folder: PathBuf,
+}
+
+impl New {
+    pub fn run(self) -> Result<()> {
+        let paths: Vec<_> = BUILT_IN_FILES
+            .iter()
+            .map(|file| self.folder.join(file.0))
+            .collect();
+        if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
+            bail!(
+                "{} is there already; choose another folder",
+                taken.display()
+            );
+        }
+        make_folder(&self.folder)?;
+        // The world file comes last, so that it never stands without its art.
+        let written = paths
+            .iter()
+            .zip(BUILT_IN_FILES)
+            .rev()
+            .try_for_each(|(path, file)| Output::new(path, [""; 0])?.write_bytes(file.1));
+        if written.is_err() {
+            // Or they would stand in the way of another try.
+            paths.iter().for_each(|path| drop(fs::remove_file(path)));
+        }
+        written?;
+        print(&format!("{}\n", paths[0].display()))
+    }
+}

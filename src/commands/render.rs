@@ -1,0 +1,104 @@
+//! `skyridge render`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use skyridge::world::{PictureFormat, Shot, Still};
+use skyridge::{glam::UVec2, instruments::Page};
+use skyridge_handheld::Device;
+
+use super::device;
+use crate::flags::{self, Source, values};
+use crate::messages::{WrongCall, tell};
+use crate::output::Output;
+
+const SIZE: UVec2 = UVec2::new(1920, 1080);
+const DEVICES: &[(&str, Device, &str)] = &[
+    ("gba", Device::Gba, "Game Boy Advance"),
+    ("odroid-go", Device::OdroidGo, "Odroid Go"),
+];
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  skyridge render -o shot.png
+  skyridge render baltoro_k2.tif -o k2.png --samples 8
+  skyridge render N42E001.hgt --at-latlon 42.5,1.5,3500 --look 320,-12,0 --sun 250,12 -o andorra.png
+  skyridge render height.png --colormap color.gif --style classic --depth depth.tif -o shot.png")]
+pub struct Render {
+    /// The picture to write: .png, .jpg or .bmp, 1920x1080 unless --size says otherwise; - is PNG to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Also write each pixel's distance as a float32 TIFF; sky is infinity
+    #[arg(long, value_name = "FILE")]
+    depth: Option<PathBuf>,
+    /// The time for clouds, ripples and sprites
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::number, allow_hyphen_values = true)]
+    time: f64,
+    /// Samples per pixel, against jagged edges
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::samples)]
+    samples: u32,
+    /// Show the packed world as a handheld's screen does
+    #[arg(long, ignore_case = true, conflicts_with_all = ["depth", "samples", "time"], value_parser = values::choice(DEVICES))]
+    device: Option<Device>,
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Render {
+    pub fn run(self) -> Result<()> {
+        let view = &self.source.view;
+        let format = PictureFormat::of(&self.output)?;
+        let description = self.source.describe()?;
+        let output = Output::new(&self.output, description.inputs())?.not_a_terminal()?;
+        let depth_output = self.depth.as_ref().map(|path| {
+            check_depth_name(path)?;
+            Output::new(path, description.inputs())
+        });
+        let depth_output = depth_output.transpose()?;
+        view.start_threads()?;
+        if let Some(device) = self.device {
+            let screen = device::preview(device, &description, view)?;
+            return output.write(|sink| Ok(Still::from(&screen).encode(format, sink)?));
+        }
+
+        let (stage, mut renderer) = (flags::stage(&description)?, view.renderer());
+        renderer.samples = self.samples;
+        let mut still = Still::new(view.size.unwrap_or(SIZE), &renderer)?;
+        if depth_output.is_some() {
+            still = still.with_depth()?;
+        }
+        let mut shot = Shot::new(stage.camera(), self.time);
+        shot.page = view.hud(false).then_some(Page::Flight);
+        let eye = shot.camera.position;
+        if let Some(ground) = stage.scene.heightmap().altitude_at(eye.truncate())
+            && eye.z <= ground
+        {
+            let warning = format!(
+                "the camera is under the ground, which is at altitude {ground:.1} there; raise it"
+            );
+            tell("warning", warning);
+        }
+        stage.draw(&mut renderer, &shot, still.frame())?;
+
+        // One inside the other, so that if either cannot be made, neither is replaced.
+        output.write(|sink| {
+            still.encode(format, &mut *sink)?;
+            sink.flush()?;
+            let write_depth = |output: Output| output.write(|sink| Ok(still.encode_depth(sink)?));
+            depth_output.map_or(Ok(()), write_depth)
+        })
+    }
+}
+
+fn check_depth_name(path: &Path) -> Result<()> {
+    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+    if ending != "tif" && ending != "tiff" {
+        bail!(WrongCall(format!(
+            "{}: depth is written as TIFF; end the name with .tif",
+            path.display()
+        )));
+    }
+    Ok(())
+}

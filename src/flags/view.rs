@@ -1,0 +1,125 @@
+//! The flags that say how a world is seen.
+
+use std::num::NonZeroU16;
+
+use anyhow::Result;
+use clap::Args;
+use skyridge::{
+    glam::{DVec3, UVec2},
+    renderer::{Frame, Renderer, SimdLevel, Style},
+    world::StartingView,
+};
+
+use super::values;
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "View")]
+pub struct ViewFlags {
+    /// The camera's position [default: one that shows the terrain well]
+    #[arg(long, value_name = "X,Y,ALTITUDE", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
+    at: Option<[f64; 3]>,
+    /// The same, on data in degrees or Web Mercator
+    #[arg(long, value_name = "LAT,LON,ALTITUDE", value_parser = values::numbers::<3>, allow_hyphen_values = true, conflicts_with = "at")]
+    at_latlon: Option<[f64; 3]>,
+    /// Degrees: clockwise from north, upward, and right wing down
+    #[arg(long, value_name = "HEADING,PITCH,ROLL", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
+    look: Option<[f64; 3]>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", value_parser = frame_size)]
+    pub size: Option<UVec2>,
+    /// The horizontal field of view [default: 80]
+    #[arg(long, value_name = "DEGREES", value_parser = fov, allow_hyphen_values = true)]
+    fov: Option<f32>,
+    /// How far the eye sees, horizontally [default: across the whole map]
+    #[arg(long, value_name = "DISTANCE", value_parser = values::positive, allow_hyphen_values = true)]
+    far: Option<f32>,
+    /// What the land looks like [default: smooth]
+    #[arg(long, ignore_case = true, value_parser = values::choice(STYLES))]
+    style: Option<Style>,
+    /// Terrain alone, in its stored colours under a flat sky
+    #[arg(long)]
+    pub plain: bool,
+    /// Draw the instruments [default: in the window only]
+    #[arg(long, overrides_with = "no_hud")]
+    hud: bool,
+    /// Leave the instruments out
+    #[arg(long)]
+    no_hud: bool,
+    /// Threads to use [default: all cores]
+    #[arg(long, value_name = "N", value_parser = threads)]
+    threads: Option<NonZeroU16>,
+    /// Vector instructions: scalar, avx2, avx512 or neon [default: this processor's best]
+    #[arg(long, value_name = "LEVEL")]
+    simd: Option<SimdLevel>,
+}
+
+const STYLES: &[(&str, Style, &str)] = &[
+    ("classic", Style::Classic, "Flat-topped cells, with fog"),
+    (
+        "smooth",
+        Style::Smooth,
+        "A filtered surface, with materials, light, clouds and reflections",
+    ),
+];
+
+fn frame_size(text: &str) -> Result<UVec2, String> {
+    let size = UVec2::from(values::size(text)?);
+    if size.max_element() > Frame::MAX_SIDE {
+        return Err(format!("the limit is {} pixels a side", Frame::MAX_SIDE));
+    }
+    Ok(size)
+}
+
+fn fov(text: &str) -> Result<f32, String> {
+    match values::numbers(text)? {
+        [degrees @ 0.1..=179.0] => Ok(degrees as f32),
+        _ => Err("expected from 0.1 to 179 degrees".into()),
+    }
+}
+
+fn threads(text: &str) -> Result<NonZeroU16, String> {
+    let count = text.trim().parse::<NonZeroU16>().ok();
+    count
+        .filter(|count| count.get() <= 1024)
+        .ok_or_else(|| "expected a whole number from 1 to 1024".into())
+}
+
+impl ViewFlags {
+    /// Starts the one thread pool that all work runs on.
+    pub fn start_threads(&self) -> Result<()> {
+        let count = self.threads.map_or(0, |count| count.get().into());
+        Ok(rayon::ThreadPoolBuilder::new()
+            .num_threads(count)
+            .build_global()?)
+    }
+
+    /// Whether the flags place or turn the camera.
+    pub fn poses_camera(&self) -> bool {
+        self.at.is_some() || self.at_latlon.is_some() || self.look.is_some()
+    }
+
+    /// Whether the instruments are drawn.
+    pub fn hud(&self, by_default: bool) -> bool {
+        !self.plain && !self.no_hud && (self.hud || by_default)
+    }
+
+    /// Overrides what the flags name, and leaves the rest.
+    pub fn apply(&self, view: &mut StartingView) {
+        if self.at.is_some() || self.at_latlon.is_some() {
+            view.at = self.at.map(|at| DVec3::from(at).as_vec3());
+            view.at_lat_lon = self.at_latlon;
+        }
+        let look = self.look.map(|look| look.map(|angle| angle as f32));
+        view.look = look.or(view.look);
+        view.fov = self.fov.or(view.fov);
+        view.far = self.far.or(view.far);
+    }
+
+    pub fn renderer(&self) -> Renderer {
+        let mut renderer = Renderer::new();
+        renderer.plain = self.plain;
+        renderer.simd = self.simd.unwrap_or_default();
+        renderer.style = self.style.unwrap_or_default();
+        renderer
+    }
+}

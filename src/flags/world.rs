@@ -1,0 +1,160 @@
+//! The flags that describe a world, shared by every command that loads one.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use skyridge::terrain::{Edges, Encoding, Voids};
+use skyridge::world::{Description, TerrainSource, World};
+use skyridge::{glam::Vec2, renderer::Sun};
+
+use super::values;
+use crate::messages::{show, tell};
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "World")]
+pub struct WorldFlags {
+    /// Colours to drape [default: materials by height and slope]
+    #[arg(long, value_name = "FILE")]
+    colormap: Option<PathBuf>,
+    /// Another generated world
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// A cell's size, or its two sizes EASTxSOUTH [default: the file's own, else 1]
+    #[arg(long, value_name = "S", value_parser = cell_size, allow_hyphen_values = true)]
+    cell_size: Option<Vec2>,
+    /// What black and white stand for [default: 0,255]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    height_range: Option<[f64; 2]>,
+    /// Multiplies heights
+    #[arg(long, value_name = "K", value_parser = values::positive, allow_hyphen_values = true)]
+    exaggerate: Option<f32>,
+    /// What lies beyond the map [default: wrap if generated, or a picture whose edges match]
+    #[arg(long, ignore_case = true, value_parser = values::choice(EDGES))]
+    edges: Option<Edges>,
+    /// Heights packed into a picture's colours; needs --cell-size
+    #[arg(long, ignore_case = true, value_parser = values::choice(ENCODINGS))]
+    encoding: Option<Encoding>,
+    /// What becomes of cells without data [default: the sea lies flat, holes are filled]
+    #[arg(long, ignore_case = true, value_parser = values::choice(VOIDS))]
+    voids: Option<Voids>,
+    /// The size of a headerless file that is not square
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    raw_size: Option<(u32, u32)>,
+    /// A headerless file has the high byte first
+    #[arg(long)]
+    big_endian: bool,
+    /// The sun: degrees clockwise from north, and above the horizon [default: 250,26]
+    #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = sun, allow_hyphen_values = true)]
+    sun: Option<Sun>,
+    /// Put light and shadows on the colour map, for one that is not shaded already
+    #[arg(long, overrides_with = "no_light_colormap")]
+    light_colormap: bool,
+    /// Leave the colour map unlit, whatever the world file says
+    #[arg(long)]
+    no_light_colormap: bool,
+    /// Flood the land up to this altitude
+    #[arg(long, value_name = "ALTITUDE", value_parser = altitude, allow_hyphen_values = true, overrides_with = "no_water")]
+    water: Option<f64>,
+    /// Leave the world's water out
+    #[arg(long)]
+    no_water: bool,
+    /// How thick the air is: 0 is clear, and 1 half hides land one map away [default: 1]
+    #[arg(long, value_name = "AMOUNT", value_parser = haze, allow_hyphen_values = true)]
+    haze: Option<f32>,
+    /// The share of the sky under cloud, from 0 to 1 [default: 0.4]
+    #[arg(long, value_name = "SHARE", value_parser = values::share, allow_hyphen_values = true)]
+    clouds: Option<f32>,
+}
+
+const EDGES: &[(&str, Edges, &str)] = &[("wrap", Edges::Wrap, ""), ("clip", Edges::Clip, "")];
+
+const ENCODINGS: &[(&str, Encoding, &str)] = &[
+    ("terrain-rgb", Encoding::TerrainRgb, ""),
+    ("terrarium", Encoding::Terrarium, ""),
+];
+
+const VOIDS: &[(&str, Voids, &str)] = &[("fill", Voids::Fill, ""), ("flat", Voids::Flat, "")];
+
+fn cell_size(text: &str) -> Result<Vec2, String> {
+    let (east, south) = text.split_once([',', 'x', 'X']).unwrap_or((text, text));
+    if text.contains(',') && !text.contains('.') {
+        return Err(format!(
+            "write {east}.{south} for one size, or {east}x{south} for two"
+        ));
+    }
+    Ok(Vec2::new(values::positive(east)?, values::positive(south)?))
+}
+
+fn sun(text: &str) -> Result<Sun, String> {
+    match values::numbers(text)?.map(|degrees| degrees as f32) {
+        [azimuth, elevation @ -90.0..=90.0] => Ok(Sun::new(azimuth, elevation)),
+        _ => Err("the elevation, which comes second, must be from -90 to 90".into()),
+    }
+}
+
+fn altitude(text: &str) -> Result<f64, String> {
+    match values::number(text)? {
+        altitude @ -1e9..=1e9 => Ok(altitude),
+        _ => Err("expected a number from -1e9 to 1e9".into()),
+    }
+}
+
+fn haze(text: &str) -> Result<f32, String> {
+    match values::number(text)? {
+        haze @ 0.0..=1000.0 => Ok(haze as f32),
+        _ => Err("expected a number from 0 to 1000".into()),
+    }
+}
+
+impl WorldFlags {
+    /// The world in `file`, or the built-in one, with these flags laid over it.
+    pub fn describe(&self, file: Option<&Path>) -> Result<Description> {
+        let mut description = file.map(Description::open).transpose()?.unwrap_or_default();
+        self.apply(&mut description);
+        Ok(description)
+    }
+
+    /// Overrides what the flags name, and leaves the rest.
+    fn apply(&self, description: &mut Description) {
+        match (self.seed, &mut description.terrain) {
+            (None, _) => {}
+            (Some(new), TerrainSource::Alpine { seed }) => *seed = new,
+            (Some(new), TerrainSource::Generated(generator)) => generator.seed = new,
+            (Some(_), _) => tell(
+                "warning",
+                "--seed is for generated terrain, and does nothing to a file",
+            ),
+        }
+        let height_range = self
+            .height_range
+            .map(|[low, high]| low as f32..=high as f32);
+        description.color_map = self.colormap.clone().or(description.color_map.take());
+        description.cell_size = self.cell_size.or(description.cell_size);
+        description.height_range = height_range.or(description.height_range.take());
+        description.exaggeration = self.exaggerate.or(description.exaggeration);
+        description.edges = self.edges.or(description.edges);
+        description.sun = self.sun.or(description.sun);
+        description.haze = self.haze.or(description.haze);
+        description.clouds = self.clouds.or(description.clouds);
+        let water = self.water.map(|altitude| altitude as f32);
+        description.water = water.or(description.water).filter(|_| !self.no_water);
+        description.find_sea &= !self.no_water;
+        description.color_map_lit |= self.light_colormap;
+        description.color_map_lit &= !self.no_light_colormap;
+
+        let import = &mut description.import;
+        import.raw_size = self.raw_size.map(Into::into).or(import.raw_size);
+        import.big_endian |= self.big_endian;
+        import.encoding = self.encoding.or(import.encoding);
+        import.voids = self.voids.unwrap_or(import.voids);
+    }
+}
+
+/// Loads a world, and shows its notes and warnings.
+pub fn load(description: &Description) -> Result<World> {
+    // The threads start first, so that what they take is not counted as free memory.
+    let world = rayon::scope(|_| description.load())?;
+    show(&world.diagnostics);
+    Ok(world)
+}

@@ -1,0 +1,40 @@
+//! What a file cannot say about itself.
+
+use glam::UVec2;
+
+/// How heights are packed into a picture's colours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// Mapbox's: -10000 + 0.1 * (R * 65536 + G * 256 + B).
+    TerrainRgb,
+    /// Mapzen's: R * 256 + G + B / 256 - 32768.
+    Terrarium,
+}
+
+/// What becomes of cells without data.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Voids {
+    /// A void that touches the edge and covers over 1% of the map lies flat; the others are filled.
+    #[default]
+    Auto,
+    /// All are filled smoothly from the land around them.
+    Fill,
+    /// All lie flat at the lowest height.
+    Flat,
+}
+
+/// What a file cannot say about itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The picture's colours are packed heights.
+    pub encoding: Option<Encoding>,
+    /// The width and height of a headerless file; without them it must be square.
+    pub raw_size: Option<UVec2>,
+    /// A headerless file has each sample's high byte first.
+    pub big_endian: bool,
+    /// What becomes of cells without data.
+    pub voids: Voids,
+}

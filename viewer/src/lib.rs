@@ -1,0 +1,13 @@
+//! Flying over a world. It knows no window system and no clock: controls go in, and frames come out.
+//!
+//! For each frame, a front end calls [`Viewer::advance`], [`Viewer::draw`] and [`Viewer::presented`].
+
+#![warn(missing_debug_implementations)]
+
+mod flight;
+mod resolution;
+mod upscale;
+mod viewer;
+
+pub use flight::Controls;
+pub use viewer::{Command, Viewer};

@@ -1,0 +1,315 @@
+//! What a window shows: the world, who flies it, the page and the messages.
+
+use std::time::Duration;
+
+use glam::{UVec2, Vec2, Vec3, vec2};
+use skyridge_renderer::{Camera, Frame, Renderer, Style, Sun};
+use skyridge_world::instruments::{Page, draw_message};
+use skyridge_world::{Error, Shot, Stage};
+
+use crate::flight::{Controls, Flight, Land};
+use crate::resolution::{Cost, DynamicResolution};
+use crate::upscale::upscale;
+
+/// A longer wait between two frames is a stall, in which the flight does not go on.
+const LONGEST_FRAME: Duration = Duration::from_millis(500);
+/// Degrees a second: around, and upward.
+const SUN_RATE: Vec2 = vec2(50.0, 20.0);
+
+/// What one press of a key asks for.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Command {
+    /// Switches between the smooth and the classic style.
+    Style,
+    /// Opens or closes the overhead map.
+    Map,
+    /// Opens or closes a table of the front end's keys, and what they do.
+    Help(&'static [(&'static str, &'static str)]),
+    /// Shows or hides the instruments.
+    Instruments,
+    /// Stops time, or starts it again.
+    Pause,
+    /// Hands the camera back to the tour.
+    Tour,
+}
+
+#[derive(Debug)]
+enum Pilot {
+    Tour,
+    /// Exactly at the view that was asked for, roll and all, until the first key.
+    Parked,
+    Person(Flight),
+}
+
+/// A flight over a stage, at a resolution that holds 60 frames a second.
+#[derive(Debug)]
+pub struct Viewer {
+    /// The world. Its scene may be edited between frames.
+    pub stage: Stage,
+    /// How it is drawn.
+    pub renderer: Renderer,
+    /// Whether the instruments are drawn.
+    pub shows_instruments: bool,
+    /// A message that stays, such as why the world's files are not what is on screen.
+    pub error: Option<String>,
+    pilot: Pilot,
+    camera: Camera,
+    velocity: Vec3,
+    time: f64,
+    is_paused: bool,
+    /// The help or the map, in place of the instruments.
+    page: Option<Page<'static>>,
+    /// With the time that it has left.
+    notice: Option<(String, Duration)>,
+    resolution: DynamicResolution,
+    /// The land, while it is drawn at another size than the window's.
+    land: Vec<[u8; 4]>,
+    /// The size of the last frame, and what it took to draw.
+    drawn: (UVec2, Cost),
+    frame_time: Option<Duration>,
+}
+
+fn land_of(stage: &Stage) -> Land<'_> {
+    let (map, water) = (stage.scene.heightmap(), stage.scene.water());
+    Land { map, water }
+}
+
+impl Viewer {
+    /// How long a short notice stays.
+    pub const NOTICE: Duration = Duration::from_secs(3);
+
+    /// Starts at the world's own view, or else on its tour. With a `fixed_size`, the land is always
+    /// drawn with that many pixels, however long it takes.
+    pub fn new(stage: Stage, renderer: Renderer, fixed_size: Option<UVec2>) -> Self {
+        let mut viewer = Self {
+            camera: stage.camera(),
+            stage,
+            renderer,
+            shows_instruments: true,
+            error: None,
+            pilot: Pilot::Tour,
+            velocity: Vec3::ZERO,
+            time: 0.0,
+            is_paused: false,
+            page: None,
+            notice: None,
+            resolution: DynamicResolution::new(fixed_size),
+            land: Vec::new(),
+            drawn: (UVec2::ONE, Cost::default()),
+            frame_time: None,
+        };
+        viewer.go_to_start();
+        viewer
+    }
+
+    fn go_to_start(&mut self) {
+        let start = self.stage.starting_view();
+        (self.camera, self.velocity) = (self.stage.camera(), Vec3::ZERO);
+        if start.at.is_none() && start.at_lat_lon.is_none() && start.look.is_none() {
+            (self.pilot, self.time) = (Pilot::Tour, 0.0);
+        } else {
+            self.pilot = Pilot::Parked;
+        }
+    }
+
+    /// Takes in a new version of the world. The flight goes on, unless the starting view has moved.
+    pub fn reload(&mut self, stage: Stage) {
+        let remarks: Vec<_> = stage.remarks().iter().map(ToString::to_string).collect();
+        self.notice = (!remarks.is_empty()).then(|| (remarks.join("\n"), 3 * Self::NOTICE));
+        let [old, new] = [&self.stage, &stage].map(Stage::starting_view);
+        (self.stage, self.error) = (stage, None);
+        if (old.at, old.at_lat_lon, old.look) != (new.at, new.at_lat_lon, new.look) {
+            self.go_to_start();
+        }
+    }
+
+    /// Starts anew in another world.
+    pub fn open(&mut self, stage: Stage) {
+        self.reload(stage);
+        self.go_to_start();
+        (self.page, self.is_paused) = (None, false);
+    }
+
+    /// Shows a message for a while.
+    pub fn announce(&mut self, notice: impl Into<String>, duration: Duration) {
+        self.notice = Some((notice.into(), duration));
+    }
+
+    /// Hands the camera to the person, at the speed that it has.
+    pub fn take_over(&mut self) {
+        if !matches!(self.pilot, Pilot::Person(_)) {
+            self.pilot = Pilot::Person(Flight::new(&self.camera, self.velocity));
+        }
+    }
+
+    /// Turns the person's view by so many degrees to the right and upward.
+    pub fn look(&mut self, degrees: Vec2) {
+        let is_flying = !self.is_paused && !self.shows_map() && degrees.is_finite();
+        if let (Pilot::Person(flight), true) = (&mut self.pilot, is_flying) {
+            flight.look(degrees);
+        }
+    }
+
+    /// Closes the help or the map, and tells whether one was open.
+    pub fn close_page(&mut self) -> bool {
+        self.page.take().is_some()
+    }
+
+    fn shows_map(&self) -> bool {
+        matches!(self.page, Some(Page::Map { .. }))
+    }
+
+    /// Carries out a command.
+    pub fn command(&mut self, command: Command) {
+        let (style, offset) = (&mut self.renderer.style, Vec2::ZERO);
+        match command {
+            Command::Style if *style == Style::Smooth => *style = Style::Classic,
+            Command::Style => *style = Style::Smooth,
+            Command::Map => self.page = (!self.shows_map()).then_some(Page::Map { offset }),
+            Command::Help(keys) => {
+                self.page = Some(Page::Help(keys)).filter(|&help| Some(help) != self.page);
+                self.notice = None;
+            }
+            Command::Instruments => self.shows_instruments ^= true,
+            Command::Pause => self.is_paused ^= true,
+            Command::Tour => (self.pilot, self.is_paused) = (Pilot::Tour, false),
+        }
+    }
+
+    /// Lets time pass, and tells whether anything moved.
+    pub fn advance(&mut self, mut controls: Controls, elapsed: Duration) -> bool {
+        let Controls {
+            forward,
+            right,
+            climb,
+            turn,
+            pitch,
+            sun: Vec2 { x, y },
+            ..
+        } = &mut controls;
+        for axis in [forward, right, climb, turn, pitch, x, y] {
+            *axis = if axis.is_finite() {
+                axis.clamp(-1.0, 1.0)
+            } else {
+                0.0
+            };
+        }
+        let elapsed = elapsed.min(LONGEST_FRAME);
+        let (seconds, sun) = (elapsed.as_secs_f32(), controls.sun);
+        self.notice = (self.notice.take())
+            .and_then(|(notice, left)| Some((notice, left.checked_sub(elapsed)?)));
+        if sun != Vec2::ZERO {
+            self.move_sun(sun * SUN_RATE * seconds);
+        }
+        if let Some(Page::Map { offset }) = &mut self.page {
+            *offset = land_of(&self.stage).scrolled(*offset, controls, seconds);
+            self.time += elapsed.as_secs_f64();
+        } else if !self.is_paused {
+            self.time += elapsed.as_secs_f64();
+            self.fly(controls, seconds);
+        }
+        self.camera = self.stage.fitted(self.camera);
+        !self.is_paused || self.shows_map() || sun != Vec2::ZERO
+    }
+
+    fn fly(&mut self, controls: Controls, seconds: f32) {
+        let land = land_of(&self.stage);
+        match &mut self.pilot {
+            Pilot::Tour => {
+                let tour = self.stage.tour();
+                self.camera = tour.camera(self.time);
+                let (east, north) = self.camera.heading.to_radians().sin_cos();
+                self.velocity = vec2(east, -north).extend(0.0) * tour.speed();
+            }
+            Pilot::Parked if land.buries(self.camera.position) => {
+                self.take_over();
+                self.fly(controls, seconds);
+            }
+            Pilot::Parked => {}
+            Pilot::Person(flight) => {
+                flight.advance(controls, land, seconds);
+                (self.camera, self.velocity) = (flight.pose(self.camera), flight.velocity());
+            }
+        }
+    }
+
+    fn move_sun(&mut self, by: Vec2) {
+        let scene = &mut self.stage.scene;
+        let sun = Sun::new(
+            (scene.sun().azimuth + by.x).rem_euclid(360.0),
+            (scene.sun().elevation + by.y).clamp(-10.0, 90.0),
+        );
+        scene.set_sun(sun);
+        if self.shows_instruments {
+            let notice = format!("Sun {:.0}°, {:.0}° up", sun.azimuth, sun.elevation);
+            self.announce(notice, Self::NOTICE);
+        }
+    }
+
+    /// What is on screen, without the messages.
+    pub fn shot(&self) -> Shot<'static> {
+        let mut shot = Shot::new(self.camera, self.time);
+        shot.page = self.page.or(self.shows_instruments.then_some(Page::Flight));
+        shot.speed = self.velocity.length();
+        shot
+    }
+
+    /// The speed at which a person flies from here, in world units a second.
+    pub fn cruising_speed(&self) -> f32 {
+        land_of(&self.stage).cruise(self.camera.position)
+    }
+
+    /// Fills a window's pixels, and tells at what size the land was drawn. `clock` gives the time since any moment.
+    pub fn draw(&mut self, frame: Frame, clock: impl Fn() -> Duration) -> Result<UVec2, Error> {
+        let (start, window, shot) = (clock(), frame.size(), self.shot());
+        let (size, mut land) = (self.resolution.size(window), Duration::ZERO);
+        frame.draw_rgba(|pixels, _| -> Result<(), Error> {
+            if !self.shows_map() {
+                let count = size.element_product() as usize;
+                self.land
+                    .resize(if size == window { 0 } else { count }, [0; 4]);
+                let target = if size == window {
+                    &mut *pixels
+                } else {
+                    &mut self.land
+                };
+                let (bare, frame) = (
+                    Shot::new(shot.camera, shot.time),
+                    Frame::new(target, size.x, size.y),
+                );
+                self.stage.draw(&mut self.renderer, &bare, frame)?;
+                land = clock().saturating_sub(start);
+                if size != window {
+                    upscale(&self.land, size, pixels, window);
+                }
+            }
+            if let Some(page) = shot.page {
+                let mut data = self.stage.flight_data(&shot);
+                data.frame_time = self.frame_time;
+                self.stage.draw_hud(pixels, window.x, page, &data);
+            }
+            let notice = self.notice.as_ref().map(|(notice, _)| notice.as_str());
+            let paused = (self.is_paused && shot.page == Some(Page::Flight)).then_some("Paused");
+            let lines = [self.error.as_deref(), notice.or(paused)].into_iter();
+            let message = lines.flatten().collect::<Vec<_>>().join("\n");
+            draw_message(pixels, window.x, &message);
+            Ok(())
+        })?;
+        let rest = clock().saturating_sub(start + land);
+        self.drawn = (window, Cost { land, rest });
+        Ok(size)
+    }
+
+    /// Takes note that the frame is on screen, and of the work that this took, without any wait for the display.
+    pub fn presented(&mut self, work: Duration) {
+        let (window, mut cost) = self.drawn;
+        cost.rest += work.min(LONGEST_FRAME);
+        if !self.is_paused && !self.shows_map() {
+            self.resolution.record(window, cost);
+            // Averaged, or the figure could not be read.
+            let time = cost.land + cost.rest;
+            self.frame_time = Some(self.frame_time.map_or(time, |old| (old * 15 + time) / 16));
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Where a texture, a sprite or a map comes from.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skyridge_textures::read_bytes;
+
+use crate::Error;
+
+/// A picture, in any format that `skyridge-textures` reads.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Art {
+    /// One of [`BUILT_IN_FILES`](crate::BUILT_IN_FILES), such as `rock.gif` or `spruce.bmp`.
+    BuiltIn(String),
+    /// A file.
+    File(PathBuf),
+    /// A file in memory: a name for messages, and the content.
+    Bytes(PathBuf, Arc<[u8]>),
+}
+
+impl Art {
+    pub(crate) fn file(&self) -> Option<&PathBuf> {
+        match self {
+            Self::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn name(&self) -> &Path {
+        match self {
+            Self::BuiltIn(name) => Path::new(name),
+            Self::File(name) | Self::Bytes(name, _) => name,
+        }
+    }
+
+    pub(crate) fn fault(&self, cause: impl ToString) -> Error {
+        let (path, cause) = (self.name().to_owned(), cause.to_string());
+        Error::Art { path, cause }
+    }
+
+    pub(crate) fn decode<T>(
+        &self,
+        decode: impl FnOnce(&[u8]) -> Result<T, skyridge_textures::Error>,
+    ) -> Result<T, Error> {
+        let decoded = match self {
+            Self::BuiltIn(name) => {
+                let file = skyridge_assets::WORLD.iter().find(|file| file.0 == name);
+                decode(file.ok_or_else(|| self.fault("it is not built in"))?.1)
+            }
+            Self::File(path) => read_bytes(path).and_then(|bytes| decode(&bytes)),
+            Self::Bytes(_, bytes) => decode(bytes),
+        };
+        decoded.map_err(|error| self.fault(error))
+    }
+}

@@ -1,0 +1,184 @@
+//! The one description of a world, which world files, flags and programs fill.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use skyridge_renderer::Sun;
+use skyridge_terrain::{Edges, Encoding, Generator, Heightmap, ImportOptions};
+
+use crate::scenery::{HudMap, MaterialSettings, SpriteRule};
+use crate::{Art, Error};
+
+/// The seed of the built-in world.
+pub(crate) const BUILT_IN_SEED: u32 = 1;
+
+/// Where the heights come from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum TerrainSource {
+    /// The mountains of [`alpine`](skyridge_terrain::alpine), in metres.
+    Alpine {
+        /// Names the mountains.
+        seed: u32,
+    },
+    /// A generator's map.
+    Generated(Generator),
+    /// A picture or an elevation file.
+    File(PathBuf),
+    /// The same in memory: a name, since `.hgt` and `.r16` files are known by theirs, and the content.
+    Bytes(PathBuf, Arc<[u8]>),
+    /// Heights that are in world units already.
+    Heightmap(Heightmap),
+}
+
+impl Default for TerrainSource {
+    fn default() -> Self {
+        Self::Alpine {
+            seed: BUILT_IN_SEED,
+        }
+    }
+}
+
+/// A world before it is loaded. The default is the built-in one, with its water and sprites.
+///
+/// ```
+/// use skyridge_world::{Art, Description, Placement, SpriteRule, Stage, TerrainSource};
+/// let hill = skyridge_terrain::Heightmap::from_fn(64, 64, |x, y| x.min(y) as f32)?;
+/// let mut description = Description::new(TerrainSource::Heightmap(hill));
+/// description.materials.snow_line = Some(40.0);
+/// let (spruce, place) = (Art::BuiltIn("spruce.bmp".into()), glam::vec2(9.0, 9.0));
+/// description.sprites.push(SpriteRule::new(spruce, 3.0, Placement::Standing(place)));
+/// assert_eq!(Stage::new(&description)?.scene.billboards().len(), 1);
+/// # Ok::<(), skyridge_world::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Description {
+    /// Where the heights come from.
+    pub terrain: TerrainSource,
+    /// How to read the terrain's file.
+    pub import: ImportOptions,
+    /// Colours to drape over the terrain.
+    pub color_map: Option<PathBuf>,
+    /// A cell's size to the east and to the south, in place of the file's own.
+    pub cell_size: Option<Vec2>,
+    /// The altitudes of black and white; for elevation data, of its lowest and highest point.
+    pub height_range: Option<RangeInclusive<f32>>,
+    /// Multiplies heights.
+    pub exaggeration: Option<f32>,
+    /// What lies beyond the map, in place of what its edges suggest.
+    pub edges: Option<Edges>,
+    /// Whether light and shadows fall on the colour map. Many are shaded already.
+    pub color_map_lit: bool,
+    /// Where the sun stands, in place of the afternoon.
+    pub sun: Option<Sun>,
+    /// How thick the air is: 0 is clear, and 1 half hides land one map away.
+    pub haze: Option<f32>,
+    /// The share of the sky that clouds cover.
+    pub clouds: Option<f32>,
+    /// The altitude of the water, if there is any.
+    pub water: Option<f32>,
+    /// Whether, without `water` or a colour map, elevation data that lies flat at altitude 0 gets a sea.
+    pub find_sea: bool,
+    /// The view to start from.
+    pub view: StartingView,
+    /// The land's textures, and where each goes.
+    pub materials: MaterialSettings,
+    /// What stands on the land, or flies over it.
+    pub sprites: Vec<SpriteRule>,
+    pub(crate) hud: Option<HudMap>,
+    /// The world file, if there is one.
+    pub(crate) file: Option<PathBuf>,
+    /// Its settings that can prove wrong only on loading, each with its line.
+    pub(crate) lines: Vec<(Setting, usize)>,
+}
+
+/// A setting with its value, so that the world file is not blamed for one that was overridden.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Setting {
+    File(PathBuf),
+    Encoding(Option<Encoding>),
+    /// The height range and the exaggeration.
+    Heights(Option<RangeInclusive<f32>>, Option<f32>),
+    AtLatLon(Option<[f64; 3]>),
+}
+
+/// The view that a world starts from. What is not given is chosen to show the land well.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct StartingView {
+    /// East, south and altitude.
+    pub at: Option<Vec3>,
+    /// Latitude, longitude and altitude. It counts before `at`.
+    pub at_lat_lon: Option<[f64; 3]>,
+    /// Heading, pitch and roll, in degrees.
+    pub look: Option<[f32; 3]>,
+    /// The horizontal field of view, in degrees.
+    pub fov: Option<f32>,
+    /// How far the eye sees, horizontally.
+    pub far: Option<f32>,
+}
+
+impl Description {
+    /// Bare land, with the default materials and light.
+    pub fn new(terrain: TerrainSource) -> Self {
+        Self {
+            terrain,
+            import: ImportOptions::default(),
+            color_map: None,
+            cell_size: None,
+            height_range: None,
+            exaggeration: None,
+            edges: None,
+            color_map_lit: false,
+            sun: None,
+            haze: None,
+            clouds: None,
+            water: None,
+            find_sea: true,
+            view: StartingView::default(),
+            materials: MaterialSettings::default(),
+            sprites: Vec::new(),
+            hud: None,
+            file: None,
+            lines: Vec::new(),
+        }
+    }
+
+    /// Every file that the world is made of, its world file included.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let terrain = match &self.terrain {
+            TerrainSource::File(path) => Some(path),
+            _ => None,
+        };
+        let own = [self.file.as_ref(), terrain, self.color_map.as_ref()];
+        let sprites = self.sprites.iter().map(|rule| &rule.art);
+        let art = self.materials.textures.iter().chain(sprites);
+        let files = own.into_iter().flatten().chain(art.filter_map(Art::file));
+        let hud = self.hud.iter().flat_map(HudMap::files);
+        files.cloned().chain(hud).collect()
+    }
+
+    /// Adds the line of the world file that gives the setting at fault, if one does.
+    pub(crate) fn located(&self, error: Error, at_fault: Setting) -> Error {
+        let given = self.lines.iter().find(|given| given.0 == at_fault);
+        match self.file.as_ref().zip(given) {
+            Some((path, &(_, line))) => Error::WorldFile {
+                path: path.clone(),
+                line: Some(line),
+                cause: error.to_string(),
+                kind: error.kind(),
+            },
+            None => error,
+        }
+    }
+
+    pub(crate) fn terrain_name(&self) -> Option<&Path> {
+        match &self.terrain {
+            TerrainSource::File(name) | TerrainSource::Bytes(name, _) => Some(name),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! From a world file's tables to a description, with the rules that tie one key to another.
+
+use std::{ops::RangeInclusive, path::Path};
+
+use glam::{Vec2, Vec3};
+use skyridge_renderer::Sun;
+use skyridge_terrain::{Algorithm, Edges, Encoding, Generator, Voids};
+use skyridge_textures::parse_hex_color;
+
+use super::check::{Mistake, VERSION};
+use super::schema::{Hud, Lines, Sprite, Terrain, Top};
+use crate::description::{BUILT_IN_SEED, Setting};
+use crate::load::{LARGEST, MOST_SPRITES, SMALLEST};
+use crate::{Art, Description, Placement, SpriteRule, TerrainSource, scenery::HudMap};
+
+type Result<T> = std::result::Result<T, Mistake>;
+
+impl Lines {
+    /// Refuses the first of these keys, which have spaces between them, that is there.
+    fn refuse(&self, keys: &str, reason: &str) -> Result<()> {
+        let given = keys.split(' ').find(|key| self.0.contains_key(*key));
+        given.map_or(Ok(()), |key| {
+            Err((self.0[key], format!("`{key}` {reason}")))
+        })
+    }
+
+    fn need<T>(&self, key: &str, value: Option<T>, example: &str) -> Result<T> {
+        let advice = || format!("`{key}` is missing; add a line such as `{key} = {example}`");
+        value.ok_or_else(|| (self.0[""], advice()))
+    }
+
+    fn choice<T: Copy>(
+        &self,
+        key: &str,
+        text: &Option<String>,
+        choices: &[(&str, T)],
+    ) -> Result<Option<T>> {
+        let text = text.as_deref().unwrap_or_default().trim().replace('_', "-");
+        let chosen = (choices.iter()).find(|choice| choice.0.eq_ignore_ascii_case(&text));
+        if chosen.is_none() {
+            let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
+            self.refuse(key, &format!("must be one of \"{}\"", names.join("\", \"")))?;
+        }
+        Ok(chosen.map(|choice| choice.1))
+    }
+
+    fn rising(&self, key: &str, ends: Option<[f32; 2]>) -> Result<Option<RangeInclusive<f32>>> {
+        if ends.is_some_and(|[low, high]| low >= high) {
+            self.refuse(key, "must be [low, high], with the lower first")?;
+        }
+        Ok(ends.map(|[low, high]| low..=high))
+    }
+}
+
+struct Reader<'a> {
+    /// What paths are relative to; none for the built-in world.
+    folder: Option<&'a Path>,
+    lines: Vec<(Setting, usize)>,
+}
+
+pub fn describe(top: Top, folder: Option<&Path>) -> Result<Description> {
+    let lines = Vec::new();
+    let mut reader = Reader { folder, lines };
+    let mut world = reader.terrain(top.terrain.unwrap_or_default())?;
+    if let Some(table) = top.colormap {
+        let file = table.lines.need("file", table.file, "\"color.gif\"")?;
+        world.color_map = Some(reader.art(&table.lines, "file", file)?.name().into());
+        world.color_map_lit = table.lit.unwrap_or(false);
+    }
+    world.sun = top.sun.map(|sun| {
+        let azimuth = sun.azimuth.unwrap_or(Sun::default().azimuth);
+        Sun::new(azimuth, sun.elevation.unwrap_or(Sun::default().elevation))
+    });
+    (world.haze, world.clouds) = top.air.map_or((None, None), |air| (air.haze, air.clouds));
+    (world.water, world.find_sea) = (top.water.and_then(|water| water.level), false);
+
+    let (table, materials) = (top.materials.unwrap_or_default(), &mut world.materials);
+    let files = [
+        table.sand,
+        table.grass,
+        table.forest,
+        table.rock,
+        table.snow,
+    ];
+    let keys = ["sand", "grass", "forest", "rock", "snow"];
+    for ((key, file), texture) in keys.into_iter().zip(files).zip(&mut materials.textures) {
+        if let Some(file) = file {
+            *texture = reader.art(&table.lines, key, file)?;
+        }
+    }
+    (materials.tree_line, materials.snow_line) = (table.tree_line, table.snow_line);
+    (materials.rock_slope, materials.texture_size) = (table.rock_slope, table.texture_size);
+
+    let mut count = 0;
+    for (table, number) in top.sprites.into_iter().flatten().zip(1..) {
+        let (line, rule) = (table.lines.0[""], reader.sprite(table, number)?);
+        count += rule.count();
+        if count > MOST_SPRITES {
+            let limit = format!("over {MOST_SPRITES} sprites, which is the limit");
+            return Err((line, format!("with these the world has {limit}")));
+        }
+        world.sprites.push(rule);
+    }
+    world.hud = top.hud.map(|table| reader.hud(table)).transpose()?;
+
+    let (table, view) = (top.view.unwrap_or_default(), &mut world.view);
+    if table.at.is_some() {
+        (table.lines).refuse("at_latlon", "and `at` both place the camera; remove one")?;
+    }
+    reader.remember(
+        &table.lines,
+        "at_latlon",
+        Setting::AtLatLon(table.at_latlon),
+    );
+    (view.at, view.at_lat_lon) = (table.at.map(Vec3::from), table.at_latlon);
+    (view.look, view.fov, view.far) = (table.look, table.fov, table.far);
+    world.lines = reader.lines;
+    let missing = format!("`version` is missing; begin the file with `version = {VERSION}`");
+    top.version.map(|_| world).ok_or((1, missing))
+}
+
+impl Reader<'_> {
+    fn remember(&mut self, lines: &Lines, key: &str, setting: Setting) {
+        (self.lines).extend(lines.0.get(key).map(|&line| (setting, line)));
+    }
+
+    fn art(&mut self, lines: &Lines, key: &str, name: String) -> Result<Art> {
+        let Some(path) = self.folder.map(|folder| folder.join(&name)) else {
+            return Ok(Art::BuiltIn(name));
+        };
+        if name.contains(char::is_control) {
+            let reason = "has a backslash that was read as an escape; write paths with /";
+            lines.refuse(key, reason)?;
+        }
+        self.remember(lines, key, Setting::File(path.clone()));
+        Ok(Art::File(path))
+    }
+
+    fn terrain(&mut self, table: Terrain) -> Result<Description> {
+        let lines = &table.lines;
+        let mut world = Description::new(if let Some(file) = table.file.clone() {
+            let reason = "is for generated terrain; remove it, or `file`";
+            lines.refuse("generator seed size roughness smooth erode", reason)?;
+            TerrainSource::File(self.art(lines, "file", file)?.name().into())
+        } else {
+            let reason = "is for terrain from a file; remove it, or add `file`";
+            lines.refuse("encoding voids raw_size big_endian", reason)?;
+            generator(&table)?
+        });
+        let encodings = [
+            ("terrain-rgb", Encoding::TerrainRgb),
+            ("terrarium", Encoding::Terrarium),
+        ];
+        let voids = [("fill", Voids::Fill), ("flat", Voids::Flat)];
+        let edges = [("wrap", Edges::Wrap), ("clip", Edges::Clip)];
+        world.import.encoding = lines.choice("encoding", &table.encoding, &encodings)?;
+        world.import.voids = (lines.choice("voids", &table.voids, &voids)?).unwrap_or_default();
+        world.import.raw_size = table.raw_size.map(Into::into);
+        world.import.big_endian = table.big_endian.unwrap_or(false);
+        world.edges = lines.choice("edges", &table.edges, &edges)?;
+        (world.cell_size, world.exaggeration) = (table.cell_size.map(Vec2::from), table.exaggerate);
+        world.height_range = lines.rising("height_range", table.height_range)?;
+        let [low, high] = table.height_range.unwrap_or([0.0, 1.0]);
+        if !(SMALLEST as f32..=LARGEST as f32).contains(&(high - low)) {
+            lines.refuse("height_range", "must span from 0.000001 to 1e9")?;
+        }
+        let heights = Setting::Heights(world.height_range.clone(), world.exaggeration);
+        self.remember(lines, "exaggerate", heights.clone());
+        self.remember(lines, "height_range", heights);
+        self.remember(lines, "encoding", Setting::Encoding(world.import.encoding));
+        Ok(world)
+    }
+
+    fn sprite(&mut self, table: Sprite, number: u32) -> Result<SpriteRule> {
+        let lines = &table.lines;
+        let file = lines.need("file", table.file.clone(), "\"spruce.bmp\"")?;
+        let height = lines.need("height", table.height, "30")?;
+        let mut rule = SpriteRule::new(self.art(lines, "file", file)?, height, placement(&table)?);
+        rule.seed = table.seed.unwrap_or(number);
+        rule.color_key = table.color_key.as_deref().and_then(parse_hex_color);
+        rule.frames = (table.frame_size).map(|size| (size, table.frame_ms.unwrap_or(100)));
+        if rule.color_key.is_none() {
+            lines.refuse("color_key", "must be a colour such as \"#ff00ff\"")?;
+        }
+        if rule.frames.is_none() {
+            lines.refuse("frame_ms", "is for a sheet of frames; add `frame_size`")?;
+        }
+        Ok(rule)
+    }
+
+    fn hud(&mut self, table: Hud) -> Result<HudMap> {
+        let lines = &table.lines;
+        let map = lines.need("map", table.map, "\"cockpit.tmx\"")?;
+        let tiles = if map.to_ascii_lowercase().ends_with(".tmx") {
+            let reason = "is for a .map file; a Tiled map names its own tiles";
+            lines.refuse("tiles tile_size", reason)?;
+            None
+        } else {
+            let sheet = lines.need("tiles", table.tiles, "\"tiles.gif\"")?;
+            let size = table.tile_size.unwrap_or([16, 16]);
+            Some((self.art(lines, "tiles", sheet)?, size))
+        };
+        let map = self.art(lines, "map", map)?;
+        Ok(HudMap { map, tiles })
+    }
+}
+
+fn generator(table: &Terrain) -> Result<TerrainSource> {
+    let algorithms = [
+        ("alpine", Algorithm::Alpine),
+        ("diamond-square", Algorithm::DiamondSquare),
+        ("fbm", Algorithm::Fbm),
+        ("ridged", Algorithm::Ridged),
+    ];
+    let (lines, seed) = (&table.lines, table.seed.unwrap_or(BUILT_IN_SEED));
+    let algorithm = lines.choice("generator", &table.generator, &algorithms)?;
+    let Some(algorithm) = algorithm.filter(|&algorithm| algorithm != Algorithm::Alpine) else {
+        let reason =
+            "does not shape \"alpine\" mountains; remove it, or choose another `generator`";
+        lines.refuse("size roughness smooth erode", reason)?;
+        return Ok(TerrainSource::Alpine { seed });
+    };
+    let mut generator = Generator::new(algorithm, seed);
+    generator.size = table.size.unwrap_or(generator.size);
+    generator.roughness = table.roughness.unwrap_or(generator.roughness);
+    generator.erosion = table.erode.unwrap_or(generator.erosion);
+    generator.smoothing = table.smooth.unwrap_or(generator.smoothing);
+    Ok(TerrainSource::Generated(generator))
+}
+
+fn placement(table: &Sprite) -> Result<Placement> {
+    let lines = &table.lines;
+    let placement = match (table.at.as_deref(), table.scatter, table.along_tour) {
+        (Some(&[x, y]), None, None) => Placement::Standing(Vec2::new(x, y)),
+        (Some(at), None, None) => Placement::Flying(Vec3::from_slice(at)),
+        (None, Some(count), None) => Placement::Scattered {
+            count,
+            altitudes: (lines.rising("altitudes", table.altitudes)?).unwrap_or(f32::MIN..=f32::MAX),
+            max_slope: table.max_slope.unwrap_or(30.0),
+            in_forest: table.in_forest.unwrap_or(false),
+        },
+        (None, None, Some(count)) => Placement::AlongTour {
+            count,
+            flock: table.flock.unwrap_or(1),
+        },
+        _ => {
+            let message = "a sprite needs exactly one of `at`, `scatter` and `along_tour`";
+            return Err((lines.0[""], message.into()));
+        }
+    };
+    if table.at.is_some() {
+        lines.refuse("seed", "goes only with `scatter` or `along_tour`")?;
+    }
+    if table.scatter.is_none() {
+        lines.refuse("altitudes max_slope in_forest", "goes only with `scatter`")?;
+    }
+    if table.along_tour.is_none() {
+        lines.refuse("flock", "goes only with `along_tour`")?;
+    }
+    Ok(placement)
+}

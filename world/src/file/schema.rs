@@ -1,0 +1,114 @@
+//! The tables of a world file: each key, what it is read as, and the values that it takes.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use skyridge_renderer::Scatter;
+use skyridge_terrain::{MAX_CELLS, MAX_SIDE};
+
+use crate::load::{LARGEST, SMALLEST};
+use Kind::*;
+
+/// The values that a key takes.
+pub enum Kind {
+    Number(f64, f64),
+    Whole(u32, u32),
+    Switch,
+    Text,
+    /// The list as a message shows it, the lengths that it may have, and its items.
+    List(&'static str, &'static [usize], &'static Kind),
+    /// A list of two, or one item that stands for both.
+    Pair(&'static str, &'static Kind),
+    Table(&'static Keys),
+    Tables(&'static Keys),
+}
+
+pub type Keys = [(&'static str, Kind)];
+
+/// The line of each key that a table has. Under the empty key is the table's own.
+#[derive(Default, Deserialize)]
+pub struct Lines(pub HashMap<String, usize>);
+
+macro_rules! tables {
+    ($($table:ident { $($key:ident: $type:ty = $kind:expr,)* })*) => {$(
+        #[derive(Default, Deserialize)]
+        pub struct $table { $(pub $key: Option<$type>,)* pub lines: Lines }
+        impl $table { pub const KEYS: &Keys = &[$((stringify!($key), $kind)),*]; }
+    )*};
+}
+
+pub const VERSION: Kind = Whole(1, u32::MAX);
+const ANY: Kind = Number(-LARGEST, LARGEST);
+const POSITIVE: Kind = Number(SMALLEST, LARGEST);
+const RANGE: Kind = List("[low, high]", &[2], &ANY);
+const ART_SIZE: Kind = List("[width, height]", &[2], &Whole(1, 4096));
+
+tables! {
+    Top {
+        version: u32 = VERSION,
+        terrain: Terrain = Table(Terrain::KEYS),
+        colormap: ColorMap = Table(ColorMap::KEYS),
+        materials: Materials = Table(Materials::KEYS),
+        sun: Sun = Table(Sun::KEYS),
+        air: Air = Table(Air::KEYS),
+        water: Water = Table(Water::KEYS),
+        sprites: Vec<Sprite> = Tables(Sprite::KEYS),
+        hud: Hud = Table(Hud::KEYS),
+        view: View = Table(View::KEYS),
+    }
+    Terrain {
+        file: String = Text,
+        encoding: String = Text,
+        voids: String = Text,
+        raw_size: [u32; 2] = List("[width, height]", &[2], &Whole(1, MAX_SIDE)),
+        big_endian: bool = Switch,
+        generator: String = Text,
+        seed: u32 = Whole(0, u32::MAX),
+        size: u32 = Whole(1, MAX_CELLS.isqrt() as u32),
+        roughness: f32 = Number(0.0, 1.0),
+        smooth: u32 = Whole(0, 1000),
+        erode: f32 = Number(0.0, 1.0),
+        cell_size: [f32; 2] = Pair("one number, or [east, south]", &POSITIVE),
+        height_range: [f32; 2] = RANGE,
+        exaggerate: f32 = POSITIVE,
+        edges: String = Text,
+    }
+    ColorMap { file: String = Text, lit: bool = Switch, }
+    Materials {
+        sand: String = Text,
+        grass: String = Text,
+        forest: String = Text,
+        rock: String = Text,
+        snow: String = Text,
+        tree_line: f32 = ANY,
+        snow_line: f32 = ANY,
+        rock_slope: f32 = Number(0.0, 90.0),
+        texture_size: f32 = POSITIVE,
+    }
+    Sun { azimuth: f32 = ANY, elevation: f32 = Number(-90.0, 90.0), }
+    Air { haze: f32 = Number(0.0, 1000.0), clouds: f32 = Number(0.0, 1.0), }
+    Water { level: f32 = ANY, }
+    Sprite {
+        file: String = Text,
+        height: f32 = POSITIVE,
+        color_key: String = Text,
+        frame_size: [u32; 2] = ART_SIZE,
+        frame_ms: u32 = Whole(1, 60_000),
+        at: Vec<f32> = List("[x, y] on the ground, or [x, y, altitude]", &[2, 3], &ANY),
+        scatter: usize = Whole(0, Scatter::MAX_COUNT as u32),
+        seed: u32 = Whole(0, u32::MAX),
+        altitudes: [f32; 2] = RANGE,
+        max_slope: f32 = Number(0.0, 90.0),
+        in_forest: bool = Switch,
+        along_tour: usize = Whole(0, 1000),
+        flock: usize = Whole(1, 100),
+    }
+    Hud { map: String = Text, tiles: String = Text, tile_size: [u32; 2] = ART_SIZE, }
+    View {
+        at: [f32; 3] = List("[x, y, altitude]", &[3], &ANY),
+        at_latlon: [f64; 3] = List("[latitude, longitude, altitude]", &[3], &ANY),
+        look: [f32; 3] = List("[heading, pitch, roll]", &[3], &ANY),
+        fov: f32 = Number(0.1, 179.0),
+        far: f32 = POSITIVE,
+    }
+}

@@ -1,0 +1,33 @@
+//! A world, from its description to its pictures.
+//!
+//! A [`Description`] comes from a world file or from code, and a [`Stage`] is that world made ready.
+//! [`Stage::draw`] draws one [`Shot`] of it, as each [`Still`] and each frame of a [`Film`] does.
+
+#![warn(missing_debug_implementations)]
+
+mod art;
+pub mod built_in;
+mod description;
+mod error;
+mod file;
+mod film;
+pub mod instruments;
+mod load;
+mod memory;
+mod path;
+mod scenery;
+mod stage;
+mod still;
+mod tour;
+
+pub use art::Art;
+pub use description::{Description, StartingView, TerrainSource};
+pub use error::{Cause, Diagnostic, Error, Remark};
+pub use film::{Film, FilmFormat, Motion};
+pub use load::World;
+pub use path::{CameraPath, Trajectory};
+pub use scenery::{MaterialSettings, Placement, SpriteRule};
+pub use skyridge_assets::WORLD as BUILT_IN_FILES;
+pub use stage::{Shot, Stage};
+pub use still::{PictureFormat, Still};
+pub use tour::Tour;

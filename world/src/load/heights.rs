@@ -1,0 +1,143 @@
+//! A description's terrain, in world units.
+
+use std::{ops::RangeInclusive, path::Path};
+
+use glam::Vec2;
+use skyridge_terrain::{
+    Algorithm, Generator, HeightKind, Heightmap, Import, ImportError, alpine, import, import_bytes,
+};
+
+use super::{settings::LARGEST, world::World};
+use crate::description::Setting;
+use crate::error::{CELL_SIZE_MISSING, HEIGHTS_OUT_OF_RANGE};
+use crate::{Cause, Description, Diagnostic, Error, TerrainSource, memory};
+
+/// A median slope above this many degrees is a sign of the wrong cell size.
+const STEEPEST_LIKELY: f32 = 60.0;
+
+pub(super) fn load(description: &Description) -> Result<World, Error> {
+    let options = &description.import;
+    let mut world = match &description.terrain {
+        TerrainSource::Alpine { seed } => {
+            memory::check(Generator::new(Algorithm::Alpine, *seed).bytes_needed()?)?;
+            World::new(alpine(*seed), HeightKind::Elevation)
+        }
+        TerrainSource::Generated(generator) => {
+            memory::check(generator.bytes_needed()?)?;
+            World::new(generator.generate()?, HeightKind::Picture { bits: 16 })
+        }
+        TerrainSource::Heightmap(map) => {
+            memory::check(size_of_val(map.samples()) as u64)?;
+            World::new(map.clone(), HeightKind::Elevation)
+        }
+        TerrainSource::File(path) => imported(description, path, import(path, options))?,
+        TerrainSource::Bytes(name, bytes) => {
+            imported(description, name, import_bytes(name, bytes, options))?
+        }
+    };
+
+    let (lowest, highest) = world.range.clone().into_inner();
+    let (black, white) = match world.height_kind {
+        HeightKind::Picture { .. } => (0.0, 255.0),
+        _ if highest > lowest => (f64::from(lowest), f64::from(highest)),
+        _ => (f64::from(lowest), f64::from(lowest) + 1.0),
+    };
+    let (low, high) = description
+        .height_range
+        .clone()
+        .map(RangeInclusive::into_inner)
+        .map_or((black, white), |(low, high)| (low.into(), high.into()));
+    let (gain, factor) = (
+        (high - low) / (white - black),
+        f64::from(description.exaggeration.unwrap_or(1.0)),
+    );
+    let altitude = |old: f32| ((low + (f64::from(old) - black) * gain) * factor) as f32;
+    world.range = altitude(lowest)..=altitude(highest);
+    let map = world.heightmap;
+    let (offset, scale) = (
+        altitude(map.offset()),
+        (f64::from(map.scale()) * gain * factor) as f32,
+    );
+    if !(scale.is_normal() && offset.abs().max(scale * 65_535.0) <= 1e3 * LARGEST as f32) {
+        let (low, high) = world.range.into_inner();
+        let error = Error::Setting(format!(
+            "heights from {low:e} to {high:e} cannot be drawn; {HEIGHTS_OUT_OF_RANGE}"
+        ));
+        let given = Setting::Heights(description.height_range.clone(), description.exaggeration);
+        return Err(description.located(error, given));
+    }
+    let cell_size = description.cell_size.unwrap_or(map.cell_size());
+    let edges = description.edges.unwrap_or(map.edges());
+    world.heightmap = map
+        .with_offset_and_scale(offset, scale)
+        .with_cell_size(cell_size)
+        .with_edges(edges);
+    Ok(world)
+}
+
+fn imported(
+    description: &Description,
+    path: &Path,
+    file: Result<Import, ImportError>,
+) -> Result<World, Error> {
+    let file =
+        file.map_err(|error| description.located(error.into(), Setting::File(path.into())))?;
+    let (name, encoding) = (path.display(), description.import.encoding);
+    if encoding.is_some() && description.cell_size.is_none() && file.georeference.is_none() {
+        let error = Error::Setting(format!(
+            "{name}: {CELL_SIZE_MISSING}, the metres across a pixel; for a 256-pixel web tile that is 156543 * cos(latitude) / 2^zoom"
+        ));
+        return Err(description.located(error, Setting::Encoding(encoding)));
+    }
+    let mut world = World::new(file.heightmap, file.height_kind);
+    (world.format, world.georeference) = (Some(file.format), file.georeference);
+    (world.range, world.voids) = (file.range, file.voids);
+    for found in file.diagnostics {
+        let (message, cause) = (format!("{name}: {}", found.message), found.cause);
+        let mut diagnostic = Diagnostic::note(message, cause.map(Cause::Import));
+        diagnostic.is_warning = found.is_warning;
+        world.diagnostics.push(diagnostic);
+    }
+    Ok(world)
+}
+
+/// Warns of a file that makes a bed of nails.
+pub(super) fn check_slopes(description: &Description, world: &mut World) {
+    let Some(path) = description.terrain_name() else {
+        return;
+    };
+    let slope = median_slope(&world.heightmap);
+    if slope > STEEPEST_LIKELY {
+        let (name, cell) = (path.display(), world.heightmap.cell_size().x);
+        let message = format!(
+            "{name}: half of the land is steeper than {slope:.0} degrees; if its cells are wider than {cell}, give their size"
+        );
+        world
+            .diagnostics
+            .push(Diagnostic::warning(message, Some(Cause::SteepSlopes)));
+    }
+}
+
+/// In degrees, from up to 256 x 256 places.
+fn median_slope(map: &Heightmap) -> f32 {
+    let places =
+        |cells: u32| (0..i64::from(cells - 1).max(1)).step_by(cells.div_ceil(256) as usize);
+    let slope = |column: i64, row: i64| {
+        let rise = |east, south| {
+            f32::from(
+                map.sample(column + east, row + south)
+                    .abs_diff(map.sample(column, row)),
+            )
+        };
+        (Vec2::new(rise(1, 0), rise(0, 1)) * map.scale() / map.cell_size()).length()
+    };
+    let mut slopes: Vec<f32> = places(map.rows())
+        .flat_map(|row| places(map.columns()).map(move |column| slope(column, row)))
+        .collect();
+    let middle = slopes.len() / 2;
+    slopes
+        .select_nth_unstable_by(middle, f32::total_cmp)
+        .1
+        .atan()
+        .to_degrees()
+}

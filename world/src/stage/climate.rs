@@ -1,0 +1,62 @@
+//! What elevation data leaves unsaid: where the sea is, and how high trees and snow lie.
+
+use glam::Vec2;
+use skyridge_renderer::Materials;
+use skyridge_terrain::HeightKind;
+
+use crate::World;
+
+/// Land that rises less than this, in metres, and whose latitude is unknown, gets no snow.
+const LEAST_SNOWY_RISE: f32 = 1000.0;
+
+/// How far above the last trees snow begins at most, in metres.
+const HIGHEST_SNOW_LINE: f32 = 2300.0;
+
+fn is_measured(world: &World) -> bool {
+    world.format.is_some() && world.height_kind == HeightKind::Elevation
+}
+
+/// A level for the water, if a good part of a map of the Earth lies flat at altitude 0.
+pub(super) fn sea_level(world: &World) -> Option<f32> {
+    const SIDE: u32 = 64;
+    let map = &world.heightmap;
+    let places =
+        (0..SIDE * SIDE).map(|index| Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) + 0.5);
+    let altitudes = places.filter_map(|place| map.altitude_at(place / SIDE as f32 * map.extent()));
+    let share =
+        altitudes.filter(|altitude| altitude.abs() < 0.25).count() as f32 / (SIDE * SIDE) as f32;
+    let is_coast =
+        is_measured(world) && world.georeference.is_some() && (0.03..0.98).contains(&share);
+    // The data has no sea bed, so the water stands a little higher, to have a depth.
+    is_coast.then(|| (world.range.end() * 0.012).round().clamp(1.0, 15.0))
+}
+
+/// Roughly, trees end at 4,000 m in the tropics, and 110 m lower for each degree beyond 28.
+fn natural_tree_line(world: &World) -> Option<f32> {
+    let (latitude, _) = world.lat_lon_at(world.heightmap.extent() / 2.0)?;
+    Some((4000.0 - 110.0 * (latitude.abs() as f32 - 28.0)).clamp(0.0, 4000.0))
+}
+
+/// Whether these are high mountains whose very valleys lie above the trees, as around K2.
+pub(super) fn is_barren(world: &World, exaggeration: f32) -> bool {
+    let [low, high] = [world.range.start(), world.range.end()].map(|end| end / exaggeration);
+    is_measured(world)
+        && natural_tree_line(world)
+            .is_some_and(|trees| low > trees && high > trees + HIGHEST_SNOW_LINE)
+}
+
+/// Keeps the lines, which scale to the land, from putting snow on a warm island or forest on K2.
+pub(super) fn fit_to_latitude(materials: &mut Materials, world: &World, exaggeration: f32) {
+    if !is_measured(world) {
+        return;
+    }
+    let (low, high) = world.range.clone().into_inner();
+    if let Some(trees) = natural_tree_line(world) {
+        let within =
+            |line: f32, low: f32, high: f32| line.clamp(low * exaggeration, high * exaggeration);
+        materials.tree_line = within(materials.tree_line, 0.6 * trees, trees + 700.0);
+        materials.snow_line = within(materials.snow_line, 0.9 * trees, trees + HIGHEST_SNOW_LINE);
+    } else if high - low < LEAST_SNOWY_RISE * exaggeration {
+        materials.snow_line = high + (high - low);
+    }
+}

@@ -1,0 +1,75 @@
+//! Putting a world's sprites in their places.
+
+use glam::{Vec2, Vec3};
+use skyridge_renderer::{Billboard, Scatter, Scene, SpriteId};
+use skyridge_terrain::noise::Rng;
+
+use crate::{Placement, SpriteRule, Tour, tour::highest_near};
+
+/// The height of the tallest sprite that stands on the ground.
+pub(super) fn tallest(rules: &[SpriteRule]) -> f32 {
+    let height = |rule: &SpriteRule| match rule.placement {
+        Placement::Standing(_) => rule.height,
+        Placement::Scattered { .. } => rule.height * 4.0 / 3.0,
+        Placement::Flying(_) | Placement::AlongTour { .. } => 0.0,
+    };
+    rules.iter().map(height).fold(0.0, f32::max)
+}
+
+/// Follows a rule, and tells whether it placed anything that it was asked to.
+pub(super) fn place(scene: &mut Scene, tour: &Tour, sprite: SpriteId, rule: &SpriteRule) -> bool {
+    let billboards = match &rule.placement {
+        Placement::Standing(place) => vec![Billboard::standing(sprite, *place, rule.height)],
+        Placement::Flying(position) => vec![Billboard::flying(sprite, *position, rule.height)],
+        Placement::AlongTour { count, flock } => {
+            along_tour(scene, tour, sprite, rule, *count, *flock)
+        }
+        Placement::Scattered {
+            count,
+            altitudes,
+            max_slope,
+            in_forest,
+        } => {
+            let mut scatter = Scatter::new(sprite, *count, rule.height);
+            scatter.seed = rule.seed;
+            scatter.altitudes = altitudes.clone();
+            scatter.max_slope = *max_slope;
+            scatter.in_forest = *in_forest;
+            return scene.scatter(&scatter) > 0 || *count == 0;
+        }
+    };
+    scene.billboards_mut().extend(billboards);
+    true
+}
+
+fn along_tour(
+    scene: &Scene,
+    tour: &Tour,
+    sprite: SpriteId,
+    rule: &SpriteRule,
+    count: usize,
+    flock: usize,
+) -> Vec<Billboard> {
+    let (mut rng, mut billboards) = (Rng::new(rule.seed), Vec::new());
+    let spread = rule.height * 1.5 * ((flock as f32).sqrt() - 1.0);
+    for index in 0..count {
+        // The first is a few seconds ahead as the tour begins.
+        let lead = 2.5 + 2.0 * f64::from(rng.between(0.0, 1.0));
+        let time = lead + tour.lap() * index as f64 / count as f64;
+        let passing = tour.camera(time);
+        let right = Vec2::from_angle(passing.heading.to_radians());
+        let gap = spread + rule.height * rng.between(2.0, 4.0);
+        let [side, up] = [(); 2].map(|()| rng.between(-1.0, 1.0));
+        let centre = passing.position + (right * gap.copysign(side)).extend(rule.height * up);
+        for _ in 0..flock {
+            let offset = Vec3::from([1.0, 1.0, 0.4].map(|scale| rng.between(-1.0, 1.0) * scale));
+            let mut position = centre + offset * spread;
+            let ground = highest_near(scene.heightmap(), position.truncate(), 0.0);
+            position.z = position.z.max(ground + rule.height);
+            let mut billboard = Billboard::flying(sprite, position, rule.height);
+            billboard.start_time = -f64::from(rng.between(0.0, 1.0)) * 10.0;
+            billboards.push(billboard);
+        }
+    }
+    billboards
+}
