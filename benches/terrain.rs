@@ -98,10 +98,8 @@ fn load(path: &str) -> Result<()> {
     let start = Instant::now();
     let world = description.load()?;
     let seconds = start.elapsed().as_secs_f64();
-    let (side, cells) = (
-        world.heightmap.width(),
-        world.heightmap.samples().len() as f64,
-    );
+    let side = world.heightmap.width();
+    let cells = world.heightmap.samples().len() as f64;
     println!(
         "| {side}x{side} {} | {seconds:.2} s | {:.1} | {} | {} |",
         world.format.unwrap_or_default(),

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use skyridge::{
     Camera, Scene,
     glam::{Vec2, vec3},
-    renderer::{MaterialTextures, Materials},
     terrain::{Algorithm, Edges, Generator, Heightmap},
-    textures::{Picture, Texture},
+    textures::Picture,
+    world::built_in,
 };
 use skyridge_reference::{View, textbook};
 
@@ -95,29 +95,8 @@ impl Course {
     }
 
     pub fn scene_with_materials(&self) -> Scene {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/world");
-        let [sand, grass, forest, rock, snow] = &[
-            "sand.gif",
-            "grass.gif",
-            "forest.gif",
-            "rock.gif",
-            "snow.gif",
-        ]
-        .map(|name| {
-            Texture::decode(&fs::read(folder.join(name)).expect("the art is there"))
-                .expect("the art is valid")
-        });
         let mut scene = Scene::new(self.heightmap());
-        scene.set_materials(Some(Materials::new(
-            MaterialTextures {
-                sand,
-                grass,
-                forest,
-                rock,
-                snow,
-            },
-            scene.heightmap(),
-        )));
+        scene.set_materials(Some(built_in::materials(scene.heightmap())));
         scene
     }
 

@@ -12,10 +12,11 @@ use std::{env, path::Path};
 
 use anyhow::Result;
 use skyridge::{
-    Camera, Frame, Renderer, Scene, Stage,
+    Frame, Renderer, Scene, Stage,
     glam::Vec2,
     instruments::Page,
     renderer::{SimdLevel, Style},
+    world::Shot,
 };
 
 use course::Course;
@@ -94,21 +95,10 @@ fn table(title: &str, course: &Course, stage: Option<&Stage>) {
             2,
             move |pose, pixels| {
                 let time = stage.tour().lap() * pose as f64 / poses.len() as f64;
-                let camera = stage.tour().camera(time);
-                touring
-                    .render(
-                        &stage.scene,
-                        &camera,
-                        time,
-                        Frame::new(pixels, WIDTH, HEIGHT),
-                    )
-                    .expect("the tour is valid");
-                stage.draw_hud(
-                    pixels,
-                    WIDTH,
-                    Page::Flight,
-                    &stage.flight_data(&skyridge::world::Shot::new(camera, time)),
-                );
+                let mut shot = Shot::new(stage.tour().camera(time), time);
+                shot.page = Some(Page::Flight);
+                let frame = Frame::new(pixels, WIDTH, HEIGHT);
+                (stage.draw(&mut touring, &shot, frame)).expect("the tour is valid");
             },
         );
     }
@@ -127,17 +117,15 @@ fn table(title: &str, course: &Course, stage: Option<&Stage>) {
 fn small_things(mut stage: Stage) {
     const PLACES: usize = 16;
     let camera = stage.camera();
-    let readings = stage.flight_data(&skyridge::world::Shot::new(camera, 0.0));
+    let readings = stage.flight_data(&Shot::new(camera, 0.0));
     let mut race = Race::new(PLACES);
     race.enter("the instruments over a frame", 1, |_, pixels| {
         stage.draw_hud(pixels, WIDTH, Page::Flight, &readings)
     });
     let mut results = race.run(20);
 
-    let (extent, radius) = (
-        stage.scene.heightmap().extent(),
-        32.0 * stage.scene.heightmap().cell_size().x,
-    );
+    let extent = stage.scene.heightmap().extent();
+    let radius = 32.0 * stage.scene.heightmap().cell_size().x;
     let dig = |scene: &mut Scene, place: usize| {
         let centre = extent * Vec2::new(place as f32 * 0.618, place as f32 / PLACES as f32).fract();
         scene.edit(centre - radius, centre + radius, |at, altitude| {

@@ -94,14 +94,8 @@ pub fn drawing<'a>(
     mut renderer: Renderer,
 ) -> impl FnMut(usize, &mut [[u8; 4]]) + Send + 'a {
     move |pose, pixels| {
-        renderer
-            .render(
-                scene,
-                &cameras[pose],
-                0.0,
-                Frame::new(pixels, WIDTH, HEIGHT),
-            )
-            .expect("the poses are valid")
+        let frame = Frame::new(pixels, WIDTH, HEIGHT);
+        (renderer.render(scene, &cameras[pose], 0.0, frame)).expect("the poses are valid")
     }
 }
 

@@ -48,10 +48,8 @@ pub fn first_frame(path: &str) -> Result<()> {
         Frame::new(&mut race::frame(), WIDTH, HEIGHT),
     )?;
     let seconds = start.elapsed().as_secs_f64();
-    let (side, cells) = (
-        stage.scene.heightmap().width(),
-        stage.scene.heightmap().samples().len() as f64,
-    );
+    let side = stage.scene.heightmap().width();
+    let cells = stage.scene.heightmap().samples().len() as f64;
     let peak = crate::memory::bytes_a_cell("VmHWM:", cells);
 
     // The same proportions at every size: relief is an eighth of the side.

@@ -1,21 +1,22 @@
-//! Paths for `record`. One that is read has finite numbers and rising times.
+//! Paths for `record`. One that is read gives a camera with finite numbers.
 
 #![no_main]
 
-// The reader belongs to the command, and is not in the library.
-#[expect(dead_code)]
-#[path = "../../src/cli/path/read.rs"]
-mod read;
+use std::sync::LazyLock;
+
+use skyridge::world::{CameraPath, Stage};
 
 const HEADER: &[u8] = b"time,x,y,altitude,heading,pitch,roll\n0,1,2,3,4,5,6\n";
+static STAGE: LazyLock<Stage> = LazyLock::new(skyridge_fuzz::small_stage);
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for text in [bytes, &[HEADER, bytes].concat()] {
-        if let Ok(sheet) = read::file(&skyridge_fuzz::file("path.csv", text)) {
-            assert!(!sheet.rows.is_empty());
-            assert!(sheet.rows.is_sorted_by(|row, next| row.time < next.time));
-            let mut numbers = sheet.rows.iter().flat_map(|row| row.values);
-            assert!(numbers.all(f64::is_finite));
+        if let Ok(path) = CameraPath::open(skyridge_fuzz::file("path.csv", text))
+            && let Ok(flight) = path.over(&STAGE)
+        {
+            assert!(path.duration() >= 0.0);
+            let camera = flight.camera(path.duration() / 3.0);
+            assert!(camera.position.is_finite() && camera.heading.is_finite());
         }
     }
 });

@@ -2,9 +2,10 @@
 
 use std::{fs, path::PathBuf, sync::LazyLock};
 
+use skyridge::world::{Description, Stage, TerrainSource};
 use skyridge_handheld::host::{Art, Options, Packed};
 use skyridge_handheld::{Device};
-use skyridge_terrain::{Heightmap, ImportOptions, import};
+use skyridge_terrain::{Generator, Heightmap, ImportOptions, import};
 use tempfile::TempDir;
 
 pub static ART: LazyLock<Art> = LazyLock::new(Art::built_in);
@@ -32,4 +33,13 @@ pub fn check_import(name: &str, bytes: &[u8], options: &ImportOptions) {
 pub fn sound_pack(device: Device) -> Packed {
     let map = Heightmap::new(8, 8, (0..64).map(|cell| cell * 99).collect()).unwrap();
     Packed::new(device, &map, &Options::default(), &ART)
+}
+
+/// A small wrapping world with water and trees.
+pub fn small_stage() -> Stage {
+    let land = Generator::new(Default::default(), 1).with_size(64);
+    let mut world = Description::default();
+    (world.terrain, world.water) = (TerrainSource::Generated(land), Some(100.0));
+    world.sprites.truncate(3);
+    Stage::new(&world).unwrap()
 }

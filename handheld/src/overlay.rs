@@ -160,10 +160,8 @@ impl Overlay {
             Notice::Speed(speed) => ("SPEED ", Some(Digits::new(speed, 2))),
         };
         let number = number.as_ref().map_or(&[][..], Digits::text);
-        let (x, y) = (
-            self.centered(name.len() + number.len()),
-            self.device.cell() * 5 / 2,
-        );
+        let x = self.centered(name.len() + number.len());
+        let y = self.device.cell() * 5 / 2;
         let x = self.write(x, y, name.as_bytes(), Ink::Amber);
         self.write(x, y, number, Ink::White);
     }

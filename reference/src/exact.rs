@@ -86,10 +86,8 @@ impl<'a> Ground<'a> {
         };
         let blocks = ground.size / BLOCK + 1;
         let ceiling = |block: i64| {
-            let (corner, side) = (
-                I64Vec2::new(block % blocks.x, block / blocks.x) * BLOCK - BLOCK - 2,
-                3 * BLOCK + 4,
-            );
+            let corner = I64Vec2::new(block % blocks.x, block / blocks.x) * BLOCK - BLOCK - 2;
+            let side = 3 * BLOCK + 4;
             (0..side * side)
                 .map(|cell| ground.at(corner + I64Vec2::new(cell % side, cell / side)))
                 .fold(f64::MIN, f64::max)

@@ -30,10 +30,8 @@ impl View {
     /// The unit ray through a point of the picture; pixel centres are at halves.
     pub fn ray(&self, column: f64, row: f64) -> DVec3 {
         let focal = self.width as f64 / 2.0 / (self.fov.to_radians() / 2.0).tan();
-        let (right, up) = (
-            column - self.width as f64 / 2.0,
-            self.height as f64 / 2.0 - row,
-        );
+        let right = column - self.width as f64 / 2.0;
+        let up = self.height as f64 / 2.0 - row;
         let (sin, cos) = self.roll.to_radians().sin_cos();
         let (right, up) = (right * cos + up * sin, up * cos - right * sin);
         let (sin, cos) = self.pitch.to_radians().sin_cos();

@@ -68,10 +68,8 @@ impl Map {
             let within_far = (far * far - z * z).sqrt() / spacing;
             let first = (width as f32 / 2.0 - within_far).max(0.0) as usize;
             let aside = (first as f32 + 0.5 - width as f32 / 2.0) * spacing;
-            let (mut x, mut y) = (
-                fixed(eye.x + z * sin + aside * cos),
-                fixed(eye.y - z * cos + aside * sin),
-            );
+            let mut x = fixed(eye.x + z * sin + aside * cos);
+            let mut y = fixed(eye.y - z * cos + aside * sin);
             let (dx, dy) = (fixed(spacing * cos), fixed(spacing * sin));
             let rows_per_unit = ((focal / z * 4096.0) as i64).max(1);
             let ground_row = ((eye.z * focal / z + horizon) * 4096.0) as i64;

@@ -100,10 +100,8 @@ impl Air {
         /// Air scatters blue the most.
         const TINT: [f32; 3] = [-0.5, -0.15, 0.4];
         // As `transmittance` of `haze / thinning`, with one division.
-        let (haze, thinning) = (
-            distance * self.density,
-            up.mul_add(self.thinning_per_unit, self.thinning).max(1.0),
-        );
+        let haze = distance * self.density;
+        let thinning = up.mul_add(self.thinning_per_unit, self.thinning).max(1.0);
         let square = thinning * thinning;
         let clear = square / haze.mul_add(haze.mul_add(0.3, thinning * 0.7), square);
         let hazy = 1.0 - clear;

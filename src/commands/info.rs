@@ -93,10 +93,8 @@ fn for_people(world: &World) -> String {
     };
     let pair = |size: Vec2, unit: &str| format!("{} x {} {unit}", rounded(size.x), rounded(size.y));
     let (low, high) = world.range.clone().into_inner();
-    let (extent, share) = (
-        map.extent(),
-        100.0 * world.voids as f64 / map.samples().len() as f64,
-    );
+    let extent = map.extent();
+    let share = 100.0 * world.voids as f64 / map.samples().len() as f64;
     let extent = match unit {
         "m" if extent.max_element() >= 1e4 => pair(extent / 1e3, "km"),
         _ => pair(extent, unit),

@@ -31,11 +31,9 @@ fn look(camera: &Camera) -> String {
 /// The flags with which `render` shows the same view.
 pub fn flags(viewer: &Viewer) -> String {
     let (camera, sun) = (&viewer.shot().camera, viewer.stage.scene.sun());
-    let (at, look, sun) = (
-        position(camera),
-        look(camera),
-        angles([sun.azimuth, sun.elevation]),
-    );
+    let at = position(camera);
+    let look = look(camera);
+    let sun = angles([sun.azimuth, sun.elevation]);
     let is_classic = viewer.renderer.style == Style::Classic;
     let style = if is_classic { " --style classic" } else { "" };
     format!(

@@ -92,10 +92,8 @@ impl Watch {
         self.files = Vec::from_iter(self.source.file.clone().map(stamped));
         let description = self.source.describe()?;
         (self.files).extend(description.inputs().into_iter().map(stamped));
-        let (stage, renderer) = (
-            flags::stage(&description)?,
-            &mut self.source.view.renderer(),
-        );
+        let stage = flags::stage(&description)?;
+        let renderer = &mut self.source.view.renderer();
         // The first frame works out the light, which would make the flight stutter.
         let (shot, pixels) = (Shot::new(stage.camera(), 0.0), &mut [[0; 4]; 16]);
         stage.draw(renderer, &shot, Frame::new(pixels, 4, 4))?;

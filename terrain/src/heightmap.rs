@@ -287,10 +287,8 @@ impl Heightmap {
         let cells_between = |axis: usize, count: u32| {
             let count = i64::from(count);
             let place = |position: f32| (position / self.cell_size[axis] - 0.5).clamp(-1e15, 1e15);
-            let (first, end) = (
-                place(low[axis]).ceil() as i64,
-                place(high[axis]).floor() as i64 + 1,
-            );
+            let first = place(low[axis]).ceil() as i64;
+            let end = place(high[axis]).floor() as i64 + 1;
             match self.edges {
                 _ if from.is_nan() || to.is_nan() => 0..0,
                 Edges::Wrap => first..end.clamp(first, first + count),

@@ -104,10 +104,8 @@ impl Heightmap {
         }
         // In cells from the first sample, with altitude as it is.
         let per_cell = self.cell_size().as_dvec2().recip().extend(1.0);
-        let (origin, direction) = (
-            origin * per_cell - DVec3::new(0.5, 0.5, 0.0),
-            direction * per_cell,
-        );
+        let origin = origin * per_cell - DVec3::new(0.5, 0.5, 0.0);
+        let direction = direction * per_cell;
         let mut keep_between = |axis: usize, low: f64, high: f64| {
             let (start, step) = (origin[axis], direction[axis]);
             if step != 0.0 {

@@ -274,10 +274,8 @@ impl Viewer {
                 } else {
                     &mut self.land
                 };
-                let (bare, frame) = (
-                    Shot::new(shot.camera, shot.time),
-                    Frame::new(target, size.x, size.y),
-                );
+                let bare = Shot::new(shot.camera, shot.time);
+                let frame = Frame::new(target, size.x, size.y);
                 self.stage.draw(&mut self.renderer, &bare, frame)?;
                 land = clock().saturating_sub(start);
                 if size != window {

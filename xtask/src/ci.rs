@@ -8,6 +8,9 @@ pub fn lint() -> Result<()> {
     cargo("fmt --all --check")?;
     cargo("check --locked --workspace --all-targets")?;
     cargo("clippy --locked --workspace --all-targets -- -D warnings")?;
+    cargo(
+        "clippy --locked --package skyridge-renderer --no-default-features --features in-memory -- -D warnings",
+    )?;
     cargo("clippy --locked --package skyridge --no-default-features -- -D warnings")
 }
 

@@ -137,10 +137,8 @@ fn resample<T: Value>(
             let reach = (reach / 2).min(MARGIN / 2);
             at.saturating_sub(reach)..(at + reach + 1).min(cells)
         };
-        let (columns, rows) = (
-            along(x, beyond_y, across.len()),
-            along(y, beyond_x, down.len()),
-        );
+        let columns = along(x, beyond_y, across.len());
+        let rows = along(y, beyond_x, down.len());
         let share = 1.0 / (columns.len() * rows.len()) as f32;
         let block = map[rows].iter().flat_map(|row| &row[columns.clone()]);
         let value = block.fold(T::default(), |sum, &value| sum + value * share);
@@ -215,10 +213,8 @@ pub fn fit(map: &Heightmap, options: &Options, notes: &mut Vec<Note>) -> Fitted 
     let water = options.water.map(|water| water - datum);
 
     let heights = || ground.iter().map(|&(height, _)| height);
-    let (lowest, highest) = (
-        heights().fold(f32::MAX, f32::min),
-        heights().fold(f32::MIN, f32::max),
-    );
+    let lowest = heights().fold(f32::MAX, f32::min);
+    let highest = heights().fold(f32::MIN, f32::max);
     let base = water.map_or(lowest, |water| water.max(lowest));
     let relief = (highest - base).max(0.0) / cell_width;
     let (mut levels_per_cell, mut units_per_level) = (4.0, cell_width / 4.0);

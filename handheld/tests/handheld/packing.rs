@@ -49,7 +49,9 @@ fn exaggeration_is_as_asked_or_comes_with_a_note() {
     let automatic = pack(&slope(), |_| ());
     assert!((relief(&automatic) - 48.0).abs() < 0.1);
     assert!(
-        automatic.notes()[0].contains("multiplied by 2.2"),
+        automatic.notes()[0]
+            .to_string()
+            .contains("multiplied by 2.2"),
         "{:?}",
         automatic.notes()
     );

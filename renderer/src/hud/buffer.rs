@@ -66,10 +66,8 @@ impl PixelFormat for Rgba {
     fn blend(&self, under: [u8; 4], color: [u8; 4]) -> [u8; 4] {
         const PAIR: u32 = 0x00FF_00FF;
         let alpha = u32::from(color[3]);
-        let (under, over) = (
-            u32::from_le_bytes(under),
-            u32::from_le_bytes(color) | 0xFF << 24,
-        );
+        let under = u32::from_le_bytes(under);
+        let over = u32::from_le_bytes(color) | 0xFF << 24;
         let pair = |shift: u32| {
             let sum = (under >> shift & PAIR) * (255 - alpha)
                 + (over >> shift & PAIR) * alpha
@@ -107,11 +105,9 @@ impl PixelFormat for Rgb565 {
 
     #[inline]
     fn decode(&self, pixel: u16) -> [u8; 3] {
-        let (red, green, blue) = (
-            (pixel >> 11) as u8,
-            (pixel >> 5 & 63) as u8,
-            (pixel & 31) as u8,
-        );
+        let red = (pixel >> 11) as u8;
+        let green = (pixel >> 5 & 63) as u8;
+        let blue = (pixel & 31) as u8;
         [
             red << 3 | red >> 2,
             green << 2 | green >> 4,

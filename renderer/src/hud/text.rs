@@ -61,10 +61,8 @@ impl<'a, P: Copy> TextStyle<'a, P> {
     /// The top-left pixel of a cell, in a grid of the font's cells.
     #[inline]
     pub fn cell(&self, column: i32, row: i32) -> Point {
-        let (width, height) = (
-            self.font.glyph_width() as i32,
-            self.font.glyph_height() as i32,
-        );
+        let width = self.font.glyph_width() as i32;
+        let height = self.font.glyph_height() as i32;
         Point::new(column.saturating_mul(width), row.saturating_mul(height))
     }
 
@@ -195,10 +193,8 @@ impl<T: Target> Canvas<'_, T> {
         pen: Point,
         character: char,
     ) -> Point {
-        let (width, height) = (
-            style.font.glyph_width() as i32,
-            style.font.glyph_height() as i32,
-        );
+        let width = style.font.glyph_width() as i32;
+        let height = style.font.glyph_height() as i32;
         if character == '\n' {
             return Point::new(line_start, pen.y.saturating_add(height));
         }

@@ -44,10 +44,8 @@ impl<S: Simd> Bilinear<S> {
                 let windows = horizon.windows();
                 samples.prefetch(at(&windows.indices, step), lateral_sign);
                 let within = drift.mul_add(at(&windows.places, step), at(&windows.starts, step));
-                let (sample, inverse) = (
-                    along_window(samples.window(at(&windows.indices, step)), within),
-                    at(&windows.inverses[0], step),
-                );
+                let sample = along_window(samples.window(at(&windows.indices, step)), within);
+                let inverse = at(&windows.inverses[0], step);
                 surface.advance(&packet, Some(&mut horizon), sample, inverse, None);
             }
             (surface, horizon.state())
@@ -124,10 +122,8 @@ fn between_rows<S: Simd>(
         .max(0.0)
         .min(6.99);
     let samples = &track.plane.samples;
-    let (near, far) = (
-        samples.cells().window(samples.index(rows[0], column)),
-        samples.cells().window(samples.index(rows[1], column)),
-    );
+    let near = samples.cells().window(samples.index(rows[0], column));
+    let far = samples.cells().window(samples.index(rows[1], column));
     along_window(near, within).mix(along_window(far, within), splat(within.simd, fraction))
 }
 

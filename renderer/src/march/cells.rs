@@ -160,10 +160,8 @@ impl<'a, S: Simd, P: CellOutput<'a, S, N>, const N: usize> Surface<'a, S, N> for
 
     #[inline(always)]
     fn new(simd: S, view: &'a View<'a>, packet: &Packet<S>) -> Self {
-        let (texels, cells) = (
-            view.colors().grid().size,
-            view.scene.ground.heights.rows(0).grid.size,
-        );
+        let texels = view.colors().grid().size;
+        let cells = view.scene.ground.heights.rows(0).grid.size;
         let texels_per_row =
             (texels != cells).then(|| texels[packet.axis] as f32 / cells[packet.axis] as f32);
         Self {
@@ -209,12 +207,10 @@ impl<'a, S: Simd, P: CellOutput<'a, S, N>, const N: usize> Surface<'a, S, N> for
         let direction = track.direction as isize;
         if segment.subdivided {
             for index in 0..segment.count {
-                let (row, place) = (
-                    segment
-                        .first_row
-                        .wrapping_add_signed(index as isize * direction),
-                    segment.first_place + index as f32,
-                );
+                let row = segment
+                    .first_row
+                    .wrapping_add_signed(index as isize * direction);
+                let place = segment.first_place + index as f32;
                 let pixels_per_row = self.focal / segment.distance.max(place - 0.5).max(NEAREST);
                 let wanted = self.fine_colors(track).map_or(1.0, |texels| {
                     texels

@@ -122,11 +122,9 @@ impl Fan {
             + DVec2::new(projection.right.z, projection.down.z) * (projection.focal / tilt);
 
         let (along, across) = (side.axis, 1 - side.axis);
-        let (size, steps, axes) = (
-            [projection.width, projection.height],
-            [1, projection.width],
-            [projection.right, projection.down],
-        );
+        let size = [projection.width, projection.height];
+        let steps = [1, projection.width];
+        let axes = [projection.right, projection.down];
         let rising = if tilt < 0.0 { side.sign } else { -side.sign };
         let mut corner = DVec2::splat(0.5);
         (self.first_pixel, self.row_step) = (0, steps[along] as isize);
@@ -211,10 +209,8 @@ impl Fan {
         bundle.lines.clear();
         let (mut first_row, mut row_count) = (self.first_row, 0);
         for (number, row) in (self.first_row..).zip(&self.rows) {
-            let (start, end) = (
-                row.first_column_from(first_line as f64),
-                row.first_column_from(next_line as f64),
-            );
+            let start = row.first_column_from(first_line as f64);
+            let end = row.first_column_from(next_line as f64);
             if start >= end && row_count == 0 {
                 first_row += 1;
                 continue;

@@ -51,10 +51,8 @@ pub(super) fn bundle<S: Simd, const N: usize>(
         }
         // Only a level camera has rectangles, and its rows count up from the picture's foot.
         let width = fan.row_step.unsigned_abs();
-        let (column, foot) = (
-            bundle.rows[0].first_pixel % width,
-            bundle.rows[0].first_pixel / width,
-        );
+        let column = bundle.rows[0].first_pixel % width;
+        let foot = bundle.rows[0].first_pixel / width;
         return SkyRect {
             first_column: column,
             rows: foot + 1 - bundle.row_count..foot + 1 - land_rows,

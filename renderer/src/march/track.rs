@@ -66,10 +66,8 @@ impl<S: Simd> GroundTrack<'_, S> {
     /// The plane's column, from -1 on, for one counted from the eye's; and how far clipping moved it.
     #[inline(always)]
     pub fn column(&self, from_eye: i32) -> (i32, i32) {
-        let (column, width) = (
-            self.eye_column.wrapping_add(from_eye),
-            self.plane.grid.size.x as i32,
-        );
+        let column = self.eye_column.wrapping_add(from_eye);
+        let width = self.plane.grid.size.x as i32;
         if (column as u32) < width as u32 {
             return (column, 0);
         }
@@ -122,17 +120,13 @@ impl<S: Simd> GroundTrack<'_, S> {
                 stride as i32 as f32,
                 (first + chunk * LANES * stride) as i32 as f32,
             );
-            let (places, rows) = (
-                steps + segment.first_place,
-                track.rows(segment.first_row, steps),
-            );
+            let places = steps + segment.first_place;
+            let rows = track.rows(segment.first_row, steps);
             let firsts = places
                 .mul_add(track.least_drift, track.eye_fraction)
                 .floor();
-            let (columns, reach) = (
-                track.columns(firsts),
-                (stride - 1) as i32 as f32 / 2.0 + track.reach,
-            );
+            let columns = track.columns(firsts);
+            let reach = (stride - 1) as i32 as f32 / 2.0 + track.reach;
             windows.places[chunk] = places.to_array();
             windows.inverses[0][chunk] = (1.0 / ((places - reach) * track.row_length)).to_array();
             windows.inverses[1][chunk] = (1.0 / ((places + reach) * track.row_length)).to_array();

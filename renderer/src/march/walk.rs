@@ -116,10 +116,8 @@ impl PacketSetup {
             let (mut entry, mut exit) = (nearest, view.far / step.length());
             if map.edges() == Edges::Clip {
                 let step = DVec2::select(step.cmpeq(DVec2::ZERO), DVec2::splat(1e-30), step);
-                let (near, far) = (
-                    -view.eye.truncate() / step,
-                    (map.extent().as_dvec2() - view.eye.truncate()) / step,
-                );
+                let near = -view.eye.truncate() / step;
+                let far = (map.extent().as_dvec2() - view.eye.truncate()) / step;
                 (entry, exit) = (
                     entry.max(near.min(far).max_element()),
                     exit.min(near.max(far).min_element()),

@@ -112,10 +112,8 @@ impl Projected<'_> {
         let u = self.first_texel[0] + self.texel_stride[0] * (ray - self.rays[0]) as i32;
         let u = (u.floor() as u32).min(self.texels.width() - 1);
         let bottom = (self.texels.height() as usize - 1) << self.texels.shift();
-        let (indices, shift) = (
-            &self.texels.indices()[u as usize..=bottom + u as usize],
-            self.texels.shift(),
-        );
+        let indices = &self.texels.indices()[u as usize..=bottom + u as usize];
+        let shift = self.texels.shift();
         let mut v = self.first_texel[1];
         for pixel in visible.get_mut(self.rows[0]..end).unwrap_or_default() {
             let index = indices[((v.floor() as usize) << shift).min(bottom)];

@@ -65,10 +65,8 @@ pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: 
     const LIGHT: Vec3 = Vec3::new(-0.55, -0.4, 0.733);
     let (low, high) = ground.initial_range;
     let shore = ground.water.unwrap_or(low + (high - low) * 0.12);
-    let (depth, rise) = (
-        (shore - low).max(f32::MIN_POSITIVE),
-        (high - shore).max(f32::MIN_POSITIVE),
-    );
+    let depth = (shore - low).max(f32::MIN_POSITIVE);
+    let rise = (high - shore).max(f32::MIN_POSITIVE);
     let region = region.grown(NORMAL_REACH as i64);
     colors.refresh(region, |patch, mut rows| {
         let relief = ground.relief(&patch, NORMAL_REACH);

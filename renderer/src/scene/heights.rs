@@ -97,10 +97,8 @@ impl Maxima {
         band: &mut [[u16; Self::BLOCKS_PER_BAND]],
     ) {
         let grid = samples.grid;
-        let (first, end) = (
-            block * Self::ROWS,
-            ((block + 1) * Self::ROWS).min(grid.height()),
-        );
+        let first = block * Self::ROWS;
+        let end = ((block + 1) * Self::ROWS).min(grid.height());
         let by_strip = band.chunks_mut(OWN_COLUMNS / Self::SPACING);
         for (strip, highest) in strips.clone().zip(by_strip.skip(strips.start)) {
             let mut columns = [0; STRIP_WIDTH];

@@ -140,11 +140,9 @@ impl Grid {
     /// Up to four pieces, since a region may cross both seams.
     pub fn patches(self, region: Region) -> impl Iterator<Item = Patch> {
         let pieces = move |axis: usize| {
-            let (start, end, count) = (
-                region.start[axis],
-                region.end[axis],
-                i64::from(self.size[axis]),
-            );
+            let start = region.start[axis];
+            let end = region.end[axis];
+            let count = i64::from(self.size[axis]);
             let (start, end) = match self.edges {
                 Edges::Wrap if end - start < count => (
                     start.rem_euclid(count),

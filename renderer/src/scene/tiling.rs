@@ -80,10 +80,8 @@ impl Tiling {
     #[inline]
     pub fn at(&self, place: UVec2) -> [u8; 4] {
         let level = &self.levels[0];
-        let (texel, sixteenths) = (
-            place >> (32 - level.shifts),
-            (place << level.shifts) >> 28_u32,
-        );
+        let texel = place >> (32 - level.shifts);
+        let sixteenths = (place << level.shifts) >> 28_u32;
         in_sixteenths(level.corners(texel.x, texel.y), sixteenths.x, sixteenths.y).to_le_bytes()
     }
 }

@@ -59,14 +59,12 @@ impl Checkerboard {
     ) {
         for (row, pixels) in (band.first_row..).zip(band.pixels.chunks_mut(projection.width)) {
             // Beyond the picture, the row on the other side stands in.
-            let (above, below) = (
-                if row == 0 { 1 } else { row - 1 },
-                if row + 1 == projection.height {
-                    row.saturating_sub(1)
-                } else {
-                    row + 1
-                },
-            );
+            let above = if row == 0 { 1 } else { row - 1 };
+            let below = if row + 1 == projection.height {
+                row.saturating_sub(1)
+            } else {
+                row + 1
+            };
             let squares =
                 |color: usize, row: usize| &self.squares[color][row * self.stride..][..self.stride];
             let (black, shift) = (squares(0, row), row % 2);

@@ -124,10 +124,8 @@ impl<S: Simd> CloudStage<S> {
                 );
             }
 
-            let (rotation, sun) = (
-                clouds.cumulus.rotation(),
-                air.toward_sun.truncate().normalize_or(Vec2::X),
-            );
+            let rotation = clouds.cumulus.rotation();
+            let sun = air.toward_sun.truncate().normalize_or(Vec2::X);
             let shaded = air.horizon * 0.52 + air.skylight * 0.25;
             let lit = air.horizon * 0.55 + air.sunlight * 0.42;
             for vector in 0..VECTORS {

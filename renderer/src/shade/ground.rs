@@ -57,10 +57,8 @@ impl<'a, S: Simd> GroundStage<'a, S> {
                 &mut self.texels,
             );
             for (vector, texels) in self.texels.iter().enumerate() {
-                let (east, south) = (
-                    texels.channel(0).mul_add(2.0, -1.0),
-                    texels.channel(1).mul_add(2.0, -1.0),
-                );
+                let east = texels.channel(0).mul_add(2.0, -1.0);
+                let south = texels.channel(1).mul_add(2.0, -1.0);
                 self.terrain.normals[vector] = [
                     east,
                     south,

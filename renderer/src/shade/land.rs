@@ -211,10 +211,8 @@ impl<S: Simd> Stages<'_, S> {
                 unzipped(simd, &around[row][column..]),
                 unzipped(simd, &around[row + 2][column..]),
             );
-            let (across, along) = (
-                (left - here).abs().min((right - here).abs()),
-                (above - here).abs().min((below - here).abs()),
-            );
+            let across = (left - here).abs().min((right - here).abs());
+            let along = (above - here).abs().min((below - here).abs());
             // Slanting ground is foreshortened one way only; the footprint takes a middle course.
             let slant = (across.max(along) * ahead)
                 .mul_add(focal * 0.8, 0.5)

@@ -72,10 +72,8 @@ impl Reflections {
     ) -> Texels<S> {
         let (simd, projection, scale) = (along.simd, &view.projection, 1.0 / self.spacing as f32);
         let (limit, gain) = (MAX_RIPPLE_SHIFT as f32, projection.focal as f32 * scale);
-        let (rise, aside) = (
-            (along * gain).max(-limit).min(limit),
-            (across * gain * 0.6).max(-limit).min(limit),
-        );
+        let rise = (along * gain).max(-limit).min(limit);
+        let aside = (across * gain * 0.6).max(-limit).min(limit);
         let up = glam::dvec2(projection.right.z, projection.down.z)
             .normalize_or_zero()
             .as_vec2();
@@ -115,10 +113,8 @@ impl Kernel for Job<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let (view, air) = (self.shading.view, &self.shading.air);
-        let (rays, pixel_rays) = (
-            Rays::new(simd, &view.projection, self.spacing as f64),
-            Rays::new(simd, &view.projection, 1.0),
-        );
+        let rays = Rays::new(simd, &view.projection, self.spacing as f64);
+        let pixel_rays = Rays::new(simd, &view.projection, 1.0);
         let (mut points, mut ground) = (Points::new(simd), GroundStage::new(simd, self.shading));
         let (mut directions, mut distances, mut coverage) =
             (triples(simd), block(simd), block(simd));
@@ -162,10 +158,8 @@ impl Kernel for Job<'_> {
             ground.shade(&points);
             for vector in 0..VECTORS {
                 // The haze up to the water is added with the water's own.
-                let (sky, haze) = (
-                    air.sky(directions[vector]),
-                    air.haze(distances[vector], points.offsets[2][vector]),
-                );
+                let sky = air.sky(directions[vector]);
+                let haze = air.haze(distances[vector], points.offsets[2][vector]);
                 let covered = coverage[vector];
                 let color =
                     each!(c => ground.colors[vector][c].mix(sky[c], haze[c]) * covered * covered);
@@ -185,11 +179,9 @@ impl Job<'_> {
     /// A bit for each row of a tile, and of the margin that lookups reach it from, that shows water.
     #[inline(always)]
     fn wet_rows<S: Simd>(&self, rays: &Rays<S>, left: usize) -> u32 {
-        let (projection, spacing, margin) = (
-            &self.shading.view.projection,
-            self.spacing,
-            MAX_RIPPLE_SHIFT + 1,
-        );
+        let projection = &self.shading.view.projection;
+        let spacing = self.spacing;
+        let margin = MAX_RIPPLE_SHIFT + 1;
         let columns = left.saturating_sub(margin) * spacing
             ..((left + TILE_WIDTH + margin) * spacing).min(projection.width);
         let mut wet = 0;

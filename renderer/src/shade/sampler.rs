@@ -159,10 +159,8 @@ pub(crate) fn add_samples<S: Simd>(
         let last_level = (footprints.range.1 + bias + (0.5 + BLEND / 2.0))
             .max(0.0)
             .min(last) as usize;
-        let (mut level_weights, mut fractions) = (
-            [Shorts::splat(simd, 1); VECTORS],
-            [[Shorts::splat(simd, 1); 2]; VECTORS],
-        );
+        let mut level_weights = [Shorts::splat(simd, 1); VECTORS];
+        let mut fractions = [[Shorts::splat(simd, 1); 2]; VECTORS];
         for level in first_level..last_level + 1 {
             // A pixel's fraction of this level rises, and then falls, with its footprint. The first and last hold on beyond.
             let rising = if level == first_level {
@@ -307,10 +305,8 @@ struct DrapedLevel {
 impl LevelMapping for DrapedLevel {
     #[inline(always)]
     fn place<S: Simd>(&self, east: Floats<S>, south: Floats<S>) -> TexelPosition<S> {
-        let (east, south) = (
-            self.map_uv.uv(0, east).saturate(),
-            self.map_uv.uv(1, south).saturate(),
-        );
+        let east = self.map_uv.uv(0, east).saturate();
+        let south = self.map_uv.uv(1, south).saturate();
         TexelPosition::new(
             east.mul_add(self.size.x, 0.5),
             south.mul_add(self.size.y, 0.5),

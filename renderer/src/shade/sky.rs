@@ -35,10 +35,8 @@ pub(super) fn behind_land<S: Simd>(simd: S, shading: &Shading, clear: u32, band:
         DVec2::new(spacing as f64, 1.0),
     );
     let places = lane_numbers(simd) * (1.0 / spacing as f32);
-    let (columns, fraction) = (
-        places.to_int(),
-        weight_of(places - to_float(places.to_int())),
-    );
+    let columns = places.to_int();
+    let fraction = weight_of(places - to_float(places.to_int()));
     let (mut clouds, mut directions, mut skies) =
         (CloudStage::new(simd), triples(simd), triples(simd));
     let mut colors = [[PLAIN_SKY; TILE_WIDTH + LANES]; TILE_HEIGHT];

@@ -133,10 +133,8 @@ impl Culler<'_> {
         let wraps = ground.map.edges() == Edges::Wrap;
         let range = DVec2::splat(range.min(self.view.far))
             .min(ground.extent() * if wraps { MOST_REPEATS } else { f64::INFINITY });
-        let (mut first, mut last) = (
-            ((eye - range) / cell_size).floor().as_i64vec2(),
-            ((eye + range) / cell_size).floor().as_i64vec2(),
-        );
+        let mut first = ((eye - range) / cell_size).floor().as_i64vec2();
+        let mut last = ((eye + range) / cell_size).floor().as_i64vec2();
         if !wraps {
             (first, last) = (first.max(I64Vec2::ZERO), last.min(count - 1));
         }
@@ -179,10 +177,8 @@ impl Culler<'_> {
                 DVec2::splat((f64::from(height) * view.projection.focal * 2.0).min(view.far))
                     .min(extent * MOST_REPEATS);
             let apart = view.eye.truncate() - foot.truncate();
-            let (first, last) = (
-                ((apart - range) / extent).ceil().as_i64vec2(),
-                ((apart + range) / extent).floor().as_i64vec2(),
-            );
+            let first = ((apart - range) / extent).ceil().as_i64vec2();
+            let last = ((apart + range) / extent).floor().as_i64vec2();
             for row in first.y..=last.y {
                 (first.x..=last.x)
                     .for_each(|column| consider(I64Vec2::new(column, row).as_dvec2() * extent));
@@ -195,10 +191,8 @@ impl Culler<'_> {
         let Some(art) = view.scene.sprites.art.get(grid.sprite.0 as usize) else {
             return;
         };
-        let (extent, overhang) = (
-            view.scene.ground.extent(),
-            grid.tallest * art.aspect.max(1.0),
-        );
+        let extent = view.scene.ground.extent();
+        let overhang = grid.tallest * art.aspect.max(1.0);
         let bucket_size = extent / count.as_dvec2();
         for cell in self.cells_within(
             f64::from(grid.longest_range * self.focal),
@@ -236,10 +230,8 @@ impl Culler<'_> {
                 let opacity =
                     (4.0 - 4.0 * offset.length() / (instance.range * self.focal)).min(1.0);
                 if opacity > 0.0 {
-                    let (seconds, brightness) = (
-                        view.time + f64::from(instance.variation) * 97.0,
-                        0.82 + 0.3 * instance.variation,
-                    );
+                    let seconds = view.time + f64::from(instance.variation) * 97.0;
+                    let brightness = 0.82 + 0.3 * instance.variation;
                     self.consider(Candidate {
                         sprite: grid.sprite,
                         offset,
@@ -276,10 +268,8 @@ impl Culler<'_> {
             return;
         }
         let (inverse_depth, up) = (1.0 / place.z, self.to_camera.z_axis);
-        let (aside, scale) = (
-            place.truncate() * inverse_depth,
-            candidate.height * self.focal * inverse_depth,
-        );
+        let aside = place.truncate() * inverse_depth;
+        let scale = candidate.height * self.focal * inverse_depth;
         let foot = self.centre + aside * self.focal;
         let rising = up.truncate() - aside * up.z;
         let length = rising.length();
@@ -291,10 +281,8 @@ impl Culler<'_> {
         let size = Vec2::new(art.aspect, length.clamp(LEAST_HEIGHT, 1.5)) * scale;
 
         let (top, half_width) = (foot + upward * size.y, upward.perp() * (size.x / 2.0));
-        let (first, end) = (
-            foot.min(top) - half_width.abs() - 0.5,
-            foot.max(top) + half_width.abs() + 1.5,
-        );
+        let first = foot.min(top) - half_width.abs() - 0.5;
+        let end = foot.max(top) + half_width.abs() + 1.5;
         let [first, end] =
             [first, end].map(|corner| corner.max(Vec2::ZERO).min(self.size).as_u16vec2());
         if first.x >= end.x || first.y >= end.y || size.max_element() < 0.5 {

@@ -63,10 +63,8 @@ impl Kernel for Lighting<'_> {
                 }
             }
             let offset = each!(c => Floats::load_array(simd, parts[c]));
-            let (sunlit, brightness) = (
-                Floats::load_array(simd, parts[3]),
-                Floats::load_array(simd, parts[4]),
-            );
+            let sunlit = Floats::load_array(simd, parts[3]);
+            let brightness = Floats::load_array(simd, parts[4]);
             let distance = length(offset);
             let direction = each!(c => offset[c] / distance);
             let (sky, haze) = (air.sky(direction), air.haze(distance, offset[2]));
@@ -132,22 +130,16 @@ impl ProjectedSprite {
             * if view.detail_bias < 0.0 { 0.6 } else { 1.0 };
         let level = &levels[((shrinking as u32).max(1).ilog2() as usize).min(levels.len() - 1)];
         let texels = level.grid.size.as_vec2();
-        let (across, down) = (
-            self.upward.perp() * (texels.x / self.size.x),
-            self.upward * (-texels.y / self.size.y),
-        );
-        let (gain, lift, opacity) = (
-            channel_weights(simd, self.gain),
-            channel_weights(simd, self.lift),
-            weight_of(splat(simd, self.opacity)),
-        );
+        let across = self.upward.perp() * (texels.x / self.size.x);
+        let down = self.upward * (-texels.y / self.size.y);
+        let gain = channel_weights(simd, self.gain);
+        let lift = channel_weights(simd, self.lift);
+        let opacity = weight_of(splat(simd, self.opacity));
         // A magnified texel would blur into the clear border; it keeps the billboard's straight edge instead.
         let sharpness = (self.size / texels).max(Vec2::ONE);
 
-        let (width, mut lookup) = (
-            view.projection.width,
-            QuadGather::new(&level.texels, level.stride),
-        );
+        let width = view.projection.width;
+        let mut lookup = QuadGather::new(&level.texels, level.stride);
         let [top, bottom] = self.rows.map(usize::from);
         let [left, right] = self.columns.map(usize::from);
         for row in top.max(band.first_row)..bottom.min(band.first_row + BAND) {

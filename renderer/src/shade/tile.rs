@@ -65,10 +65,8 @@ impl<S: Simd> Rays<S> {
     #[inline(always)]
     pub fn with_spacing(simd: S, projection: &Projection, first: DVec2, spacing: DVec2) -> Self {
         let step = |axis: DVec3, spacing: f64| (axis * (spacing / projection.focal)).as_vec3();
-        let (first, per_column) = (
-            projection.ray(first).as_vec3(),
-            step(projection.right, spacing.x),
-        );
+        let first = projection.ray(first).as_vec3();
+        let per_column = step(projection.right, spacing.x);
         Self {
             first: each!(c => lane_numbers(simd).mul_add(per_column[c], first[c])),
             per_column,
@@ -80,10 +78,8 @@ impl<S: Simd> Rays<S> {
     #[inline(always)]
     pub fn at(&self, column: usize, row: usize) -> Triple<S> {
         let simd = self.first[0].simd;
-        let (column, row) = (
-            splat(simd, column as i32 as f32),
-            splat(simd, row as i32 as f32),
-        );
+        let column = splat(simd, column as i32 as f32);
+        let row = splat(simd, row as i32 as f32);
         each!(c => column.mul_add(self.per_column[c], row.mul_add(self.per_row[c], self.first[c])))
     }
 }

@@ -110,10 +110,8 @@ impl<S: Simd> WaterStage<S> {
                 water.chop.rotation() * 0.018,
             ];
             for (vector, &[east, south, up]) in directions.iter().enumerate() {
-                let (swell, chop) = (
-                    slope_of(self.swell[vector], rotations[0]),
-                    slope_of(self.chop[vector], rotations[1]),
-                );
+                let swell = slope_of(self.swell[vector], rotations[0]);
+                let chop = slope_of(self.chop[vector], rotations[1]);
                 // At a low angle, waves hide their own far sides.
                 let strength = (-up).linear_step(-0.1, 0.35) * self.wet[vector];
                 let slope = [
@@ -172,10 +170,8 @@ impl<S: Simd> WaterStage<S> {
                 }
                 let (depth, sunlit) = (self.depths[vector], ground.sunlit[vector]);
                 let light = each!(c => sunlit.mul_add(sunlight[c], air.skylight[c]));
-                let (seen, deep) = (
-                    depth.linear_step(OPAQUE_DEPTH, 0.0),
-                    depth.linear_step(0.5, 6.0),
-                );
+                let seen = depth.linear_step(OPAQUE_DEPTH, 0.0);
+                let deep = depth.linear_step(0.5, 6.0);
                 let below = each!(c => {
                     let bed = seen.simd_gt(0.0).select(color[c] * seen / depth.mul_add(ABSORPTION[c], 1.25), seen);
                     (deep.mul_add(DEEP[c] - SHALLOW[c], SHALLOW[c]) * light[c]).mul_add(1.0 - seen, bed)

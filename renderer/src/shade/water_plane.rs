@@ -37,10 +37,8 @@ impl Bed {
     ) -> Floats<S> {
         let plane = view.scene.ground.heights.rows(level);
         let size = plane.grid.size.as_vec2();
-        let (column, row) = (
-            self.map_uv.uv(0, east).saturate().mul_add(size.x, -0.5),
-            self.map_uv.uv(1, south).saturate().mul_add(size.y, -0.5),
-        );
+        let column = self.map_uv.uv(0, east).saturate().mul_add(size.x, -0.5);
+        let row = self.map_uv.uv(1, south).saturate().mul_add(size.y, -0.5);
         let (left, top) = (column.floor(), row.floor());
         // Rows are padded at their ends, but there is no row before the first or after the last.
         let [before, after] = [-1, plane.grid.size.y.into()].map(|row| plane.grid.row(row) as f32);

@@ -240,10 +240,8 @@ unsafe fn load_pairs(starts: [*const u32; LANES]) -> [__m256i; 2] {
     let pair =
         |lane: usize| _mm256_set1_epi64x(unsafe { starts[lane].cast::<i64>().read_unaligned() });
     let four = |first: usize| {
-        let (low, high) = (
-            _mm256_blend_epi32::<0x0C>(pair(first), pair(first + 1)),
-            _mm256_blend_epi32::<0xC0>(pair(first + 4), pair(first + 5)),
-        );
+        let low = _mm256_blend_epi32::<0x0C>(pair(first), pair(first + 1));
+        let high = _mm256_blend_epi32::<0xC0>(pair(first + 4), pair(first + 5));
         _mm256_castsi256_ps(_mm256_blend_epi32::<0xF0>(low, high))
     };
     let (a, b) = (four(0), four(2));

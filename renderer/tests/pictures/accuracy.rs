@@ -3,52 +3,41 @@
 use glam::{Vec2, vec2, vec3};
 use skyridge_reference::exact::{self, Difference, Surface};
 use skyridge_reference::textbook;
-use skyridge_renderer::{Camera, Scene, Style};
+use skyridge_renderer::{Camera, Scene, SimdLevel, Style};
 use skyridge_terrain::{Edges, Heightmap};
 
 use crate::support::*;
 
 const SIZE: [u32; 2] = [960, 540];
 
-fn difference(
-    scene: &Scene,
-    style: Style,
-    camera: &Camera,
-    size: [u32; 2],
-    tolerance: f32,
-) -> Difference {
-    let surface = if style == Style::Classic {
-        Surface::Cells
-    } else {
-        Surface::Bilinear
-    };
-    let shot = Shot::take(&mut renderer(style, true), scene, camera, 0.0, size);
-    exact::compare(
-        &shot.depths,
-        &exact::depths(scene.heightmap(), surface, &view(camera, size)),
-        tolerance,
-    )
-}
-
+/// At every vector level, few of the land's pixels are over 2% off in depth.
 #[track_caller]
 fn assert_right(scene: &Scene, style: Style, camera: &Camera, size: [u32; 2]) {
-    let Difference {
-        pixels,
-        terrain,
-        off,
-    } = difference(scene, style, camera, size, 0.02);
-    let share = off as f32 * 100.0 / terrain as f32;
-    println!(
-        "{style:?} {:?} pitch {} roll {}: {share:.2}% off",
-        scene.heightmap().edges(),
-        camera.pitch,
-        camera.roll
-    );
-    assert!(terrain * 10 >= pixels, "{camera:?} shows too little land");
-    assert!(
-        share <= 3.0,
-        "{style:?}: {share}% of the land is off from {camera:?}"
-    );
+    let (surface, most_percent) = match style {
+        Style::Classic => (Surface::Cells, 3.0),
+        _ => (Surface::Bilinear, 3.0),
+    };
+    let exact = exact::depths(scene.heightmap(), surface, &view(camera, size));
+    for level in SimdLevel::available() {
+        let mut renderer = renderer(style, true);
+        renderer.simd = level;
+        let shot = Shot::take(&mut renderer, scene, camera, 0.0, size);
+        let Difference {
+            pixels,
+            terrain,
+            off,
+        } = exact::compare(&shot.depths, &exact, 0.02);
+        let share = off as f32 * 100.0 / terrain as f32;
+        println!(
+            "{style:?} at {level}, pitch {} roll {}: {share:.2}% off",
+            camera.pitch, camera.roll
+        );
+        assert!(terrain * 10 >= pixels, "{camera:?} shows too little land");
+        assert!(
+            share <= most_percent,
+            "{style:?} at {level}: {share}% of the land is off from {camera:?}"
+        );
+    }
 }
 
 /// Level, low, pitched and rolled. The lowest place looks up at the land around it.

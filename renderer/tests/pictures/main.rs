@@ -5,6 +5,7 @@
 mod accuracy;
 mod any_input;
 mod editing;
+mod frames;
 mod light_and_water;
 mod references;
 mod shimmer;

@@ -1,15 +1,18 @@
-//! Small reference pictures, at every vector level and thread count. `SKYRIDGE_BLESS=1` rewrites them.
+//! Reference pictures, at every vector level and thread count. `SKYRIDGE_BLESS=1` rewrites them.
 
 use std::path::Path;
 
 use glam::{vec2, vec3};
-use skyridge_renderer::{Billboard, Camera, Scatter, Scene, SimdLevel, Style, Sun};
+use skyridge_renderer::{Billboard, Camera, Frame, Scatter, Scene, SimdLevel, Style, Sun};
 use skyridge_terrain::Edges;
 use skyridge_textures::Sprite;
 
 use crate::support::*;
 
 const SIZE: [u32; 2] = [160, 90];
+/// Enough pixels to be shaded as a checkerboard.
+const CHECKERED: [u32; 2] = [1040, 585];
+const _: () = assert!((CHECKERED[0] * CHECKERED[1]) as usize >= Frame::CHECKERED_FROM);
 
 /// The tolerance between vector levels: at most 1% of the pixels differ by more than 3 in a channel.
 fn agrees(shot: &Shot, other: &[[u8; 4]]) -> bool {
@@ -74,18 +77,29 @@ fn pictures_match_their_references_everywhere() {
             over.with_look(320.0, -12.0, -25.0),
         ),
         ("smooth-outside", &clipped, Style::Smooth, outside),
+        (
+            "smooth-checkered",
+            &wrapping,
+            Style::Smooth,
+            over.with_look(80.0, -10.0, 8.0),
+        ),
     ] {
+        let size = if name == "smooth-checkered" {
+            CHECKERED
+        } else {
+            SIZE
+        };
         let path = Path::new(env!("CARGO_MANIFEST_DIR"))
             .join("tests/pictures/references")
             .join(name)
             .with_extension("png");
         if std::env::var_os("SKYRIDGE_BLESS").is_some() {
-            let shot = Shot::take(&mut renderer(style, false), scene, &camera, 3.0, SIZE);
+            let shot = Shot::take(&mut renderer(style, false), scene, &camera, 3.0, size);
             image::save_buffer(
                 &path,
                 shot.pixels.as_flattened(),
-                SIZE[0],
-                SIZE[1],
+                size[0],
+                size[1],
                 image::ColorType::Rgba8,
             )
             .unwrap();
@@ -99,7 +113,7 @@ fn pictures_match_their_references_everywhere() {
                     .num_threads(threads)
                     .build()
                     .unwrap();
-                pool.install(|| Shot::take(&mut renderer, scene, &camera, 3.0, SIZE))
+                pool.install(|| Shot::take(&mut renderer, scene, &camera, 3.0, size))
             });
             assert!(
                 agrees(&shots[0], reference.as_chunks().0),

@@ -44,10 +44,8 @@ impl Drainage {
     /// Water takes one of the steeper ways down, chosen by `seed`: always taking the steepest of
     /// eight would rule the land with straight lines at multiples of 45 degrees.
     fn choose_directions(&mut self, land: &Field, seed: u32) {
-        let (nearness, choices) = (
-            land.raster.distances().map(f32::recip),
-            &mut self.catchments,
-        );
+        let nearness = land.raster.distances().map(f32::recip);
+        let choices = &mut self.catchments;
         choices.combine([&land.values], |_, [height]| height);
         choices.reshape_numbered(|cell, here, around| {
             let dice = hash(seed, cell);

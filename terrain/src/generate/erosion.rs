@@ -48,10 +48,8 @@ pub(super) fn erode(land: &mut Field, amount: f32, progress: &dyn Fn(f32)) {
         copies.push(last.resampled(last.raster.halved()));
     }
     let mut change: Option<Field> = None;
-    let (all, mut done) = (
-        copies.iter().map(|copy| copy.values.len()).sum::<usize>(),
-        0,
-    );
+    let all = copies.iter().map(|copy| copy.values.len()).sum::<usize>();
+    let mut done = 0;
     while let Some(mut copy) = copies.pop() {
         *land = match change {
             Some(change) => {

@@ -199,10 +199,8 @@ impl Field {
             };
             (0..to).map(taps_at).collect()
         };
-        let (columns, rows) = (
-            taps(self.raster.width, raster.width),
-            taps(self.raster.height, raster.height),
-        );
+        let columns = taps(self.raster.width, raster.width);
+        let rows = taps(self.raster.height, raster.height);
         let widened = Raster {
             height: self.raster.height,
             ..raster

@@ -175,10 +175,8 @@ impl Elevation {
             voids::fill_or_flatten(&mut samples, self.size.0 as usize, treatment, lowest as u16);
 
         let metres = |value: f64| (self.gain * value + self.bias) as f32;
-        let (offset, scale) = (
-            metres(f64::from(low) - lowest * step),
-            (step * self.gain) as f32,
-        );
+        let offset = metres(f64::from(low) - lowest * step);
+        let scale = (step * self.gain) as f32;
         if !(offset.abs() < ABSURD && scale.is_normal() && scale < ABSURD) {
             refuse!(
                 "its heights, from {low:e} to {high:e} times {:e}, are not usable; rescale them with `gdal_translate -scale`",

@@ -205,10 +205,8 @@ pub(super) fn read_other(
     } else {
         Box::new(BmpDecoder::new(file).map_err(damaged)?)
     };
-    let (size, channels) = (
-        decoder.dimensions(),
-        usize::from(decoder.color_type().channel_count()),
-    );
+    let size = decoder.dimensions();
+    let channels = usize::from(decoder.color_type().channel_count());
     let mut pixels = Pixels::new(name, size, channels, 8, options)?;
     // The decoder makes up whatever a JPEG lacks, so see that its last scan has an end.
     if jpeg

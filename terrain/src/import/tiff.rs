@@ -242,10 +242,8 @@ impl<'a> Raster<'a> {
 
     /// The only band, in rows from the north.
     fn read_band(mut self) -> Result<Vec<f32>, Fault> {
-        let (width, cells) = (
-            self.size.0 as usize,
-            self.size.0 as usize * self.size.1 as usize,
-        );
+        let width = self.size.0 as usize;
+        let cells = self.size.0 as usize * self.size.1 as usize;
         let float32 = self.bits == 32
             && self.decoder.image_buffer_layout()?.sample_format == SampleFormat::IEEEFP;
         if float32

@@ -69,7 +69,7 @@ proptest! {
     fn a_pass_is_the_mean_of_a_block_of_the_old_map(map in testing::heightmaps(), passes in 1_u32..5) {
         let (old, new) = (map.clone().smoothed(passes - 1), map.smoothed(passes));
         let side = if passes % 2 == 1 { 1 } else { -1 };
-        for (x, y) in (0..old.width().into()).flat_map(|x| (0..old.height().into()).map(move |y| (x, y))) {
+        for (x, y) in (0..old.width().into()).flat_map(|x| (0..old.rows().into()).map(move |y| (x, y))) {
             let block = [(0, 0), (side, 0), (0, side), (side, side)].map(|(right, down)| f32::from(old.sample(x + right, y + down)));
             prop_assert!((f32::from(new.sample(x, y)) - block.iter().sum::<f32>() / 4.0).abs() <= 0.5);
         }

@@ -2,7 +2,7 @@ use std::io::Cursor;
 
 use glam::DVec2;
 use proptest::prelude::*;
-use skyridge_terrain::{Reading, testing};
+use skyridge_terrain::{HeightKind, testing};
 
 use crate::files::{FLOAT, SIGNED, Tiff, UNSIGNED, altitudes, assert_near, assert_refused, read};
 
@@ -26,8 +26,8 @@ fn every_number_type_reads_in_either_byte_order() {
             let file = read("a.tif", tiff.placed([5e5, 4e6], 30.0, UTM).bytes()).unwrap();
             assert_eq!(altitudes(&file.heightmap), [1.0, 2.0, 30.0, 100.0]);
             assert_eq!(
-                (file.reading, file.heightmap.cell_size().x),
-                (Reading::Elevation, 30.0)
+                (file.height_kind, file.heightmap.cell_size().x),
+                (HeightKind::Elevation, 30.0)
             );
         }
     }
@@ -38,13 +38,13 @@ fn only_an_unsigned_tiff_without_a_place_is_a_picture() {
     let samples = [0_u16, 1, 514, 1000].map(u16::to_le_bytes);
     let picture = read("a.tif", Tiff::new(2, UNSIGNED, &samples, false).bytes()).unwrap();
     assert_eq!(
-        (picture.reading, picture.heightmap.samples()),
-        (Reading::Picture { bits: 16 }, &[0, 1, 514, 1000][..])
+        (picture.height_kind, picture.heightmap.samples()),
+        (HeightKind::Picture { bits: 16 }, &[0, 1, 514, 1000][..])
     );
     let signed = read("a.tif", Tiff::new(2, SIGNED, &samples, false).bytes()).unwrap();
     assert_eq!(
-        (signed.reading, signed.range),
-        (Reading::Elevation, 0.0..=1000.0)
+        (signed.height_kind, signed.range),
+        (HeightKind::Elevation, 0.0..=1000.0)
     );
 }
 

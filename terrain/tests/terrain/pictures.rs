@@ -1,3 +1,4 @@
+use skyridge_terrain::Cause;
 use std::io::Cursor;
 
 use image::{DynamicImage, GrayImage, ImageFormat, Luma, Rgb, RgbImage, RgbaImage};
@@ -86,8 +87,11 @@ fn packed_heights_are_unpacked_and_a_wrong_guess_is_flagged() {
         options.encoding = Some(Encoding::Terrarium)
     })
     .unwrap();
-    assert!(wrong.warnings[0].contains("the other --encoding"));
-    assert!(read("a.png", mapbox).unwrap().warnings[0].contains("--encoding terrain-rgb"));
+    assert_eq!(wrong.diagnostics[0].cause, Some(Cause::EncodingWrong));
+    assert_eq!(
+        read("a.png", mapbox).unwrap().diagnostics[0].cause,
+        Some(Cause::EncodingMissing)
+    );
     let grey = encoded(GrayImage::new(2, 2), ImageFormat::Png);
     assert_refused(
         read_with("a.png", grey, |options| {

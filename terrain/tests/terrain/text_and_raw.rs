@@ -1,5 +1,6 @@
 use glam::DVec2;
 use skyridge_terrain::{Algorithm, Generator, import};
+use skyridge_terrain::{Cause, ImportOptions, import_bytes};
 
 use crate::files::{altitudes, assert_near, assert_refused, read, read_with};
 
@@ -106,19 +107,22 @@ fn the_wrong_byte_order_is_flagged() {
         let right = read_with("a.raw", &bytes, |options| options.big_endian = stored_big).unwrap();
         assert_eq!((right.heightmap, right.warnings), (map.clone(), vec![]));
         let wrong = read_with("a.raw", &bytes, |options| options.big_endian = !stored_big).unwrap();
-        assert!(wrong.warnings[0].contains("--big-endian"));
+        let cause = [Cause::LooksLittleEndian, Cause::LooksBigEndian][usize::from(stored_big)];
+        assert_eq!(wrong.diagnostics[0].cause, Some(cause));
     }
 }
 
 #[test]
 fn a_raw_file_that_is_not_square_needs_its_size() {
-    assert_refused(read("a.r16", [1; 12]), "--raw-size");
-    assert_refused(
-        read_with("a.r16", [1; 12], |options| {
-            options.raw_size = Some((5, 1).into())
-        }),
-        "correct --raw-size",
-    );
+    let mut options = ImportOptions::default();
+    for (size, cause) in [
+        (None, Cause::RawSizeMissing),
+        (Some((5, 1).into()), Cause::RawSizeWrong),
+    ] {
+        options.raw_size = size;
+        let error = import_bytes("a.r16", &[1; 12], &options).unwrap_err();
+        assert_eq!(error.kind(), Some(cause));
+    }
     for size in [(3, 2), (3, 4)] {
         let map = read_with("a.bin", [1; 12], |options| {
             options.raw_size = Some(size.into())

@@ -96,10 +96,8 @@ fn map_picture(map: &TileMap, tileset: &Tileset) -> Result<Picture, Error> {
             let Some(tile) = cell.tile().and_then(|tile| tileset.tile(tile)) else {
                 continue;
             };
-            let (left, top) = (
-                place % map.width * tile_width,
-                place / map.width * tile_height,
-            );
+            let left = place % map.width * tile_width;
+            let top = place / map.width * tile_height;
             for (x, y) in (0..tile_height).flat_map(|y| (0..tile_width).map(move |x| (x, y))) {
                 let index = tile[cell.pixel_offset(x, y, tile_width, tile_height)];
                 if layer == 0 || !tileset.is_masked(index) {

@@ -215,10 +215,8 @@ impl TiledMap {
                     u64::from(tileset.margin)
                         + u64::from(cell) * (u64::from(side) + u64::from(tileset.spacing))
                 };
-                let (left, top) = (
-                    edge(tile % columns.max(1), width),
-                    edge(tile / columns.max(1), height),
-                );
+                let left = edge(tile % columns.max(1), width);
+                let top = edge(tile / columns.max(1), height);
                 if left + u64::from(width) > sheet.width().into()
                     || top + u64::from(height) > sheet.height().into()
                 {

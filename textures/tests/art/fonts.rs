@@ -44,7 +44,10 @@ fn a_coloured_sheet_needs_its_ink_named() {
     let recipe = folder
         .recipe(Kind::Font, png(6, &sheet(RED, BLUE)))
         .with_layout(folder.file("layout", LAYOUT));
-    assert_refused(recipe.bake("out.bin"), "--ink RRGGBB");
+    assert_eq!(
+        recipe.bake("out.bin").unwrap_err().kind(),
+        Some(skyridge_textures::Cause::InkMissing)
+    );
     assert_refused(
         recipe.clone().with_ink([1, 2, 3]).bake("out.bin"),
         "no pixel has the ink's colour, 010203",

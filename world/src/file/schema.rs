@@ -32,6 +32,7 @@ pub struct Lines(pub HashMap<String, usize>);
 macro_rules! tables {
     ($($table:ident { $($key:ident: $type:ty = $kind:expr,)* })*) => {$(
         #[derive(Default, Deserialize)]
+        #[allow(dead_code, reason = "not every table's lines are asked for")]
         pub struct $table { $(pub $key: Option<$type>,)* pub lines: Lines }
         impl $table { pub const KEYS: &Keys = &[$((stringify!($key), $kind)),*]; }
     )*};

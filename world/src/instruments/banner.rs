@@ -31,10 +31,8 @@ pub(super) fn draw(screen: &mut Screen, theme: &Theme, message: &str) {
     let Some(widest) = lines.iter().map(|line| text.width(line)).max() else {
         return;
     };
-    let (width, height) = (
-        widest + 3 * padding,
-        (lines.len() as i32 - 1) * line_height + text.height() + 2 * padding,
-    );
+    let width = widest + 3 * padding;
+    let height = (lines.len() as i32 - 1) * line_height + text.height() + 2 * padding;
     let pane = Rect::new((area.width() - width) / 2, top, width, height);
     rounded(screen, pane, 5 * unit, Ink::Panel.alpha(222));
     let bar = Rect::new(

@@ -124,12 +124,7 @@ pub(super) fn draw(screen: &mut Screen, theme: &Theme, data: &FlightData) {
 
 /// An artificial horizon behind fixed wings.
 fn attitude(screen: &mut Screen, center: Point, radius: i32, data: &FlightData) {
-    let [red, green, blue, _] = Ink::Earth.solid().map(|channel| channel / 3 * 2);
-    let (sky, ground, line) = (
-        Ink::Sky.solid(),
-        [red, green, blue, 255],
-        Ink::Bright.solid(),
-    );
+    let [sky, ground, line] = [Ink::Sky, Ink::Earth, Ink::Bright].map(Ink::solid);
     let size = radius as f32;
     let down = Vec2::from_angle((90.0 - data.roll).to_radians());
     let horizon = data.pitch.to_radians().sin() * 1.2 * size;

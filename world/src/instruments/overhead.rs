@@ -27,11 +27,9 @@ pub(super) fn draw(
 ) {
     let size = Vec2::new(theme.screen.width() as f32, theme.screen.height() as f32);
     let finite = |point: Vec2| if point.is_finite() { point } else { Vec2::ZERO };
-    let (extent, offset, mut camera) = (
-        chart.extent,
-        finite(offset),
-        finite(data.position.truncate()),
-    );
+    let extent = chart.extent;
+    let offset = finite(offset);
+    let mut camera = finite(data.position.truncate());
     let (center, units_per_pixel);
     if chart.wraps {
         center = (camera + offset).rem_euclid(extent);
@@ -72,10 +70,8 @@ pub(super) fn draw(
         .round()
         .as_ivec2();
     let marker = Point::new(marker.x, marker.y);
-    let (phase, accent) = (
-        (data.time / 1.6 + 0.4).rem_euclid(1.0) as f32,
-        Ink::Accent.solid(),
-    );
+    let phase = (data.time / 1.6 + 0.4).rem_euclid(1.0) as f32;
+    let accent = Ink::Accent.solid();
     let radius = (9.0 + 16.0 * phase) * unit as f32;
     shapes::around(&mut screen, marker, 27 * unit, |place| {
         faded(
@@ -150,10 +146,8 @@ fn grid_and_scale(screen: &mut Screen, theme: &Theme, view: View) {
     lines(1, area.bottom).for_each(|y| screen.blend(Rect::new(0, y, area.right, line), faint));
 
     let (bar, padding) = (spacing.round() as i32, 6 * unit);
-    let (width, height) = (
-        bar + text.width(length) + 3 * padding,
-        text.height() + 10 * unit,
-    );
+    let width = bar + text.width(length) + 3 * padding;
+    let height = text.height() + 10 * unit;
     let pane = Rect::new(margin, area.bottom - margin - height, width, height);
     theme.panel(screen, pane);
     let (left, top) = (pane.left + padding, pane.top + 5 * unit);

@@ -162,7 +162,7 @@ fn a_clipped_map_is_shown_whole_with_the_camera_in_its_place() {
         (Ink::Panel.solid(), Ink::Accent.solid())
     );
     let flooded = drawn(&quartered(Edges::Clip, Some(11.0)), page, at(640.0, 320.0));
-    assert_eq!(corners(&flooded, 160, 120, 70), [Ink::DeepWater.solid(); 4]);
+    assert_eq!(corners(&flooded, 160, 120, 70), [[20, 52, 120, 255]; 4]);
 }
 
 #[test]

@@ -32,8 +32,8 @@ pub(super) enum Ink {
     Bright,
     Accent,
     Alert,
-    Sky = 9,
-    Earth = 13,
+    Sky = 8,
+    Earth,
 }
 
 impl Ink {
@@ -200,10 +200,8 @@ impl Theme {
         place: impl FnOnce(i32, i32) -> Point,
     ) {
         let (across, down) = (6 * self.unit, 5 * self.unit);
-        let (width, height) = (
-            self.icon_width() + self.text.width(&text) + 2 * across,
-            self.text.height() + 2 * down,
-        );
+        let width = self.icon_width() + self.text.width(&text) + 2 * across;
+        let height = self.text.height() + 2 * down;
         let corner = place(width, height);
         self.panel(screen, Rect::new(corner.x, corner.y, width, height));
         self.label(

@@ -204,10 +204,8 @@ fn place(
 fn sample(tiff: &ColorTiff, at: DVec2) -> [u8; 4] {
     let (corner, within) = (at.as_uvec2(), at.fract().as_vec2());
     let pixel = |right: u32, down: u32| {
-        let (x, y) = (
-            (corner.x + right).min(tiff.width - 1),
-            (corner.y + down).min(tiff.height - 1),
-        );
+        let x = (corner.x + right).min(tiff.width - 1);
+        let y = (corner.y + down).min(tiff.height - 1);
         let pixel = tiff.pixels[y as usize * tiff.width as usize + x as usize];
         Vec4::from_array(if pixel[3] == 0 { UNCOVERED } else { pixel }.map(f32::from))
     };

@@ -47,17 +47,13 @@ pub(super) fn load(description: &Description) -> Result<World, Error> {
         .clone()
         .map(RangeInclusive::into_inner)
         .map_or((black, white), |(low, high)| (low.into(), high.into()));
-    let (gain, factor) = (
-        (high - low) / (white - black),
-        f64::from(description.exaggeration.unwrap_or(1.0)),
-    );
+    let gain = (high - low) / (white - black);
+    let factor = f64::from(description.exaggeration.unwrap_or(1.0));
     let altitude = |old: f32| ((low + (f64::from(old) - black) * gain) * factor) as f32;
     world.range = altitude(lowest)..=altitude(highest);
     let map = world.heightmap;
-    let (offset, scale) = (
-        altitude(map.offset()),
-        (f64::from(map.scale()) * gain * factor) as f32,
-    );
+    let offset = altitude(map.offset());
+    let scale = (f64::from(map.scale()) * gain * factor) as f32;
     if !(scale.is_normal() && offset.abs().max(scale * 65_535.0) <= 1e3 * LARGEST as f32) {
         let (low, high) = world.range.into_inner();
         let error = Error::Setting(format!(

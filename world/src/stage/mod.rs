@@ -302,10 +302,8 @@ fn water(description: &Description, world: &mut World) -> Option<f32> {
 fn materials(mut textures: Vec<Texture>, world: &World, description: &Description) -> Materials {
     const PLANTS: [usize; 2] = [1, 2];
     const ROCK: usize = 3;
-    let (lines, exaggeration) = (
-        &description.materials,
-        description.exaggeration.unwrap_or(1.0),
-    );
+    let lines = &description.materials;
+    let exaggeration = description.exaggeration.unwrap_or(1.0);
     for plant in PLANTS {
         if climate::is_barren(world, exaggeration)
             && matches!(lines.textures[plant], Art::BuiltIn(_))

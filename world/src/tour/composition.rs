@@ -63,10 +63,8 @@ impl Composition {
                 self.void += 2.0 * area;
                 continue;
             };
-            let (share, slope) = (
-                (level - land.low) / land.rise,
-                (level - last_level) / (ahead - last_ahead),
-            );
+            let share = (level - land.low) / land.rise;
+            let slope = (level - last_level) / (ahead - last_ahead);
             self.blurred += area * (1.0 - ahead / sharp_from).max(0.0);
             self.water += area * f32::from(land.water == Some(level));
             self.peaks += area * (share * 2.0 - 0.8).clamp(0.0, 1.0);

@@ -85,10 +85,8 @@ impl Tour {
                 STEEPEST_BANK * (turn_rate / 9.0).tanh()
             })
             .collect();
-        let (pitches, rolls) = (
-            blurred(&pitches, knots_in(2.5)),
-            blurred(&rolls, knots_in(0.8)),
-        );
+        let pitches = blurred(&pitches, knots_in(2.5));
+        let rolls = blurred(&rolls, knots_in(0.8));
 
         // It begins where its first seconds look best: open country, with water before peaks.
         let score = |knot: usize| {

@@ -98,10 +98,8 @@ fn whole(land: &CoarseMap, sun: Vec2) -> Camera {
         let uphill = ((summit.truncate() - centre) / land.extent).normalize_or_zero();
         let appeal = 1.0 + 0.3 * forward.dot(uphill) + 0.4 * lighting(forward, sun);
         (0..24 * 24).filter_map(move |index| {
-            let (back, up) = (
-                0.25 * 1.1_f32.powi(index % 24),
-                0.06 * 1.13_f32.powi(index / 24),
-            );
+            let back = 0.25 * 1.1_f32.powi(index % 24);
+            let up = 0.06 * 1.13_f32.powi(index / 24);
             let eye = (centre - forward * back * size).extend(land.low + up * size);
             let camera = Camera::new(eye)
                 .with_look(heading_of(forward), -20.0, 0.0)

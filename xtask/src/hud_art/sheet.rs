@@ -17,10 +17,8 @@ pub struct Pen {
 
 impl Sheet {
     pub fn new(cell: [u32; 2], columns: u32, cells: usize) -> Self {
-        let (width, height) = (
-            cell[0] * columns,
-            cell[1] * (cells as u32).div_ceil(columns),
-        );
+        let width = cell[0] * columns;
+        let height = cell[1] * (cells as u32).div_ceil(columns);
         Self {
             width,
             height,

@@ -7,7 +7,7 @@ use super::sheet::{Pen, Sheet};
 
 /// Black, which masks; panel, edge, dim and bright text, accent and alert; then the map's water and
 /// land from the lowest to the highest.
-const PALETTE: [[u8; 3]; 16] = [
+const PALETTE: [[u8; 3]; 10] = [
     [0, 0, 0],
     [10, 18, 30],
     [64, 84, 108],
@@ -16,14 +16,8 @@ const PALETTE: [[u8; 3]; 16] = [
     [255, 196, 80],
     [255, 104, 88],
     [120, 224, 168],
-    [22, 58, 98],
     [58, 122, 160],
-    [70, 118, 78],
-    [112, 144, 88],
-    [160, 158, 112],
-    [156, 138, 118],
-    [186, 182, 180],
-    [244, 246, 250],
+    [104, 92, 78],
 ];
 const PANEL: u8 = 1;
 const EDGE: u8 = 2;

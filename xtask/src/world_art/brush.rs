@@ -1,7 +1,7 @@
 //! Random numbers, noise that repeats, and a canvas to dab paint on.
 
 use glam::{IVec2, Vec2, Vec3, Vec4, ivec2};
-use skyridge_terrain::noise::{Noise, Rng, hash};
+use skyridge_terrain::noise::{Rng, hash};
 
 /// A number from 0 to 1 that depends only on its arguments.
 fn chance(seed: u32, cell: IVec2) -> f32 {

@@ -32,10 +32,8 @@ pub fn save(folder: &Path) -> anyhow::Result<()> {
         };
         let picture = Picture::from_rgba(SIDE, SIDE, (0..SIDE * SIDE).map(pixel).collect())?;
         let texture = Texture::from_picture(&picture, &mut Vec::new())?;
-        let (file, side) = (
-            File::create(folder.join(name).with_extension("gif"))?,
-            SIDE as u16,
-        );
+        let file = File::create(folder.join(name).with_extension("gif"))?;
+        let side = SIDE as u16;
         let mut encoder =
             gif::Encoder::new(file, side, side, texture.palette().colors().as_flattened())?;
         encoder.write_frame(&gif::Frame::from_indexed_pixels(

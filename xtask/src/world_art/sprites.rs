@@ -164,11 +164,9 @@ fn balloon() -> Canvas {
 }
 
 fn bird(beat: f32) -> Canvas {
-    let (mut canvas, dark, white) = (
-        Canvas::new(64, 40),
-        vec3(66.0, 52.0, 44.0),
-        Vec3::splat(240.0),
-    );
+    let mut canvas = Canvas::new(64, 40);
+    let dark = vec3(66.0, 52.0, 44.0);
+    let white = Vec3::splat(240.0);
     let body = vec2(32.0, 21.0 + (beat * TAU).sin() * 1.5);
     for side in [-1.0, 1.0] {
         // The wing's tip lags behind its wrist.
