@@ -1,4 +1,5 @@
-//! Up to 64 rows of a track, whose blocks of maxima are tested against the horizon together.
+//! Empty-space skipping. A packet's way over one mip level of the heights is cut into bands of up to 64
+//! rows of cells, and the maxima of a band's eight blocks are tested against the horizon together.
 
 use skyridge_terrain::Edges;
 
@@ -6,7 +7,7 @@ use super::track::{GroundTrack, Packet, Segment};
 use crate::scene::heights::Maxima;
 use crate::simd::*;
 
-/// Steps along a track. Step n samples row `n * direction`.
+/// Yields the bands along a track. Step n samples row `n * direction`.
 pub(super) struct Bands {
     pub step: i64,
     pub last_step: i64,
@@ -14,6 +15,7 @@ pub(super) struct Bands {
     pub eye_step: f64,
     /// How many rows before and after its own a sample stands for.
     pub reach: [f32; 2],
+    /// The map's highest sample.
     pub summit: f32,
 }
 
@@ -22,11 +24,11 @@ pub(super) struct Bands {
 pub(super) struct Band<S: Simd> {
     row: usize,
     row_before: usize,
-    pub place: f32,
+    pub rows_from_eye: f32,
     pub count: usize,
     /// Rows in the first block.
     first_count: usize,
-    /// The places at which each block's ground begins and ends.
+    /// How many rows from the eye each block begins and ends.
     from: Floats<S>,
     to: Floats<S>,
     highest: Floats<S>,
@@ -42,6 +44,7 @@ impl Bands {
         let (step, direction) = (self.step, i64::from(track.direction));
         let row = grid.row(step * direction);
         let rows_left = |block: usize| match () {
+            // Outside a clipped map, one row at a time.
             () if grid.edges == Edges::Clip && step * direction != row as i64 => 1,
             () if direction > 0 => ((row | (block - 1)) + 1).min(grid.height()) - row,
             () => row % block + 1,
@@ -50,11 +53,15 @@ impl Bands {
         let first_count = rows_left(Maxima::ROWS).min(count);
         self.step += count as i64;
 
-        let (place, [before, after]) = ((step as f64 - self.eye_step) as f32, self.reach);
+        let (rows_from_eye, [before, after]) = ((step as f64 - self.eye_step) as f32, self.reach);
         let ends = lane_numbers(simd).mul_add(Maxima::ROWS as f32, first_count as i32 as f32);
         let starts = (ends - Maxima::ROWS as f32).max(0.0);
-        let (from, to) = (starts + (place - before), ends + (place - 1.0 + after));
-        // Two blocks of maxima cover the lines unless odd sides have made this level's cells oblong.
+        let (from, to) = (
+            starts + (rows_from_eye - before),
+            ends + (rows_from_eye - 1.0 + after),
+        );
+        // Two maxima side by side cover lines that move about a column per row. On a map with an odd cell count,
+        // a coarse level's lines can move more, and then only the summit is a safe bound.
         let highest = if track.least_drift.abs().max(track.most_drift.abs()) < 1.05 {
             track.highest(track.rows(row, starts), from, to)
         } else {
@@ -63,7 +70,7 @@ impl Bands {
         Some(Band {
             row,
             row_before: grid.row((step - 1) * direction),
-            place,
+            rows_from_eye,
             count,
             first_count,
             from,
@@ -73,25 +80,25 @@ impl Bands {
     }
 }
 
-/// Where whole rows will not do, in rows from the eye.
+/// Where steps must be shorter than a row: near the eye, and at the edge of the map. In rows from the eye.
 pub(super) struct Subdivision {
     pub within: f32,
-    /// Between these, every line is over land.
-    pub inland: [f32; 2],
+    /// Between these, every line is inside the map and the far distance.
+    pub inside_map: [f32; 2],
 }
 
 /// The segments of a band in which something may show.
 pub(super) struct VisibleSegments<'a, S: Simd> {
     band: &'a Band<S>,
     direction: isize,
-    /// A bit for each block.
+    /// A bit for each block that may be visible, is at an edge, or needs short steps.
     blocks: u32,
     at_edge: u32,
     subdivided: u32,
-    /// A bit for each row.
+    /// A bit for each row that may be visible.
     rows: u64,
     distances: [f32; LANES],
-    /// The row, counted from the band's first, with which sampling can go straight on.
+    /// The row after the last sampled one, counted from the band's first. A segment that starts there has no gap before it.
     sampled_until: Option<usize>,
 }
 
@@ -115,9 +122,10 @@ impl<S: Simd> Band<S> {
         let distance = height.simd_gt(0.0).select(from.max(0.0), to) * track.row_length;
         let block_count = (self.count - self.first_count).div_ceil(Maxima::ROWS) + 1;
         let blocks = height.simd_gt(distance * lowest).bits() & !(u32::MAX << block_count);
+        // The eye is no nearer to a block than its height above it.
         let distances = from.max(height * (-1.0 / track.row_length));
-        let at_edge = from.simd_le(subdivision.inland[0] + 1.0).bits()
-            | to.simd_ge(subdivision.inland[1] - 1.0).bits();
+        let at_edge = from.simd_le(subdivision.inside_map[0] + 1.0).bits()
+            | to.simd_ge(subdivision.inside_map[1] - 1.0).bits();
         VisibleSegments {
             band: self,
             direction: track.direction as isize,
@@ -168,7 +176,7 @@ impl<S: Simd> Iterator for VisibleSegments<'_, S> {
             } else {
                 first_row.wrapping_add_signed(-self.direction)
             },
-            first_place: band.place + start as i32 as f32,
+            first_rows_from_eye: band.rows_from_eye + start as i32 as f32,
             count: end - start,
             visible: (self.rows >> start) & (u64::MAX >> (64 - (end - start))),
             continues: self.sampled_until.replace(end) == Some(start),

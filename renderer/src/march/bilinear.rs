@@ -1,4 +1,4 @@
-//! The surface of the bilinear surface: straight from one sample to the next.
+//! The smooth style's surface: heights are interpolated bilinearly between the cells' centres.
 
 use super::horizon::{Horizon, HorizonState, SKY_SPAN};
 use super::track::{GroundTrack, Packet, Segment, at};
@@ -10,13 +10,17 @@ use crate::view::View;
 /// Close to the eye, rows are divided until a step is at most this fraction of its distance.
 const LONGEST_STEP: f32 = 1.0 / 80.0;
 const MOST_DIVISIONS: f32 = 64.0;
+/// The focal length, in pixels, for which that fraction is enough. A longer one divides up to 8 times as far out.
+const USUAL_FOCAL: f32 = 960.0;
+/// The last position in a window of heights that still has a neighbour on its right.
+const WINDOW_END: f32 = WINDOW as f32 - 1.01;
 
 #[derive(Clone, Copy)]
 pub(super) struct Bilinear<S: Simd> {
     /// The last sample's slope and inverse distance.
     slope: Floats<S>,
     inverse: Floats<S>,
-    /// Lines whose land begins before this distance have had their first sample.
+    /// Lines that enter the map before this distance have had their first sample.
     begun: f32,
     /// Far less than a pixel. A span that rises less is taken to rise this much.
     least_rise: f32,
@@ -36,14 +40,15 @@ impl<S: Simd> Bilinear<S> {
         outlined!(track.drift.simd, {
             let (mut surface, mut horizon, packet) = (self, horizon, packet);
             let (samples, drift) = (track.plane.samples.cells(), track.drift);
-            let lateral_sign = track.lateral_sign * NEXT_STRIP;
+            let next_strip = track.lateral_sign * NEXT_STRIP;
             // The hidden row before each visible one starts its span.
             let wanted = segment.visible | segment.visible >> 1;
             track.find_windows(segment, wanted, 0, 1, horizon.windows());
             for step in set_bits(wanted) {
                 let windows = horizon.windows();
-                samples.prefetch(at(&windows.indices, step), lateral_sign);
-                let within = drift.mul_add(at(&windows.places, step), at(&windows.starts, step));
+                samples.prefetch(at(&windows.indices, step), next_strip);
+                let within =
+                    drift.mul_add(at(&windows.rows_from_eye, step), at(&windows.starts, step));
                 let sample = along_window(samples.window(at(&windows.indices, step)), within);
                 let inverse = at(&windows.inverses[0], step);
                 surface.advance(&packet, Some(&mut horizon), sample, inverse, None);
@@ -52,7 +57,8 @@ impl<S: Simd> Bilinear<S> {
         })
     }
 
-    /// Goes on to the ground at a place, which stands for `step` rows either way at an edge of the land.
+    /// Adds the span from the last sample to this one, which is at a distance of `1 / inverse`. Without a
+    /// `horizon` it only sets the last sample. At the map's edge, `edge_step` is the distance between samples.
     #[inline(always)]
     fn advance(
         &mut self,
@@ -99,6 +105,7 @@ impl<S: Simd> Bilinear<S> {
     }
 }
 
+/// Interpolates each line's height in a window of eight neighbouring cells.
 #[inline(always)]
 fn along_window<S: Simd>(window: &[u16; LANES], within: Floats<S>) -> Floats<S> {
     let whole = within.to_int();
@@ -111,16 +118,19 @@ fn along_window<S: Simd>(window: &[u16; LANES], within: Floats<S>) -> Floats<S> 
 fn between_rows<S: Simd>(
     track: &GroundTrack<S>,
     rows: [usize; 2],
-    place: f32,
+    rows_from_eye: f32,
     fraction: f32,
 ) -> Floats<S> {
-    let first = track.first_column(place, place);
+    let first = track.first_column(rows_from_eye, rows_from_eye);
     let (column, moved) = track.column(first);
     let within = track
         .drift
-        .mul_add(place, track.eye_fraction - first.wrapping_add(moved) as f32)
+        .mul_add(
+            rows_from_eye,
+            track.eye_fraction - first.wrapping_add(moved) as f32,
+        )
         .max(0.0)
-        .min(6.99);
+        .min(WINDOW_END);
     let samples = &track.plane.samples;
     let near = samples.cells().window(samples.index(rows[0], column));
     let far = samples.cells().window(samples.index(rows[1], column));
@@ -135,7 +145,7 @@ impl<'a, S: Simd> Surface<'a, S, 2> for Bilinear<S> {
     #[inline(always)]
     fn new(simd: S, view: &'a View<'a>, _: &Packet<S>) -> Self {
         let focal = view.projection.focal as f32;
-        let close = (focal / 960.0).clamp(1.0, 8.0) / LONGEST_STEP;
+        let close = (focal / USUAL_FOCAL).clamp(1.0, 8.0) / LONGEST_STEP;
         Self {
             slope: splat(simd, 0.0),
             inverse: splat(simd, 0.0),
@@ -172,51 +182,51 @@ impl<'a, S: Simd> Surface<'a, S, 2> for Bilinear<S> {
         let Segment {
             mut row_before,
             first_row: mut row,
-            first_place: mut place,
+            first_rows_from_eye: mut rows_from_eye,
             ..
         } = segment;
         let length = track.row_length;
         if !segment.continues {
-            let start = (place - 1.0).max(NEAREST);
+            let start = (rows_from_eye - 1.0).max(NEAREST);
             let sample = between_rows(
                 track,
                 [row_before, row],
                 start,
-                (start - (place - 1.0)).min(1.0),
+                (start - (rows_from_eye - 1.0)).min(1.0),
             );
             self.advance(packet, None, sample, 1.0 / (start * length), Some(length));
         }
         if !segment.subdivided {
             let state;
-            (*self, state) = self.whole_rows(*packet, track, segment, horizon.for_loop());
+            (*self, state) = self.whole_rows(*packet, track, segment, horizon.reborrow());
             horizon.restore(state);
             return;
         }
         for _ in 0..segment.count {
-            let distance = segment.distance.max(place - 1.0).max(NEAREST);
+            let distance = segment.distance.max(rows_from_eye - 1.0).max(NEAREST);
             // Powers of two keep the samples fixed to the land.
             let divisions =
                 ((self.close / distance).min(MOST_DIVISIONS).ceil() as u32).next_power_of_two();
             let step = 1.0 / divisions as f32;
             for division in 1..=divisions {
                 let fraction = division as f32 * step;
-                let place = place - 1.0 + fraction;
-                if place > 2.0 * NEAREST {
+                let rows_from_eye = rows_from_eye - 1.0 + fraction;
+                if rows_from_eye > 2.0 * NEAREST {
                     horizon.make_room();
-                    let sample = between_rows(track, [row_before, row], place, fraction);
+                    let sample = between_rows(track, [row_before, row], rows_from_eye, fraction);
                     self.advance(
                         packet,
                         Some(horizon),
                         sample,
-                        1.0 / (place * length),
+                        1.0 / (rows_from_eye * length),
                         segment.at_edge.then_some(step * length),
                     );
                 }
             }
-            (row_before, row, place) = (
+            (row_before, row, rows_from_eye) = (
                 row,
                 row.wrapping_add_signed(track.direction as isize),
-                place + 1.0,
+                rows_from_eye + 1.0,
             );
         }
     }

@@ -65,13 +65,13 @@ impl<S: Simd, P> Cells<S, P> {
         track: &GroundTrack<S>,
         horizon: &mut Horizon<S, N>,
         row: usize,
-        places: [f32; 2],
+        rows_from_eye: [f32; 2],
         middle_row: f32,
     ) where
         P: CellOutput<'a, S, N>,
     {
         horizon.prefetch_row();
-        let [from, to] = places;
+        let [from, to] = rows_from_eye;
         let first = track.first_column(from, to);
         let (column, moved) = track.column(first);
         let start = track.eye_fraction - first.wrapping_add(moved) as f32;
@@ -210,8 +210,9 @@ impl<'a, S: Simd, P: CellOutput<'a, S, N>, const N: usize> Surface<'a, S, N> for
                 let row = segment
                     .first_row
                     .wrapping_add_signed(index as isize * direction);
-                let place = segment.first_place + index as f32;
-                let pixels_per_row = self.focal / segment.distance.max(place - 0.5).max(NEAREST);
+                let rows_from_eye = segment.first_rows_from_eye + index as f32;
+                let pixels_per_row =
+                    self.focal / segment.distance.max(rows_from_eye - 0.5).max(NEAREST);
                 let wanted = self.fine_colors(track).map_or(1.0, |texels| {
                     texels
                         .min(pixels_per_row / CLOSEST_ROWS)
@@ -221,11 +222,14 @@ impl<'a, S: Simd, P: CellOutput<'a, S, N>, const N: usize> Surface<'a, S, N> for
                 let step = 1.0 / divisions as f32;
                 for division in 0..divisions {
                     let offset = division as f32 * step - 0.5;
-                    let places = [(place + offset).max(AT_THE_EYE), place + offset + step];
-                    if places[1] > places[0] {
+                    let rows_from_eye = [
+                        (rows_from_eye + offset).max(AT_THE_EYE),
+                        rows_from_eye + offset + step,
+                    ];
+                    if rows_from_eye[1] > rows_from_eye[0] {
                         let middle_row =
                             row as f32 + 0.5 + (offset + step / 2.0) * direction as f32;
-                        self.cross_exactly(packet, track, horizon, row, places, middle_row);
+                        self.cross_exactly(packet, track, horizon, row, rows_from_eye, middle_row);
                     }
                 }
             }
@@ -243,7 +247,7 @@ impl<'a, S: Simd, P: CellOutput<'a, S, N>, const N: usize> Surface<'a, S, N> for
             track,
             segment,
             stride,
-            horizon.for_loop(),
+            horizon.reborrow(),
         );
         horizon.restore(state);
     }
@@ -288,7 +292,7 @@ impl<S: Simd> WholeRows<'_, S> {
             column: at(&windows.columns, step) as i32,
             within: self
                 .drift
-                .mul_add(at(&windows.places, step), at(&windows.starts, step)),
+                .mul_add(at(&windows.rows_from_eye, step), at(&windows.starts, step)),
             row: self.first_row + self.rows_per_step * step as i32 as f32,
             inverses: [
                 splat(simd, at(&windows.inverses[0], step)),

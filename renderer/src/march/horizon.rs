@@ -1,5 +1,6 @@
-//! How high eight lines have been filled, and the record of their spans.
+//! The floating horizon of eight lines of pixels (columns, unless the camera is tilted), and the record of their spans.
 //!
+//! A span is a run of a line's pixels that shows one piece of ground. Rows here are rows of pixels.
 //! A span is recorded at the first unfilled row. If it turns out to cover no pixel, the next one
 //! overwrites it, so recording needs no mask. Spans wait in a queue on the way, which a hidden one
 //! leaves by being overwritten too: the march has no branch on what is visible.
@@ -20,7 +21,7 @@ pub(super) const SKY_SPAN: [u32; 2] = [(-0.0_f32).to_bits(), 0];
 /// Room for a bundle's spans. The sweep leaves it all zero.
 #[derive(Default)]
 pub(super) struct Spans {
-    lines: Vec<[u32; LANES]>,
+    vectors: Vec<[u32; LANES]>,
 }
 
 impl Spans {
@@ -28,8 +29,9 @@ impl Spans {
         // One more row takes the spans above the picture.
         let stride = rows + 1;
         let needed = PACKETS * stride * N + 2;
-        self.lines.resize(self.lines.len().max(needed), [0; LANES]);
-        let words = self.lines.as_flattened_mut();
+        self.vectors
+            .resize(self.vectors.len().max(needed), [0; LANES]);
+        let words = self.vectors.as_flattened_mut();
         let aligned = words.as_ptr().align_offset(64).min(2 * LANES);
         let mut packets = words[aligned..]
             .as_chunks_mut()
@@ -44,13 +46,14 @@ impl Spans {
 /// The most words that a span has.
 const MOST_WORDS: usize = 2;
 
-/// Spans that wait to be recorded: the slope that each reaches, and its words. Nothing in it need be cleared.
+/// Spans that wait to be recorded (the slope that each reaches, and its words), and the march's other scratch memory.
 #[repr(align(64))]
 pub(super) struct Queue {
     slopes: [[f32; LANES]; QUEUE],
     words: [[u32; LANES]; QUEUE * MOST_WORDS],
+    /// Where each is to be stored.
     starts: [[u32; LANES]; QUEUE],
-    /// What [`Steps`] has noted at each step of a segment.
+    /// What [`Steps::slope`] has saved for [`Steps::span`].
     notes: [[u32; LANES]; u64::BITS as usize],
     windows: Windows,
     pub prefetcher: RowPrefetcher,
@@ -71,14 +74,15 @@ impl Default for Queue {
 
 /// Steps that make one span each.
 pub(super) trait Steps<S: Simd, const N: usize> {
-    /// The slope that a step reaches, and a note for `span`.
+    /// The slope that a step reaches, and a value to pass on to `span`.
     fn slope(&self, windows: &Windows, step: usize) -> (Floats<S>, Words<S>);
     fn span(&self, windows: &Windows, step: usize, note: Words<S>) -> [Words<S>; N];
 }
 
+/// A [`Horizon`]'s `slope`, `filled` and `queued`.
 pub(super) struct HorizonState<S: Simd>(Floats<S>, Floats<S>, usize);
 
-/// The distance and the height that row r's ray gains per unit ahead are `[0] + [1] * r`.
+/// Row r's ray runs and climbs by `[0] + [1] * r` per unit of camera depth.
 #[derive(Clone, Copy)]
 struct Rays<S: Simd> {
     run: [Floats<S>; 2],
@@ -140,9 +144,10 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
             Floats::load_array(simd, parts[3]),
         ];
         let rows = spans.len() as u32 - 1;
+        // A quarter of a row outside the first and the last ray, so that rounding loses neither.
         let mut ends = [splat(simd, -0.25), splat(simd, rows as f32 - 0.75)];
         for end in &mut ends {
-            // A row may end past straight up or down.
+            // Past the zenith or the nadir the run is negative, and the slope is taken as infinite.
             *end = climb[1].mul_add(*end, climb[0]) / run[1].mul_add(*end, run[0]).max(1e-9);
         }
         Self {
@@ -168,9 +173,9 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         }
     }
 
-    /// A copy with room for 128 spans, which a tight loop can keep in registers. `restore` its progress after.
+    /// The same buffers with room for 128 spans, as a value that a tight loop can keep in registers. `restore` its progress after.
     #[inline(always)]
-    pub fn for_loop(&mut self) -> Horizon<'_, S, N> {
+    pub fn reborrow(&mut self) -> Horizon<'_, S, N> {
         if self.queued >= QUEUE / 2 {
             self.record();
         }
@@ -277,12 +282,13 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
         })
     }
 
-    /// The span on which 1 / distance is `level + tilt * slope`: inverse depth at row 0, and its change per row.
+    /// The span on which 1 / distance is `intercept + tilt * slope`: inverse depth at row 0, and its change per row.
     #[inline(always)]
-    pub fn inverse_depth(&self, level: Floats<S>, tilt: Floats<S>) -> [Words<S>; 2] {
+    pub fn inverse_depth(&self, intercept: Floats<S>, tilt: Floats<S>) -> [Words<S>; 2] {
         let Rays { run, climb } = self.rays;
-        let first = level.mul_add(run[0], tilt * climb[0]);
-        let change = level.mul_add(run[1], tilt * climb[1]);
+        let first = intercept.mul_add(run[0], tilt * climb[0]);
+        let change = intercept.mul_add(run[1], tilt * climb[1]);
+        // The low bit keeps the word from being 0, which means no span.
         [first.bitcast::<u32>() | 1, change.bitcast()]
     }
 

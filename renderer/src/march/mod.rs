@@ -135,7 +135,7 @@ impl<'a> Job<'a> {
         for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
             let rows = outlined!(
                 simd,
-                walk::packet::<S, P, N>(simd, self.view, lines, spans, queue)
+                walk::march_packet::<S, P, N>(simd, self.view, lines, spans, queue)
             );
             land_rows = land_rows.max(rows);
         }

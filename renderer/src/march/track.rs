@@ -38,7 +38,7 @@ impl<S: Simd> Packet<S> {
     }
 }
 
-/// The lines on one level of detail. A place along them is counted in rows from the eye.
+/// The lines on one level of detail. Distances along them are in rows of this level's cells.
 #[derive(Clone, Copy)]
 pub(super) struct GroundTrack<'a, S: Simd> {
     pub level: usize,
@@ -46,7 +46,7 @@ pub(super) struct GroundTrack<'a, S: Simd> {
     pub row_length: f32,
     /// Rows per step: 1 or -1.
     pub direction: i32,
-    /// A line is at column `eye_column + eye_fraction + drift * place`.
+    /// A line is at column `eye_column + eye_fraction + drift * rows_from_eye`.
     pub drift: Floats<S>,
     pub least_drift: f32,
     pub most_drift: f32,
@@ -80,7 +80,7 @@ impl<S: Simd> GroundTrack<'_, S> {
         }
     }
 
-    /// The plane's columns for ones counted from the eye's, a place for each lane.
+    /// The plane's columns for ones counted from the eye's.
     #[inline(always)]
     fn columns(&self, from_eye: Floats<S>) -> Words<S> {
         let columns = from_eye + self.eye_column as f32;
@@ -120,30 +120,32 @@ impl<S: Simd> GroundTrack<'_, S> {
                 stride as i32 as f32,
                 (first + chunk * LANES * stride) as i32 as f32,
             );
-            let places = steps + segment.first_place;
+            let rows_from_eye = steps + segment.first_rows_from_eye;
             let rows = track.rows(segment.first_row, steps);
-            let firsts = places
+            let firsts = rows_from_eye
                 .mul_add(track.least_drift, track.eye_fraction)
                 .floor();
             let columns = track.columns(firsts);
             let reach = (stride - 1) as i32 as f32 / 2.0 + track.reach;
-            windows.places[chunk] = places.to_array();
-            windows.inverses[0][chunk] = (1.0 / ((places - reach) * track.row_length)).to_array();
-            windows.inverses[1][chunk] = (1.0 / ((places + reach) * track.row_length)).to_array();
+            windows.rows_from_eye[chunk] = rows_from_eye.to_array();
+            windows.inverses[0][chunk] =
+                (1.0 / ((rows_from_eye - reach) * track.row_length)).to_array();
+            windows.inverses[1][chunk] =
+                (1.0 / ((rows_from_eye + reach) * track.row_length)).to_array();
             windows.columns[chunk] = columns.to_array();
             windows.starts[chunk] = (track.eye_fraction - firsts).to_array();
             windows.indices[chunk] = layout.indices(rows, columns).to_array();
         }
     }
 
-    /// The first column that any line touches between two places, counted from the eye's.
+    /// The first column that any line touches between two distances, counted from the eye's.
     #[inline(always)]
     pub fn first_column(&self, from: f32, to: f32) -> i32 {
         (self.eye_fraction + self.least_drift * if self.least_drift < 0.0 { to } else { from })
             .floor() as i32
     }
 
-    /// For each lane's block of rows between two places, a height that no line's samples pass.
+    /// For each lane's block of rows between two distances, a height that no line's samples pass.
     #[inline(always)]
     pub fn highest(&self, rows: Words<S>, from: Floats<S>, to: Floats<S>) -> Floats<S> {
         let from = from.max(0.0);
@@ -174,13 +176,13 @@ type Steps<T> = [[T; LANES]; LANES];
 #[derive(Default)]
 #[repr(align(32))]
 pub(super) struct Windows {
-    pub places: Steps<f32>,
+    pub rows_from_eye: Steps<f32>,
     /// One over the distances at which the ground that a step stands for begins and ends.
     pub inverses: [Steps<f32>; 2],
     /// Each window's first column, and its index in the plane.
     pub columns: Steps<u32>,
     pub indices: Steps<u32>,
-    /// A line is `start + drift * place` into a window.
+    /// A line is `start + drift * rows_from_eye` into a window.
     pub starts: Steps<f32>,
 }
 
@@ -195,7 +197,7 @@ pub(super) struct Segment {
     pub first_row: usize,
     /// The row before the first. It differs from the first by more than one at a seam.
     pub row_before: usize,
-    pub first_place: f32,
+    pub first_rows_from_eye: f32,
     pub count: usize,
     /// A bit for each row. The first and last are set, and in a subdivided segment all are.
     pub visible: u64,

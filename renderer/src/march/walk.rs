@@ -14,7 +14,7 @@ use super::track::{GroundTrack, Packet, Segment};
 use crate::simd::*;
 use crate::view::View;
 
-/// Columns from the first line to the last, at most.
+/// Columns from the first line to the last, at most: a window of eight, less what interpolating reads.
 const WIDEST_SPREAD: f64 = 5.9;
 
 /// Even in a frame of one pixel, a level lasts some rows.
@@ -45,9 +45,9 @@ pub(super) trait Surface<'a, S: Simd, const N: usize> {
     );
 }
 
-/// Marches up to eight lines, and tells the row from which they all show sky.
+/// Marches up to eight lines, and tells the pixel row from which they all show sky.
 #[inline(always)]
-pub(super) fn packet<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
+pub(super) fn march_packet<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
     simd: S,
     view: &'a View<'a>,
     lines: &[Line],
@@ -55,7 +55,7 @@ pub(super) fn packet<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
     queue: &mut Queue,
 ) -> usize {
     let per_cell = view.scene.ground.heights.levels[0].cell_size.recip();
-    let setup = |line: &Line| {
+    let heading = |line: &Line| {
         let cells = line.ground_direction * per_cell;
         let axis = usize::from(cells.y.abs() > cells.x.abs());
         (axis, cells[axis].signum())
@@ -64,12 +64,12 @@ pub(super) fn packet<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
     let (mut waiting, mut land_rows) = ((1_u32 << lines.len()) - 1, 0);
     while waiting != 0 {
         let leader = lines[waiting.trailing_zeros() as usize];
-        let (axis, sign) = setup(&leader);
+        let (axis, sign) = heading(&leader);
         let (mut group, mut in_group) = ([leader; LANES], 0);
         for (lane, line) in lines
             .iter()
             .enumerate()
-            .filter(|(_, line)| setup(line) == (axis, sign))
+            .filter(|(_, line)| heading(line) == (axis, sign))
         {
             group[lane] = *line;
             in_group |= 1 << lane;
@@ -81,7 +81,7 @@ pub(super) fn packet<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
         let packet = setup.packet(simd, view);
         let mut surface = P::new(simd, view, &packet);
 
-        // From outside a clipped map, its side is seen to go down to its lowest point.
+        // From outside a clipped map, there is sky below the foot of its side, which is at its lowest sample.
         let outside =
             packet.entry.simd_gt(setup.nearest as f32) & packet.entry.simd_lt(packet.exit);
         let foot =
@@ -195,14 +195,13 @@ fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
     let mut started = false;
     for (number, level) in ground.heights.levels.iter().enumerate() {
         let (row_length, column_width) = (level.cell_size[axis], level.cell_size[1 - axis]);
-        let sharp_within = level.cell_size.min_element()
-            * view.projection.focal.max(SHORTEST_FOCAL)
+        let max_range = level.cell_size.min_element() * view.projection.focal.max(SHORTEST_FOCAL)
             / P::SMALLEST_CELL;
-        let sharp_until = (sharp_within * sharp_within - above_summit * above_summit)
+        let max_distance = (max_range * max_range - above_summit * above_summit)
             .max(0.0)
             .sqrt()
             / ground_per_distance;
-        let level_end = sharp_until.min(WIDEST_SPREAD * column_width / (most_drift - least_drift));
+        let level_end = max_distance.min(WIDEST_SPREAD * column_width / (most_drift - least_drift));
         if done >= last_exit {
             return;
         }
@@ -252,13 +251,13 @@ fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
         };
         let subdivision = Subdivision {
             within: surface.subdivide_within(&track),
-            inland: [last_entry, first_exit].map(|distance| (distance / row_length) as f32),
+            inside_map: [last_entry, first_exit].map(|distance| (distance / row_length) as f32),
         };
 
         let mut coming = bands.next(&track);
         while let Some(band) = coming {
             // The lowest horizon of the lines that can still show something.
-            let near = (band.place - before) * track.row_length;
+            let near = (band.rows_from_eye - before) * track.row_length;
             let open = horizon.slope.simd_lt(horizon.top) & packet.exit.simd_gt(near);
             let lowest = open
                 .select(horizon.slope, splat(simd, f32::MAX))

@@ -1,4 +1,4 @@
-//! The light map: each cell's normal (east, south), the fraction of the sun that it sees, and its exposure.
+//! The light map: each cell's normal (east, south), the fraction of the sun that it sees, and its exposure to the sky.
 //!
 //! Exposure is ambient occlusion (high on ridges, low in hollows) with broad noise added. It dims the sky
 //! light, and it decides where forest and snow lie, which saves the shading a lookup for that noise.
@@ -13,11 +13,13 @@ use super::texels::TexelMap;
 use super::tiling::repeat_transform;
 use crate::simd::Real;
 
-/// The exposure of a plane, and how much a standard deviation of the noise adds.
+/// The exposure of flat ground, and how much a standard deviation of the noise, and a unit of openness, add.
 pub(crate) const PLANE_EXPOSURE: f32 = 0.68;
 const EXPOSURE_DEVIATION: f32 = 0.055;
+const OPENNESS_GAIN: f32 = 0.62;
 /// The noise repeats after about this many cells.
 const NOISE_CELLS: f32 = 440.0;
+const NOISE_ROTATION: DVec2 = DVec2::new(0.92, 0.39);
 
 const SUN_SHIFT: u32 = 16;
 const SUN_BITS: u32 = 0xFF << SUN_SHIFT;
@@ -92,11 +94,7 @@ pub(crate) fn bake(ground: &Ground, sun: Sun) -> TexelMap {
 
 /// Follows a change of heights in a region, where no sample was or is above `peak`.
 pub(crate) fn refresh(light: &mut TexelMap, ground: &Ground, sun: Sun, region: Region, peak: u16) {
-    let noise = repeat_transform(
-        light.grid().size.as_dvec2(),
-        NOISE_CELLS,
-        DVec2::new(0.92, 0.39),
-    );
+    let noise = repeat_transform(light.grid().size.as_dvec2(), NOISE_CELLS, NOISE_ROTATION);
     let [per_column, per_row] =
         [noise.x_axis, noise.y_axis].map(|step| (step * 2_f64.powi(32)).as_i64vec2());
     let bumps = &*BUMPS;
@@ -109,7 +107,8 @@ pub(crate) fn refresh(light: &mut TexelMap, ground: &Ground, sun: Sun, region: R
             let shape = relief.normals(row).zip(relief.openness(row)).zip(noises);
             for (texel, ((normal, openness), noise)) in rows.row(row).iter_mut().zip(shape) {
                 let noise = (f32::from(noise) - 128.0) / DEVIATION;
-                let exposure = PLANE_EXPOSURE + 0.62 * openness + EXPOSURE_DEVIATION * noise;
+                let exposure =
+                    PLANE_EXPOSURE + OPENNESS_GAIN * openness + EXPOSURE_DEVIATION * noise;
                 let (east, south) = (byte(normal.x * 0.5 + 0.5), byte(normal.y * 0.5 + 0.5));
                 *texel = (*texel & SUN_BITS) | east | south << 8 | byte(exposure) << 24;
             }
@@ -127,7 +126,7 @@ pub(crate) fn refresh_shadows(light: &mut TexelMap, ground: &Ground, sun: Sun) {
 /// Parallel lines that run away from the sun, one cell apart, crossing the rows of a plane of heights.
 ///
 /// Each carries the height of the shadows that the top and the bottom of the sun's disc cast;
-/// between the two lies the penumbra. Heights are in steps of a sample.
+/// between the two lies the penumbra. Lengths are in the samples' own unit, and a step goes to the next row.
 struct ShadowSweep<'a> {
     ground: &'a Ground,
     axis: usize,
@@ -142,13 +141,13 @@ struct ShadowSweep<'a> {
 }
 
 impl<'a> ShadowSweep<'a> {
-    /// Far larger than the real sun, for soft edges.
+    /// In degrees. Far larger than the real sun, for soft edges.
     const DISC_RADIUS: f32 = 2.5;
 
     fn new(ground: &'a Ground, sun: Sun) -> Self {
         let away = -sun.bearing() / ground.heights.levels[ground.relief_filter.level].cell_size;
         let axis = usize::from(away.y.abs() > away.x.abs());
-        let step = (1.0 / away[axis].abs()) as f32 / ground.map.scale();
+        let step_length = (1.0 / away[axis].abs()) as f32 / ground.map.scale();
         let centre = sun
             .elevation
             .clamp(Self::DISC_RADIUS + 0.5, 89.0 - Self::DISC_RADIUS);
@@ -158,11 +157,12 @@ impl<'a> ShadowSweep<'a> {
             direction: away[axis].signum() as i64,
             drift: away[1 - axis] / away[axis].abs(),
             drops: [1.0, -1.0].map(|side| {
-                step * f64::from(centre + side * Self::DISC_RADIUS)
-                    .to_radians()
-                    .tan() as f32
+                step_length
+                    * f64::from(centre + side * Self::DISC_RADIUS)
+                        .to_radians()
+                        .tan() as f32
             }),
-            softness: step * 0.6,
+            softness: step_length * 0.6,
         }
     }
 
@@ -249,6 +249,7 @@ impl<'a> ShadowSweep<'a> {
             plane
                 .samples
                 .read(row, first_line + shift(step), &mut samples);
+            // Raising the land by what the shadows have sunk so far saves lowering each of them.
             let [top_rise, bottom_rise] = self.drops.map(|drop| drop * step as f32);
             let heights = samples
                 .iter()

@@ -1,7 +1,7 @@
 //! The light that points on the land give off.
 
 use super::Shading;
-use super::materials::{MaterialStage, Terrain};
+use super::materials::{MaterialStage, Surface};
 use super::sampler::{Draped, Texels, sample};
 use super::tile::*;
 use crate::air::Air;
@@ -14,7 +14,7 @@ pub(super) struct GroundStage<'a, S: Simd> {
     light_map: Option<Draped<'a>>,
     texels: [Texels<S>; VECTORS],
     materials: MaterialStage<S>,
-    terrain: Terrain<S>,
+    surface: Surface<S>,
     /// The fraction of the sun that each point sees.
     pub sunlit: Block<S>,
     /// In linear light.
@@ -30,7 +30,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
             light_map: shading.light.map(|map| Draped::new(shading.view, map)),
             texels: [Texels::zero(simd); VECTORS],
             materials: MaterialStage::new(simd),
-            terrain: Terrain {
+            surface: Surface {
                 normals: triples(simd),
                 exposure: block(simd),
             },
@@ -59,12 +59,12 @@ impl<'a, S: Simd> GroundStage<'a, S> {
             for (vector, texels) in self.texels.iter().enumerate() {
                 let east = texels.channel(0).mul_add(2.0, -1.0);
                 let south = texels.channel(1).mul_add(2.0, -1.0);
-                self.terrain.normals[vector] = [
+                self.surface.normals[vector] = [
                     east,
                     south,
                     (1.0 - east.mul_add(east, south * south)).max(0.001).sqrt(),
                 ];
-                self.terrain.exposure[vector] = texels.channel(3);
+                self.surface.exposure[vector] = texels.channel(3);
                 if self.shading.lit {
                     self.sunlit[vector] = texels.channel(2).smoothstep();
                 }
@@ -90,7 +90,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
             match (&self.color_map, materials) {
                 (None, Some(materials)) => {
                     self.materials
-                        .shade(materials, points, &mut self.terrain, &mut self.colors)
+                        .shade(materials, points, &mut self.surface, &mut self.colors)
                 }
                 (None, None) => {}
                 (Some(color_map), materials) => {
@@ -103,11 +103,11 @@ impl<'a, S: Simd> GroundStage<'a, S> {
                     );
                     if let Some(materials) = materials {
                         let (smooth_normals, (near, far)) =
-                            (self.terrain.normals, materials.detail_range());
+                            (self.surface.normals, materials.detail_range());
                         self.materials.shade(
                             materials,
                             points,
-                            &mut self.terrain,
+                            &mut self.surface,
                             &mut self.colors,
                         );
                         for (vector, smooth) in smooth_normals.into_iter().enumerate() {
@@ -119,7 +119,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
                             if !self.shading.lit {
                                 // The map has its own light, but none on the bumps.
                                 contrast = dot(
-                                    each!(c => self.terrain.normals[vector][c] - smooth[c]),
+                                    each!(c => self.surface.normals[vector][c] - smooth[c]),
                                     self.shading.air.toward_sun,
                                 )
                                 .mul_add(0.6, contrast);
@@ -127,7 +127,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
                             let detail = contrast.mul_add(strength, 1.0);
                             self.colors[vector] =
                                 each!(c => self.texels[vector].channel(c) * detail);
-                            self.terrain.normals[vector] = each!(c => smooth[c].mix(self.terrain.normals[vector][c], strength));
+                            self.surface.normals[vector] = each!(c => smooth[c].mix(self.surface.normals[vector][c], strength));
                         }
                     } else {
                         for (color, texels) in self.colors.iter_mut().zip(self.texels) {
@@ -157,7 +157,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
         // Sunlit land around lights what the sky does not.
         let bounce = sunlight * glam::vec3(0.15, 0.15, 0.11) * toward_sun.z.max(0.1);
         for (vector, color) in self.colors.iter_mut().enumerate() {
-            let normal = self.terrain.normals[vector];
+            let normal = self.surface.normals[vector];
             // One Newton step toward 1 / length is enough for a normal that bumps have barely stretched.
             let scale = normal[0]
                 .mul_add(
@@ -167,7 +167,7 @@ impl<'a, S: Simd> GroundStage<'a, S> {
                 .mul_add(-0.42, 1.42)
                 .max(0.6);
             let sun = (dot(normal, toward_sun) * scale).max(0.0) * self.sunlit[vector];
-            let open = (self.terrain.exposure[vector] * (1.0 / PLANE_EXPOSURE)).min(1.1);
+            let open = (self.surface.exposure[vector] * (1.0 / PLANE_EXPOSURE)).min(1.1);
             let sky = (normal[2] * scale).mul_add(0.6, 0.4) * open;
             let around = open - sky;
             *color = each!(c => color[c] * color[c] * sun.mul_add(sunlight[c], sky.mul_add(skylight[c], around * bounce[c])));

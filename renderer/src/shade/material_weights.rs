@@ -1,8 +1,8 @@
 //! Which materials cover a point: snow over rock, over sand, over forest, over grass.
 //!
-//! Each material has a score, which is a weighted sum of the point's height, flatness, shelter and noise.
-//! Its weight rises from 0 to 1 as the score crosses a short blend range. Heights are in units of the
-//! land's range of altitudes, and shelter and noise are in standard deviations.
+//! Each but grass has a score, from the point's height, flatness, shelter and noise, and its weight rises from
+//! 0 to 1 as the score crosses a short blend range. Heights count from the snow line, in units of the land's
+//! range of altitudes. Shelter and noise are in standard deviations.
 
 use crate::Materials;
 use crate::scene::materials::ForestRule;
@@ -61,7 +61,7 @@ const SAND_BLEND: [f32; 2] = [0.0022, 0.001];
 const FOREST_BLEND: [f32; 2] = [-0.2, 0.15];
 /// Without water, the shore is taken to lie this far under the lowest land, so that there is no sand.
 const DRY_SHORE: f32 = 0.02;
-/// In degrees.
+/// The most that the setting may be, in degrees.
 const STEEPEST_ROCK_SLOPE: f32 = 75.0;
 
 /// Where the materials' borders lie in one frame.
@@ -73,8 +73,7 @@ pub(super) struct MaterialRules {
     shore: f32,
     snow_line: f32,
     forest: ForestRule,
-    /// The upward part of the normal on the slope where rock begins.
-    rock_normal: f32,
+    rock_slope_cosine: f32,
 }
 
 /// What decides the materials of eight points.
@@ -101,14 +100,14 @@ impl MaterialRules {
             shore: above_eye(ground.water.unwrap_or(dry_shore)),
             snow_line: above_eye(materials.snow_line),
             forest: materials.forest_rule(ground),
-            rock_normal: rock_slope.to_radians().cos(),
+            rock_slope_cosine: rock_slope.to_radians().cos(),
         }
     }
 
-    /// The weight of each material. They add up to `total`.
+    /// The weight of each material. They add up to `total`, which is 0 for a pixel that is not shaded, else 1.
     #[inline(always)]
     pub fn weights<S: Simd>(&self, site: Site<S>, total: Floats<S>) -> [Floats<S>; 5] {
-        let flatness = site.up - self.rock_normal + site.bump;
+        let flatness = site.up - self.rock_slope_cosine + site.bump;
         let height = (site.above_eye - self.snow_line) * self.height_per_unit;
 
         let falls = SNOW_FALLS.score(height, flatness, &site);

@@ -21,10 +21,10 @@ const PLANES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
 const SIDE_PLANES: [f32; 2] = [0.64, 0.55];
 /// The two side planes blend where the normal's east and south parts differ by less than this.
 const SIDE_BLEND: f32 = 0.08;
-/// On a side plane, the texture leans by this slope, so that its strata do not look ruled.
+/// On a side plane, the texture leans by this slope, so that its strata are not level lines.
 const STRATA_LEAN: f64 = 0.3;
 
-/// The width of one repeat, in units of [`Materials::texture_size`].
+/// The width of one repeat of sand, grass, forest, rock and snow, in units of [`Materials::texture_size`].
 const TEXTURE_SCALES: [f32; 5] = [1.0, 1.0, 1.3, 4.0, 1.7];
 const COARSE_NOISE_SCALE: f32 = 10.0;
 const FINE_NOISE_SCALE: f32 = 0.9;
@@ -33,7 +33,7 @@ const TEXTURE_ROTATION: DVec2 = dvec2(0.96, -0.28);
 const COARSE_NOISE_ROTATION: DVec2 = dvec2(0.53, 0.85);
 /// The coarse noise moves so far east and south per unit of altitude, which also hides its repeats.
 const COARSE_NOISE_SHEAR: [f32; 2] = [0.3, -0.2];
-/// How far a deviation of noise warps a position east, south and up, in units of the texture size.
+/// How far a standard deviation of noise warps a position east, south and up, in units of the texture size.
 const WARP: [f32; 3] = [0.05, 0.07, 0.07];
 /// The coarse noise is mapped from above only, so on cliffs it fades: between these upward parts of the normal.
 const BORDER_NOISE_FADE: [f32; 2] = [0.2, 0.5];
@@ -120,7 +120,7 @@ impl<'a> MaterialSet<'a> {
 }
 
 /// What the light map says of a tile's points.
-pub(super) struct Terrain<S: Simd> {
+pub(super) struct Surface<S: Simd> {
     pub normals: [Triple<S>; VECTORS],
     /// How open each point is to the sky.
     pub exposure: Block<S>,
@@ -166,15 +166,15 @@ impl<S: Simd> MaterialStage<S> {
         &mut self,
         set: &MaterialSet,
         points: &Points<S>,
-        terrain: &mut Terrain<S>,
+        surface: &mut Surface<S>,
         colors: &mut [Triple<S>; VECTORS],
     ) {
         outlined!(points.active[0].simd, {
-            self.sample_coarse_noise(set, points, terrain);
+            self.sample_coarse_noise(set, points, surface);
             self.sample_fine_noise(set, points);
-            self.weigh_materials(set, points, terrain);
+            self.weigh_materials(set, points, surface);
             self.sample_materials(set, points);
-            self.bump_and_tint(set, terrain, colors);
+            self.bump_and_tint(set, surface, colors);
         })
     }
 
@@ -192,7 +192,7 @@ impl<S: Simd> MaterialStage<S> {
 
     /// Also warps the positions by it, and weighs the planes.
     #[inline(always)]
-    fn sample_coarse_noise(&mut self, set: &MaterialSet, points: &Points<S>, terrain: &Terrain<S>) {
+    fn sample_coarse_noise(&mut self, set: &MaterialSet, points: &Points<S>, surface: &Surface<S>) {
         let Points {
             offsets,
             footprints,
@@ -218,7 +218,7 @@ impl<S: Simd> MaterialStage<S> {
             for axis in 0..3 {
                 self.warped[axis][vector] = warp.mul_add(WARP[axis], offsets[axis][vector]);
             }
-            let [east, south, up] = terrain.normals[vector];
+            let [east, south, up] = surface.normals[vector];
             let sides = up.linear_step(SIDE_PLANES[0], SIDE_PLANES[1]) * active[vector];
             let east_side = (east.abs() - south.abs()).linear_step(-SIDE_BLEND, SIDE_BLEND) * sides;
             self.plane_weights[0][vector] = active[vector] - sides;
@@ -258,15 +258,15 @@ impl<S: Simd> MaterialStage<S> {
     }
 
     #[inline(always)]
-    fn weigh_materials(&mut self, set: &MaterialSet, points: &Points<S>, terrain: &Terrain<S>) {
+    fn weigh_materials(&mut self, set: &MaterialSet, points: &Points<S>, surface: &Surface<S>) {
         let rotation = set.coarse_noise.rotation();
-        for (vector, &[east, south, up]) in terrain.normals.iter().enumerate() {
+        for (vector, &[east, south, up]) in surface.normals.iter().enumerate() {
             let slope = slope_of(self.coarse_noise[vector], rotation);
             let site = Site {
                 above_eye: points.offsets[2][vector],
                 up,
                 bump: east.mul_add(slope[0], south * slope[1]) * LEDGE_BUMP,
-                shelter: shelter(terrain.exposure[vector]),
+                shelter: shelter(surface.exposure[vector]),
                 noise: self.border_noise[vector],
             };
             let weights = set.rules.weights(site, points.active[vector]);
@@ -307,13 +307,13 @@ impl<S: Simd> MaterialStage<S> {
     fn bump_and_tint(
         &self,
         set: &MaterialSet,
-        terrain: &mut Terrain<S>,
+        surface: &mut Surface<S>,
         colors: &mut [Triple<S>; VECTORS],
     ) {
         let (rotation, weights) = (set.coarse_noise.rotation(), &self.material_weights);
         for (vector, color) in colors.iter_mut().enumerate() {
             let (rock, forest) = (weights[ROCK][vector], weights[FOREST][vector]);
-            let [east, south, up] = &mut terrain.normals[vector];
+            let [east, south, up] = &mut surface.normals[vector];
             // Negative, since a normal leans away from where the ground rises.
             let tilt = rock.mul_add(-ROCK_BUMP, forest.mul_add(-FOREST_BUMP, -BUMP));
             let coarse = tilt * up.linear_step(BUMP_FADE[0], BUMP_FADE[1]);
@@ -335,7 +335,7 @@ impl<S: Simd> MaterialStage<S> {
 
             let not_snow = 1.0 - weights[SNOW][vector];
             let brightness = (self.border_noise[vector] * not_snow).mul_add(MOTTLING, 1.0);
-            let dryness = shelter(terrain.exposure[vector]) * DRYNESS_PER_SHELTER;
+            let dryness = shelter(surface.exposure[vector]) * DRYNESS_PER_SHELTER;
             let dryness = dryness.min(DRYNESS_LIMITS[1]).max(DRYNESS_LIMITS[0])
                 * rock.mul_add(ROCK_DRY_TINT - 1.0, not_snow);
             *color = each!(c => self.colors[vector].channel(c) * dryness.mul_add(DRY_TINT[c], brightness));

@@ -15,7 +15,7 @@ use crate::workers::in_parallel;
 
 /// About this many rows are traced, whatever the frame's size.
 const ROWS: usize = 270;
-/// Each step of a ray is this much longer than the last.
+/// Each sample of a ray is this many times as far from the water as the last, and one cell more.
 const GROWTH: f32 = 1.16;
 /// Ripples shift a lookup by at most this many traced points.
 const MAX_RIPPLE_SHIFT: usize = 2;
@@ -62,7 +62,7 @@ impl Reflections {
         });
     }
 
-    /// For every second pixel from a column on, under ripples with these slopes along the view and across it.
+    /// For every second pixel from a column on, as the checkerboard shades them, under ripples with these slopes along the view and across it.
     #[inline(always)]
     pub fn at<S: Simd>(
         &self,
@@ -74,6 +74,7 @@ impl Reflections {
         let (limit, gain) = (MAX_RIPPLE_SHIFT as f32, projection.focal as f32 * scale);
         let rise = (along * gain).max(-limit).min(limit);
         let aside = (across * gain * 0.6).max(-limit).min(limit);
+        // The world's up, in the picture.
         let up = glam::dvec2(projection.right.z, projection.down.z)
             .normalize_or_zero()
             .as_vec2();
@@ -161,6 +162,7 @@ impl Kernel for Job<'_> {
                 let sky = air.sky(directions[vector]);
                 let haze = air.haze(distances[vector], points.offsets[2][vector]);
                 let covered = coverage[vector];
+                // Squared, since encoding takes the root.
                 let color =
                     each!(c => ground.colors[vector][c].mix(sky[c], haze[c]) * covered * covered);
                 let alpha: Words<S> = covered.mul_add(255.0, 0.5).to_int() << 24;
@@ -176,7 +178,7 @@ impl Kernel for Job<'_> {
 }
 
 impl Job<'_> {
-    /// A bit for each row of a tile, and of the margin that lookups reach it from, that shows water.
+    /// A bit for each row that shows water, in a tile and as far around it as ripples shift a lookup.
     #[inline(always)]
     fn wet_rows<S: Simd>(&self, rays: &Rays<S>, left: usize) -> u32 {
         let projection = &self.shading.view.projection;
@@ -234,9 +236,11 @@ impl Job<'_> {
         while searching.any_true() {
             let distance = to_water + beyond;
             let (east, south) = (direction[0] * distance, direction[1] * distance);
-            let level =
-                ((beyond - last_beyond) / cell * 0.5).max(1.0).to_bits() as usize / (1 << 23) - 127;
-            let land = water.bed.height(view, level.min(24), east, south);
+            // A mip level whose cells are about half a step wide.
+            let mip = (((beyond - last_beyond) / cell * 0.5) as u32)
+                .max(1)
+                .ilog2() as usize;
+            let land = water.bed.height(view, mip, east, south);
             let off_centre = (water.bed.map_uv.uv(0, east) - 0.5)
                 .abs()
                 .max((water.bed.map_uv.uv(1, south) - 0.5).abs());

@@ -44,21 +44,21 @@ impl Drainage {
     /// Water takes one of the steeper ways down, chosen by `seed`: always taking the steepest of
     /// eight would rule the land with straight lines at multiples of 45 degrees.
     fn choose_directions(&mut self, land: &Field, seed: u32) {
-        let nearness = land.raster.distances().map(f32::recip);
+        let inverse_distances = land.raster.distances().map(f32::recip);
         let choices = &mut self.catchments;
         choices.combine([&land.values], |_, [height]| height);
         choices.reshape_numbered(|cell, here, around| {
-            let dice = hash(seed, cell);
+            let random_bits = hash(seed, cell);
             let (mut best, mut chosen) = (0.0, f32::from(NOWHERE));
             for direction in 0..8 {
-                let luck = (6 + (dice >> (4 * direction) & 15)) as i32 as f32;
-                let appeal = (here - around[direction]) * nearness[direction] * luck;
-                chosen = if appeal > best {
+                let jitter = (6 + (random_bits >> (4 * direction) & 15)) as i32 as f32;
+                let descent = (here - around[direction]) * inverse_distances[direction] * jitter;
+                chosen = if descent > best {
                     direction as f32
                 } else {
                     chosen
                 };
-                best = if appeal > best { appeal } else { best };
+                best = if descent > best { descent } else { best };
             }
             chosen
         });
