@@ -97,7 +97,7 @@ fn packed_heights_are_unpacked_and_a_wrong_guess_is_flagged() {
         read_with("a.png", grey, |options| {
             options.encoding = Some(Encoding::Terrarium)
         }),
-        "leave it out",
+        "an encoding is for 8-bit colour pictures",
     );
 }
 
