@@ -10,12 +10,13 @@ use crate::support::*;
 
 const SIZE: [u32; 2] = [960, 540];
 
-/// At every vector level, few of the land's pixels are over 2% off in depth.
+/// At every vector level, few of the land's pixels are over 2% off in depth. The limits are a tenth
+/// above the worst pose of any test here.
 #[track_caller]
 fn assert_right(scene: &Scene, style: Style, camera: &Camera, size: [u32; 2]) {
     let (surface, most_percent) = match style {
-        Style::Classic => (Surface::Cells, 3.0),
-        _ => (Surface::Bilinear, 3.0),
+        Style::Classic => (Surface::Cells, 1.8),
+        _ => (Surface::Bilinear, 0.65),
     };
     let exact = exact::depths(scene.heightmap(), surface, &view(camera, size));
     for level in SimdLevel::available() {
