@@ -2,7 +2,10 @@
 
 use std::{env, error::Error, fs, path::Path};
 
-use skyridge_handheld::{Device, host::{Art, Packed}};
+use skyridge_handheld::{
+    Device,
+    host::{Art, Packed},
+};
 use skyridge_textures::bake::{Kind, Recipe};
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -3,8 +3,8 @@
 use std::{fs, path::PathBuf, sync::LazyLock};
 
 use skyridge::world::{Description, Stage, TerrainSource};
+use skyridge_handheld::Device;
 use skyridge_handheld::host::{Art, Options, Packed};
-use skyridge_handheld::{Device};
 use skyridge_terrain::{Generator, Heightmap, ImportOptions, import};
 use tempfile::TempDir;
 
