@@ -40,9 +40,14 @@ pub(crate) fn perlin(
     let truncated = point.as_i64vec2();
     let corner = truncated - I64Vec2::from(point.cmplt(truncated.as_dvec2()));
     let within = point - corner.as_dvec2();
-    let plane = |step: I64Vec2| gradient(corner + step).dot(within - step.as_dvec2());
+    in_cell(within, fade(within), |step| gradient(corner + step))
+}
+
+/// The same `within` one cell of the lattice, whose corners are (0, 0) to (1, 1).
+#[inline(always)]
+fn in_cell(within: DVec2, weights: DVec2, gradient: impl Fn(I64Vec2) -> DVec2) -> f64 {
+    let plane = |step: I64Vec2| gradient(step).dot(within - step.as_dvec2());
     let mix = |first: f64, second: f64, weight: f64| first * (1.0 - weight) + second * weight;
-    let weights = fade(within);
     let west = mix(plane(I64Vec2::ZERO), plane(I64Vec2::Y), weights.y);
     let east = mix(plane(I64Vec2::X), plane(I64Vec2::ONE), weights.y);
     mix(west, east, weights.x)
@@ -72,32 +77,102 @@ impl Noise {
 
     /// The sum of the octaves, of which the first lies within -0.7 to 0.7.
     pub fn at(&self, place: Vec2) -> f32 {
-        self.shaped_at(place, |octave| octave)
+        let value = |octave: Octave| {
+            let point = octave
+                .point(place)
+                .max(DVec2::splat(-1e15))
+                .min(DVec2::splat(1e15));
+            perlin(point, hermite, |corner| octave.gradient(corner)) as f32 * octave.strength
+        };
+        self.octaves().map(value).sum()
     }
 
-    /// The same, with each octave passed through `shape`: `f32::abs` gives billows, for one.
-    #[inline]
-    pub fn shaped_at(&self, place: Vec2, shape: impl Fn(f32) -> f32) -> f32 {
-        let (mut sum, mut strength) = (0.0, 1.0);
-        for cells in (0..self.octaves).map(|octave| self.cells << octave) {
-            let salt = hash(self.seed.wrapping_mul(16) + cells.y.ilog2() % 16);
-            // Octaves are shifted apart, so that their lattices do not line up.
-            let shift = UVec2::new(salt & 255, salt >> 8 & 255).as_dvec2() / 256.0;
-            let gradient = |corner: I64Vec2| {
-                let wrap = |index: i64, count: u32| match count.is_power_of_two() {
-                    true => index as u32 & (count - 1),
-                    false => index.rem_euclid(count.into()) as u32,
-                };
-                let row = wrap(corner.y, cells.y).wrapping_mul(cells.x);
-                let bits = hash(row.wrapping_add(wrap(corner.x, cells.x)) ^ salt);
-                let direction = Vec2::new((bits as i16).into(), ((bits >> 16) as i16).into());
-                (direction / direction.length().max(1.0)).as_dvec2()
-            };
-            let point = (place.as_dvec2() + shift) * cells.as_dvec2();
-            let point = point.min(DVec2::splat(1e15)).max(DVec2::splat(-1e15));
-            sum += shape(perlin(point, |t| t * t * (3.0 - 2.0 * t), gradient) as f32) * strength;
-            strength *= self.gain;
+    /// The noise at the centres of `side` by `side` texels, in rows, several times as quickly as from
+    /// [`Self::at`]. Each octave is passed through `shape`: `f32::abs` gives billows, for one.
+    pub fn texture(&self, side: u16, shape: impl Fn(f32) -> f32) -> Vec<f32> {
+        let mut sums = vec![0.0; usize::from(side).pow(2)];
+        for octave in self.octaves() {
+            // Texel (n, n) lies in the lattice as column n and row n do.
+            let centre = |texel: u16| Vec2::splat((f32::from(texel) + 0.5) / f32::from(side));
+            let points = (0..side).map(|texel| octave.point(centre(texel)));
+            let diagonal: Vec<_> = points.map(|at| (at.as_i64vec2(), at.fract())).collect();
+            let mut gradients = vec![(I64Vec2::MIN, [DVec2::ZERO; 4]); side.into()];
+            for (sums, row) in sums.chunks_mut(side.max(1).into()).zip(&diagonal) {
+                for ((sum, column), known) in sums.iter_mut().zip(&diagonal).zip(&mut gradients) {
+                    let corner = column.0.with_y(row.0.y);
+                    if known.0 != corner {
+                        let steps = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE];
+                        *known = (corner, steps.map(|step| octave.gradient(corner + step)));
+                    }
+                    let within = column.1.with_y(row.1.y);
+                    let gradient = |step: I64Vec2| known.1[(step.x + 2 * step.y) as usize];
+                    *sum +=
+                        shape(in_cell(within, hermite(within), gradient) as f32) * octave.strength;
+                }
+            }
         }
-        sum
+        sums
+    }
+
+    fn octaves(&self) -> impl Iterator<Item = Octave> {
+        (0..self.octaves).scan(1.0, |next, octave| {
+            let (cells, strength) = (self.cells << octave, *next);
+            let salt = hash(self.seed.wrapping_mul(16) + cells.y.ilog2() % 16);
+            *next *= self.gain;
+            Some(Octave {
+                cells,
+                salt,
+                strength,
+            })
+        })
+    }
+}
+
+struct Octave {
+    cells: UVec2,
+    salt: u32,
+    strength: f32,
+}
+
+impl Octave {
+    /// Octaves are shifted apart, so that their lattices do not line up.
+    fn point(&self, place: Vec2) -> DVec2 {
+        let shift = UVec2::new(self.salt & 255, self.salt >> 8 & 255).as_dvec2() / 256.0;
+        (place.as_dvec2() + shift) * self.cells.as_dvec2()
+    }
+
+    #[inline]
+    fn gradient(&self, corner: I64Vec2) -> DVec2 {
+        let wrap = |index: i64, count: u32| match count.is_power_of_two() {
+            true => index as u32 & (count - 1),
+            false => index.rem_euclid(count.into()) as u32,
+        };
+        let row = wrap(corner.y, self.cells.y).wrapping_mul(self.cells.x);
+        let bits = hash(row.wrapping_add(wrap(corner.x, self.cells.x)) ^ self.salt);
+        let direction = Vec2::new((bits as i16).into(), ((bits >> 16) as i16).into());
+        (direction / direction.length().max(1.0)).as_dvec2()
+    }
+}
+
+#[inline]
+fn hermite(t: DVec2) -> DVec2 {
+    t * t * (3.0 - 2.0 * t)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_texture_holds_the_noise_at_its_texels() {
+        let noise = Noise::new(7, UVec2::new(3, 4), 5, 0.6);
+        for side in [0, 1, 37] {
+            let texture = noise.texture(side, |octave| octave);
+            assert_eq!(texture.len(), usize::from(side * side));
+            for (texel, value) in (0..).zip(texture) {
+                let place = Vec2::new((texel % side).into(), (texel / side).into()) + 0.5;
+                assert_eq!(value, noise.at(place / f32::from(side)));
+            }
+        }
     }
 }

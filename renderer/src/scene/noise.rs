@@ -74,10 +74,7 @@ impl Field {
     ) -> Self {
         let octaves = (cells.end() / cells.start()).ilog2() + 1;
         let noise = Noise::new(seed, UVec2::splat(*cells.start()), octaves, gain);
-        let centre =
-            |texel: u32| (UVec2::new(texel % SIDE, texel / SIDE).as_vec2() + 0.5) / SIDE as f32;
-        let values = (0..SIDE * SIDE).map(|texel| noise.shaped_at(centre(texel), &shape));
-        Self::standardised(values.collect())
+        Self::standardised(noise.texture(SIDE as u16, shape))
     }
 
     fn slopes(&self, step: UVec2) -> Self {
