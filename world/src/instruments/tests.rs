@@ -249,3 +249,10 @@ fn any_size_terrain_and_readings_leave_an_opaque_frame() {
         }
     }
 }
+
+#[test]
+fn the_attitude_indicator_has_blue_sky_over_brown_earth() {
+    let [sky, earth] = [Ink::Sky, Ink::Earth].map(Ink::solid);
+    assert!(sky[2] > sky[1] && sky[1] > sky[0], "{sky:?}");
+    assert!(earth[0] > earth[1] && earth[1] > earth[2], "{earth:?}");
+}
