@@ -21,8 +21,11 @@ libfuzzer_sys::fuzz_target!(|input: ([f32; 9], u16, u16, u8)| {
     renderer.style = [Style::Smooth, Style::Classic][usize::from(choices & 1)];
     renderer.plain = choices & 2 != 0;
     renderer.samples = 1 + u32::from(choices >> 2 & 1);
-    let levels: Vec<_> = SimdLevel::available().collect();
-    renderer.simd = levels[usize::from(choices >> 3) % levels.len()];
+    // With the fuzzer's counters in it, the scalar level takes minutes over a large frame.
+    if width * height < 5000 {
+        let levels: Vec<_> = SimdLevel::available().collect();
+        renderer.simd = levels[usize::from(choices >> 3) % levels.len()];
+    }
 
     let mut pixels = vec![[0; 4]; (width * height) as usize];
     let mut depths = vec![f32::NAN; pixels.len()];

@@ -76,8 +76,9 @@ pub fn generated() -> [Vec3; 256] {
 
 /// The same indices on the overhead map: blue, green and white, by height alone.
 pub fn chart() -> [Vec3; 256] {
+    // They skip the tint's sand and rock, which would be muddy on a dim screen.
     let heights = [
-        0.03, 0.08, 0.19, 0.3, 0.41, 0.51, 0.6, 0.67, 0.73, 0.85, 0.17, 0.41, 0.68, 0.9,
+        0.03, 0.08, 0.19, 0.3, 0.41, 0.47, 0.52, 0.73, 0.76, 0.85, 0.17, 0.41, 0.74, 0.9,
     ];
     materials(heights.map(hypsometric_tint))
 }
