@@ -237,6 +237,11 @@ fn the_library_gives_a_cause_and_the_command_its_flag() {
             "--encoding is for",
         ),
         (
+            terrain("hills.png", "encoding = 'terrarium'"),
+            Import(EncodingUnused),
+            "leave it out",
+        ),
+        (
             terrain("tile.png", ""),
             Import(EncodingMissing),
             "--encoding terrarium",
