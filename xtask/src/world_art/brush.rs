@@ -1,7 +1,7 @@
 //! Random numbers, noise that repeats, and a canvas to dab paint on.
 
 use glam::{IVec2, Vec2, Vec3, Vec4, ivec2};
-use skyridge_terrain::noise::{Rng, hash};
+use skyridge_terrain::noise::{Noise, Rng, hash};
 
 /// A number from 0 to 1 that depends only on its arguments.
 fn chance(seed: u32, cell: IVec2) -> f32 {
@@ -14,20 +14,7 @@ pub fn in_disc(rng: &mut Rng) -> Vec2 {
 
 /// Noise from about -1 to 1 that repeats with `place` from 0 to 1, starting with so many cells.
 pub fn noise(seed: u32, place: Vec2, cells: IVec2, octaves: u32, gain: f32) -> f32 {
-    let octave = |octave: u32| {
-        let cells = cells << octave;
-        let place = (place + 0.37 * octave as f32) * cells.as_vec2();
-        let (cell, within) = (place.floor().as_ivec2(), place - place.floor());
-        let [a, b, c, d] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| {
-            let angle = chance(seed * 16 + octave, (cell + corner).rem_euclid(cells))
-                * std::f32::consts::TAU;
-            Vec2::from_angle(angle).dot(within - corner.as_vec2())
-        });
-        let ease = within * within * (3.0 - 2.0 * within);
-        let (top, bottom) = (a + (b - a) * ease.x, c + (d - c) * ease.x);
-        (top + (bottom - top) * ease.y) * 1.6 * gain.powi(octave as i32)
-    };
-    (0..octaves).map(octave).sum()
+    Noise::new(seed, cells.as_uvec2(), octaves, gain).at(place) * 1.6
 }
 
 /// The nearest of some scattered points, in cells.
