@@ -34,10 +34,54 @@ pub(crate) fn transmittance<S: Simd>(haze: Floats<S>) -> Floats<S> {
     1.0 / haze.mul_add(haze.mul_add(0.3, 0.7), 1.0)
 }
 
-/// Falls from 1 to 0 over the last third of the way to the far distance.
+/// Land begins to fade at this fraction of the far distance.
+pub(crate) const FADE_START: f32 = 2.0 / 3.0;
+
+/// Falls from 1 to 0 over the last of the way to the far distance.
 #[inline(always)]
 pub(crate) fn far_fade<S: Simd>(range: Floats<S>, far: f32) -> Floats<S> {
-    range.linear_step(far, far * (2.0 / 3.0)).smoothstep()
+    range.linear_step(far, far * FADE_START).smoothstep()
+}
+
+/// The air for each length of a ray from the eye.
+#[derive(Clone, Copy)]
+pub(crate) struct AirRay<S: Simd> {
+    haze: Floats<S>,
+    thinning: f32,
+    pub thinning_change: Floats<S>,
+}
+
+impl<S: Simd> AirRay<S> {
+    /// The fraction of its light that reaches the eye from so many lengths of the ray away.
+    #[inline(always)]
+    pub fn clearness(&self, lengths: impl Operand<S, f32>) -> Floats<S> {
+        // As `transmittance` of `haze / thinning`, with one division.
+        let lengths = lengths.vector(self.haze.simd);
+        let (haze, thinning) = (
+            lengths * self.haze,
+            lengths
+                .mul_add(self.thinning_change, self.thinning)
+                .max(1.0),
+        );
+        let square = thinning * thinning;
+        square / haze.mul_add(haze.mul_add(0.3 / (0.7 * 0.7), thinning), square)
+    }
+}
+
+/// A channel of linear light as it looks through air of this [`AirRay::clearness`], with the sky behind.
+#[inline(always)]
+pub(crate) fn hazed<S: Simd>(
+    channel: usize,
+    light: Floats<S>,
+    sky: Floats<S>,
+    clearness: Floats<S>,
+) -> Floats<S> {
+    /// Air scatters blue the most.
+    const TINT: [f32; 3] = [-0.5, -0.15, 0.4];
+    sky.mix(
+        light,
+        clearness.mul_add(TINT[channel], 1.0 - TINT[channel]) * clearness,
+    )
 }
 
 impl Air {
@@ -94,18 +138,14 @@ impl Air {
         each!(c => disc.mul_add(self.sunlight[c] * 0.7, sky[c]))
     }
 
-    /// The fraction of each channel that haze replaces, for a point so far from the eye and so far above it.
+    /// The air along rays of this length, which climb so much.
     #[inline(always)]
-    pub fn haze<S: Simd>(&self, distance: Floats<S>, up: Floats<S>) -> Triple<S> {
-        /// Air scatters blue the most.
-        const TINT: [f32; 3] = [-0.5, -0.15, 0.4];
-        // As `transmittance` of `haze / thinning`, with one division.
-        let haze = distance * self.density;
-        let thinning = up.mul_add(self.thinning_per_unit, self.thinning).max(1.0);
-        let square = thinning * thinning;
-        let clear = square / haze.mul_add(haze.mul_add(0.3, thinning * 0.7), square);
-        let hazy = 1.0 - clear;
-        each!(c => (hazy * clear).mul_add(TINT[c], hazy))
+    pub fn along<S: Simd>(&self, length: Floats<S>, up: Floats<S>) -> AirRay<S> {
+        AirRay {
+            haze: length * (self.density * 0.7),
+            thinning: self.thinning,
+            thinning_change: up * self.thinning_per_unit,
+        }
     }
 
     /// How much of a point, so far east and south of the eye, is left before the far distance.
@@ -113,7 +153,7 @@ impl Air {
     pub fn far_fade_at<S: Simd>(&self, east: Floats<S>, south: Floats<S>) -> Floats<S> {
         let (east, south) = (east * (1.0 / self.far), south * (1.0 / self.far));
         let square = east.mul_add(east, south * south);
-        if square.simd_gt(4.0 / 9.0).any_true() {
+        if square.simd_gt(FADE_START * FADE_START).any_true() {
             far_fade(square.sqrt(), 1.0)
         } else {
             splat(east.simd, 1.0)

@@ -134,6 +134,7 @@ impl Camera {
 pub(crate) struct Projection {
     pub forward: DVec3,
     pub right: DVec3,
+    /// Shorter than 1 where the march has several rows for a pixel.
     pub down: DVec3,
     /// The focal length, in pixels.
     pub focal: f64,

@@ -28,7 +28,7 @@ impl<'a> Frame<'a> {
     /// The longest side that a frame may have.
     pub const MAX_SIDE: u32 = 16_384;
 
-    /// From so many pixels up, the smooth style shades every other one, so a pixel costs a third less.
+    /// A size of frame, in pixels, that no longer has any effect: every pixel is shaded for itself.
     pub const CHECKERED_FROM: usize = 600_000;
 
     /// A frame over `width * height` pixels of red, green, blue and an alpha of 255.

@@ -35,6 +35,10 @@ mod frame;
 #[cfg(feature = "in-memory")]
 mod march;
 #[cfg(feature = "in-memory")]
+mod planar;
+#[cfg(feature = "in-memory")]
+mod profile;
+#[cfg(feature = "in-memory")]
 mod render;
 #[cfg(feature = "in-memory")]
 mod scene;
@@ -44,6 +48,8 @@ mod shade;
 mod simd;
 #[cfg(feature = "in-memory")]
 mod style;
+#[cfg(feature = "in-memory")]
+mod surface;
 #[cfg(feature = "in-memory")]
 mod view;
 #[cfg(feature = "in-memory")]
@@ -55,6 +61,7 @@ pub use {
     error::Error,
     frame::Frame,
     glam,
+    profile::Profile,
     render::Renderer,
     scene::{
         Scene,

@@ -1,13 +1,10 @@
 //! One frame, from the march to the sprites.
 
-use std::fmt;
-
-use glam::DVec2;
-use rayon::prelude::*;
+use std::{fmt, time::Instant};
 
 use crate::camera::Projection;
-use crate::march::{March, Output};
-use crate::shade::{self, Checkerboard, DepthBuffer, Reflections, SpriteList};
+use crate::profile::{Clock, Profile};
+use crate::shade::{self, Pass, Pipeline};
 use crate::view::View;
 use crate::{Camera, Error, Frame, Scene, SimdLevel, Style};
 
@@ -20,17 +17,13 @@ pub struct Renderer {
     pub style: Style,
     /// Terrain alone, in its stored colours under a flat sky.
     pub plain: bool,
-    /// Samples per pixel, from 1 to 256. Each takes as long as a frame.
+    /// Samples per pixel, from 1 to 256. Outlines get them all; beyond four, the rest of the picture gets a quarter.
     pub samples: u32,
     /// The vector instructions to use.
     pub simd: SimdLevel,
-    march: March,
-    inverse_depth: DepthBuffer,
-    reflections: Reflections,
-    checkerboard: Checkerboard,
-    sprites: SpriteList,
-    /// For each pixel, the sum of its samples in linear light, which is the square of a stored channel.
-    sums: Vec<[u32; 3]>,
+    /// If there is one, each frame adds its times to it.
+    pub profile: Option<Profile>,
+    pipeline: Pipeline,
 }
 
 impl Default for Renderer {
@@ -50,13 +43,18 @@ impl Renderer {
             plain: false,
             samples: 1,
             simd: SimdLevel::default(),
-            march: March::default(),
-            inverse_depth: DepthBuffer::default(),
-            reflections: Reflections::default(),
-            checkerboard: Checkerboard::default(),
-            sprites: SpriteList::default(),
-            sums: Vec::new(),
+            profile: None,
+            pipeline: Pipeline::default(),
         }
+    }
+
+    /// About the most bytes that it keeps for frames of this size.
+    pub fn bytes_needed(&self, size: glam::UVec2) -> u64 {
+        let passes = Pass::all(self.samples.clamp(1, Self::MAX_SAMPLES));
+        passes
+            .map(|pass| pass.bytes(size.as_usizevec2().element_product(), self.style))
+            .max()
+            .unwrap_or(0)
     }
 
     /// Draws what the camera sees `time` seconds after clouds, ripples and sprites began to move.
@@ -84,108 +82,45 @@ impl Renderer {
             )));
         }
         let projection = Projection::new(camera, frame.size());
-        let mut view = View::new(scene, camera, projection, time, self.simd, self.plain);
-        frame.draw_rgba(|pixels, depth| {
-            if view.is_buried(self.style == Style::Smooth) {
-                pixels.fill(shade::EARTH);
-                depth.unwrap_or_default().fill(0.0);
-                return Ok(());
-            }
-            if self.samples == 1 || depth.is_some() {
-                self.draw(&view, pixels, depth);
-            }
-            if self.samples > 1 {
-                self.draw_supersampled(&mut view, pixels);
-            }
-            Ok(())
+        let view = View::new(scene, camera, projection, time, self.simd, self.plain);
+        // From a thread of the pool, a stage begins without waking any other.
+        rayon::scope(|_| {
+            frame.draw_rgba(|pixels, depth| {
+                let Some(mut profile) = self.profile.take() else {
+                    self.draw(&view, pixels, depth);
+                    return Ok(());
+                };
+                let start = Instant::now();
+                Pipeline::prepare(&view, self.style);
+                profile.add("preparing", start.elapsed());
+                let clock = &Clock::start();
+                self.draw(
+                    &View {
+                        clock: Some(clock),
+                        ..view
+                    },
+                    pixels,
+                    depth,
+                );
+                profile.add_frame(clock);
+                self.profile = Some(profile);
+                Ok(())
+            })
         })
     }
 
-    fn draw(&mut self, view: &View, pixels: &mut [[u8; 4]], depth: Option<&mut [f32]>) {
-        let with_sprites = !view.plain && !view.scene.sprites.is_empty();
-        let shading = shade::Shading::new(view, self.style);
-        match self.style {
-            Style::Smooth => self.march.run(
-                view,
-                Output::BilinearDepth,
-                self.inverse_depth.for_writing(&view.projection),
-            ),
-            Style::Classic => {
-                self.march.run(view, Output::CellColor, pixels);
-                if with_sprites || depth.is_some() {
-                    self.march.run(
-                        view,
-                        Output::CellDepth,
-                        self.inverse_depth.for_writing(&view.projection),
-                    );
-                } else if view.plain {
-                    return;
-                }
-            }
+    fn draw(&mut self, view: &View, pixels: &mut [[u8; 4]], mut depth: Option<&mut [f32]>) {
+        if view.is_buried(self.style == Style::Smooth) {
+            pixels.fill(shade::EARTH);
+            depth.unwrap_or_default().fill(0.0);
+            return;
         }
-        let Self {
-            inverse_depth,
-            reflections,
-            checkerboard,
-            sprites,
-            style,
-            ..
-        } = self;
-        let shade_land = || {
-            if *style == Style::Smooth {
-                reflections.trace(&shading, inverse_depth);
-                shading.shade_land(inverse_depth, reflections, checkerboard);
-            }
-        };
-        rayon::join(
-            || sprites.collect(&shading, inverse_depth, with_sprites),
-            shade_land,
-        );
-        shading.finish(inverse_depth, checkerboard, sprites, pixels, depth);
-    }
-
-    fn draw_supersampled(&mut self, view: &mut View, pixels: &mut [[u8; 4]]) {
-        const CHUNK: usize = 1 << 14;
-        let count = self.samples;
-        self.sums.clear();
-        self.sums.resize(pixels.len(), [0; 3]);
-        view.detail_bias = -(count.ilog2() as f32 * 0.35).min(1.4);
-        view.full_rate = true;
-        let centre = view.projection.centre;
-        for offset in sample_offsets(count) {
-            view.projection.centre = centre + offset;
-            self.draw(view, pixels, None);
-            self.sums
-                .par_iter_mut()
-                .zip(&*pixels)
-                .with_min_len(CHUNK)
-                .for_each(|(sums, pixel)| {
-                    sums.iter_mut()
-                        .zip(pixel)
-                        .for_each(|(sum, &channel)| *sum += u32::from(channel).pow(2));
-                });
+        // A depth is that of the pixel's centre, which several samples miss.
+        let for_depth = Pass::all(1).find(|_| self.samples > 1 && depth.is_some());
+        for pass in for_depth.into_iter().chain(Pass::all(self.samples)) {
+            (self.pipeline).draw(view, self.style, pass, pixels, depth.take());
         }
-        pixels
-            .par_iter_mut()
-            .zip(&self.sums)
-            .with_min_len(CHUNK)
-            .for_each(|(pixel, sums)| {
-                pixel.iter_mut().zip(sums).for_each(|(channel, &sum)| {
-                    *channel = ((sum as f32 / count as f32).sqrt() + 0.5) as u8
-                });
-            });
     }
-}
-
-/// Points spread evenly over a pixel, around its centre, with no two in one row or column.
-fn sample_offsets(count: u32) -> impl Iterator<Item = DVec2> {
-    let golden = |index: u32| (f64::from(index) * 0.618_033_988_749_895).fract();
-    (0..count).map(move |index| {
-        let rank = (0..count)
-            .filter(|&other| golden(other) < golden(index))
-            .count();
-        (DVec2::new(index.into(), rank as f64) + 0.5) / f64::from(count) - 0.5
-    })
 }
 
 /// A derived `Debug` would print megabytes.

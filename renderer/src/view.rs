@@ -4,6 +4,7 @@ use glam::DVec3;
 use skyridge_terrain::Edges;
 
 use crate::camera::{Camera, Projection};
+use crate::profile::{Clock, Stage, Timer};
 use crate::scene::Scene;
 use crate::scene::texels::TexelMap;
 use crate::simd::SimdLevel;
@@ -11,6 +12,7 @@ use crate::simd::SimdLevel;
 /// No view is longer than this many of the longest side that a map can have.
 const FARTHEST: f64 = 1024.0 * skyridge_terrain::MAX_SIDE as f64;
 
+#[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     pub scene: &'a Scene,
     pub projection: Projection,
@@ -29,8 +31,11 @@ pub(crate) struct View<'a> {
     pub half_opaque_depth: f32,
     /// Added to every level of detail of the shading.
     pub detail_bias: f32,
-    /// Every pixel is shaded for itself. In a large frame, some are filled in from their neighbours.
-    pub full_rate: bool,
+    /// The march has this many rows for each row of pixels, and `sub_row` of them is the pixel's own.
+    pub sub_rows: usize,
+    pub sub_row: usize,
+    /// Only while the frame is profiled.
+    pub clock: Option<&'a Clock>,
 }
 
 impl<'a> View<'a> {
@@ -50,7 +55,7 @@ impl<'a> View<'a> {
                 .rem_euclid(scene.ground.extent())
                 .extend(eye.z);
         }
-        let full_rate = projection.width * projection.height < crate::Frame::CHECKERED_FROM;
+
         Self {
             scene,
             projection,
@@ -64,9 +69,28 @@ impl<'a> View<'a> {
                 .filter(|&level| !plain && level < camera.position.z),
             haze_density: scene.haze() / scene.ground.distance_scale(),
             half_opaque_depth: scene.ground.height_scale() * 0.004,
-            // Half as many samples hold a little less detail without shimmer.
-            detail_bias: if full_rate { 0.0 } else { 0.4 },
-            full_rate,
+            detail_bias: 0.0,
+            sub_rows: 1,
+            sub_row: 0,
+            clock: None,
+        }
+    }
+
+    /// Counts this thread's time toward a stage until the result is dropped.
+    #[inline]
+    pub fn time(&self, stage: Stage) -> Option<Timer<'a>> {
+        self.clock.map(|clock| clock.time(stage))
+    }
+
+    /// The same view with a row of the picture for each sub-row.
+    pub fn for_march(&self) -> Self {
+        let (mut projection, rows) = (self.projection, self.sub_rows as f64);
+        projection.down /= rows;
+        projection.centre.y = (projection.centre.y - 0.5) * rows + self.sub_row as f64 + 0.5;
+        projection.height *= self.sub_rows;
+        Self {
+            projection,
+            ..*self
         }
     }
 

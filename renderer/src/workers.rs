@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use crate::profile::Stage;
+use crate::view::View;
+
 #[derive(Default)]
 pub(crate) struct Workers<T> {
     scratch: Vec<Mutex<T>>,
@@ -15,6 +18,8 @@ impl<T: Default + Send> Workers<T> {
     /// Does the jobs on the current thread pool. `work` must not start parallel work itself.
     pub fn run<J: IndexedParallelIterator>(
         &mut self,
+        view: &View,
+        stage: Stage,
         jobs: J,
         work: impl Fn(&mut T, J::Item) + Sync,
     ) {
@@ -22,7 +27,7 @@ impl<T: Default + Send> Workers<T> {
         let threads = rayon::current_num_threads();
         self.scratch
             .resize_with(self.scratch.len().max(threads + 1), Mutex::default);
-        in_parallel(jobs, |job| {
+        in_parallel(view, stage, jobs, |job| {
             let memory = &self.scratch[rayon::current_thread_index().unwrap_or(threads)];
             work(
                 &mut memory.lock().unwrap_or_else(PoisonError::into_inner),
@@ -33,16 +38,27 @@ impl<T: Default + Send> Workers<T> {
 }
 
 /// Does one stage of a frame, a job at a time, on the current thread pool.
-pub(crate) fn in_parallel<J: IndexedParallelIterator>(jobs: J, work: impl Fn(J::Item) + Sync) {
+pub(crate) fn in_parallel<J: IndexedParallelIterator>(
+    view: &View,
+    stage: Stage,
+    jobs: J,
+    work: impl Fn(J::Item) + Sync,
+) {
+    let start = view.clock.map(|clock| (clock, Instant::now()));
     let (unstarted, unfinished) = (AtomicUsize::new(jobs.len()), AtomicUsize::new(jobs.len()));
     jobs.with_max_len(1).for_each(|job| {
         unstarted.fetch_sub(1, Relaxed);
+        let timer = view.time(stage);
         work(job);
+        drop(timer);
         unfinished.fetch_sub(1, Relaxed);
         if unstarted.load(Relaxed) == 0 {
             spin_until_done(&unfinished);
         }
     });
+    if let Some((clock, start)) = start {
+        clock.add_parallel(start.elapsed());
+    }
 }
 
 /// Waits a moment for the last jobs. Left idle, the thread would sleep, and waking it for the next

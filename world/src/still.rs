@@ -75,8 +75,10 @@ impl Still {
             return Err(Error::Setting(message));
         }
         let (pixels, depth) = (buffer(size, [0; 4])?, None);
-        let bytes_per_pixel = if renderer.samples == 1 { 20 } else { 32 };
-        memory::check(pixels.len() as u64 * bytes_per_pixel).or(Err(Error::FrameMemory(size)))?;
+        // For the depths and the encoder.
+        const BYTES_PER_PIXEL: u64 = 8;
+        memory::check(pixels.len() as u64 * BYTES_PER_PIXEL + renderer.bytes_needed(size))
+            .or(Err(Error::FrameMemory(size)))?;
         Ok(Self {
             size,
             pixels,

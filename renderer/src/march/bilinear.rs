@@ -57,6 +57,32 @@ impl<S: Simd> Bilinear<S> {
         })
     }
 
+    /// `count` steps, at most 64, that divide rows away from the map's edge.
+    #[inline(never)]
+    fn divided_rows(
+        self,
+        packet: Packet<S>,
+        track: &GroundTrack<S>,
+        count: usize,
+        horizon: Horizon<S, 2>,
+    ) -> (Self, HorizonState<S>) {
+        outlined!(track.drift.simd, {
+            let (mut surface, mut horizon, packet) = (self, horizon, packet);
+            let (samples, drift) = (track.plane.samples.cells(), track.drift);
+            for step in 0..count {
+                let windows = horizon.windows();
+                let within =
+                    drift.mul_add(at(&windows.rows_from_eye, step), at(&windows.starts, step));
+                let near = along_window(samples.window(at(&windows.columns, step)), within);
+                let far = along_window(samples.window(at(&windows.indices, step)), within);
+                let sample = near.mix(far, splat(drift.simd, at(&windows.inverses[1], step)));
+                let inverse = at(&windows.inverses[0], step);
+                surface.advance(&packet, Some(&mut horizon), sample, inverse, None);
+            }
+            (surface, horizon.state())
+        })
+    }
+
     /// Adds the span from the last sample to this one, which is at a distance of `1 / inverse`. Without a
     /// `horizon` it only sets the last sample. At the map's edge, `edge_step` is the distance between samples.
     #[inline(always)]
@@ -202,31 +228,56 @@ impl<'a, S: Simd> Surface<'a, S, 2> for Bilinear<S> {
             horizon.restore(state);
             return;
         }
-        for _ in 0..segment.count {
+        let mut rows_left = segment.count;
+        while rows_left > 0 {
             let distance = segment.distance.max(rows_from_eye - 1.0).max(NEAREST);
             // Powers of two keep the samples fixed to the land.
             let divisions =
                 ((self.close / distance).min(MOST_DIVISIONS).ceil() as u32).next_power_of_two();
-            let step = 1.0 / divisions as f32;
-            for division in 1..=divisions {
-                let fraction = division as f32 * step;
-                let rows_from_eye = rows_from_eye - 1.0 + fraction;
-                if rows_from_eye > 2.0 * NEAREST {
-                    horizon.make_room();
-                    let sample = between_rows(track, [row_before, row], rows_from_eye, fraction);
-                    self.advance(
-                        packet,
-                        Some(horizon),
-                        sample,
-                        1.0 / (rows_from_eye * length),
-                        segment.at_edge.then_some(step * length),
-                    );
+            let mut rows = 1;
+            if !segment.at_edge && rows_from_eye > 1.0 {
+                // The next rows need as many divisions for this long.
+                let alike = self.close * 2.0 / divisions as f32 - (rows_from_eye - 1.0);
+                rows = (alike.ceil() as usize).clamp(
+                    1,
+                    rows_left.min((MOST_DIVISIONS as u32 / divisions) as usize),
+                );
+                let (count, mut borrowed) = (rows * divisions as usize, horizon.reborrow());
+                track.find_divided_windows(
+                    [row_before, row],
+                    rows_from_eye,
+                    divisions,
+                    count,
+                    borrowed.windows(),
+                );
+                let reached;
+                (*self, reached) = self.divided_rows(*packet, track, count, borrowed);
+                horizon.restore(reached);
+            } else {
+                let step = 1.0 / divisions as f32;
+                for division in 1..=divisions {
+                    let fraction = division as f32 * step;
+                    let rows_from_eye = rows_from_eye - 1.0 + fraction;
+                    if rows_from_eye > 2.0 * NEAREST {
+                        horizon.make_room();
+                        let sample =
+                            between_rows(track, [row_before, row], rows_from_eye, fraction);
+                        self.advance(
+                            packet,
+                            Some(horizon),
+                            sample,
+                            1.0 / (rows_from_eye * length),
+                            segment.at_edge.then_some(step * length),
+                        );
+                    }
                 }
             }
-            (row_before, row, rows_from_eye) = (
-                row,
-                row.wrapping_add_signed(track.direction as isize),
-                rows_from_eye + 1.0,
+            let direction = track.direction as isize;
+            row_before = row.wrapping_add_signed((rows - 1) as isize * direction);
+            (row, rows_from_eye, rows_left) = (
+                row_before.wrapping_add_signed(direction),
+                rows_from_eye + rows as f32,
+                rows_left - rows,
             );
         }
     }

@@ -1,4 +1,4 @@
-//! What is recorded of flat-topped cells: their colour, or their inverse depth.
+//! What is recorded of flat-topped cells: their colour, their inverse depth, or both.
 
 use skyridge_terrain::Edges;
 
@@ -127,6 +127,71 @@ impl<'a, S: Simd> CellOutput<'a, S, 1> for CellColors<'a, S> {
             Some(colors) if self.view.plain => horizon.raise_steps(wanted, (rows, colors)),
             _ => horizon.raise_steps(wanted, (rows, *self)),
         }
+    }
+}
+
+/// A cell's colour, and the inverse depth of the far edge of its top.
+#[derive(Clone, Copy)]
+pub(super) struct ColorsAndEdges<'a, S: Simd> {
+    colors: CellColors<'a, S>,
+    /// As [`Packet::depth`].
+    depth: [Floats<S>; 2],
+}
+
+impl<S: Simd> ColorsAndEdges<'_, S> {
+    #[inline(always)]
+    fn edge(&self, cell: Crossing<S>) -> Words<S> {
+        let per_distance = (cell.top * cell.inverse_exit).mul_add(self.depth[1], self.depth[0]);
+        (cell.inverse_exit / per_distance.max(1e-6)).bitcast()
+    }
+}
+
+impl<'a, S: Simd> CellOutput<'a, S, 2> for ColorsAndEdges<'a, S> {
+    #[inline(always)]
+    fn new(view: &'a View<'a>, packet: &Packet<S>) -> Self {
+        Self {
+            colors: CellColors::new(view, packet),
+            depth: packet.depth,
+        }
+    }
+
+    #[inline(always)]
+    fn sky(&self) -> [u32; 2] {
+        [self.colors.sky()[0], 0]
+    }
+
+    #[inline(always)]
+    fn start_level(&mut self, track: &GroundTrack<S>) {
+        self.colors.start_level(track);
+    }
+
+    #[inline(always)]
+    fn record(&self, cell: Crossing<S>, horizon: &mut Horizon<S, 2>) {
+        horizon.raise(cell.slope, [self.colors.color(cell), self.edge(cell)]);
+    }
+
+    #[inline(always)]
+    fn record_rows(&self, rows: WholeRows<S>, wanted: u64, horizon: &mut Horizon<S, 2>) {
+        horizon.raise_steps(wanted, (rows, *self));
+    }
+}
+
+impl<S: Simd> Steps<S, 2> for (WholeRows<'_, S>, ColorsAndEdges<'_, S>) {
+    #[inline(always)]
+    fn slope(&self, windows: &Windows, step: usize) -> (Floats<S>, Words<S>) {
+        (self.0, self.1.colors).slope(windows, step)
+    }
+
+    #[inline(always)]
+    fn span(&self, windows: &Windows, step: usize, within: Words<S>) -> [Words<S>; 2] {
+        let [color] = (self.0, self.1.colors).span(windows, step, within);
+        [
+            color,
+            self.1.edge(Crossing {
+                within,
+                ..self.0.crossing(windows, step)
+            }),
+        ]
     }
 }
 

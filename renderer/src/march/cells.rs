@@ -22,6 +22,7 @@ pub(super) struct Crossing<S: Simd> {
     /// Above the eye.
     pub top: Floats<S>,
     pub inverse_entry: Floats<S>,
+    pub inverse_exit: Floats<S>,
     /// The slope up to which the cell covers the picture.
     pub slope: Floats<S>,
     /// Where the window is stored, and each line's cell in it.
@@ -144,6 +145,7 @@ impl<S: Simd> CellPath<'_, S> {
             bed,
             top,
             inverse_entry: entry,
+            inverse_exit: exit,
             slope,
             index: self.index,
             within: within.to_int(),

@@ -50,7 +50,7 @@ pub(super) struct Line {
 /// A row's pixels, and the line through each: `first_line + column * lines_per_column`.
 #[derive(Clone)]
 struct Row {
-    columns: Range<usize>,
+    columns: [f64; 2],
     first_line: f64,
     lines_per_column: f64,
     spacing: f64,
@@ -93,7 +93,7 @@ impl Bundle {
 }
 
 /// A bundle's pixels in one row.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Run {
     pub first_pixel: usize,
     pub count: usize,
@@ -119,7 +119,10 @@ impl Fan {
         };
         let apex = projection.centre
             + nudge
-            + DVec2::new(projection.right.z, projection.down.z) * (projection.focal / tilt);
+            + DVec2::new(
+                projection.right.z,
+                projection.down.z / projection.down.length_squared(),
+            ) * (projection.focal / tilt);
 
         let (along, across) = (side.axis, 1 - side.axis);
         let size = [projection.width, projection.height];
@@ -168,13 +171,13 @@ impl Fan {
             let (start, spacing) = self.lines_in_row(row as f64);
             let columns = columns_of(row).unwrap_or_default();
             let row = Row {
-                columns,
+                columns: [columns.start as f64, columns.end as f64],
                 first_line: -start / spacing,
                 lines_per_column: 1.0 / spacing,
                 spacing,
             };
-            lowest = lowest.min(row.line_of(row.columns.start as f64));
-            highest = highest.max(row.line_of(row.columns.end as f64 - 1.0));
+            lowest = lowest.min(row.line_of(row.columns[0]));
+            highest = highest.max(row.line_of(row.columns[1] - 1.0));
             self.rows.push(row);
         }
         self.rows.resize(last + 1 - first, self.rows[0].clone());
@@ -202,38 +205,46 @@ impl Fan {
     }
 
     /// No pixel is in two bundles: one ends, in each row, by the very sum with which the next starts.
+    #[inline(always)]
     pub fn bundle(&self, index: usize, bundle: &mut Bundle) {
         let [first_line, next_line] = [index, index + 1]
             .map(|index| self.lines.start + (index * self.bundle_spacing()) as i64);
-        bundle.rows.clear();
+
         bundle.lines.clear();
-        let (mut first_row, mut row_count) = (self.first_row, 0);
-        for (number, row) in (self.first_row..).zip(&self.rows) {
-            let start = row.first_column_from(first_line as f64);
-            let end = row.first_column_from(next_line as f64);
-            if start >= end && row_count == 0 {
-                first_row += 1;
-                continue;
-            }
-            bundle.rows.push(Run {
-                first_pixel: self
-                    .first_pixel
-                    .wrapping_add_signed(number as isize * self.row_step)
-                    + start * self.column_step,
+        let columns =
+            |row: &Row| [first_line, next_line].map(|line| row.first_column_from(line as f64));
+        let has_pixels = |row: &Row| matches!(columns(row), [start, end] if start < end);
+        let skipped = self
+            .rows
+            .iter()
+            .position(has_pixels)
+            .unwrap_or(self.rows.len());
+        let (first_row, mut rows) = (self.first_row + skipped, &self.rows[skipped..]);
+        bundle.row_count = rows.iter().rposition(has_pixels).map_or(0, |last| last + 1);
+        let is_rectangle =
+            |row: &Row| matches!(columns(row), [start, end] if end - start == BUNDLE_WIDTH);
+        rows = &rows[..if self.upright && rows.first().is_some_and(is_rectangle) {
+            1
+        } else {
+            bundle.row_count
+        }];
+        bundle.rows.resize(rows.len(), Run::default());
+        let mut row_start = self
+            .first_pixel
+            .wrapping_add_signed(first_row as isize * self.row_step);
+        for (run, row) in bundle.rows.iter_mut().zip(rows) {
+            let [start, end] = [
+                row.first_column_from(first_line as f64),
+                row.first_column_from(next_line as f64),
+            ];
+            *run = Run {
+                first_pixel: row_start + start * self.column_step,
                 count: end - start,
-                first_line: (row.line_of(start as f64) - first_line as f64) as f32,
+                first_line: (row.line_of(f64::from(start as i32)) - first_line as f64) as f32,
                 lines_per_pixel: row.lines_per_column as f32,
-            });
-            if self.upright && end - start == BUNDLE_WIDTH {
-                row_count = self.rows.len();
-                break;
-            }
-            if start < end {
-                row_count = bundle.rows.len();
-            }
+            };
+            row_start = row_start.wrapping_add_signed(self.row_step);
         }
-        bundle.rows.truncate(row_count);
-        bundle.row_count = row_count;
 
         let ray = |line: i64, row: f64| {
             let (start, spacing) = self.lines_in_row(row);
@@ -253,15 +264,19 @@ impl Fan {
 }
 
 impl Row {
+    #[inline(always)]
     fn line_of(&self, column: f64) -> f64 {
         self.first_line + column * self.lines_per_column
     }
 
     /// The row's first column that is on or after a line.
+    #[inline(always)]
     fn first_column_from(&self, line: f64) -> usize {
-        round_up((line - self.first_line) * self.spacing)
-            .max(self.columns.start)
-            .min(self.columns.end)
+        let ([start, end], column) = (self.columns, (line - self.first_line) * self.spacing);
+        let column = if column > start { column } else { start };
+        // Adding 2^52 leaves the whole number in the low bits, without the checks of a cast.
+        ((if column < end { column } else { end }).ceil() + (1_u64 << 52) as f64).to_bits() as u32
+            as usize
     }
 }
 

@@ -20,26 +20,61 @@ mod walk;
 
 use rayon::prelude::*;
 
+use crate::profile::Stage;
 use crate::simd::{self, *};
 use crate::view::View;
 use crate::workers::Workers;
 use bilinear::Bilinear;
-use cell_output::{CellColors, CellDepth};
+use cell_output::{CellColors, CellDepth, ColorsAndEdges};
 use cells::Cells;
 use fan::{Bundle, Fan};
 use horizon::{Queue, Spans};
 use open_sky::SkyRect;
 use prefetch::RowPrefetcher;
 
-/// What the march writes for each pixel.
-#[derive(Clone, Copy)]
-pub(crate) enum Output {
+/// Four bytes for each pixel.
+type Plane<'a> = &'a mut [[u8; 4]];
+
+/// What the march writes, and where.
+pub(crate) enum Output<'a> {
     /// The colour of flat-topped cells. Alpha is how clear of fog it is, down to 1 for sky.
-    CellColor,
+    CellColor(Plane<'a>),
+    /// The same, and the inverse depth of each cell's far edge, which is enough to hide sprites.
+    CellColorAndEdge([Plane<'a>; 2]),
     /// The inverse depth of flat-topped cells.
-    CellDepth,
+    CellDepth(Plane<'a>),
     /// The inverse depth of the bilinear surface.
-    BilinearDepth,
+    BilinearDepth(Plane<'a>),
+}
+
+/// An [`Output`] for threads to share.
+enum Shared<'a> {
+    CellColor([SharedPixels<'a>; 1]),
+    CellColorAndEdge([SharedPixels<'a>; 2]),
+    CellDepth([SharedPixels<'a>; 1]),
+    BilinearDepth([SharedPixels<'a>; 1]),
+}
+
+impl<'a> Output<'a> {
+    fn planes(&mut self) -> &mut [Plane<'a>] {
+        match self {
+            Self::CellColorAndEdge(planes) => planes,
+            Self::CellColor(plane) | Self::CellDepth(plane) | Self::BilinearDepth(plane) => {
+                std::slice::from_mut(plane)
+            }
+        }
+    }
+
+    fn share(&mut self) -> Shared<'_> {
+        match self {
+            Self::CellColor(plane) => Shared::CellColor([SharedPixels::new(plane)]),
+            Self::CellColorAndEdge(planes) => {
+                Shared::CellColorAndEdge(planes.each_mut().map(|plane| SharedPixels::new(plane)))
+            }
+            Self::CellDepth(plane) => Shared::CellDepth([SharedPixels::new(plane)]),
+            Self::BilinearDepth(plane) => Shared::BilinearDepth([SharedPixels::new(plane)]),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -60,8 +95,8 @@ struct Scratch {
 }
 
 impl March {
-    pub fn run(&mut self, view: &View, output: Output, pixels: &mut [[u8; 4]]) {
-        if let Output::CellColor = output {
+    pub fn run(&mut self, view: &View, mut output: Output) {
+        if let Output::CellColor(_) | Output::CellColorAndEdge(_) = output {
             // Built on first use, in parallel, which a worker must not start.
             view.scene.cell_colors();
         }
@@ -72,27 +107,30 @@ impl March {
             if fan.bundle_count() == 0 {
                 continue;
             }
-            let canvas = SharedPixels::new(pixels);
+            let shared = &output.share();
             self.skies.clear();
             self.skies.resize(fan.bundle_count(), SkyRect::default());
             self.workers.run(
+                view,
+                Stage::March,
                 self.skies.par_iter_mut().enumerate(),
                 |memory, (index, sky)| {
-                    fan.bundle(index, &mut memory.bundle);
                     simd::run(
                         view.simd,
                         Job {
                             view,
                             fan,
-                            output,
-                            canvas: &canvas,
+                            index,
+                            output: shared,
                             memory,
                             sky,
                         },
                     );
                 },
             );
-            open_sky::fill(&self.skies, pixels, view.projection.width);
+            for (plane, pixels) in output.planes().iter_mut().enumerate() {
+                open_sky::fill(view, &self.skies, plane, pixels);
+            }
         }
     }
 }
@@ -100,8 +138,8 @@ impl March {
 struct Job<'a> {
     view: &'a View<'a>,
     fan: &'a Fan,
-    output: Output,
-    canvas: &'a SharedPixels<'a>,
+    index: usize,
+    output: &'a Shared<'a>,
     memory: &'a mut Scratch,
     sky: &'a mut SkyRect,
 }
@@ -109,17 +147,27 @@ struct Job<'a> {
 impl Kernel for Job<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
+        self.fan.bundle(self.index, &mut self.memory.bundle);
         match self.output {
-            Output::CellColor => self.draw::<S, Cells<S, CellColors<S>>, 1>(simd),
-            Output::CellDepth => self.draw::<S, Cells<S, CellDepth>, 2>(simd),
-            Output::BilinearDepth => self.draw::<S, Bilinear<S>, 2>(simd),
+            Shared::CellColor(planes) => {
+                self.draw::<S, Cells<S, CellColors<S>>, 1, 1>(simd, planes)
+            }
+            Shared::CellColorAndEdge(planes) => {
+                self.draw::<S, Cells<S, ColorsAndEdges<S>>, 2, 2>(simd, planes)
+            }
+            Shared::CellDepth(planes) => self.draw::<S, Cells<S, CellDepth>, 2, 1>(simd, planes),
+            Shared::BilinearDepth(planes) => self.draw::<S, Bilinear<S>, 2, 1>(simd, planes),
         }
     }
 }
 
 impl<'a> Job<'a> {
     #[inline(never)]
-    fn draw<S: Simd, P: walk::Surface<'a, S, N>, const N: usize>(self, simd: S) {
+    fn draw<S: Simd, P: walk::Surface<'a, S, N>, const N: usize, const PLANES: usize>(
+        self,
+        simd: S,
+        planes: &[SharedPixels; PLANES],
+    ) {
         let Scratch {
             bundle,
             spans,
@@ -130,7 +178,7 @@ impl<'a> Job<'a> {
             return;
         }
         let mut packets = spans.packets::<N>(bundle.row_count);
-        queue.prefetcher = RowPrefetcher::new(self.canvas, self.fan, bundle, *last_land_rows);
+        queue.prefetcher = RowPrefetcher::new(&planes[0], self.fan, bundle, *last_land_rows);
         let mut land_rows = 0;
         for (lines, spans) in bundle.lines.chunks(LANES).zip(&mut packets) {
             let rows = outlined!(
@@ -143,7 +191,7 @@ impl<'a> Job<'a> {
         *last_land_rows = land_rows;
         *self.sky = outlined!(
             simd,
-            sweep::bundle(simd, self.fan, bundle, packets, land_rows, self.canvas)
+            sweep::bundle(simd, self.fan, bundle, packets, land_rows, planes)
         );
     }
 }

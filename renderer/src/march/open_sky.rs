@@ -6,7 +6,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::fan::BUNDLE_WIDTH;
+use crate::profile::Stage;
 use crate::simd::prefetch_pixels;
+use crate::view::View;
 use crate::workers::in_parallel;
 
 const ROWS_PER_JOB: usize = 32;
@@ -19,10 +21,12 @@ pub(super) struct SkyRect {
     /// It is [`BUNDLE_WIDTH`] wide.
     pub first_column: usize,
     pub rows: Range<usize>,
-    pub value: u32,
+    /// For each plane.
+    pub values: [u32; 2],
 }
 
-pub(super) fn fill(skies: &[SkyRect], pixels: &mut [[u8; 4]], width: usize) {
+pub(super) fn fill(view: &View, skies: &[SkyRect], plane: usize, pixels: &mut [[u8; 4]]) {
+    let width = view.projection.width;
     let rows = skies
         .iter()
         .map(|sky| sky.rows.clone())
@@ -31,12 +35,12 @@ pub(super) fn fill(skies: &[SkyRect], pixels: &mut [[u8; 4]], width: usize) {
         return;
     };
     let jobs = pixels[rows.start * width..rows.end * width].par_chunks_mut(ROWS_PER_JOB * width);
-    in_parallel(jobs.enumerate(), |(job, pixels)| {
+    in_parallel(view, Stage::March, jobs.enumerate(), |(job, pixels)| {
         for (row, pixels) in (rows.start + job * ROWS_PER_JOB..).zip(pixels.chunks_mut(width)) {
             for sky in skies.iter().filter(|sky| sky.rows.contains(&row)) {
                 let run = &mut pixels[sky.first_column..][..BUNDLE_WIDTH];
                 prefetch_pixels(run.as_ptr(), LOOK_AHEAD, BUNDLE_WIDTH - 1);
-                run.copy_from_slice(bytemuck::cast_slice(&[sky.value; BUNDLE_WIDTH]));
+                run.copy_from_slice(bytemuck::cast_slice(&[sky.values[plane]; BUNDLE_WIDTH]));
             }
         }
     });

@@ -11,6 +11,8 @@ pub(super) struct Packet<S: Simd> {
     pub axis: usize,
     /// Distance over the ground per unit of distance.
     pub ground_per_distance: Floats<S>,
+    /// A point on a line lies `distance * [0] + height * [1]` along the camera's axis.
+    pub depth: [Floats<S>; 2],
     /// Each line is over land from this distance to that one.
     pub entry: Floats<S>,
     pub exit: Floats<S>,
@@ -135,6 +137,39 @@ impl<S: Simd> GroundTrack<'_, S> {
             windows.columns[chunk] = columns.to_array();
             windows.starts[chunk] = (track.eye_fraction - firsts).to_array();
             windows.indices[chunk] = layout.indices(rows, columns).to_array();
+        }
+    }
+
+    /// Finds the windows of `count` steps that divide rows, from a row on. Each lies in two rows: `indices`
+    /// has the one after it and `columns` the one before, and `inverses[1]` is how far it is between them.
+    #[inline(always)]
+    pub fn find_divided_windows(
+        &self,
+        [row_before, row]: [usize; 2],
+        rows_from_eye: f32,
+        divisions: u32,
+        count: usize,
+        windows: &mut Windows,
+    ) {
+        let (track, layout, simd) = (*self, self.plane.samples.layout(), self.drift.simd);
+        let step = 1.0 / divisions as f32;
+        for chunk in 0..count.div_ceil(LANES).min(LANES) {
+            let begun = (lane_numbers(simd) + (chunk * LANES) as i32 as f32) * step;
+            let rows_from_eye = begun + step + (rows_from_eye - 1.0);
+            let firsts = rows_from_eye
+                .mul_add(track.least_drift, track.eye_fraction)
+                .floor();
+            let (columns, whole) = (track.columns(firsts), begun.floor());
+            let before = (whole.simd_gt(0.0)).select(
+                track.rows(row, whole - 1.0),
+                Words::splat(simd, row_before as u32),
+            );
+            windows.rows_from_eye[chunk] = rows_from_eye.to_array();
+            windows.inverses[0][chunk] = (1.0 / (rows_from_eye * track.row_length)).to_array();
+            windows.inverses[1][chunk] = (begun - whole + step).to_array();
+            windows.starts[chunk] = (track.eye_fraction - firsts).to_array();
+            windows.indices[chunk] = layout.indices(track.rows(row, whole), columns).to_array();
+            windows.columns[chunk] = layout.indices(before, columns).to_array();
         }
     }
 

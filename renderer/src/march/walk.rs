@@ -144,9 +144,16 @@ impl PacketSetup {
         let drift = Floats::load_array(simd, self.drift.map(|drift| drift as f32));
         let entry = Floats::load_array(simd, self.land.map(|land| land.0 as f32));
         let exit = Floats::load_array(simd, self.land.map(|land| land.1 as f32));
-        let has_land = entry.simd_lt(exit);
+        let (has_land, forward) = (entry.simd_lt(exit), view.projection.forward.as_vec3());
         Packet {
             axis: self.axis,
+            depth: [
+                drift.mul_add(
+                    forward[1 - self.axis],
+                    forward[self.axis] * self.sign as f32,
+                ),
+                splat(simd, forward.z),
+            ],
             ground_per_distance: drift.mul_add(drift, 1.0).sqrt(),
             entry,
             exit: has_land.select(exit, splat(simd, f32::MIN)),

@@ -35,7 +35,7 @@ pub struct Materials {
     pub rock_slope: f32,
     /// How wide a texture lies on the ground, in world units. Rock lies four times as wide.
     pub texture_size: f32,
-    /// In the order of [`MaterialTextures`].
+    /// Sand, grass, forest, snow and rock, in one atlas.
     pub(crate) tilings: [Tiling; 5],
     /// What [`Self::new`] chose for the four numbers above.
     suggested: [f32; 4],
@@ -84,7 +84,7 @@ impl Materials {
                 .clamp(30.0, 56.0),
             land.cell_size().element_sum() * 2.0,
         ];
-        let tilings = [sand, grass, forest, rock, snow].map(Tiling::from_texture);
+        let tilings = Tiling::from_textures([sand, grass, forest, snow, rock]);
         Self {
             tree_line,
             snow_line,

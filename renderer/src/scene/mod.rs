@@ -2,13 +2,15 @@
 
 pub(crate) mod cell_colors;
 mod colors;
-mod ground;
+pub(crate) mod ground;
 pub(crate) mod heights;
 pub(crate) mod light;
 pub(crate) mod materials;
 pub(crate) mod noise;
 pub(crate) mod region;
 pub(crate) mod relief;
+mod revision;
+mod shadows;
 pub(crate) mod sprites;
 pub(crate) mod strips;
 pub(crate) mod texels;
@@ -27,6 +29,7 @@ use light::Sun;
 use materials::Materials;
 use region::{Grid, Region};
 use relief::ReliefFilter;
+use revision::Revision;
 use sprites::{Billboard, Placer, Scatter, ScatterGrid, SpriteId, Sprites};
 use texels::TexelMap;
 
@@ -37,6 +40,7 @@ use texels::TexelMap;
 pub struct Scene {
     pub(crate) ground: Ground,
     pub(crate) sprites: Sprites,
+    pub(crate) revision: Revision,
     color_map: Option<TexelMap>,
     color_map_lit: bool,
     materials: Option<Materials>,
@@ -69,6 +73,7 @@ impl Scene {
                 map: heightmap,
             },
             sprites: Sprites::default(),
+            revision: Revision::new(),
             color_map: None,
             color_map_lit: false,
             materials: None,
@@ -105,16 +110,20 @@ impl Scene {
         self.color_map =
             picture.map(|picture| colors::from_picture(picture, self.ground.map.edges()));
         self.cell_colors.take();
+        self.revision = Revision::new();
     }
 
     /// Whether the smooth style puts light and shadows on a colour map. Many are shaded already, so by default it does not.
     pub fn set_color_map_lit(&mut self, lit: bool) {
-        self.color_map_lit = lit;
+        if std::mem::replace(&mut self.color_map_lit, lit) != lit {
+            self.revision = Revision::new();
+        }
     }
 
     /// Covers the land with textures in the smooth style. Over a colour map they add only close detail.
     pub fn set_materials(&mut self, materials: Option<Materials>) {
         self.materials = materials.map(Materials::usable);
+        self.revision = Revision::new();
     }
 
     /// The materials, if there are any.
@@ -234,6 +243,7 @@ impl Scene {
 
         let ground = &self.ground;
         let on_light_grid = region.grown(2).regridded(grid, ground.light_grid());
+        let mut changed = on_light_grid.grown(relief::OPENNESS_REACH as i64);
         if let Some(colors) = self.height_colors.get_mut() {
             let recolored = colors::refresh_by_height(colors, ground, on_light_grid);
             if let (Some(cell_colors), None) = (self.cell_colors.get_mut(), &self.color_map) {
@@ -242,7 +252,7 @@ impl Scene {
         }
         if let Some(light) = self.light.get_mut() {
             let old_peak = ((old_peak - ground.map.offset()) / ground.map.scale() + 1.0) as u16;
-            light::refresh(
+            let shadows = light::refresh(
                 light,
                 ground,
                 self.sun,
@@ -253,7 +263,9 @@ impl Scene {
                     .highest(region.grown(6))
                     .max(old_peak),
             );
+            changed = changed.union(shadows);
         }
+        self.revision.change(changed, ground.light_grid());
         self.sprites.drop_to_ground(ground, region.grown(1));
     }
 
@@ -274,6 +286,7 @@ impl Scene {
                 from.max(to),
                 recolor,
             );
+            self.revision.change(painted, colors.grid());
             if let Some(cell_colors) = self.cell_colors.get_mut() {
                 cell_colors.refresh(colors, painted);
             }
@@ -281,6 +294,7 @@ impl Scene {
     }
 
     fn refresh_shadows(&mut self) {
+        self.revision = Revision::new();
         if let Some(light) = self.light.get_mut() {
             light::refresh_shadows(light, &self.ground, self.sun);
         }

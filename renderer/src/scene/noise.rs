@@ -98,9 +98,10 @@ fn texture(surface: &Field, first: &Field, second: &Field) -> Tiling {
         first,
         second,
     ];
-    Tiling::new(UVec2::splat(SHIFT), |u, v| {
+    let [tiling] = Tiling::together([UVec2::splat(SHIFT)], |_, UVec2 { x: u, y: v }| {
         u32::from_le_bytes(
             fields.map(|field| (field.0[(v * SIDE + u) as usize] * DEVIATION + 128.5) as u8),
         )
-    })
+    });
+    tiling
 }

@@ -36,6 +36,13 @@ impl Region {
         }
     }
 
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+        }
+    }
+
     pub fn transposed(self) -> Self {
         Self {
             start: I64Vec2::new(self.start.y, self.start.x),

@@ -75,6 +75,7 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
     }
 
     /// Fills `out` with the cells of a row from any column on.
+    #[inline(always)]
     pub fn read(&self, row: i64, column: i64, out: &mut [f32])
     where
         f32: From<T>,
@@ -85,12 +86,37 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
             let inside = self.grid.column(wanted);
             let beyond =
                 inside as i64 != wanted && self.grid.edges == skyridge_terrain::Edges::Clip;
+            let index = self.index(row, inside as i32) as usize;
+            // A whole strip is a loop of known length.
+            if let (Some(out), false, 0) = (
+                out[done..].first_chunk_mut::<OWN_COLUMNS>(),
+                beyond,
+                (inside + 1) % OWN_COLUMNS,
+            ) {
+                let cells: &[T; OWN_COLUMNS] =
+                    self.cells[index..].first_chunk().expect("strips are whole");
+                for rows in [-2, 2] {
+                    prefetch(
+                        cells.as_ptr().wrapping_offset(rows * STRIP_WIDTH as isize),
+                        0,
+                    );
+                    prefetch(
+                        cells.as_ptr().wrapping_offset(rows * STRIP_WIDTH as isize),
+                        OWN_COLUMNS - 1,
+                    );
+                }
+                out.iter_mut()
+                    .zip(cells)
+                    .for_each(|(out, &cell)| *out = cell.into());
+                done += OWN_COLUMNS;
+                continue;
+            }
             let count = if beyond {
                 1
             } else {
-                STRIP_WIDTH - (inside + 1) % OWN_COLUMNS
+                OWN_COLUMNS - (inside + 1) % OWN_COLUMNS
             };
-            let cells = &self.cells[self.index(row, inside as i32) as usize..][..count];
+            let cells = &self.cells[index..][..count];
             out[done..]
                 .iter_mut()
                 .zip(cells)

@@ -1,8 +1,9 @@
 //! Four bytes for each cell of a grid over the land, at every level of detail.
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, I64Vec2, UVec2};
 
 use super::region::{Grid, Patch, Region, stride_for};
+use crate::simd::autovectorized;
 
 pub(crate) struct TexelMap {
     pub levels: Vec<TexelLevel>,
@@ -25,10 +26,10 @@ impl TexelLevel {
         }
     }
 
-    /// The stride, and the texels in all. Vector loads read a little past the border.
+    /// The stride, and the texels in all. Filtering reads a row and a little past the border.
     fn layout(grid: Grid) -> (usize, usize) {
         let stride = stride_for::<u32>(grid.width() + 6);
-        (stride, stride * (grid.height() + 2))
+        (stride, stride * (grid.height() + 3))
     }
 
     /// The index of the north-western cell.
@@ -73,7 +74,22 @@ impl TexelLevel {
                 let (top, down) = finer.grid.source(1, patch.rows.start);
                 let [upper, lower] =
                     [top, top + 1].map(|row| &finer.texels[finer.first() + row * finer.stride..]);
-                for (column, texel) in patch.columns.zip(rows.row(patch.rows.start)) {
+                let texels = rows.row(patch.rows.start);
+                if finer.grid.size % 2 == UVec2::ZERO {
+                    let [upper, lower] =
+                        [upper, lower].map(|row| row[2 * patch.columns.start..].as_chunks().0);
+                    return autovectorized(
+                        #[inline(always)]
+                        || {
+                            for ((texel, &[a, b]), &[c, d]) in
+                                texels.iter_mut().zip(upper).zip(lower)
+                            {
+                                *texel = in_sixteenths([a, b, c, d], 8, 8);
+                            }
+                        },
+                    );
+                }
+                for (column, texel) in patch.columns.zip(texels) {
                     let (left, across) = finer.grid.source(0, column);
                     *texel = bilinear(
                         [upper[left], upper[left + 1], lower[left], lower[left + 1]],
@@ -108,7 +124,7 @@ pub(crate) fn bilinear(corners: [u32; 4], across: f32, down: f32) -> u32 {
 }
 
 /// The same, with fractions from 0 to 16.
-#[inline]
+#[inline(always)]
 pub(crate) fn in_sixteenths(corners: [u32; 4], across: u32, down: u32) -> u32 {
     let weights = [
         (16 - across) * (16 - down),
@@ -210,4 +226,11 @@ impl TexelMap {
 
 pub(crate) fn packed([red, green, blue]: [u8; 3]) -> u32 {
     u32::from_le_bytes([red, green, blue, u8::MAX])
+}
+
+/// From 0 to 1, as the nearest byte.
+#[inline]
+pub(super) fn byte(unit: f32) -> u32 {
+    // Adding 2^23 leaves the rounded value in the low bits, which vectorises where a cast does not.
+    (unit.clamp(0.0, 1.0) * 255.0 + 8_388_608.0).to_bits() & 0xFF
 }

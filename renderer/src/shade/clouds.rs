@@ -2,9 +2,9 @@
 
 use glam::{DVec2, Vec2};
 
-use super::sampler::{PlanarMapping, Texels, sample, slope_of};
 use super::tile::*;
 use crate::air::Air;
+use crate::planar::{Footprints, PlanarMapping, PlanarPoints};
 use crate::scene::noise::CLOUDS;
 use crate::scene::tiling::repeat_transform;
 use crate::simd::*;
@@ -16,6 +16,8 @@ const CURVE: f32 = 0.07;
 pub(super) struct Clouds {
     cumulus: PlanarMapping<'static>,
     wisps: PlanarMapping<'static>,
+    /// The eye's place under each.
+    origins: [DVec2; 2],
     height: f32,
     /// The logarithm of a pixel's footprint straight above.
     footprint: f32,
@@ -33,18 +35,14 @@ impl Clouds {
         let height = size * 0.17 / (1.0 + 0.15 * climbed);
         let eye = |speed: DVec2| view.eye.truncate() + speed * f64::from(size) * view.time;
         Self {
-            cumulus: PlanarMapping::new(
-                &CLOUDS,
-                repeat_transform(extent, size, DVec2::X),
-                eye(DVec2::new(-0.0016, 0.0006)),
-            ),
+            cumulus: PlanarMapping::new(&CLOUDS, repeat_transform(extent, size, DVec2::X)),
             wisps: PlanarMapping::new(
                 &CLOUDS,
                 repeat_transform(extent, size / 3.6, DVec2::new(0.83, 0.55)),
-                eye(DVec2::new(-0.0021, 0.0004)),
             ),
+            origins: [DVec2::new(-0.0016, 0.0006), DVec2::new(-0.0021, 0.0004)].map(eye),
             height,
-            footprint: (height / view.projection.focal as f32).log2() + 0.4 + view.detail_bias,
+            footprint: (height / view.projection.focal as f32).log2() + 0.6 + view.detail_bias,
             threshold: 2.0 - 4.2 * view.scene.clouds(),
         }
     }
@@ -52,19 +50,21 @@ impl Clouds {
 
 pub(super) struct CloudStage<S: Simd> {
     offsets: [Block<S>; 2],
-    footprints: Footprints<S>,
+    footprints: Footprints<S, TILE_HEIGHT>,
+    places: Places<S, TILE_HEIGHT>,
     weights: Block<S>,
-    cumulus: [Texels<S>; VECTORS],
-    wisps: [Texels<S>; VECTORS],
+    cumulus: [Texels<S>; TILE_HEIGHT],
+    wisps: [Texels<S>; TILE_HEIGHT],
 }
 
 impl<S: Simd> CloudStage<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let texels = [Texels::zero(simd); VECTORS];
+        let texels = [Texels::zero(simd); TILE_HEIGHT];
         Self {
             offsets: [block(simd); 2],
             footprints: Footprints::new(simd),
+            places: Places::new(simd),
             weights: block(simd),
             cumulus: texels,
             wisps: texels,
@@ -77,10 +77,10 @@ impl<S: Simd> CloudStage<S> {
         &mut self,
         clouds: &Clouds,
         air: &Air,
-        directions: &[Triple<S>; VECTORS],
+        directions: &[Triple<S>; TILE_HEIGHT],
         active: &Block<S>,
         with_wisps: bool,
-        skies: &mut [Triple<S>; VECTORS],
+        skies: &mut [Triple<S>; TILE_HEIGHT],
     ) {
         let simd = active[0].simd;
         outlined!(simd, {
@@ -97,12 +97,15 @@ impl<S: Simd> CloudStage<S> {
                 return;
             }
             let offsets = [&self.offsets[0], &self.offsets[1]];
-            sample(
-                &clouds.cumulus,
-                offsets,
+            let [heaps, wisps] = clouds
+                .origins
+                .map(|origin| PlanarPoints { origin, offsets });
+            (clouds.cumulus).sample(
+                heaps,
                 &self.footprints,
                 &self.weights,
                 &mut self.cumulus,
+                &mut self.places,
             );
             // Wisps only fray the heaps, and reach no further from them than this.
             let mut any = false;
@@ -115,20 +118,20 @@ impl<S: Simd> CloudStage<S> {
                 return;
             }
             if with_wisps {
-                sample(
-                    &clouds.wisps,
-                    offsets,
+                (clouds.wisps).sample(
+                    wisps,
                     &self.footprints,
                     &self.weights,
                     &mut self.wisps,
+                    &mut self.places,
                 );
             }
 
-            let rotation = clouds.cumulus.rotation();
+            let rotation = clouds.cumulus.rotation;
             let sun = air.toward_sun.truncate().normalize_or(Vec2::X);
             let shaded = air.horizon * 0.52 + air.skylight * 0.25;
             let lit = air.horizon * 0.55 + air.sunlight * 0.42;
-            for vector in 0..VECTORS {
+            for vector in 0..TILE_HEIGHT {
                 if !self.weights[vector].simd_gt(0.0).any_true() {
                     continue;
                 }
@@ -142,7 +145,7 @@ impl<S: Simd> CloudStage<S> {
                     * direction[2].linear_step(0.0, 0.16)
                     * self.weights[vector];
                 // The side toward the sun is bright, and so is the side toward the eye, of which more is seen.
-                let [east, south] = slope_of(cumulus, rotation);
+                let [east, south] = cumulus.slope(rotation);
                 let facing = east.mul_add(
                     direction[0].mul_add(0.5, -sun.x),
                     south * direction[1].mul_add(0.5, -sun.y),

@@ -1,295 +1,297 @@
-//! The smooth style's stages, in order, for each tile of one colour of the [checkerboard](super::checkerboard).
+//! The smooth style's land: for each pixel, one lookup in the surface cache, and the air in front of it.
 
 use glam::DVec2;
 use skyridge_terrain::Edges;
 
-use super::checkerboard::MARGIN;
-use super::clouds::CloudStage;
-use super::depth_buffer::unzipped;
-use super::ground::GroundStage;
-use super::sampler::MapUv;
+use super::Shading;
+use super::canvas::Canvas;
+use super::haze::Corners;
+use super::locate::LocateStage;
+use super::march_buffer::MarchBuffer;
+use super::mirror::Mirror;
+use super::sampling::{MOST_SUB_ROWS, decoded, mean};
+use super::survey::Covers;
 use super::tile::*;
-use super::water::WaterStage;
-use super::{DepthBuffer, Reflections, Shading};
+use super::water::{WaterStage, has_water};
+use crate::air::hazed;
+use crate::profile::Stage;
 use crate::simd::*;
+use crate::surface::{PageTable, Pages};
 
-/// Shades some rows of squares.
-pub(super) struct Job<'a> {
+#[derive(Clone, Copy)]
+pub(super) struct Inputs<'a> {
     pub shading: &'a Shading<'a>,
-    pub inverse_depth: &'a DepthBuffer,
-    pub reflections: &'a Reflections,
-    /// 0 for the black squares, 1 for the white.
-    pub color: usize,
-    pub first_row: usize,
-    pub stride: usize,
-    pub squares: &'a mut [u32],
+    pub inverse_depth: &'a MarchBuffer,
+    pub mirror: &'a Mirror,
+    pub pages: &'a Pages<'a>,
+    pub corners: &'a Corners,
+    /// Where the band goes in the end.
+    pub output: &'a [[u8; 4]],
 }
 
-struct Stages<'a, S: Simd> {
+/// Draws a band's land over its sky.
+#[inline(never)]
+pub(super) fn draw<S: Simd>(
     simd: S,
-    shading: &'a Shading<'a>,
-    inverse_depth: &'a DepthBuffer,
-    /// For even and for odd columns.
-    rays: [Rays<S>; 2],
-    /// The logarithm of a pixel's footprint one unit ahead.
-    footprint: f32,
-    position: TilePosition,
-    /// Unit directions, and the straight distances to the land.
-    directions: [Triple<S>; VECTORS],
-    distances: Block<S>,
-    points: Points<S>,
-    /// How much of each pixel is land rather than sky.
-    coverage: Block<S>,
-    /// The colour of the haze.
-    skies: [Triple<S>; VECTORS],
-    ground: GroundStage<'a, S>,
-    clouds: CloudStage<S>,
+    inputs: Inputs,
+    covers: &[Covers],
+    table: &mut PageTable,
+    canvas: &mut Canvas,
+) {
+    outlined!(simd, {
+        let Inputs {
+            shading,
+            inverse_depth,
+            pages,
+            corners,
+            ..
+        } = inputs;
+        let (view, projection, eye) = (
+            shading.view,
+            &shading.view.projection,
+            shading.view.eye.truncate(),
+        );
+        let every_other =
+            Rays::with_spacing(simd, projection, DVec2::splat(0.5), DVec2::new(2.0, 1.0));
+        let mut rays = [every_other; MOST_SUB_ROWS as usize];
+        for (sub_row, rays) in rays.iter_mut().enumerate().take(view.sub_rows) {
+            let lower = (sub_row as f64 - view.sub_row as f64) / view.sub_rows as f64;
+            *rays = Rays::with_spacing(simd, projection, DVec2::new(0.5, 0.5 + lower), DVec2::ONE);
+        }
+        let mut locator = LocateStage::new(simd, shading, pages, table);
+        let mut stage = LandStage {
+            simd,
+            inputs,
+            sees_sides: view.scene.heightmap().edges() == Edges::Clip
+                && eye.clamp(DVec2::ZERO, view.scene.ground.extent()) != eye,
+            colors: triples(simd),
+            water: WaterStage::new(simd),
+        };
+
+        // A tile is shaded after the next has been located, while its texels come from memory.
+        let (mut tile, mut waiting, mut is_waiting) =
+            (&mut Tile::new(simd), &mut Tile::new(simd), false);
+        let mut fetched = 0;
+        for (left, strip, column_step, cover) in tiles(covers) {
+            // Shading leaves memory idle, so the copy at the end need not wait for it.
+            for line in 0..TILE_HEIGHT * column_step {
+                prefetch_l2(
+                    inputs.output.as_ptr(),
+                    fetched + line * PIXELS_PER_CACHE_LINE,
+                );
+            }
+            fetched += TILE_HEIGHT * column_step * PIXELS_PER_CACHE_LINE;
+            (tile.left, tile.top) = (left, canvas.first_row + strip * TILE_HEIGHT);
+            (tile.column_step, tile.cover) = (column_step, cover);
+            if !cover.has_outline {
+                let rays = if column_step == 1 {
+                    &rays[view.sub_row]
+                } else {
+                    &every_other
+                };
+                locator.locate(tile, rays, corners, inverse_depth.rows(view, view.sub_row));
+                if std::mem::replace(&mut is_waiting, true) {
+                    stage.draw(waiting, canvas);
+                }
+                std::mem::swap(&mut tile, &mut waiting);
+                continue;
+            }
+            let (mut sums, mut pixels) = (triples(simd), TilePixels::of(tile, canvas));
+            for (sub_row, rays) in rays.iter().enumerate().take(view.sub_rows) {
+                let mut samples = [[0; TILE_WIDTH]; TILE_HEIGHT];
+                for (row, samples) in samples.iter_mut().enumerate() {
+                    samples.copy_from_slice(pixels.row(row));
+                }
+                locator.locate(tile, rays, corners, inverse_depth.rows(view, sub_row));
+                stage.shade(
+                    tile,
+                    TilePixels {
+                        first: samples.as_flattened_mut(),
+                        stride: TILE_WIDTH,
+                    },
+                );
+                for (sum, samples) in sums.iter_mut().zip(samples) {
+                    let light = decoded(Words::load_array(simd, samples));
+                    *sum = each!(c => sum[c] + light[c]);
+                }
+            }
+            for (row, sum) in sums.into_iter().enumerate() {
+                mean(sum, view.sub_rows).store_slice(pixels.row(row));
+            }
+        }
+        if is_waiting {
+            stage.draw(waiting, canvas);
+        }
+    })
+}
+
+/// The first column, the strip, the step between columns and the cover of each tile with land. They go
+/// from the right, since a tile of every other column is interpolated toward the pixel after it.
+#[inline(always)]
+fn tiles(covers: &[Covers]) -> impl Iterator<Item = (usize, usize, usize, Cover)> {
+    const STRIPS: usize = BAND / TILE_HEIGHT;
+    (0..covers.len() * STRIPS).rev().filter_map(|index| {
+        let (column, strip) = (index / STRIPS, index % STRIPS);
+        let cover = covers[column][strip];
+        match covers.get(column ^ 1).map(|partner| partner[strip]) {
+            Some(partner) if cover.is_stretched & partner.is_stretched => {
+                let cover = Cover {
+                    is_compact: cover.is_compact & partner.is_compact,
+                    ..cover
+                };
+                (column % 2 == 0).then_some((column * TILE_WIDTH, strip, 2, cover))
+            }
+            _ => cover
+                .has_land
+                .then_some((column * TILE_WIDTH, strip, 1, cover)),
+        }
+    })
+}
+
+struct TilePixels<'a> {
+    /// From the first pixel on.
+    first: &'a mut [u32],
+    stride: usize,
+}
+
+impl<'a> TilePixels<'a> {
+    #[inline(always)]
+    fn of<S: Simd>(tile: &Tile<S>, canvas: &'a mut Canvas) -> Self {
+        Self {
+            first: &mut canvas.pixels[(tile.top - canvas.first_row) * canvas.stride + tile.left..],
+            stride: canvas.stride,
+        }
+    }
+
+    #[inline(always)]
+    fn row(&mut self, row: usize) -> &mut [u32] {
+        &mut self.first[row * self.stride..][..TILE_WIDTH]
+    }
+}
+
+struct LandStage<'a, S: Simd> {
+    simd: S,
+    inputs: Inputs<'a>,
+    /// The eye is outside a clipped map.
+    sees_sides: bool,
+    /// In linear light, up to [`WHITE`].
+    colors: [Triple<S>; TILE_HEIGHT],
     water: WaterStage<S>,
 }
 
-impl Kernel for Job<'_> {
+impl<S: Simd> LandStage<'_, S> {
+    /// Where only the even columns are shaded, each odd one is the mean of its neighbours.
     #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        let (shading, projection) = (self.shading, &self.shading.view.projection);
-        let spacing = DVec2::new(2.0, 1.0);
-        let mut stages = Stages {
-            simd,
-            shading,
-            inverse_depth: self.inverse_depth,
-            rays: [
-                Rays::with_spacing(simd, projection, DVec2::splat(0.5), spacing),
-                Rays::with_spacing(simd, projection, DVec2::new(1.5, 0.5), spacing),
-            ],
-            footprint: shading.view.detail_bias - projection.focal.log2() as f32,
-            position: TilePosition {
-                left: 0,
-                top: 0,
-                color: self.color,
+    fn draw(&mut self, tile: &mut Tile<S>, canvas: &mut Canvas) {
+        let pixels = TilePixels::of(tile, canvas);
+        if tile.column_step == 1 {
+            return self.shade(tile, pixels);
+        }
+        let mut evens = [[0; TILE_WIDTH + LANES]; TILE_HEIGHT];
+        for (row, evens) in evens.iter_mut().enumerate() {
+            evens[TILE_WIDTH] = pixels.first[row * pixels.stride + 2 * TILE_WIDTH];
+        }
+        self.shade(
+            tile,
+            TilePixels {
+                first: evens.as_flattened_mut(),
+                stride: TILE_WIDTH + LANES,
             },
-            directions: triples(simd),
-            distances: block(simd),
-            points: Points::new(simd),
-            coverage: block(simd),
-            skies: triples(simd),
-            ground: GroundStage::new(simd, shading),
-            clouds: CloudStage::new(simd),
-            water: WaterStage::new(simd),
-        };
-        for left in (0..projection.width).step_by(2 * TILE_WIDTH) {
-            for (top, squares) in (self.first_row..)
-                .step_by(TILE_HEIGHT)
-                .zip(self.squares.chunks_mut(self.stride * TILE_HEIGHT))
-            {
-                (stages.position.left, stages.position.top) = (left, top);
-                let has_land = stages.locate();
-                if has_land {
-                    stages.shade(self.reflections);
+        );
+        for (row, evens) in evens.iter().enumerate() {
+            let (even, next) = (
+                Words::load_slice(self.simd, evens),
+                Words::load_slice(self.simd, &evens[1..]),
+            );
+            let [left, right] = even.zip(even.average_bytes(next));
+            let pixels = &mut pixels.first[row * pixels.stride..][..2 * TILE_WIDTH];
+            left.store_slice(pixels);
+            right.store_slice(&mut pixels[TILE_WIDTH..]);
+        }
+    }
+
+    #[inline(never)]
+    fn shade(&mut self, tile: &mut Tile<S>, mut pixels: TilePixels) {
+        outlined!(self.simd, {
+            let Inputs {
+                shading,
+                mirror,
+                pages,
+                ..
+            } = self.inputs;
+            tile.located.filter(pages, &mut tile.texels);
+            if shading.view.plain {
+                for row in 0..TILE_HEIGHT {
+                    let pixels = pixels.row(row);
+                    let sky = Words::load_slice(self.simd, pixels);
+                    tile.is_land[row]
+                        .select(tile.texels[row].to_pixels(32), sky)
+                        .store_slice(pixels);
                 }
-                for vector in 0..VECTORS {
-                    let (column, row) = corner_of(vector);
-                    let start = row * self.stride + MARGIN + left / 2 + column;
-                    prefetch(squares.as_ptr(), start + 3 * TILE_WIDTH);
-                    if has_land {
-                        stages.encoded(vector)
-                    } else {
-                        Words::splat(simd, 0)
-                    }
-                    .store_slice(&mut squares[start..]);
-                }
-            }
-        }
-        // Beyond the picture, the square on the other side stands in.
-        for (row, squares) in
-            (self.first_row + self.color..).zip(self.squares.chunks_mut(self.stride))
-        {
-            let end = MARGIN + (projection.width + 1 - row % 2) / 2;
-            (squares[MARGIN - 1], squares[end]) = (squares[MARGIN], squares[end - 1]);
-        }
-    }
-}
-
-impl<S: Simd> Stages<'_, S> {
-    #[inline(always)]
-    fn shade(&mut self, reflections: &Reflections) {
-        self.coverage = self.points.active;
-        if self.shading.view.plain {
-            self.ground.shade(&self.points);
-        } else {
-            self.find_view_rays();
-            self.light_land(reflections);
-            self.add_haze();
-        }
-    }
-
-    #[inline(always)]
-    fn encoded(&self, vector: usize) -> Words<S> {
-        let rounding = if self.shading.view.plain {
-            splat(self.simd, 0.5)
-        } else {
-            dither(self.simd, corner_of(vector).1)
-        };
-        let coverage = self.coverage[vector];
-        let square = encode(self.ground.colors[vector], rounding)
-            | (coverage.mul_add(255.0, 0.5).to_int() << 24);
-        coverage
-            .simd_gt(0.0)
-            .select(square, Words::splat(self.simd, 0))
-    }
-
-    /// Finds each pixel's direction, distance and colour of haze.
-    ///
-    /// They change so slowly with the ray that only the tile's first and last row are worked out.
-    #[inline(always)]
-    fn find_view_rays(&mut self) {
-        let air = self.shading.air;
-        for half in 0..TILE_WIDTH / LANES {
-            let mut ends = [(self.skies[0], self.skies[0], self.distances[0]); 2];
-            for (end, row) in ends.iter_mut().zip([0, TILE_HEIGHT - 1]) {
-                let ray = self.rays[0].at(
-                    self.position.left / 2 + half * LANES,
-                    self.position.top + row,
-                );
-                let length = length(ray);
-                let direction = each!(c => ray[c] * (1.0 / length));
-                *end = (direction, air.sky(direction), length);
-            }
-            let [(mut direction, mut sky, mut length), last] = ends;
-            let fraction = 1.0 / (TILE_HEIGHT - 1) as f32;
-            let steps = (
-                each!(c => (last.0[c] - direction[c]) * fraction),
-                each!(c => (last.1[c] - sky[c]) * fraction),
-                (last.2 - length) * fraction,
-            );
-            for vector in (half..VECTORS).step_by(TILE_WIDTH / LANES) {
-                (self.directions[vector], self.skies[vector]) = (direction, sky);
-                self.distances[vector] = self.distances[vector] * length;
-                (direction, sky, length) = (
-                    each!(c => direction[c] + steps.0[c]),
-                    each!(c => sky[c] + steps.1[c]),
-                    length + steps.2,
-                );
-            }
-        }
-    }
-
-    /// Finds the points that the pixels show, and tells whether there are any. Distances are left as distances ahead.
-    #[inline(always)]
-    fn locate(&mut self) -> bool {
-        let (simd, view) = (self.simd, self.shading.view);
-        let around = self
-            .inverse_depth
-            .around((self.position.left, self.position.top));
-        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
-        let mut nearest = zero;
-        for row in &around[1..=TILE_HEIGHT] {
-            for &values in row[1..].as_chunks().0 {
-                nearest = nearest.max(Floats::load_array(simd, values));
-            }
-        }
-        if !nearest.simd_gt(0.0).any_true() {
-            return false;
-        }
-
-        let focal = view.projection.focal as f32;
-        for vector in 0..VECTORS {
-            let (column, row) = self.position.within(vector);
-            let [left, here] = unzipped(simd, &around[row + 1][column..]);
-            let rays = self.rays[column % 2]
-                .at((self.position.left + column) / 2, self.position.top + row);
-            let is_land = here.simd_gt(0.0);
-            let ahead = is_land.select(1.0 / here, zero);
-            self.distances[vector] = ahead;
-            for (offsets, ray) in self.points.offsets.iter_mut().zip(rays) {
-                offsets[vector] = ray * ahead;
+                return;
             }
 
-            self.points.active[vector] = is_land.select(one, zero);
-
-            // Of two neighbours, the one that differs less is on the same surface.
-            let [_, right] = unzipped(simd, &around[row + 1][column + 1..]);
-            let ([_, above], [_, below]) = (
-                unzipped(simd, &around[row][column..]),
-                unzipped(simd, &around[row + 2][column..]),
-            );
-            let across = (left - here).abs().min((right - here).abs());
-            let along = (above - here).abs().min((below - here).abs());
-            // Slanting ground is foreshortened one way only; the footprint takes a middle course.
-            let slant = (across.max(along) * ahead)
-                .mul_add(focal * 0.8, 0.5)
-                .min(24.0)
-                .max(1.0);
-            self.points.footprints.log2[vector] = slant
-                .rough_log2()
-                .mul_add(0.55, ahead.rough_log2() + self.footprint);
-        }
-        self.points.footprints.measure(&self.points.active)
-    }
-
-    #[inline(always)]
-    fn light_land(&mut self, reflections: &Reflections) {
-        self.ground.sample_light_map(&self.points);
-        let water = self
-            .shading
-            .water
-            .as_ref()
-            .filter(|water| self.water.find(self.shading, water, &mut self.points));
-        if water.is_none() || self.points.footprints.measure(&self.points.active) {
-            self.ground.shade(&self.points);
-        }
-        if let Some(water) = water {
-            self.water.reflect(
-                self.shading,
-                water,
-                &self.points,
-                &self.directions,
-                &mut self.clouds,
-            );
-            self.water.composite(
-                self.shading,
-                water,
-                reflections,
-                self.position,
-                &mut self.ground,
-            );
-        }
-        if self.shading.view.scene.heightmap().edges() == Edges::Clip {
-            self.cut_sides();
-        }
+            let water = shading.water.as_ref().filter(|_| has_water(tile));
+            if water.is_none() && !self.sees_sides && !tile.cover.has_sky {
+                return self.add_haze::<true>(tile, pixels);
+            }
+            for (color, texels) in self.colors.iter_mut().zip(&tile.texels) {
+                *color = each!(c => texels.fixed(c) * texels.fixed(c));
+            }
+            if let Some(water) = water {
+                let _timer = shading.view.time(Stage::Water);
+                self.water
+                    .cover(shading, water, mirror, tile, &mut self.colors);
+            }
+            if self.sees_sides {
+                self.cut_sides(tile);
+            }
+            self.add_haze::<false>(tile, pixels);
+        })
     }
 
     /// Shows the sides of a clipped map as bare earth.
     #[inline(always)]
-    fn cut_sides(&mut self) {
-        let view = self.shading.view;
+    fn cut_sides(&mut self, tile: &Tile<S>) {
+        let view = self.inputs.shading.view;
         let (extent, eye) = (view.scene.ground.extent(), view.eye.truncate());
-        let map_uv = MapUv::new(view);
         for axis in 0..2 {
             // Only a side that the eye is beyond can be seen.
-            let side = match eye[axis] {
-                place if place < 0.0 => 0.0,
-                place if place > extent[axis] => 1.0,
-                _ => continue,
-            };
-            let margin = (1.2 / view.projection.focal / extent[axis]) as f32;
-            let brightness =
-                [3.4, 2.2][axis] * (self.shading.air.horizon.y / 0.68) / (255.0 * 255.0);
-            for (vector, color) in self.ground.colors.iter_mut().enumerate() {
-                let on_side = (map_uv.uv(axis, self.points.offsets[axis][vector]) - side)
+            let side = (eye[axis].max(0.0).min(extent[axis]) - eye[axis]) as f32;
+            if side == 0.0 {
+                continue;
+            }
+            let margin = (1.2 / view.projection.focal) as f32;
+            let brightness = [3.4, 2.2][axis] * (self.inputs.shading.air.horizon.y / 0.68) * WHITE
+                / (255.0 * 255.0);
+            for (row, color) in self.colors.iter_mut().enumerate() {
+                let on_side = (tile.offset(axis, row) - side)
                     .abs()
-                    .simd_lt(self.distances[vector] * margin);
+                    .simd_lt(tile.ahead[row] * tile.length(row) * margin);
                 *color = each!(c => on_side.select(splat(self.simd, f32::from(EARTH[c]).powi(2) * brightness), color[c]));
             }
         }
     }
 
+    /// Also encodes the colours, and lays them over the sky. If the tile is `BARE`, they are its texels'.
     #[inline(always)]
-    fn add_haze(&mut self) {
-        let (air, [east, south, up]) = (self.shading.air, &self.points.offsets);
-        for (vector, color) in self.ground.colors.iter_mut().enumerate() {
-            let haze = air.haze(self.distances[vector], up[vector]);
-            *color = each!(c => color[c].mix(self.skies[vector][c], haze[c]));
-            self.coverage[vector] =
-                self.coverage[vector] * air.far_fade_at(east[vector], south[vector]);
+    fn add_haze<const BARE: bool>(&self, tile: &Tile<S>, mut pixels: TilePixels) {
+        let (simd, has_sky) = (self.simd, !BARE && tile.cover.has_sky);
+        let mut skies = each!(c => self.inputs.corners.down_tile(c, tile));
+        for (row, texels) in tile.texels.iter().enumerate() {
+            let mut land = Texels::from_rgb(each!(c => {
+                let color = if BARE { texels.fixed(c) * texels.fixed(c) } else { self.colors[row][c] };
+                hazed(c, color, skies[c][0], tile.clearness[row]).sqrt()
+            }));
+            skies = each!(c => [skies[c][0] + skies[c][1], skies[c][1]]);
+            let pixels = pixels.row(row);
+            if has_sky {
+                let coverage =
+                    (self.inputs.shading.air).far_fade_at(tile.offset(0, row), tile.offset(1, row));
+                let sky = Texels::from_pixels(Words::load_slice(simd, pixels));
+                land = sky.mix(land, weight_of(tile.is_land[row].keep(coverage)));
+            }
+            land.to_pixels(dither(simd, row)).store_slice(pixels);
         }
     }
 }

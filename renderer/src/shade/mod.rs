@@ -1,142 +1,248 @@
-//! From inverse depth to pixels.
+//! From the march to pixels.
 //!
-//! The smooth style shades each pixel once, from its world position, so its cost follows the pixels
-//! and not the march's samples. It works on tiles, one stage at a time: short loops keep the vector
-//! units full, and a tile skips the levels, materials and stages that none of its pixels need.
-//! Colours are linear light here, and are encoded by a square root.
+//! The picture is drawn in bands of rows, each by one thread from start to end: sky, land, water and
+//! sprites. Land is drawn in tiles, one step at a time: short loops keep the vector units full, and a tile
+//! skips the steps that none of its pixels need.
 
-mod checkerboard;
+mod band;
+mod canvas;
+mod classic;
 mod clouds;
-mod depth_buffer;
-mod ground;
+mod haze;
 mod land;
-mod material_weights;
-mod materials;
-mod reflections;
-mod sampler;
+mod locate;
+mod march_buffer;
+mod mirror;
+mod mirror_rays;
+mod sampling;
 mod shading;
 mod sky;
 mod sprite_list;
+mod sprite_painter;
 mod sprites;
+mod survey;
 mod tile;
 mod water;
 mod water_plane;
 
-use rayon::prelude::*;
+use rayon::{iter::Either, prelude::*};
 
 use crate::Style;
-use crate::air::SKY_ALPHA;
-use crate::simd::{self, *};
-use crate::workers::in_parallel;
+use crate::march::{March, Output};
+use crate::profile::Stage;
+use crate::simd;
+use crate::surface::{Composer, Pages, SurfaceCache};
+use crate::view::View;
+use crate::workers::Workers;
+use band::{Band, Scratch, Sources};
+use march_buffer::MarchBuffer;
+use mirror::Mirror;
+use sampling::Accumulator;
+pub(crate) use sampling::Pass;
+use shading::Shading;
+use sprite_list::SpriteList;
+use tile::BAND;
 pub(crate) use tile::EARTH;
-use tile::{BAND, Band};
-pub(crate) use {
-    checkerboard::Checkerboard, depth_buffer::DepthBuffer, reflections::Reflections,
-    shading::Shading, sprite_list::SpriteList,
-};
 
-impl Shading<'_> {
-    /// Shades the smooth style's land.
-    pub fn shade_land(
-        &self,
-        inverse_depth: &DepthBuffer,
-        reflections: &Reflections,
-        checkerboard: &mut Checkerboard,
-    ) {
-        let (colors, stride) = checkerboard.for_writing(&self.view.projection, self.view.full_rate);
-        for (color, squares) in colors.enumerate() {
-            let bands = squares.par_chunks_mut(BAND * stride).enumerate();
-            in_parallel(bands, |(index, squares)| {
-                simd::run(
-                    self.view.simd,
-                    land::Job {
-                        shading: self,
-                        inverse_depth,
-                        reflections,
-                        color,
-                        first_row: index * BAND,
-                        stride,
-                        squares,
-                    },
-                );
-            });
+/// The stages of a frame, and the memory that they keep.
+#[derive(Default)]
+pub(crate) struct Pipeline {
+    march: March,
+    inverse_depth: MarchBuffer,
+    /// The classic style's colours, and its exact inverse depth if a frame asks for depths.
+    colors: MarchBuffer,
+    cell_depth: MarchBuffer,
+    surface: SurfaceCache,
+    mirror: Mirror,
+    sprites: SpriteList,
+    workers: Workers<Scratch>,
+    /// One for each band.
+    accumulators: Vec<Accumulator>,
+    /// For each job of a stage.
+    done: Vec<bool>,
+}
+
+impl Pipeline {
+    /// Works out what a scene's first frame needs: its light, its colours and the noise.
+    pub fn prepare(view: &View, style: Style) {
+        Shading::new(view, view.projection, style);
+        match style {
+            Style::Smooth => _ = Composer::new(view),
+            Style::Classic => _ = view.scene.cell_colors(),
         }
     }
 
-    /// Puts land, sky and sprites together. The classic style's land is in `pixels` already.
-    pub fn finish(
-        &self,
-        inverse_depth: &DepthBuffer,
-        checkerboard: &Checkerboard,
-        sprites: &SpriteList,
+    /// Draws one pass. `pixels` are written by the last.
+    pub fn draw(
+        &mut self,
+        frame: &View,
+        style: Style,
+        pass: Pass,
         pixels: &mut [[u8; 4]],
-        depth: Option<&mut [f32]>,
+        mut depth: Option<&mut [f32]>,
     ) {
-        let length = BAND * self.view.projection.width;
-        let draw = |index: usize, pixels: &mut [[u8; 4]], depth: Option<&mut [f32]>| {
-            let band = Band {
-                first_row: index * BAND,
-                pixels,
-                depth,
+        let view = &pass.view(frame);
+        let with_sprites = !view.plain && !view.scene.sprites.is_empty();
+        let Self {
+            march,
+            inverse_depth,
+            colors,
+            cell_depth,
+            surface,
+            mirror,
+            sprites,
+            workers,
+            accumulators,
+            done,
+        } = self;
+        let marched = &view.for_march();
+        match style {
+            Style::Smooth => march.run(
+                marched,
+                Output::BilinearDepth(inverse_depth.for_writing(view)),
+            ),
+            Style::Classic if view.plain && pass.is_alone() && depth.is_none() => {
+                return march.run(marched, Output::CellColor(pixels));
+            }
+            Style::Classic if with_sprites => {
+                march.run(
+                    marched,
+                    Output::CellColorAndEdge([
+                        colors.for_writing(view),
+                        inverse_depth.for_writing(view),
+                    ]),
+                );
+            }
+            Style::Classic => march.run(marched, Output::CellColor(colors.for_writing(view))),
+        }
+        let mut exact_depth = &*inverse_depth;
+        if style == Style::Classic && depth.is_some() {
+            march.run(marched, Output::CellDepth(cell_depth.for_writing(view)));
+            exact_depth = cell_depth;
+        }
+
+        let shading = &Shading::new(view, frame.projection, style);
+        let composer = (style == Style::Smooth).then(|| Composer::new(view));
+        if let Some(composer) = &composer {
+            surface.prepare(composer);
+        }
+        done.clear();
+        let mut rounds = Rounds {
+            view,
+            surface,
+            composer: composer.as_ref(),
+            workers,
+            done,
+        };
+        if let (Some(water), true) = (&shading.water, pass.is_first()) {
+            let inverse_depth = inverse_depth.rows(view, view.sub_row);
+            let tracer = mirror.set_up(shading, water, inverse_depth);
+            let trace = |scratch: &mut Scratch, pages: Option<&Pages>, rows: mirror::Rows| {
+                tracer.trace(
+                    rows,
+                    pages.expect("only the smooth style has a mirror"),
+                    &mut scratch.table,
+                );
             };
-            simd::run(
-                self.view.simd,
-                Job {
-                    shading: self,
-                    inverse_depth,
-                    checkerboard,
-                    sprites,
-                    band,
+            while !rounds.run(Stage::Mirror, mirror.rows(), trace) {}
+        }
+        sprites.collect(
+            shading,
+            with_sprites.then(|| inverse_depth.rows(view, view.sub_row)),
+        );
+
+        let length = BAND * view.projection.width;
+        accumulators.resize_with(pixels.len().div_ceil(length), Accumulator::default);
+        let sources = &Sources {
+            shading,
+            pass,
+            inverse_depth,
+            exact_depth,
+            colors,
+            mirror,
+            sprites,
+        };
+        loop {
+            let bands = pixels
+                .par_chunks_mut(length)
+                .zip(&mut *accumulators)
+                .enumerate();
+            let depths = match &mut depth {
+                Some(depth) => Either::Left(depth.par_chunks_mut(length).map(Some)),
+                None => Either::Right((0..bands.len()).into_par_iter().map(|_| None)),
+            };
+            let is_done = rounds.run(
+                Stage::Land,
+                bands.zip(depths),
+                |scratch, pages, ((index, (pixels, accumulator)), depth)| {
+                    let band = Band {
+                        first_row: index * BAND,
+                        pixels,
+                        depth,
+                        accumulator,
+                    };
+                    simd::run(
+                        view.simd,
+                        band::Job {
+                            sources,
+                            pages,
+                            scratch,
+                            band,
+                        },
+                    );
                 },
             );
-        };
-        let bands = pixels.par_chunks_mut(length).enumerate();
-        match depth {
-            Some(depth) => in_parallel(
-                bands.zip(depth.par_chunks_mut(length)),
-                |((index, pixels), depth)| draw(index, pixels, Some(depth)),
-            ),
-            None => in_parallel(bands, |(index, pixels)| draw(index, pixels, None)),
+            if is_done {
+                break;
+            }
         }
     }
 }
 
-struct Job<'a> {
-    shading: &'a Shading<'a>,
-    inverse_depth: &'a DepthBuffer,
-    checkerboard: &'a Checkerboard,
-    sprites: &'a SpriteList,
-    band: Band<'a>,
+/// Runs a stage that may read the surface cache. Jobs for which that had no room are done again in another round.
+struct Rounds<'a> {
+    view: &'a View<'a>,
+    surface: &'a mut SurfaceCache,
+    composer: Option<&'a Composer<'a>>,
+    workers: &'a mut Workers<Scratch>,
+    done: &'a mut Vec<bool>,
 }
 
-impl Kernel for Job<'_> {
-    #[inline(always)]
-    fn run<S: Simd>(mut self, simd: S) {
-        let view = self.shading.view;
-        let smooth = self.shading.style == Style::Smooth;
-        if smooth {
-            self.checkerboard
-                .assemble(simd, &view.projection, self.inverse_depth, &mut self.band);
-        }
-        if smooth || !view.plain {
-            outlined!(
-                simd,
-                sky::behind_land(
-                    simd,
-                    self.shading,
-                    if smooth { 0 } else { SKY_ALPHA },
-                    &mut self.band
-                )
-            );
-        }
-        if let Some(depth) = &mut self.band.depth {
-            self.inverse_depth
-                .write_depth(simd, &view.projection, self.band.first_row, depth);
-        }
-        outlined!(
-            simd,
-            self.sprites
-                .draw(simd, view, self.inverse_depth, &mut self.band)
+impl Rounds<'_> {
+    /// Does the jobs that are not done yet, and tells whether they all are now.
+    fn run<J: IndexedParallelIterator>(
+        &mut self,
+        stage: Stage,
+        jobs: J,
+        work: impl Fn(&mut Scratch, Option<&Pages>, J::Item) + Sync,
+    ) -> bool {
+        self.done.resize(jobs.len(), false);
+        let left = |done: &[bool]| done.iter().filter(|&&done| !done).count();
+        let (before, pages) = (
+            left(self.done),
+            self.composer.map(|composer| self.surface.share(composer)),
         );
+        let is_short = |scratch: &Scratch| {
+            pages
+                .as_ref()
+                .is_some_and(|pages| scratch.table.is_short(pages))
+        };
+        self.workers.run(
+            self.view,
+            stage,
+            jobs.zip(self.done.par_iter_mut()),
+            |scratch, (job, done)| {
+                if !*done && !is_short(scratch) {
+                    work(scratch, pages.as_ref(), job);
+                    *done = !is_short(scratch);
+                }
+            },
+        );
+        match left(self.done) {
+            0 => self.done.clear(),
+            after if after == before => self.surface.grow(),
+            _ => {}
+        }
+        self.done.is_empty()
     }
 }

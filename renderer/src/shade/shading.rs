@@ -1,49 +1,32 @@
-//! What the stages of shading need, worked out once a frame.
+//! What the stages of shading need, worked out once a pass.
 
-use super::{clouds::Clouds, materials::MaterialSet, water_plane::Water};
-use crate::{Style, air::Air, scene::texels::TexelMap, view::View};
+use super::{clouds::Clouds, water_plane::Water};
+use crate::{Style, air::Air, camera::Projection, scene::texels::TexelMap, view::View};
 
-pub(crate) struct Shading<'a> {
+pub(super) struct Shading<'a> {
     pub view: &'a View<'a>,
+    /// The projection through the middle of the pixels, for what all passes share.
+    pub centred: Projection,
     pub air: Air,
     pub style: Style,
-    /// The colours under any materials.
-    pub colors: Option<&'a TexelMap>,
-    /// The light map, if light or materials need it.
+    /// The light map, if the land is lit by it.
     pub light: Option<&'a TexelMap>,
-    pub lit: bool,
-    pub(super) materials: Option<MaterialSet<'a>>,
-    pub(super) clouds: Option<Clouds>,
-    pub(super) water: Option<Water>,
+    pub clouds: Option<Clouds>,
+    pub water: Option<Water>,
 }
 
 impl<'a> Shading<'a> {
-    pub fn new(view: &'a View<'a>, style: Style) -> Self {
+    pub fn new(view: &'a View<'a>, centred: Projection, style: Style) -> Self {
         let scene = view.scene;
         let rich = style == Style::Smooth && !view.plain;
-        let materials = scene
-            .materials()
-            .filter(|_| rich)
-            .map(|materials| MaterialSet::new(view, materials));
-        let lit = rich && scene.is_lit();
         Self {
             view,
+            centred,
             air: Air::new(view),
             style,
-            colors: (scene.has_color_map() || materials.is_none()).then(|| scene.colors()),
-            light: (lit || materials.is_some()).then(|| scene.light()),
-            lit,
-            materials,
+            light: (rich && scene.is_lit()).then(|| scene.light()),
             clouds: (rich && scene.clouds() > 0.0).then(|| Clouds::new(view)),
-            water: view
-                .water
-                .filter(|_| rich)
-                .map(|level| Water::new(view, level)),
+            water: (view.water.filter(|_| rich)).map(|level| Water::new(view, level)),
         }
-    }
-
-    /// The light map, if the land is lit by it.
-    pub fn light_on_land(&self) -> Option<&'a TexelMap> {
-        self.light.filter(|_| self.lit)
     }
 }

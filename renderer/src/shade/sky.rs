@@ -1,118 +1,182 @@
-//! The sky behind the land, in both styles.
-//!
-//! It is soft, and flattened toward the horizon, so a large frame works it out for every fourth
-//! column only.
+//! The sky, in both styles. It is soft, so a large frame works it out on a grid and interpolates.
+
+use std::ops::Range;
 
 use glam::DVec2;
 
 use super::Shading;
+use super::canvas::Canvas;
 use super::clouds::CloudStage;
-use super::sampler::{Texels, weight_of};
 use super::tile::*;
 use crate::Style;
 use crate::air::PLAIN_SKY;
 use crate::simd::*;
 
-/// Blends each pixel with the sky by its alpha, in which `clear` stands for no land at all.
-#[inline(always)]
-pub(super) fn behind_land<S: Simd>(simd: S, shading: &Shading, clear: u32, band: &mut Band) {
-    let (view, projection) = (shading.view, &shading.view.projection);
-    let spacing = match () {
-        () if view.full_rate => 1,
-        () if projection.right.z.abs() > 0.5 => 2,
-        () => 4,
-    };
-    // The last pixels of a group lie between its last columns.
-    let group = if spacing == 1 {
-        TILE_WIDTH
-    } else {
-        ((TILE_WIDTH - 1) * spacing) / LANES * LANES
-    };
-    let rays = Rays::with_spacing(
-        simd,
-        projection,
-        DVec2::splat(0.5),
-        DVec2::new(spacing as f64, 1.0),
-    );
-    let places = lane_numbers(simd) * (1.0 / spacing as f32);
-    let columns = places.to_int();
-    let fraction = weight_of(places - to_float(places.to_int()));
-    let (mut clouds, mut directions, mut skies) =
-        (CloudStage::new(simd), triples(simd), triples(simd));
-    let mut colors = [[PLAIN_SKY; TILE_WIDTH + LANES]; TILE_HEIGHT];
-    let everywhere = [splat(simd, 1.0); VECTORS];
+/// The grid's points are at most this many radians apart, across and down; for a clear sky without a
+/// sun, and for one with clouds, which are flattened toward the horizon.
+const CLEAR_SPACING: [f64; 2] = [1.0 / 75.0, 1.0 / 75.0];
+const CLOUDY_SPACING: [f64; 2] = [1.0 / 150.0, 1.0 / 300.0];
 
-    for (top, pixels) in (band.first_row..)
-        .step_by(TILE_HEIGHT)
-        .zip(band.pixels.chunks_mut(TILE_HEIGHT * projection.width))
-    {
-        for left in (0..projection.width).step_by(group) {
-            let span = left..(left + group).min(projection.width);
-            let opaque = |row: &[[u8; 4]]| {
-                row[span.clone()]
-                    .iter()
-                    .fold(OPAQUE, |all, &pixel| all & u32::from_le_bytes(pixel))
-                    == OPAQUE
-            };
-            if pixels.chunks(projection.width).all(opaque) {
+#[derive(Default)]
+pub(super) struct Sky {
+    /// The grid's pixels in a band.
+    points: Vec<u32>,
+    /// A row of them on its way to the full width.
+    rows: [Vec<u32>; 2],
+    /// The column and row of each vector of points that is needed.
+    wanted: Vec<(usize, usize)>,
+}
+
+/// Pixels from one point to the next, across and down: 1, 2, 4 or 8.
+fn spacing(shading: &Shading) -> [usize; 2] {
+    let (view, projection) = (shading.view, &shading.centred);
+    let mut angles = if shading.style == Style::Classic {
+        CLEAR_SPACING
+    } else {
+        CLOUDY_SPACING
+    };
+    if projection.right.z.abs() > 0.5 {
+        angles[0] = angles[1];
+    }
+    let focal = projection.focal.min(1000.0) * 2.8_f64.powf(view.detail_bias.into());
+    angles.map(|angle| 1 << ((angle * focal) as usize).clamp(1, LANES).ilog2())
+}
+
+impl Sky {
+    /// Fills the columns of tiles that are `wanted`.
+    #[inline(never)]
+    pub fn draw<S: Simd>(
+        &mut self,
+        simd: S,
+        shading: &Shading,
+        wanted: &[bool],
+        canvas: &mut Canvas,
+    ) {
+        let [across, down] = spacing(shading);
+        let (stride, rows) = (
+            (canvas.stride / across).next_multiple_of(WIDE) + 2 * WIDE,
+            BAND / down + 1,
+        );
+        self.points.resize(stride * rows, 0);
+        self.rows
+            .iter_mut()
+            .for_each(|row| row.resize(stride * across, 0));
+        let mut end = 0;
+        for tiles in wanted.chunk_by(bool::eq) {
+            let columns = end..end + tiles.len() * TILE_WIDTH;
+            end = columns.end;
+            if !tiles[0] {
                 continue;
             }
-            if !view.plain {
-                for vector in 0..VECTORS {
-                    let (column, row) = corner_of(vector);
-                    let ray = rays.at(left / spacing + column, top + row);
-                    let scale = 1.0 / length(ray);
-                    directions[vector] = each!(c => ray[c] * scale);
-                    skies[vector] = shading.air.sky(directions[vector]);
-                    if shading.style == Style::Smooth {
-                        skies[vector] = shading.air.with_sun(skies[vector], directions[vector]);
-                    }
-                }
-                if let Some(layer) = &shading.clouds {
-                    clouds.composite(
-                        layer,
-                        &shading.air,
-                        &directions,
-                        &everywhere,
-                        true,
-                        &mut skies,
-                    );
-                }
-                for (vector, &sky) in skies.iter().enumerate() {
-                    let (column, row) = corner_of(vector);
-                    (encode(sky, dither(simd, row)) | OPAQUE)
-                        .store_slice(&mut colors[row][column..]);
+            if shading.view.plain {
+                canvas
+                    .pixels
+                    .chunks_mut(canvas.stride)
+                    .for_each(|row| row[columns.clone()].fill(PLAIN_SKY));
+                continue;
+            }
+            let vectors = (columns.len() / across + 1).div_ceil(WIDE);
+            self.wanted.clear();
+            for column in (0..vectors).map(|vector| vector * WIDE) {
+                self.wanted.extend((0..rows).map(|row| (column, row)));
+            }
+            outlined!(simd, {
+                let first = DVec2::new(columns.start as f64, canvas.first_row as f64) + 0.5;
+                let rays = Rays::with_spacing(
+                    simd,
+                    &shading.centred,
+                    first,
+                    DVec2::new(across as f64, down as f64),
+                );
+                self.shade_points(simd, shading, rays, stride);
+                self.interpolate(simd, [across, down], stride, columns, canvas);
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn shade_points<S: Simd>(&mut self, simd: S, shading: &Shading, rays: Rays<S>, stride: usize) {
+        let (mut clouds, mut directions, mut skies) =
+            (CloudStage::new(simd), triples(simd), triples(simd));
+        for batch in self.wanted.chunks(TILE_HEIGHT) {
+            let mut active = block(simd);
+            for (vector, &(column, row)) in batch.iter().enumerate() {
+                let ray = rays.at(column, row);
+                let scale = 1.0 / length(ray);
+                (directions[vector], active[vector]) =
+                    (each!(c => ray[c] * scale), splat(simd, 1.0));
+            }
+            for (sky, &direction) in skies.iter_mut().zip(&directions) {
+                *sky = shading.air.sky(direction);
+                if shading.style == Style::Smooth {
+                    *sky = shading.air.with_sun(*sky, direction);
                 }
             }
+            if let Some(layer) = &shading.clouds {
+                clouds.composite(layer, &shading.air, &directions, &active, true, &mut skies);
+            }
+            for (&sky, &(column, row)) in skies.iter().zip(batch) {
+                encode(sky)
+                    .to_pixels(dither(simd, row))
+                    .store_slice(&mut self.points[row * stride + column..]);
+            }
+        }
+    }
 
-            for (row, colors) in pixels.chunks_mut(projection.width).zip(&colors) {
-                for (first, pixels) in (0..)
-                    .step_by(LANES / spacing)
-                    .zip(row[span.clone()].chunks_mut(LANES))
+    /// Puts the mean of each two pixels between them, again and again.
+    #[inline(always)]
+    fn interpolate<S: Simd>(
+        &mut self,
+        simd: S,
+        [across, down]: [usize; 2],
+        stride: usize,
+        columns: Range<usize>,
+        canvas: &mut Canvas,
+    ) {
+        let [full, spare] = &mut self.rows;
+        // From the foot up, so that each row of points is there for those above it.
+        for (point_row, points) in self.points.chunks(stride).enumerate().rev() {
+            let (mut count, top) = (columns.len() / across + 1, point_row * down);
+            full[..count].copy_from_slice(&points[..count]);
+            while count <= columns.len() {
+                for (first, doubled) in (0..count)
+                    .step_by(WIDE)
+                    .zip(spare.as_chunks_mut::<{ 2 * WIDE }>().0)
                 {
-                    let window = |first: usize| {
-                        colors[first..]
-                            .first_chunk()
-                            .expect("rows have room to spare")
-                    };
-                    let mut sky = Texels::zero(simd);
-                    sky.add(
-                        Texels::from_pixels(window_words(window(first), columns)),
-                        [fraction ^ u16::MAX; 2],
+                    let here = Words::load_slice(simd, &full[first..]);
+                    let [left, right] =
+                        here.zip(here.average_bytes(Words::load_slice(simd, &full[first + 1..])));
+                    left.store_slice(doubled);
+                    right.store_slice(&mut doubled[WIDE..]);
+                }
+                std::mem::swap(full, spare);
+                count = 2 * count - 1;
+            }
+            let start = |row: usize| row * canvas.stride + columns.start;
+            canvas.pixels[start(top)..][..columns.len()].copy_from_slice(&full[..columns.len()]);
+            for half in (0..down.ilog2())
+                .rev()
+                .map(|shift| 1 << shift)
+                .filter(|_| top < BAND)
+            {
+                for row in (top + half..top + down).step_by(2 * half) {
+                    let (above, rest) = canvas.pixels.split_at_mut(start(row));
+                    let (middle, below) = rest.split_at_mut(half * canvas.stride);
+                    let (above, below) = (
+                        above[start(row - half)..].as_chunks::<WIDE>().0,
+                        below.as_chunks::<WIDE>().0,
                     );
-                    sky.add(
-                        Texels::from_pixels(window_words(window(first + 1), columns)),
-                        [fraction; 2],
-                    );
-                    let land = load_pixels(simd, pixels);
-                    let coverage = (land >> 24).max(clear) - clear;
-                    if coverage.simd_eq(0).bits() != 0xFF {
-                        let coverage = (coverage * (0xFFFF / (255 - clear))).low_half_twice();
-                        let behind = std::mem::replace(&mut sky, Texels::zero(simd));
-                        sky.add(behind, [coverage ^ u16::MAX; 2]);
-                        sky.add(Texels::from_pixels(land), [coverage; 2]);
+                    for ((middle, &above), &below) in middle[..columns.len()]
+                        .as_chunks_mut::<WIDE>()
+                        .0
+                        .iter_mut()
+                        .zip(above)
+                        .zip(below)
+                    {
+                        Words::load_array(simd, above)
+                            .average_bytes(Words::load_array(simd, below))
+                            .store_slice(middle);
                     }
-                    store_pixels(sky.to_pixels() | OPAQUE, pixels);
                 }
             }
         }

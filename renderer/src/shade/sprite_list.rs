@@ -3,26 +3,34 @@
 use glam::{DVec2, I64Vec2, Mat3, Vec2, Vec3};
 use skyridge_terrain::Edges;
 
-use super::sprites::{self, ProjectedSprite};
-use super::tile::{BAND, Band, Rays};
-use super::{DepthBuffer, Shading};
+use rayon::prelude::*;
+
+use super::Shading;
+use super::canvas::Canvas;
+use super::march_buffer::Marched;
+use super::sprite_painter::Painter;
+use super::sprites::{self, Layout, ProjectedSprite};
+use super::tile::BAND;
+use crate::profile::Stage;
 use crate::scene::light;
 use crate::scene::sprites::{ScatterGrid, SpriteId};
 use crate::simd::*;
 use crate::view::View;
+use crate::workers::in_parallel;
 
 /// A wrapping map's billboards are repeated this many maps from the eye, at most.
 const MOST_REPEATS: f64 = 3.0;
 /// Seen from above, a billboard leans back so as to keep this fraction of its height.
 const LEAST_HEIGHT: f32 = 0.6;
 
+/// Billboards are dealt out to this many jobs, whatever the threads, so that their order is always the same.
+const JOBS: usize = 16;
+
 #[derive(Default)]
-pub(crate) struct SpriteList {
-    visible: Vec<ProjectedSprite>,
-    /// Inverse depth, and below it the index into `visible`.
-    order: Vec<u64>,
-    /// For each band, the indices into `visible` that touch it.
-    bands: Vec<Vec<u32>>,
+pub(super) struct SpriteList {
+    visible: [Vec<ProjectedSprite>; JOBS],
+    /// For each band, those that touch it: the inverse depth, and below it the index times [`JOBS`] plus the job.
+    bands: Vec<Vec<u64>>,
 }
 
 /// What is known of a billboard before it is projected.
@@ -40,7 +48,8 @@ struct Candidate {
 struct Culler<'a> {
     shading: &'a Shading<'a>,
     view: &'a View<'a>,
-    inverse_depth: &'a DepthBuffer,
+    inverse_depth: Marched<'a>,
+    job: usize,
     /// From the world to right, down and ahead.
     to_camera: Mat3,
     focal: f32,
@@ -50,39 +59,83 @@ struct Culler<'a> {
 }
 
 impl SpriteList {
-    #[inline(always)]
+    /// Puts a band's billboards in order, and tells whether it has any.
+    pub fn in_band(&self, first_row: usize, order: &mut Vec<u64>) -> bool {
+        order.clone_from(&self.bands[first_row / BAND]);
+        order.sort_unstable();
+        !order.is_empty()
+    }
+
+    #[inline(never)]
     pub fn draw<S: Simd>(
         &self,
         simd: S,
         view: &View,
-        inverse_depth: &DepthBuffer,
-        band: &mut Band,
+        inverse_depth: Marched,
+        order: &[u64],
+        canvas: &mut Canvas,
+        depth: Option<&mut [f32]>,
     ) {
-        let Some(indices) = self.bands.get(band.first_row / BAND) else {
-            return;
-        };
-        let rays = Rays::new(simd, &view.projection, 1.0);
-        for (number, &index) in indices.iter().enumerate() {
-            // They are in order of depth, which is no order of memory.
-            prefetch(
-                self.visible.as_ptr(),
-                indices.get(number + 4).map_or(0, |&index| index as usize),
-            );
-            self.visible[index as usize].draw(simd, view, &rays, inverse_depth, band);
-        }
+        let sprite = |key: u64| &self.visible[key as usize % JOBS][key as u32 as usize / JOBS];
+        outlined!(simd, {
+            let mut painter = Painter::new(simd, view, inverse_depth, canvas, depth);
+            for (number, &key) in order.iter().enumerate() {
+                // They are in order of depth, which is no order of memory.
+                let coming = sprite(*order.get(number + 4).unwrap_or(&key));
+                prefetch_pixels(
+                    std::ptr::from_ref(coming).cast(),
+                    0,
+                    size_of::<ProjectedSprite>() / 4,
+                );
+                painter.draw(sprite(key));
+            }
+        })
     }
 
-    pub fn collect(&mut self, shading: &Shading, inverse_depth: &DepthBuffer, wanted: bool) {
-        let (view, projection) = (shading.view, &shading.view.projection);
-        self.visible.clear();
+    /// Without an inverse depth to test them against, there are none.
+    pub fn collect(&mut self, shading: &Shading, inverse_depth: Option<Marched>) {
+        let view = shading.view;
+        self.bands
+            .resize_with(view.projection.height.div_ceil(BAND), Vec::new);
         self.bands.iter_mut().for_each(Vec::clear);
-        if !wanted {
+        let Some(inverse_depth) = inverse_depth else {
             return;
+        };
+        in_parallel(
+            view,
+            Stage::SpriteList,
+            self.visible.par_iter_mut().enumerate(),
+            |(job, visible)| {
+                Culler::find(shading, inverse_depth, job, visible);
+            },
+        );
+        for (job, visible) in self.visible.iter().enumerate() {
+            for (index, sprite) in visible.iter().enumerate() {
+                let key =
+                    u64::from(sprite.inverse_depth.to_bits()) << 32 | (index * JOBS + job) as u64;
+                let [top, bottom] = sprite.rows.map(usize::from);
+                self.bands[top / BAND..bottom.div_ceil(BAND)]
+                    .iter_mut()
+                    .for_each(|band| band.push(key));
+            }
         }
+    }
+}
+
+impl Culler<'_> {
+    fn find(
+        shading: &Shading,
+        inverse_depth: Marched,
+        job: usize,
+        visible: &mut Vec<ProjectedSprite>,
+    ) {
+        let (view, projection) = (shading.view, &shading.view.projection);
+        visible.clear();
         let mut culler = Culler {
             shading,
             view,
             inverse_depth,
+            job,
             to_camera: Mat3::from_cols(
                 projection.right.as_vec3(),
                 projection.down.as_vec3(),
@@ -92,7 +145,7 @@ impl SpriteList {
             focal: projection.focal as f32,
             centre: projection.centre.as_vec2(),
             size: Vec2::new(projection.width as f32, projection.height as f32),
-            visible: &mut self.visible,
+            visible,
         };
         culler.find_placed();
         view.scene
@@ -100,52 +153,53 @@ impl SpriteList {
             .scattered
             .iter()
             .for_each(|grid| culler.find_scattered(grid));
-        sprites::light(shading, &mut self.visible);
-
-        self.order.clear();
-        self.order
-            .extend((0..).zip(&self.visible).map(|(index, sprite): (u64, _)| {
-                u64::from(sprite.inverse_depth.to_bits()) << 32 | index
-            }));
-        self.order.sort_unstable();
-        self.bands.resize_with(
-            self.bands.len().max(projection.height.div_ceil(BAND)),
-            Vec::new,
-        );
-        for &key in &self.order {
-            let [top, bottom] = self.visible[key as u32 as usize].rows.map(usize::from);
-            self.bands[top / BAND..bottom.div_ceil(BAND)]
-                .iter_mut()
-                .for_each(|band| band.push(key as u32));
-        }
+        sprites::light(shading, visible);
     }
-}
 
-impl Culler<'_> {
-    /// The cells of a grid that lie within a range of the eye, counted on across a seam.
+    /// This job's cells of a grid that may show within a range of the eye, counted on across a seam.
     fn cells_within(
         &self,
         range: f64,
+        overhang: f64,
         cell_size: DVec2,
         count: I64Vec2,
     ) -> impl Iterator<Item = I64Vec2> + use<> {
         let (ground, eye) = (&self.view.scene.ground, self.view.eye.truncate());
         let wraps = ground.map.edges() == Edges::Wrap;
-        let range = DVec2::splat(range.min(self.view.far))
+        let around = DVec2::splat(range.min(self.view.far))
             .min(ground.extent() * if wraps { MOST_REPEATS } else { f64::INFINITY });
-        let mut first = ((eye - range) / cell_size).floor().as_i64vec2();
-        let mut last = ((eye + range) / cell_size).floor().as_i64vec2();
+        // What lies within the range is no deeper than that, so it is inside the box round this pyramid.
+        let (projection, margin) = (&self.view.projection, overhang);
+        let reach = |axis: glam::DVec3, side: f32| {
+            axis.truncate().abs() * (f64::from(side) / 2.0 + 1.0) / projection.focal
+        };
+        let (ahead, aside) = (
+            projection.forward.truncate(),
+            reach(projection.right, self.size.x) + reach(projection.down, self.size.y),
+        );
+        let from = ((ahead - aside).min(DVec2::ZERO) * range - margin).max(-around);
+        let to = ((ahead + aside).max(DVec2::ZERO) * range + margin).min(around);
+        let [mut first, mut last] =
+            [from, to].map(|offset| ((eye + offset) / cell_size).floor().as_i64vec2());
         if !wraps {
             (first, last) = (first.max(I64Vec2::ZERO), last.min(count - 1));
         }
-        (first.y..=last.y)
+        (first.y.saturating_add(self.job as i64)..=last.y)
+            .step_by(JOBS)
             .flat_map(move |row| (first.x..=last.x).map(move |column| I64Vec2::new(column, row)))
     }
 
     fn find_placed(&mut self) {
         let (view, map) = (self.view, self.view.scene.heightmap());
         let extent = view.scene.ground.extent();
-        for billboard in &view.scene.sprites.placed {
+        for billboard in view
+            .scene
+            .sprites
+            .placed
+            .iter()
+            .skip(self.job)
+            .step_by(JOBS)
+        {
             let (mut foot, height) = (billboard.position.as_dvec3(), billboard.height);
             if !(foot.is_finite() && height.is_finite() && height > 0.0) {
                 continue;
@@ -196,6 +250,7 @@ impl Culler<'_> {
         let bucket_size = extent / count.as_dvec2();
         for cell in self.cells_within(
             f64::from(grid.longest_range * self.focal),
+            overhang.into(),
             bucket_size,
             count,
         ) {
@@ -298,7 +353,7 @@ impl Culler<'_> {
         let hidden = |point: Vec2| {
             let inside = point.cmpge(Vec2::ZERO).all() && point.cmplt(self.size).all();
             inside
-                && self.inverse_depth.at(point.x as usize, point.y as usize)
+                && self.inverse_depth.row(point.y as usize)[point.x as usize]
                     > occluding_inverse_depth
         };
         if size.x < 16.0
@@ -311,9 +366,7 @@ impl Culler<'_> {
         self.visible.push(ProjectedSprite {
             sprite: candidate.sprite,
             frame: art.frame_at(candidate.seconds) as u32,
-            foot,
-            upward,
-            size,
+            layout: Layout::new(art, foot, upward, size, self.view.detail_bias < 0.0),
             columns: [first.x, end.x],
             rows: [first.y, end.y],
             inverse_depth,
@@ -332,7 +385,7 @@ impl Culler<'_> {
     }
 
     fn sun_at(&self, offset: Vec3) -> f32 {
-        let Some(map) = self.shading.light_on_land() else {
+        let Some(map) = self.shading.light else {
             return 1.0;
         };
         let place = (self.view.eye.truncate() + offset.truncate().as_dvec2())

@@ -1,23 +1,17 @@
-//! Lights the visible billboards, and blends them into the picture.
+//! A billboard in the picture: where its art lies, and the light on it.
 
 use glam::{Vec2, Vec3};
 
-use super::sampler::{TexelPosition, Texels, weight_of};
-use super::tile::{BAND, Band, Rays};
-use super::{DepthBuffer, Shading};
+use super::Shading;
 use crate::SpriteId;
+use crate::air::hazed;
+use crate::scene::sprites::Art;
 use crate::simd::{self, *};
-use crate::view::View;
 
-/// A billboard in the picture.
 pub(super) struct ProjectedSprite {
     pub sprite: SpriteId,
     pub frame: u32,
-    /// The middle of its bottom edge, and the unit vector toward its top.
-    pub foot: Vec2,
-    pub upward: Vec2,
-    /// In pixels.
-    pub size: Vec2,
+    pub layout: Layout,
     pub columns: [u16; 2],
     pub rows: [u16; 2],
     pub inverse_depth: f32,
@@ -29,9 +23,69 @@ pub(super) struct ProjectedSprite {
     pub brightness: f32,
     /// The fraction of the sun that it sees.
     pub sunlit: f32,
-    /// An encoded colour c becomes `c * gain + lift`, as fractions of 65535.
+    /// An encoded colour c becomes `c * gain + lift`, as a weight and a channel of [`Texels`].
     pub gain: [u16; 3],
     pub lift: [u16; 3],
+}
+
+/// How a billboard's art lies in the picture.
+pub(super) struct Layout {
+    /// The middle of its bottom edge.
+    pub foot: Vec2,
+    pub level: usize,
+    /// What a pixel to the right, and one down, adds to a column and a row of the art, in 64ths of a texel.
+    pub steps: [Vec2; 2],
+    /// In the foot's row, the first column that shows and the one after the last; each with its change per row.
+    pub sides: [Vec2; 2],
+    /// Pixels for each texel, if those are so wide that the art's edge has to be sharpened.
+    pub magnification: Option<Vec2>,
+}
+
+impl Layout {
+    /// `upward` is the unit vector from its foot toward its top, and `size` is in pixels.
+    #[inline]
+    pub fn new(art: &Art, foot: Vec2, upward: Vec2, size: Vec2, is_supersampled: bool) -> Self {
+        // The smallest level that still has about a texel for each pixel.
+        let levels = &art.frames[0].levels;
+        let shrinking =
+            levels[0].grid.size.x as f32 / size.x * if is_supersampled { 0.8 } else { 1.35 };
+        let level = ((shrinking as u32).max(1).ilog2() as usize).min(levels.len() - 1);
+        let (per_pixel, steps) = (
+            levels[level].grid.size.as_vec2() / size,
+            (1 << FRACTION_BITS) as f32,
+        );
+        let (across, down) = (
+            upward.perp() * (per_pixel.x * steps),
+            upward * (-per_pixel.y * steps),
+        );
+        Self {
+            foot,
+            level,
+            steps: [Vec2::new(across.x, down.x), Vec2::new(across.y, down.y)],
+            sides: sides(foot, upward, size, art.outline, 0.75 / per_pixel.x),
+            magnification: (per_pixel.min_element() < 0.5)
+                .then(|| per_pixel.recip().max(Vec2::ONE)),
+        }
+    }
+}
+
+/// [`Layout::sides`] for an [`Art::outline`] that is widened by a margin.
+#[inline]
+fn sides(foot: Vec2, upward: Vec2, size: Vec2, [top, bottom]: [f32; 2], margin: f32) -> [Vec2; 2] {
+    let whole_box = [Vec2::ZERO, Vec2::new(f32::from(u16::MAX), 0.0)];
+    let rightward = upward.perp() * -upward.y.signum();
+    let mut sides = whole_box;
+    for (side, sign) in sides.iter_mut().zip([-1.0, 1.0]) {
+        let corner = rightward * (sign * (bottom * size.x + margin));
+        let edge = upward * size.y + rightward * (sign * (top - bottom) * size.x);
+        // A side that lies nearly along the rows bounds nothing.
+        if edge.y * upward.y.signum() <= 0.5 * edge.x.abs() {
+            return whole_box;
+        }
+        let slope = edge.x / edge.y;
+        *side = Vec2::new(foot.x + corner.x - corner.y * slope + 0.5, slope);
+    }
+    sides
 }
 
 pub(super) fn light(shading: &Shading, sprites: &mut [ProjectedSprite]) {
@@ -48,7 +102,7 @@ impl Kernel for Lighting<'_> {
     fn run<S: Simd>(self, simd: S) {
         /// Light and haze are not linear in an encoded colour; the line that stands for them is exact at these two.
         const FITTED: [f32; 2] = [0.15, 0.7];
-        let (air, lit) = (&self.shading.air, self.shading.light_on_land().is_some());
+        let (air, lit) = (&self.shading.air, self.shading.light.is_some());
         for sprites in self.sprites.chunks_mut(LANES) {
             let mut parts = [[1.0; LANES]; 5];
             for (lane, sprite) in sprites.iter().enumerate() {
@@ -67,26 +121,25 @@ impl Kernel for Lighting<'_> {
             let brightness = Floats::load_array(simd, parts[4]);
             let distance = length(offset);
             let direction = each!(c => offset[c] / distance);
-            let (sky, haze) = (air.sky(direction), air.haze(distance, offset[2]));
+            let (sky, clearness) = (
+                air.sky(direction),
+                air.along(distance, offset[2]).clearness(1.0),
+            );
             // Looking toward the sun, one sees the shaded side.
             let sun = dot(direction, air.toward_sun).mul_add(-0.17, 0.4) * sunlit;
-            for channel in 0..3 {
+            for (channel, sky) in sky.into_iter().enumerate() {
                 let light = if lit {
                     sun.mul_add(air.sunlight[channel], air.skylight[channel] * 0.9)
                 } else {
                     splat(simd, 1.0)
                 };
                 let light = light * brightness * brightness;
-                let dark = (light * (FITTED[0] * FITTED[0]))
-                    .mix(sky[channel], haze[channel])
-                    .sqrt();
-                let bright = (light * (FITTED[1] * FITTED[1]))
-                    .mix(sky[channel], haze[channel])
-                    .sqrt();
+                let dark = hazed(channel, light * (FITTED[0] * FITTED[0]), sky, clearness).sqrt();
+                let bright = hazed(channel, light * (FITTED[1] * FITTED[1]), sky, clearness).sqrt();
                 let gain = (bright - dark) * (1.0 / (FITTED[1] - FITTED[0]));
                 let (gain, lift) = (
-                    (gain.saturate() * 65535.0).to_int(),
-                    (gain.mul_add(-FITTED[0], dark).saturate() * 65535.0).to_int(),
+                    (gain.saturate() * f32::from(i16::MAX)).to_int(),
+                    (gain.mul_add(-FITTED[0], dark).saturate() * FULL_CHANNEL).to_int(),
                 );
                 for (lane, sprite) in sprites.iter_mut().enumerate() {
                     (sprite.gain[channel], sprite.lift[channel]) =
@@ -101,112 +154,4 @@ impl Kernel for Lighting<'_> {
             }
         }
     }
-}
-
-/// Red, green and blue weights, laid out as [`Texels`] are.
-#[inline(always)]
-fn channel_weights<S: Simd>(simd: S, [red, green, blue]: [u16; 3]) -> [Shorts<S>; 2] {
-    [
-        Words::splat(simd, u32::from(red) | u32::from(blue) << 16).bitcast(),
-        Words::splat(simd, green.into()).bitcast(),
-    ]
-}
-
-impl ProjectedSprite {
-    #[inline(always)]
-    pub fn draw<S: Simd>(
-        &self,
-        simd: S,
-        view: &View,
-        rays: &Rays<S>,
-        inverse_depth: &DepthBuffer,
-        band: &mut Band,
-    ) {
-        let levels =
-            &view.scene.sprites.art[self.sprite.0 as usize].frames[self.frame as usize].levels;
-        // The smallest level that still has about a texel for each pixel.
-        let shrinking = levels[0].grid.size.x as f32 / self.size.x
-            * 1.35
-            * if view.detail_bias < 0.0 { 0.6 } else { 1.0 };
-        let level = &levels[((shrinking as u32).max(1).ilog2() as usize).min(levels.len() - 1)];
-        let texels = level.grid.size.as_vec2();
-        let across = self.upward.perp() * (texels.x / self.size.x);
-        let down = self.upward * (-texels.y / self.size.y);
-        let gain = channel_weights(simd, self.gain);
-        let lift = channel_weights(simd, self.lift);
-        let opacity = weight_of(splat(simd, self.opacity));
-        // A magnified texel would blur into the clear border; it keeps the billboard's straight edge instead.
-        let sharpness = (self.size / texels).max(Vec2::ONE);
-
-        let width = view.projection.width;
-        let mut lookup = QuadGather::new(&level.texels, level.stride);
-        let [top, bottom] = self.rows.map(usize::from);
-        let [left, right] = self.columns.map(usize::from);
-        for row in top.max(band.first_row)..bottom.min(band.first_row + BAND) {
-            let start = (row - band.first_row) * width;
-            let from_foot = Vec2::new(left as f32, row as f32) + 0.5 - self.foot;
-            let mut u = lane_numbers(simd).mul_add(across.x, across.dot(from_foot));
-            let mut v = lane_numbers(simd).mul_add(down.x, down.dot(from_foot) + texels.y / 2.0);
-            for column in (left..right).step_by(LANES) {
-                let place = TexelPosition::new(
-                    bordered(u, texels.x, sharpness.x),
-                    bordered(v, texels.y, sharpness.y),
-                    level.stride,
-                );
-                (u, v) = (u + across.x * LANES as f32, v + down.x * LANES as f32);
-                let shows = inverse_depth
-                    .load(simd, column as isize, row as isize)
-                    .simd_lt(self.occluding_inverse_depth);
-                if !shows.any_true() {
-                    continue;
-                }
-                let mut art = Texels::zero(simd);
-                art.add_filtered(
-                    &mut lookup,
-                    place,
-                    shows
-                        .select(opacity.bitcast(), Words::splat(simd, 0))
-                        .bitcast(),
-                );
-
-                let alpha = art.0[1].bitcast::<u32>() >> 16;
-                if alpha.simd_eq(0).bits() == 0xFF {
-                    continue;
-                }
-                let coverage = (alpha + (alpha >> 8)).low_half_twice();
-                let pixels = &mut band.pixels[start + column..start + width];
-                let mut blend = Texels::zero(simd);
-                blend.add(
-                    Texels::from_pixels(load_pixels(simd, pixels)),
-                    [coverage ^ u16::MAX; 2],
-                );
-                blend.add(art, gain);
-                blend.add(Texels([alpha.low_half_twice(); 2]), lift);
-                store_pixels(blend.to_pixels() | OPAQUE, pixels);
-
-                if let Some(depth) = &mut band.depth {
-                    let distances = length(rays.at(column, row)) / self.inverse_depth;
-                    for (lane, depth) in depth[start + column..start + width]
-                        .iter_mut()
-                        .take(LANES)
-                        .enumerate()
-                    {
-                        if alpha.to_array()[lane] >= 0x8000 {
-                            *depth = distances.to_array()[lane];
-                        }
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// From texels off the middle to a place inside the clear border, which is reached `sharpness` times as fast.
-#[inline(always)]
-fn bordered<S: Simd>(off_middle: Floats<S>, texels: f32, sharpness: f32) -> Floats<S> {
-    let beyond = (off_middle.abs() - texels / 2.0)
-        .mul_add(sharpness, 0.5)
-        .saturate();
-    (off_middle.abs().min(texels / 2.0 - 0.5) + beyond).with_sign_of(off_middle)
-        + (texels / 2.0 + 0.5)
 }

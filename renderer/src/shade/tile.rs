@@ -1,57 +1,64 @@
-//! A tile of pixels, held as one array of vectors for each quantity.
+//! A tile of pixels, held as one array for each quantity, with a vector for each row.
 
 use glam::{DVec2, DVec3, Vec3};
 
 use crate::camera::Projection;
 use crate::simd::*;
+use crate::surface::Located;
 
-pub(crate) const TILE_WIDTH: usize = 2 * LANES;
-pub(crate) const TILE_HEIGHT: usize = 8;
-pub(crate) const VECTORS: usize = TILE_WIDTH / LANES * TILE_HEIGHT;
+pub(super) const TILE_WIDTH: usize = WIDE;
+pub(super) const TILE_HEIGHT: usize = 8;
+/// Rows that one job draws.
+pub(super) const BAND: usize = 2 * TILE_HEIGHT;
+
+/// The inside of the ground.
+pub(crate) const EARTH: [u8; 4] = [46, 38, 32, 255];
+/// White in a tile's linear light, whose square root is a channel of [`Texels`].
+pub(super) const WHITE: f32 = FULL_CHANNEL * FULL_CHANNEL;
 
 /// One value for each pixel of a tile.
-pub(crate) type Block<S> = [Floats<S>; VECTORS];
+pub(super) type Block<S> = [Floats<S>; TILE_HEIGHT];
 
 #[inline(always)]
-pub(crate) fn block<S: Simd>(simd: S) -> Block<S> {
-    [splat(simd, 0.0); VECTORS]
+pub(super) fn block<S: Simd>(simd: S) -> Block<S> {
+    [splat(simd, 0.0); TILE_HEIGHT]
 }
 
 #[inline(always)]
-pub(crate) fn triples<S: Simd>(simd: S) -> [Triple<S>; VECTORS] {
-    [[splat(simd, 0.0); 3]; VECTORS]
+pub(super) fn triples<S: Simd>(simd: S) -> [Triple<S>; TILE_HEIGHT] {
+    [[splat(simd, 0.0); 3]; TILE_HEIGHT]
 }
 
-/// The column and row, in its tile, of a vector's first pixel.
+/// From linear light between 0 and 1.
 #[inline(always)]
-pub(crate) fn corner_of(vector: usize) -> (usize, usize) {
-    (vector * LANES % TILE_WIDTH, vector * LANES / TILE_WIDTH)
+pub(super) fn encode<S: Simd>(light: Triple<S>) -> Texels<S> {
+    Texels::from_rgb(each!(c => light[c].saturate().sqrt() * FULL_CHANNEL))
 }
 
-/// Linear light as a pixel. `rounding` is from 0 to 1.
-#[inline(always)]
-pub(crate) fn encode<S: Simd>(light: Triple<S>, rounding: Floats<S>) -> Words<S> {
-    pack_rgb(each!(c => light[c].saturate().sqrt().mul_add(255.0, rounding)))
-}
+/// Bayer's ordered dither, in 64ths.
+const DITHER: [[[u32; 4]; WIDE / 4]; 4] = [
+    [[2, 34, 10, 42]; _],
+    [[50, 18, 58, 26]; _],
+    [[14, 46, 6, 38]; _],
+    [[62, 30, 54, 22]; _],
+];
 
 /// Roundings that break up the bands of a slow gradient.
 #[inline(always)]
-pub(crate) fn dither<S: Simd>(simd: S, row: usize) -> Floats<S> {
-    const SIXTEENTHS: [[f32; LANES]; 2] = [
-        [1.0, 9.0, 3.0, 11.0, 1.0, 9.0, 3.0, 11.0],
-        [13.0, 5.0, 15.0, 7.0, 13.0, 5.0, 15.0, 7.0],
-    ];
-    Floats::load_array(simd, SIXTEENTHS[row % 2]) * (1.0 / 16.0)
+pub(super) fn dither<S: Simd>(simd: S, row: usize) -> Shorts<S> {
+    Words::load_slice(simd, DITHER[row % 4].as_flattened()).low_half_twice()
 }
 
-/// The rays of a grid of points, `spacing` pixels apart.
-pub(crate) struct Rays<S: Simd> {
+/// The rays of a grid of points.
+#[derive(Clone, Copy)]
+pub(super) struct Rays<S: Simd> {
     first: Triple<S>,
     per_column: Vec3,
-    per_row: Vec3,
+    pub per_row: Vec3,
 }
 
 impl<S: Simd> Rays<S> {
+    /// Through the middle of squares that are `spacing` pixels wide.
     #[inline(always)]
     pub fn new(simd: S, projection: &Projection, spacing: f64) -> Self {
         Self::with_spacing(
@@ -74,7 +81,7 @@ impl<S: Simd> Rays<S> {
         }
     }
 
-    /// Eight rays from a column on.
+    /// The rays from a column on.
     #[inline(always)]
     pub fn at(&self, column: usize, row: usize) -> Triple<S> {
         let simd = self.first[0].simd;
@@ -84,94 +91,80 @@ impl<S: Simd> Rays<S> {
     }
 }
 
-/// How much land a pixel covers.
-pub(crate) struct Footprints<S: Simd> {
-    /// The base-2 logarithm of its width in world units.
-    pub log2: Block<S>,
-    /// The least and the most of those that count.
-    pub range: (f32, f32),
+/// What kind of tile it is.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cover {
+    pub has_land: bool,
+    /// Also through land that fades into it.
+    pub has_sky: bool,
+    /// Between its sub-rows.
+    pub has_outline: bool,
+    /// It is ground at a low angle, with no outline along its rows, so every other column holds all its detail.
+    pub is_stretched: bool,
+    /// Its pixels all show land, and probably lie within a few pages.
+    pub is_compact: bool,
 }
 
-impl<S: Simd> Footprints<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        Self {
-            log2: block(simd),
-            range: (0.0, 0.0),
-        }
-    }
-
-    /// Finds the range over the pixels that have any weight, and tells whether there are some.
-    #[inline(always)]
-    pub fn measure(&mut self, weights: &Block<S>) -> bool {
-        let simd = weights[0].simd;
-        let (mut least, mut most) = (splat(simd, f32::MAX), splat(simd, f32::MIN));
-        for (&log2, weight) in self.log2.iter().zip(weights) {
-            let counts = weight.simd_gt(0.0);
-            (least, most) = (
-                counts.select(least.min(log2), least),
-                counts.select(most.max(log2), most),
-            );
-        }
-        self.range = (least.reduce_min(), most.reduce_max());
-        self.range.0 <= self.range.1
-    }
-}
-
-/// Points on the land.
-pub(crate) struct Points<S: Simd> {
-    /// From the eye: east, south and up.
-    pub offsets: [Block<S>; 3],
-    pub footprints: Footprints<S>,
-    /// 1 where there is a point to shade, else 0.
-    pub active: Block<S>,
-}
-
-impl<S: Simd> Points<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        Self {
-            offsets: [block(simd); 3],
-            footprints: Footprints::new(simd),
-            active: block(simd),
-        }
-    }
-}
-
-/// The inside of the ground.
-pub(crate) const EARTH: [u8; 4] = [46, 38, 32, 255];
-
-/// Rows that one job shades.
-pub(crate) const BAND: usize = 16;
-
-/// Whole rows of the frame.
-pub(crate) struct Band<'a> {
-    pub first_row: usize,
-    pub pixels: &'a mut [[u8; 4]],
-    pub depth: Option<&'a mut [f32]>,
-}
-
-/// Where a tile's squares lie in the picture.
-#[derive(Clone, Copy)]
-pub(super) struct TilePosition {
+/// What a tile's pixels show.
+pub(super) struct Tile<S: Simd> {
     pub left: usize,
     pub top: usize,
-    /// 0 for the black squares, 1 for the white.
-    pub color: usize,
+    /// Pixels from one lane to the next: 1 or 2.
+    pub column_step: usize,
+    pub cover: Cover,
+    /// The top row's rays and their lengths, each with its change per row.
+    pub rays: (Triple<S>, Vec3),
+    pub lengths: [Floats<S>; 2],
+    pub is_land: [Mask<S>; TILE_HEIGHT],
+    /// The depth: the distance along the camera's axis. It is 0 for sky.
+    pub ahead: Block<S>,
+    /// As [`AirRay::clearness`](crate::air::AirRay::clearness).
+    pub clearness: Block<S>,
+    /// From the surface cache, and the places in it.
+    pub texels: [Texels<S>; TILE_HEIGHT],
+    pub located: Located<S, TILE_HEIGHT>,
 }
 
-impl TilePosition {
-    /// The column and row of a vector's first pixel, in the tile. Its others follow in every second column.
+impl<S: Simd> Tile<S> {
     #[inline(always)]
-    pub fn within(self, vector: usize) -> (usize, usize) {
-        let (column, row) = corner_of(vector);
-        (2 * column + (row + self.color) % 2, row)
+    pub fn new(simd: S) -> Self {
+        let zero = splat(simd, 0.0);
+        Self {
+            left: 0,
+            top: 0,
+            column_step: 1,
+            cover: Cover::default(),
+            rays: ([zero; 3], Vec3::ZERO),
+            lengths: [zero; 2],
+            is_land: [zero.bitcast(); _],
+            ahead: block(simd),
+            clearness: block(simd),
+            texels: [Texels::zero(simd); _],
+            located: Located::new(simd),
+        }
     }
 
-    /// The same, in the picture.
+    /// A part of a row's rays: east, south or up.
     #[inline(always)]
-    pub fn pixel(self, vector: usize) -> (usize, usize) {
-        let (column, row) = self.within(vector);
-        (self.left + column, self.top + row)
+    pub fn ray(&self, axis: usize, row: usize) -> Floats<S> {
+        splat(self.ahead[0].simd, row_number(row)).mul_add(self.rays.1[axis], self.rays.0[axis])
     }
+
+    #[inline(always)]
+    pub fn length(&self, row: usize) -> Floats<S> {
+        self.lengths[1].mul_add(row_number(row), self.lengths[0])
+    }
+
+    /// From the eye to what a row shows.
+    #[inline(always)]
+    pub fn offset(&self, axis: usize, row: usize) -> Floats<S> {
+        self.ray(axis, row) * self.ahead[row]
+    }
+}
+
+/// A table is quicker than converting.
+#[inline(always)]
+pub(super) fn row_number(row: usize) -> f32 {
+    static NUMBERS: [f32; TILE_HEIGHT] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
+    NUMBERS[row]
 }

@@ -1,211 +1,217 @@
-//! Water. The march sees it as flat land; here it gets its depth, shore, ripples and mirror.
+//! The water's surface: ripples, the mirror, glints and foam. The march sees it as flat land, and the
+//! surface cache holds what comes up through it.
 
-use glam::Vec3;
-
-use super::clouds::CloudStage;
-use super::ground::GroundStage;
-use super::sampler::{Texels, sample, slope_of};
+use super::mirror::Mirror;
 use super::tile::*;
-use super::{Reflections, Shading, water_plane::Water};
+use super::{Shading, water_plane::Water};
+use crate::planar::{Footprints, PlanarPoints};
 use crate::simd::*;
+use crate::surface::water_depth;
 
-pub(super) struct WaterStage<S: Simd> {
-    /// How much of each pixel is water, 1 where that is any, and how deep it is in half-opaque depths.
-    fractions: Block<S>,
-    wet: Block<S>,
-    depths: Block<S>,
-    footprints: Footprints<S>,
-    swell: [Texels<S>; VECTORS],
-    chop: [Texels<S>; VECTORS],
-    /// The ripples' slope along the view and across it.
-    slopes: [Block<S>; 2],
-    /// The fraction of the light that is mirrored, its direction, and the sky there.
-    reflectance: Block<S>,
-    directions: [Triple<S>; VECTORS],
-    skies: [Triple<S>; VECTORS],
+/// The slope that a standard deviation of swell, and of chop, has.
+const STEEPNESS: [f32; 2] = [0.014, 0.018];
+/// Added to the logarithm of a pixel's footprint, to choose the ripples' level.
+const RIPPLE_SOFTNESS: f32 = 0.0;
+/// The sky darkens upward: by so much for each unit of slope that faces the eye.
+const SHEEN: f32 = 7.0;
+/// Foam lies on water up to this many half-opaque depths deep.
+const FOAM_DEPTH: f32 = 0.3;
+/// Ripples cannot turn a ray to the sun if calm water's has a smaller cosine with it than this.
+const NEAR_SUN: f32 = 0.95;
+
+/// Whether any of a tile's texels is under water.
+#[inline(always)]
+pub(super) fn has_water<S: Simd>(tile: &Tile<S>) -> bool {
+    // Depth is in the high half of these words, so the largest has the deepest.
+    let mut deepest = tile.texels[0].0[1].bitcast::<u32>();
+    for texels in &tile.texels[1..] {
+        deepest = deepest.max(texels.0[1].bitcast::<u32>());
+    }
+    water_depth(Texels([deepest.bitcast(); 2]))
+        .simd_gt(0.0)
+        .any_true()
 }
 
-/// At this many half-opaque depths, the bed cannot be seen.
-const OPAQUE_DEPTH: f32 = 3.5;
+pub(super) struct WaterStage<S: Simd> {
+    /// 1 where a pixel is water, else 0.
+    wet: Block<S>,
+    /// East and south of the eye.
+    offsets: [Block<S>; 2],
+    footprints: Footprints<S, TILE_HEIGHT>,
+    /// Swell and chop.
+    waves: [[Texels<S>; TILE_HEIGHT]; 2],
+    directions: [Triple<S>; TILE_HEIGHT],
+    /// The ripples' slope to the east and to the south.
+    slopes: [[Floats<S>; 2]; TILE_HEIGHT],
+    /// The cosine of the angle at which a ray meets them.
+    facing: Block<S>,
+    /// How much brighter the sky is that they mirror.
+    sheen: Block<S>,
+    mirrored: [Texels<S>; TILE_HEIGHT],
+    places: Places<S, TILE_HEIGHT>,
+}
 
 impl<S: Simd> WaterStage<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let (block, texels) = (block(simd), [Texels::zero(simd); VECTORS]);
         Self {
-            fractions: block,
-            wet: block,
-            depths: block,
+            wet: block(simd),
+            offsets: [block(simd); 2],
             footprints: Footprints::new(simd),
-            swell: texels,
-            chop: texels,
-            slopes: [block; 2],
-            reflectance: block,
+            waves: [[Texels::zero(simd); TILE_HEIGHT]; 2],
             directions: triples(simd),
-            skies: triples(simd),
+            slopes: [[splat(simd, 0.0); 2]; TILE_HEIGHT],
+            facing: block(simd),
+            sheen: block(simd),
+            mirrored: [Texels::zero(simd); _],
+            places: Places::new(simd),
         }
     }
 
-    /// Finds the water among the points and tells whether there is any. Those that it hides are no longer wanted.
+    /// Lays the surface over the colours of a tile's pixels that are water.
     #[inline(never)]
-    pub fn find(&mut self, shading: &Shading, water: &Water, points: &mut Points<S>) -> bool {
-        let (simd, view) = (points.active[0].simd, shading.view);
-        outlined!(simd, {
-            let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
-            let cell = view.scene.heightmap().cell_size().min_element();
-            let level = (points.footprints.range.0 - cell.log2() - 1.0).clamp(0.0, 16.0) as usize;
-            let mut any = false;
-            for vector in 0..VECTORS {
-                let [east, south, up] = each!(axis => points.offsets[axis][vector]);
-                let pixel =
-                    (east.abs() + south.abs() + up.abs()) * (1.0 / view.projection.focal as f32);
-                let low =
-                    (up - water.level).simd_lt(pixel * 2.0) & points.active[vector].simd_gt(0.0);
-                (self.fractions[vector], self.wet[vector]) = (zero, zero);
-                if low.any_true() {
-                    let depth = water.level - water.bed.height(view, level, east, south);
-                    let wet = low & depth.simd_ge(0.0);
-                    self.depths[vector] = (depth * (1.0 / view.half_opaque_depth)).max(0.0);
-                    self.fractions[vector] = wet.select((depth / (pixel * 0.15)).saturate(), zero);
-                    self.wet[vector] = wet.select(one, zero);
-                    let hidden = self.fractions[vector].simd_ge(1.0)
-                        & self.depths[vector].simd_ge(OPAQUE_DEPTH);
-                    points.active[vector] = hidden.select(zero, points.active[vector]);
-                    any |= wet.any_true();
-                }
-            }
-            self.footprints.log2 = points.footprints.log2;
-            any && self.footprints.measure(&self.wet)
-        })
-    }
-
-    /// Ripples the surface, and finds the sky that it mirrors.
-    #[inline(never)]
-    pub fn reflect(
+    pub fn cover(
         &mut self,
         shading: &Shading,
         water: &Water,
-        points: &Points<S>,
-        directions: &[Triple<S>; VECTORS],
-        clouds: &mut CloudStage<S>,
+        mirror: &Mirror,
+        tile: &Tile<S>,
+        colors: &mut [Triple<S>; TILE_HEIGHT],
     ) {
-        outlined!(self.wet[0].simd, {
-            let offsets = [&points.offsets[0], &points.offsets[1]];
-            sample(
-                &water.swell,
-                offsets,
-                &self.footprints,
-                &self.wet,
-                &mut self.swell,
-            );
-            sample(
-                &water.chop,
-                offsets,
-                &self.footprints,
-                &self.wet,
-                &mut self.chop,
-            );
-            let rotations = [
-                water.swell.rotation() * 0.014,
-                water.chop.rotation() * 0.018,
-            ];
-            for (vector, &[east, south, up]) in directions.iter().enumerate() {
-                let swell = slope_of(self.swell[vector], rotations[0]);
-                let chop = slope_of(self.chop[vector], rotations[1]);
+        let simd = self.wet[0].simd;
+        outlined!(simd, {
+            // A texel of water may reach up a cliff, but no water lies more than two pixels above the level.
+            let view = shading.view;
+            let margin = 2.0 / view.projection.focal as f32;
+            let footprint =
+                view.detail_bias + RIPPLE_SOFTNESS - view.projection.focal.log2() as f32;
+            for (row, wet) in self.wet.iter_mut().enumerate() {
+                let (ahead, up) = (tile.ahead[row], tile.ray(2, row));
+                let low = (tile.length(row).mul_add(-margin, up) * ahead).simd_lt(water.level);
+                *wet = (low & water_depth(tile.texels[row]).simd_gt(0.0)).keep(splat(simd, 1.0));
+                (self.offsets[0][row], self.offsets[1][row]) =
+                    (tile.offset(0, row), tile.offset(1, row));
+                // Seen at a low angle, the water is foreshortened.
+                self.footprints.log2[row] = (-up)
+                    .max(0.04)
+                    .min(1.0)
+                    .rough_log2()
+                    .mul_add(-0.55, ahead.rough_log2() + footprint);
+            }
+            if !self.footprints.measure(&self.wet) {
+                return;
+            }
+            for ((mapping, origin), samples) in water.waves.iter().zip(&mut self.waves) {
+                let points = PlanarPoints {
+                    origin: *origin,
+                    offsets: self.offsets.each_ref(),
+                };
+                mapping.sample(
+                    points,
+                    &self.footprints,
+                    &self.wet,
+                    samples,
+                    &mut self.places,
+                );
+            }
+
+            let rotations = [0, 1].map(|waves| water.waves[waves].0.rotation * STEEPNESS[waves]);
+            let finder = mirror.finder(shading, tile);
+            let mut lookups = mirror.lookups(&mut self.places);
+            for row in 0..TILE_HEIGHT {
+                let scale = 1.0 / tile.length(row);
+                let [east, south, up] = each!(axis => tile.ray(axis, row) * scale);
+                let (swell, chop) = (
+                    self.waves[0][row].slope(rotations[0]),
+                    self.waves[1][row].slope(rotations[1]),
+                );
                 // At a low angle, waves hide their own far sides.
-                let strength = (-up).linear_step(-0.1, 0.35) * self.wet[vector];
+                let strength = up.linear_step(0.1, -0.35);
                 let slope = [
                     (swell[0] + chop[0]) * strength,
                     (swell[1] + chop[1]) * strength,
                 ];
                 let along = slope[0].mul_add(east, slope[1] * south);
-                (self.slopes[0][vector], self.slopes[1][vector]) =
-                    (along, slope[1].mul_sub(east, slope[0] * south));
-                let facing = (along - up).saturate();
-                let grazing = (1.0 - facing) * (1.0 - facing);
-                self.reflectance[vector] = (grazing * grazing).mul_add(0.88, 0.05);
-                let twice = facing * 2.0;
-                let mirrored = [
-                    east - slope[0] * twice,
-                    south - slope[1] * twice,
-                    (up + twice).abs(),
-                ];
-                let scale = 1.0 / length(mirrored);
-                self.directions[vector] = each!(c => mirrored[c] * scale);
-                self.skies[vector] = shading.air.sky(self.directions[vector]);
-            }
-            if let Some(layer) = &shading.clouds {
-                clouds.composite(
-                    layer,
-                    &shading.air,
-                    &self.directions,
-                    &self.wet,
-                    false,
-                    &mut self.skies,
+                finder.set(
+                    &mut lookups,
+                    row,
+                    [along, slope[1].mul_sub(east, slope[0] * south)],
                 );
+                (self.directions[row], self.slopes[row]) = ([east, south, up], slope);
+                self.sheen[row] = along.mul_add(-SHEEN, 1.0).max(0.0);
+                self.facing[row] = (along - up).saturate();
             }
-        })
-    }
-
-    /// Lays the water over the ground's colours.
-    #[inline(never)]
-    pub fn composite(
-        &self,
-        shading: &Shading,
-        water: &Water,
-        reflections: &Reflections,
-        position: TilePosition,
-        ground: &mut GroundStage<S>,
-    ) {
-        /// How fast each channel of the bed is lost, and the colour that the water has of itself.
-        const ABSORPTION: [f32; 3] = [3.2, 0.55, 0.4];
-        const SHALLOW: Vec3 = Vec3::new(0.03, 0.17, 0.18);
-        const DEEP: Vec3 = Vec3::new(0.006, 0.04, 0.085);
-        let air = &shading.air;
-        let sunlight = air.sunlight * air.toward_sun.z.max(0.0);
-        outlined!(self.wet[0].simd, {
-            for (vector, color) in ground.colors.iter_mut().enumerate() {
-                if !self.wet[vector].simd_gt(0.0).any_true() {
-                    continue;
+            for (row, mirrored) in self.mirrored.iter_mut().enumerate() {
+                *mirrored = lookups.filtered(row);
+            }
+            for (row, color) in colors.iter_mut().enumerate() {
+                let mirrored = self.mirrored[row];
+                let mut above = each!(c => mirrored.fixed(c) * mirrored.fixed(c) * self.sheen[row]);
+                self.add_glint(shading, row, mirrored, &mut above);
+                let (depth, grazing) = (water_depth(tile.texels[row]), 1.0 - self.facing[row]);
+                let reflectance = ((grazing * grazing) * (grazing * grazing)).mul_add(0.88, 0.05)
+                    * (depth * (1.0 / 0.12)).min(self.wet[row]).max(0.0);
+                let below = *color;
+                *color = each!(c => below[c].mix(above[c], reflectance).min(2.0 * WHITE));
+                if (depth.simd_lt(FOAM_DEPTH) & self.wet[row].simd_gt(0.0)).any_true() {
+                    let strength =
+                        self.footprints.log2[row].linear_step(water.foamless, water.foamless - 2.0);
+                    let foam = self.foam(water, row, depth) * strength;
+                    let white = foam_color(shading, below);
+                    *color = each!(c => color[c].mix(white[c], foam));
                 }
-                let (depth, sunlit) = (self.depths[vector], ground.sunlit[vector]);
-                let light = each!(c => sunlit.mul_add(sunlight[c], air.skylight[c]));
-                let seen = depth.linear_step(OPAQUE_DEPTH, 0.0);
-                let deep = depth.linear_step(0.5, 6.0);
-                let below = each!(c => {
-                    let bed = seen.simd_gt(0.0).select(color[c] * seen / depth.mul_add(ABSORPTION[c], 1.25), seen);
-                    (deep.mul_add(DEEP[c] - SHALLOW[c], SHALLOW[c]) * light[c]).mul_add(1.0 - seen, bed)
-                });
-
-                let land = reflections.at(
-                    shading.view,
-                    position.pixel(vector),
-                    [self.slopes[0][vector], self.slopes[1][vector]],
-                );
-                let (covered, open) = (land.channel(3), 1.0 - land.channel(3));
-                let glint = dot(self.directions[vector], air.toward_sun).linear_step(0.992, 1.0);
-                let glint = (glint * glint) * (glint * glint);
-                let glint = glint * glint * sunlit * 6.0;
-                let scale = 1.0 / covered.max(0.01);
-                let above = each!(c => glint.mul_add(air.sunlight[c], self.skies[vector][c]).mul_add(open, land.channel(c) * land.channel(c) * scale));
-
-                // Lines of foam run up the shore.
-                let wave = self.swell[vector]
-                    .noise(2)
-                    .mul_add(0.2, depth.mul_add(5.0, water.surf));
-                let crest = (wave - wave.floor() - 0.5)
-                    .abs()
-                    .mul_add(2.0, self.chop[vector].noise(2) * 0.2);
-                let foam = (depth.linear_step(0.3, 0.0) + crest).linear_step(1.1, 1.9)
-                    * depth.linear_step(0.3, 0.1)
-                    * 0.6;
-
-                let reflectance = self.reflectance[vector] * depth.linear_step(-0.05, 0.15);
-                let surface =
-                    each!(c => below[c].mix(above[c], reflectance).mix(light[c] * 0.75, foam));
-                let (fraction, dry) = (self.fractions[vector], self.fractions[vector].simd_le(0.0));
-                *color = each!(c => dry.select(color[c], fraction.simd_ge(1.0).select(surface[c], color[c].mix(surface[c], fraction))));
             }
         })
     }
+
+    #[inline(always)]
+    fn add_glint(&self, shading: &Shading, row: usize, mirrored: Texels<S>, light: &mut Triple<S>) {
+        let ([east, south, up], air) = (self.directions[row], &shading.air);
+        if !dot([east, south, -up], air.toward_sun)
+            .simd_gt(NEAR_SUN)
+            .any_true()
+        {
+            return;
+        }
+        let (slope, twice) = (self.slopes[row], self.facing[row] * 2.0);
+        let ray = [
+            east - slope[0] * twice,
+            south - slope[1] * twice,
+            (up + twice).abs(),
+        ];
+        let glint = (dot(ray, air.toward_sun) / length(ray)).linear_step(0.992, 1.0);
+        let glint = (glint * glint) * (glint * glint);
+        let glint = glint * glint * mirrored.channel(3) * (6.0 * WHITE);
+        *light = each!(c => glint.mul_add(air.sunlight[c], light[c]));
+    }
+
+    /// How much of a pixel the lines of foam that run up the shore cover.
+    #[inline(always)]
+    fn foam(&self, water: &Water, row: usize, depth: Floats<S>) -> Floats<S> {
+        let wave = self.waves[0][row]
+            .noise(2)
+            .mul_add(0.2, depth.mul_add(5.0, water.surf));
+        let crest = (wave - wave.floor() - 0.5)
+            .abs()
+            .mul_add(2.0, self.waves[1][row].noise(2) * 0.2);
+        (depth.linear_step(FOAM_DEPTH, 0.0) + crest).linear_step(1.1, 1.9)
+            * depth
+                .linear_step(FOAM_DEPTH, 0.1)
+                .min(depth * 100.0)
+                .max(0.0)
+            * self.wet[row]
+            * 0.6
+    }
+}
+
+/// Foam in the sun, or darker where the shallows under it show that it is in shadow.
+#[inline(always)]
+fn foam_color<S: Simd>(shading: &Shading, below: Triple<S>) -> Triple<S> {
+    const ALBEDO: f32 = 0.75;
+    const SHALLOWS_ALBEDO: f32 = 0.25;
+    let air = &shading.air;
+    let sunlight = air.sunlight * air.toward_sun.z.max(0.0);
+    let light = below[1] * (1.0 / (WHITE * SHALLOWS_ALBEDO));
+    let sunlit = light.linear_step(air.skylight.y, air.skylight.y + sunlight.y.max(0.01));
+    each!(c => sunlit.mul_add(sunlight[c], air.skylight[c]) * (ALBEDO * WHITE))
 }

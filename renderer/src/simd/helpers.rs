@@ -12,7 +12,10 @@ pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
 /// 0, 1, 2 and so on.
 #[inline(always)]
 pub(crate) fn lane_numbers<S: Simd>(simd: S) -> Floats<S> {
-    Floats::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])
+    const NUMBERS: [f32; WIDE] = [
+        0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0, 13.0, 14.0, 15.0,
+    ];
+    Floats::load_slice(simd, &NUMBERS)
 }
 
 impl<S: Simd> Floats<S> {
@@ -89,17 +92,6 @@ pub(crate) fn store_some<T: Copy>(lanes: [T; LANES], room: &mut [T]) {
 #[inline(always)]
 pub(crate) fn store_pixels<S: Simd>(pixels: Words<S>, room: &mut [[u8; 4]]) {
     store_some(bytemuck::cast(pixels.to_array()), room);
-}
-
-/// Loads up to eight pixels.
-#[inline(always)]
-pub(crate) fn load_pixels<S: Simd>(simd: S, pixels: &[[u8; 4]]) -> Words<S> {
-    let mut lanes = [[0; 4]; LANES];
-    match pixels.first_chunk() {
-        Some(all) => lanes = *all,
-        None => lanes[..pixels.len()].copy_from_slice(pixels),
-    }
-    Words::load_array(simd, bytemuck::cast(lanes))
 }
 
 /// East, south and up; or red, green and blue.

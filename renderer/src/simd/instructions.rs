@@ -1,9 +1,12 @@
 //! What each set of vector instructions has to provide.
 
-/// The 32-bit values in a vector.
+/// The 32-bit values in a level's own vector.
 pub(crate) const LANES: usize = 8;
 /// A window is so many neighbouring table entries, loaded at once for each lane to choose from.
 pub(crate) const WINDOW: usize = 8;
+
+/// A place between texels has this many bits of fraction, and so has a filtered channel.
+pub(crate) const FRACTION_BITS: u32 = 6;
 
 /// Work that can be compiled for each level.
 pub(crate) trait Kernel {
@@ -21,6 +24,23 @@ macro_rules! outlined {
 }
 pub(crate) use outlined;
 
+/// Gives a macro the operations that take vectors and give one.
+macro_rules! with_operations {
+    ($macro:ident) => {
+        $macro! {
+            add_f32(a, b); sub_f32(a, b); mul_f32(a, b); div_f32(a, b); min_f32(a, b); max_f32(a, b);
+            mul_add_f32(a, b, c); sqrt_f32(a); floor_f32(a); less_f32(a, b); less_or_equal_f32(a, b);
+            f32_to_i32(a); i32_to_f32(a);
+            add_u32(a, b); sub_u32(a, b); mul_u32(a, b); min_u32(a, b); max_u32(a, b); equal_u32(a, b);
+            shift_left_u32(a, bits); shift_right_u32(a, bits);
+            add_u16(a, b); sub_u16(a, b); mul_round_i16(a, b); low_u16_twice(a); pack_channels(a, b); average_u8(a, b);
+            permute(a, indices);
+            and(a, b); or(a, b); xor(a, b); select(mask, a, b);
+        }
+    };
+}
+pub(super) use with_operations;
+
 macro_rules! declare {
     ($($name:ident($($argument:ident),*);)*) => {
         $(fn $name(self, $($argument: Self::Raw),*) -> Self::Raw;)*
@@ -31,41 +51,63 @@ macro_rules! declare {
 ///
 /// All give the same bits, but that `mul_add_f32` may round once or twice. `min_f32` and `max_f32` give
 /// their second argument if either is not a number, and `f32_to_i32` gives `i32::MIN` for what does not fit.
+/// `permute` stays within each eight lanes. Shifts are by less than 32. `mul_round_i16` is `a * b / 32768`, rounded, for `b` from 0 up. `pack_channels`
+/// takes bytes 0 and 2 from `a` and bytes 1 and 3 from `b`, each signed and in 64ths, and limits them to a byte.
 pub(crate) trait Simd: Copy {
-    /// 256 bits.
+    const LANES: usize = LANES;
     type Raw: Copy;
+    /// A word for each lane.
+    type Array: bytemuck::Pod;
 
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
-    fn load(self, words: [u32; LANES]) -> Self::Raw;
-    fn store(self, a: Self::Raw) -> [u32; LANES];
+    fn load(self, words: Self::Array) -> Self::Raw;
+    fn store(self, a: Self::Raw) -> Self::Array;
     fn splat(self, word: u32) -> Self::Raw;
 
-    declare! {
-        add_f32(a, b); sub_f32(a, b); mul_f32(a, b); div_f32(a, b); min_f32(a, b); max_f32(a, b);
-        mul_add_f32(a, b, c); sqrt_f32(a); floor_f32(a); less_f32(a, b); less_or_equal_f32(a, b);
-        f32_to_i32(a); i32_to_f32(a);
-        add_u32(a, b); sub_u32(a, b); mul_u32(a, b); min_u32(a, b); max_u32(a, b); equal_u32(a, b);
-        sub_u16(a, b); saturating_add_u16(a, b); mul_high_u16(a, b); low_u16_twice(a); shift_left_8_u16(a); shift_right_8_u16(a);
-        min_u8(a, b); max_u8(a, b); average_u8(a, b);
-        permute(a, indices); even_lanes(a, b); odd_lanes(a, b); zip_low(a, b); zip_high(a, b);
-        and(a, b); or(a, b); xor(a, b); select(mask, a, b);
-    }
+    with_operations!(declare);
 
-    fn shift_left_u32(self, a: Self::Raw, bits: u32) -> Self::Raw;
-    fn shift_right_u32(self, a: Self::Raw, bits: u32) -> Self::Raw;
+    /// The even ones of the lanes of both.
+    fn even_lanes(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+
+    /// Lanes from each in turn.
+    fn zip(self, a: Self::Raw, b: Self::Raw) -> [Self::Raw; 2];
+
+    /// The least lane, if all are numbers.
+    fn least_f32(self, a: Self::Raw) -> f32;
+
     fn bits(self, mask: Self::Raw) -> u32;
+
+    #[inline(always)]
+    fn any(self, mask: Self::Raw) -> bool {
+        self.bits(mask) != 0
+    }
 
     /// `window[index]` in the low half of each lane, and `window[index + 1]` in the high half.
     fn window_pairs(self, window: &[u16; WINDOW], indices: Self::Raw) -> Self::Raw;
 
+    /// For each eight lanes.
     fn widen(self, shorts: &[u16; LANES]) -> Self::Raw;
 
-    /// The two words at each address.
+    /// The two words at each index from `first`.
     ///
     /// # Safety
     /// They can be read.
     #[allow(unsafe_code)]
-    unsafe fn load_pairs(self, starts: [*const u32; LANES]) -> [Self::Raw; 2];
+    unsafe fn load_pairs(self, first: *const u32, indices: &Self::Array) -> [Self::Raw; 2];
+
+    /// Filters each byte between the two words at an index in the first of the `rows` and the two in the second, by the low
+    /// [`FRACTION_BITS`] of `across` and `down`. The result is laid out as `pack_channels` takes it.
+    ///
+    /// # Safety
+    /// The words can be read.
+    #[allow(unsafe_code)]
+    unsafe fn bilinear(
+        self,
+        rows: [*const u32; 2],
+        indices: &Self::Array,
+        across: Self::Raw,
+        down: Self::Raw,
+    ) -> [Self::Raw; 2];
 
     /// The word at each index times `SCALE` bytes from `base`.
     ///
@@ -74,11 +116,15 @@ pub(crate) trait Simd: Copy {
     #[allow(unsafe_code)]
     #[inline(always)]
     unsafe fn gather<const SCALE: i32>(self, base: *const u8, indices: Self::Raw) -> Self::Raw {
-        // SAFETY: the caller's promise.
-        self.load(self.store(indices).map(|index| unsafe {
-            base.add(index as usize * SCALE as usize)
-                .cast::<u32>()
-                .read_unaligned()
-        }))
+        let mut words = self.store(indices);
+        for word in bytemuck::must_cast_slice_mut::<_, u32>(std::slice::from_mut(&mut words)) {
+            // SAFETY: the caller's promise.
+            *word = unsafe {
+                base.add(*word as usize * SCALE as usize)
+                    .cast::<u32>()
+                    .read_unaligned()
+            };
+        }
+        self.load(words)
     }
 }

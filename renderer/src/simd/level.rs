@@ -94,3 +94,13 @@ pub(crate) fn run(level: SimdLevel, kernel: impl Kernel) {
         Level::Neon => outlined!(super::neon::Neon, kernel.run(super::neon::Neon)),
     }
 }
+
+/// Has the compiler use this processor's best instructions for plain loops in an `#[inline(always)]` closure.
+/// Unlike a kernel's, their results are the same everywhere.
+pub(crate) fn autovectorized(loops: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = super::x86::Avx2::detect() {
+        return simd.enter(loops);
+    }
+    loops();
+}

@@ -73,51 +73,134 @@ fn split<S: Simd>(pairs: Words<S>) -> [Floats<S>; 2] {
     [to_float(pairs & 0xFFFF), to_float(pairs >> 16)]
 }
 
-/// Up to `N` vectors of indices into a table in rows, each for an entry and the three after and below it.
-pub(crate) struct QuadGather<'a, const N: usize> {
-    entries: &'a [u32],
-    below: *const u32,
-    last: u32,
-    indices: [[u32; LANES]; N],
+/// Two neighbouring words for each lane, from `table[index]` on.
+#[inline(always)]
+pub(crate) fn gather_pairs<S: Simd>(table: &[u32], indices: Words<S>) -> [Words<S>; 2] {
+    let simd = indices.simd;
+    let indices = simd.store(indices.min(last_index(table, 2)).raw);
+    // SAFETY: two entries from every index lie in the table.
+    let [first, second] = unsafe { simd.load_pairs(table.as_ptr(), &indices) };
+    [Words::from_raw(simd, first), Words::from_raw(simd, second)]
 }
 
-impl<'a, const N: usize> QuadGather<'a, N> {
-    #[inline]
-    pub fn new(entries: &'a [u32], stride: usize) -> Self {
-        // Opaque, or the compiler adds the stride to every address instead of once.
-        let below = std::hint::black_box(entries.as_ptr().wrapping_add(stride));
+/// For each row, the address of each index.
+#[inline(always)]
+pub(super) fn addresses<const ROWS: usize>(
+    rows: [*const u32; ROWS],
+    indices: &[u32; LANES],
+) -> [[*const u32; LANES]; ROWS] {
+    let mut addresses = [[std::ptr::null(); LANES]; ROWS];
+    for (lane, index) in indices.iter().enumerate() {
+        let index = load_lane(index) as usize;
+        for (addresses, row) in addresses.iter_mut().zip(rows) {
+            addresses[lane] = row.wrapping_add(index);
+        }
+    }
+    addresses
+}
+
+/// Up to `N` vectors of bilinear lookups in a table of texels in rows.
+///
+/// Setting all in one short loop and filtering them in another lets the processor overlap far more.
+pub(crate) struct Lookups<'a, S: Simd, const N: usize> {
+    simd: S,
+    rows: [*const u32; 2],
+    last: u32,
+    places: &'a mut Places<S, N>,
+}
+
+/// Room for [`Lookups`]. It is borrowed, so that their other fields can stay in registers.
+#[repr(align(64))]
+pub(crate) struct Places<S: Simd, const N: usize> {
+    /// The index of the upper left texel, and the fractions across and down.
+    vectors: [[S::Array; 3]; N],
+    /// No index is higher.
+    last: u32,
+    simd: S,
+}
+
+impl<S: Simd, const N: usize> Places<S, N> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
         Self {
-            entries,
-            below,
-            last: last_index(entries, stride + 2),
-            indices: [[0; LANES]; N],
+            vectors: [[bytemuck::Zeroable::zeroed(); 3]; N],
+            last: 0,
+            simd,
+        }
+    }
+}
+
+impl<'a, S: Simd, const N: usize> Lookups<'a, S, N> {
+    #[inline(always)]
+    pub fn new(texels: &'a [u32], stride: usize, places: &'a mut Places<S, N>) -> Self {
+        // SAFETY: nothing writes the texels while they are borrowed.
+        unsafe { Self::from_raw(texels, stride, places) }
+    }
+
+    /// # Safety
+    /// The texels outlive this, and nothing writes those that are looked up, or the first.
+    #[inline(always)]
+    pub(super) unsafe fn from_raw(
+        texels: *const [u32],
+        stride: usize,
+        places: &'a mut Places<S, N>,
+    ) -> Self {
+        assert!(texels.len() >= stride + 2);
+        let first: *const u32 = texels.cast();
+        let last = (texels.len() - stride - 2).min(i32::MAX as usize) as u32;
+        // Places in a table as long as this one stay set.
+        if std::mem::replace(&mut places.last, last) > last {
+            for [indices, ..] in &mut places.vectors {
+                *indices = bytemuck::Zeroable::zeroed();
+            }
+        }
+        Self {
+            simd: places.simd,
+            // Opaque, or the compiler adds the stride to every address instead of once.
+            rows: [first, std::hint::black_box(first.wrapping_add(stride))],
+            last,
+            places,
         }
     }
 
+    /// Only the low [`FRACTION_BITS`] of `across` and `down` count.
     #[inline(always)]
-    pub fn set<S: Simd>(&mut self, number: usize, indices: Words<S>) {
-        self.indices[number] = indices.min(self.last).to_array();
+    pub fn set(&mut self, number: usize, indices: Words<S>, across: Words<S>, down: Words<S>) {
+        let simd = self.simd;
+        self.places.vectors[number] = [
+            simd.store(indices.min(self.last).raw),
+            simd.store(across.raw),
+            simd.store(down.raw),
+        ];
     }
 
-    /// Upper left, upper right, lower left, lower right.
+    /// Sets a column and a row that are not negative, in 64ths of a texel from the first one's centre.
     #[inline(always)]
-    pub fn corners<S: Simd>(&self, simd: S, number: usize) -> [Words<S>; 4] {
-        let (mut upper, mut lower) = ([self.entries.as_ptr(); LANES], [self.below; LANES]);
-        for lane in 0..LANES {
-            let index = load_lane(&self.indices[number][lane]) as usize;
-            (upper[lane], lower[lane]) = (
-                upper[lane].wrapping_add(index),
-                lower[lane].wrapping_add(index),
+    pub fn set_place(&mut self, number: usize, [column, row]: [Floats<S>; 2], stride: usize) {
+        let (column, row) = (column.to_int(), row.to_int());
+        let indices = (row >> FRACTION_BITS) * stride as u32 + (column >> FRACTION_BITS);
+        self.set(number, indices, column, row);
+    }
+
+    #[inline(always)]
+    pub fn filtered(&self, number: usize) -> Texels<S> {
+        let (simd, [indices, across, down]) = (self.simd, &self.places.vectors[number]);
+        // SAFETY: no index is past the last from which both pairs lie in the table.
+        let [even, odd] =
+            unsafe { simd.bilinear(self.rows, indices, simd.load(*across), simd.load(*down)) };
+        Texels([Shorts::from_raw(simd, even), Shorts::from_raw(simd, odd)])
+    }
+
+    /// Prefetches the texels of some lanes, which lie close to those of the rest.
+    #[inline(always)]
+    pub fn prefetch(&self, number: usize) {
+        let indices: &[u32] = bytemuck::must_cast_slice(&self.places.vectors[number][..1]);
+        for quarter in 0..4 {
+            prefetch(
+                self.rows[quarter % 2],
+                load_lane(&indices[quarter * (S::LANES - 1) / 3]) as usize,
             );
         }
-        // SAFETY: no index is past the last from which both pairs lie in the table.
-        let ([a, b], [c, d]) = unsafe { (simd.load_pairs(upper), simd.load_pairs(lower)) };
-        [
-            Words::from_raw(simd, a),
-            Words::from_raw(simd, b),
-            Words::from_raw(simd, c),
-            Words::from_raw(simd, d),
-        ]
     }
 }
 

@@ -1,4 +1,4 @@
-//! Eight-lane vectors, and the levels that carry them out.
+//! Vectors of eight lanes or sixteen, and the levels that carry them out.
 //!
 //! A kernel is generic over [`Simd`] and `#[inline(always)]` all the way down, so that it compiles
 //! with the instructions of the level that [`run`] enters it with. Closures break that chain, so
@@ -9,6 +9,7 @@
 //! before it is optimised. The same kernels on `fearless_simd` took three times as long to compile.
 
 mod helpers;
+mod huge_pages;
 mod instructions;
 mod level;
 mod memory;
@@ -18,14 +19,19 @@ mod scalar;
 mod shared_pixels;
 #[cfg(test)]
 mod tests;
+mod texels;
+mod twice;
 mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub(crate) use helpers::*;
+pub(crate) use huge_pages::large_zeroed;
 pub(crate) use instructions::*;
 pub use level::SimdLevel;
-pub(crate) use level::run;
+pub(crate) use level::{autovectorized, run};
 pub(crate) use memory::*;
 pub(crate) use shared_pixels::SharedPixels;
+pub(crate) use texels::*;
+pub(crate) use twice::*;
 pub(crate) use vector::*;

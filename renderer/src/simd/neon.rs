@@ -5,7 +5,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::{LANES, Simd, WINDOW};
+use super::{LANES, Simd, WINDOW, memory::addresses};
 
 #[derive(Clone, Copy)]
 pub(super) struct Neon;
@@ -29,6 +29,7 @@ macro_rules! by_halves {
 
 impl Simd for Neon {
     type Raw = Raw;
+    type Array = [u32; LANES];
 
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
@@ -79,20 +80,19 @@ impl Simd for Neon {
         or(a, b) = vorrq_u32(a, b);
         xor(a, b) = veorq_u32(a, b);
         select(mask, a, b) = vbslq_u32(mask, a, b);
+        shift_left_u32(a, bits) = vshlq_u32(a, vreinterpretq_s32_u32(bits));
+        shift_right_u32(a, bits) = vshlq_u32(a, vnegq_s32(vreinterpretq_s32_u32(bits)));
     }
 
-    by_halves! { uint16x8_t:
-        sub_u16(a, b) = vsubq_u16(a, b);
-        saturating_add_u16(a, b) = vqaddq_u16(a, b);
-        mul_high_u16(a, b) = vshrn_high_n_u32::<16>(vshrn_n_u32::<16>(vmull_u16(vget_low_u16(a), vget_low_u16(b))), vmull_high_u16(a, b));
-        low_u16_twice(a) = vtrn1q_u16(a, a);
-        shift_left_8_u16(a) = vshlq_n_u16::<8>(a);
-        shift_right_8_u16(a) = vshrq_n_u16::<8>(a);
+    by_halves! { int16x8_t:
+        add_u16(a, b) = vaddq_s16(a, b);
+        sub_u16(a, b) = vsubq_s16(a, b);
+        mul_round_i16(a, b) = vqrdmulhq_s16(a, b);
+        low_u16_twice(a) = vtrn1q_s16(a, a);
+        pack_channels(a, b) = vsriq_n_u16::<8>(vqshluq_n_s16::<2>(b), vqshluq_n_s16::<2>(a));
     }
 
     by_halves! { uint8x16_t:
-        min_u8(a, b) = vminq_u8(a, b);
-        max_u8(a, b) = vmaxq_u8(a, b);
         average_u8(a, b) = vrhaddq_u8(a, b);
     }
 
@@ -103,32 +103,20 @@ impl Simd for Neon {
     }
 
     #[inline]
-    fn odd_lanes(self, a: Raw, b: Raw) -> Raw {
+    fn zip(self, a: Raw, b: Raw) -> [Raw; 2] {
         // SAFETY: the target has NEON.
-        unsafe { [vuzp2q_u32(a[0], a[1]), vuzp2q_u32(b[0], b[1])] }
+        [0, 1].map(|half| unsafe { [vzip1q_u32(a[half], b[half]), vzip2q_u32(a[half], b[half])] })
     }
 
     #[inline]
-    fn zip_low(self, a: Raw, b: Raw) -> Raw {
+    fn least_f32(self, [low, high]: Raw) -> f32 {
         // SAFETY: the target has NEON.
-        unsafe { [vzip1q_u32(a[0], b[0]), vzip2q_u32(a[0], b[0])] }
-    }
-
-    #[inline]
-    fn zip_high(self, a: Raw, b: Raw) -> Raw {
-        // SAFETY: the target has NEON.
-        unsafe { [vzip1q_u32(a[1], b[1]), vzip2q_u32(a[1], b[1])] }
-    }
-
-    #[inline]
-    fn shift_left_u32(self, a: Raw, bits: u32) -> Raw {
-        // SAFETY: the target has NEON.
-        a.map(|a| unsafe { vshlq_u32(a, vdupq_n_s32(bits as i32)) })
-    }
-
-    #[inline]
-    fn shift_right_u32(self, a: Raw, bits: u32) -> Raw {
-        self.shift_left_u32(a, bits.wrapping_neg())
+        unsafe {
+            vminvq_f32(vminq_f32(
+                vreinterpretq_f32_u32(low),
+                vreinterpretq_f32_u32(high),
+            ))
+        }
     }
 
     #[inline]
@@ -176,7 +164,8 @@ impl Simd for Neon {
     }
 
     #[inline]
-    unsafe fn load_pairs(self, starts: [*const u32; LANES]) -> [Raw; 2] {
+    unsafe fn load_pairs(self, first: *const u32, indices: &[u32; LANES]) -> [Raw; 2] {
+        let [starts] = addresses([first], indices);
         // SAFETY: the target has NEON, and the caller's promise.
         unsafe {
             let [a, b, c, d] = [0, 2, 4, 6]
@@ -185,6 +174,42 @@ impl Simd for Neon {
                 [vuzp1q_u32(a, b), vuzp1q_u32(c, d)],
                 [vuzp2q_u32(a, b), vuzp2q_u32(c, d)],
             ]
+        }
+    }
+
+    #[inline]
+    unsafe fn bilinear(
+        self,
+        rows: [*const u32; 2],
+        indices: &[u32; LANES],
+        across: Raw,
+        down: Raw,
+    ) -> [Raw; 2] {
+        // SAFETY: the target has NEON, and the caller's promise.
+        unsafe {
+            let (upper, lower) = (
+                self.load_pairs(rows[0], indices),
+                self.load_pairs(rows[1], indices),
+            );
+            let [first, second] = [0, 1].map(|half| {
+                let fraction = |place: Raw| vandq_u32(place[half], vdupq_n_u32(63));
+                let right = vreinterpretq_u8_u32(vmulq_n_u32(fraction(across), 0x0101_0101));
+                let left = vsubq_u8(vdupq_n_u8(64), right);
+                let down = vreinterpretq_s16_u32(vmulq_n_u32(fraction(down), 0x0200_0200));
+                let [upper, lower] = [upper, lower].map(|pairs| {
+                    let [a, b] = pairs.map(|words| vreinterpretq_u8_u32(words[half]));
+                    let low = vmull_u8(vget_low_u8(a), vget_low_u8(left));
+                    let low = vmlal_u8(low, vget_low_u8(b), vget_low_u8(right));
+                    let high = vmlal_high_u8(vmull_high_u8(a, left), b, right);
+                    [vuzp1q_u16(low, high), vuzp2q_u16(low, high)]
+                        .map(|channels| vreinterpretq_s16_u16(channels))
+                });
+                [0, 1].map(|part| {
+                    let change = vqrdmulhq_s16(vsubq_s16(lower[part], upper[part]), down);
+                    vreinterpretq_u32_s16(vaddq_s16(upper[part], change))
+                })
+            });
+            [[first[0], second[0]], [first[1], second[1]]]
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use std::array::from_fn;
 
-use super::{LANES, Simd, WINDOW};
+use super::{LANES, Simd, WINDOW, memory::addresses};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scalar;
@@ -28,6 +28,7 @@ macro_rules! lanewise {
 
 impl Simd for Scalar {
     type Raw = Raw;
+    type Array = [u32; LANES];
 
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
@@ -76,19 +77,18 @@ impl Simd for Scalar {
         or(a, b) = a | b;
         xor(a, b) = a ^ b;
         select(mask, a, b) = (mask & a) | (!mask & b);
+        shift_left_u32(a, bits) = a.wrapping_shl(bits);
+        shift_right_u32(a, bits) = a.wrapping_shr(bits);
     }
 
-    lanewise! { u16:
+    lanewise! { i16:
+        add_u16(a, b) = a.wrapping_add(b);
         sub_u16(a, b) = a.wrapping_sub(b);
-        saturating_add_u16(a, b) = a.saturating_add(b);
-        mul_high_u16(a, b) = ((u32::from(a) * u32::from(b)) >> 16) as u16;
-        shift_left_8_u16(a) = a << 8;
-        shift_right_8_u16(a) = a >> 8;
+        mul_round_i16(a, b) = ((i32::from(a) * i32::from(b) + 0x4000) >> 15) as i16;
+        pack_channels(a, b) = (a >> 6).clamp(0, 255) as u16 | ((b >> 6).clamp(0, 255) as u16) << 8;
     }
 
     lanewise! { u8:
-        min_u8(a, b) = a.min(b);
-        max_u8(a, b) = a.max(b);
         average_u8(a, b) = (a | b) - ((a ^ b) >> 1);
     }
 
@@ -98,28 +98,15 @@ impl Simd for Scalar {
     }
 
     #[inline(never)]
-    fn odd_lanes(self, a: Raw, b: Raw) -> Raw {
-        from_fn(|lane| [a, b].as_flattened()[lane * 2 + 1])
+    fn zip(self, a: Raw, b: Raw) -> [Raw; 2] {
+        [0, LANES].map(|first| from_fn(|lane| [a, b][lane % 2][(first + lane) / 2]))
     }
 
     #[inline(never)]
-    fn zip_low(self, a: Raw, b: Raw) -> Raw {
-        from_fn(|lane| [a, b][lane % 2][lane / 2])
-    }
-
-    #[inline(never)]
-    fn zip_high(self, a: Raw, b: Raw) -> Raw {
-        from_fn(|lane| [a, b][lane % 2][(LANES + lane) / 2])
-    }
-
-    #[inline(never)]
-    fn shift_left_u32(self, a: Raw, bits: u32) -> Raw {
-        a.map(|a| a << bits)
-    }
-
-    #[inline(never)]
-    fn shift_right_u32(self, a: Raw, bits: u32) -> Raw {
-        a.map(|a| a >> bits)
+    fn least_f32(self, a: Raw) -> f32 {
+        a.map(f32::from_bits)
+            .into_iter()
+            .fold(f32::INFINITY, f32::min)
     }
 
     #[inline(never)]
@@ -145,8 +132,31 @@ impl Simd for Scalar {
     }
 
     #[inline(never)]
-    unsafe fn load_pairs(self, starts: [*const u32; LANES]) -> [Raw; 2] {
+    unsafe fn load_pairs(self, first: *const u32, indices: &[u32; LANES]) -> [Raw; 2] {
+        let [starts] = addresses([first], indices);
         // SAFETY: the caller's promise.
         [0, 1].map(|word| starts.map(|start| unsafe { start.add(word).read() }))
+    }
+
+    #[inline(never)]
+    unsafe fn bilinear(
+        self,
+        rows: [*const u32; 2],
+        indices: &[u32; LANES],
+        across: Raw,
+        down: Raw,
+    ) -> [Raw; 2] {
+        // SAFETY: the caller's promise.
+        let rows = rows.map(|row| unsafe { self.load_pairs(row, indices) });
+        let down = down.map(|down| down % 64 * 0x0200_0200);
+        [0, 8].map(|shift| {
+            let [upper, lower] = rows.map(|pairs| {
+                from_fn(|lane| {
+                    let [left, right] = pairs.map(|words| (words[lane] >> shift) & 0x00FF_00FF);
+                    left * (64 - across[lane] % 64) + right * (across[lane] % 64)
+                })
+            });
+            self.add_u16(upper, self.mul_round_i16(self.sub_u16(lower, upper), down))
+        })
     }
 }

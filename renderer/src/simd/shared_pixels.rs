@@ -6,7 +6,7 @@
 
 use std::marker::PhantomData;
 
-use super::{LANES, Simd, Words};
+use super::{LANES, Lookups, Places, Simd, Words};
 
 /// Four-byte pixels in one flat run.
 pub(crate) struct SharedPixels<'a> {
@@ -15,7 +15,7 @@ pub(crate) struct SharedPixels<'a> {
     borrow: PhantomData<&'a mut [[u8; 4]]>,
 }
 
-// SAFETY: it only writes, through methods whose callers keep threads on separate pixels.
+// SAFETY: the callers of its methods keep other threads off the pixels that one writes.
 unsafe impl Sync for SharedPixels<'_> {}
 
 impl<'a> SharedPixels<'a> {
@@ -38,12 +38,8 @@ impl<'a> SharedPixels<'a> {
         // SAFETY: the assertion keeps the pixels inside, and the caller keeps other threads off them.
         unsafe {
             let first = self.pixels.add(start);
-            if step == 1 {
-                first.copy_from_nonoverlapping(values.as_ptr().cast(), values.len());
-            } else {
-                for (index, value) in values.iter().enumerate() {
-                    first.add(index * step).write(value.to_le_bytes());
-                }
+            for (index, value) in values.iter().enumerate() {
+                first.add(index * step).write(value.to_le_bytes());
             }
         }
     }
@@ -68,6 +64,31 @@ impl<'a> SharedPixels<'a> {
                     .write_unaligned(vector.to_array())
             };
         }
+    }
+
+    /// Lends a run of pixels to write.
+    ///
+    /// # Safety
+    /// No other thread uses them meanwhile.
+    pub unsafe fn with_run(&self, start: usize, count: usize, write: impl FnOnce(&mut [[u8; 4]])) {
+        assert!(start.saturating_add(count) <= self.len);
+        // SAFETY: as in `write`.
+        write(unsafe { std::slice::from_raw_parts_mut(self.pixels.add(start), count) });
+    }
+
+    /// Lookups in rows that are `stride` pixels long.
+    ///
+    /// # Safety
+    /// The buffer is aligned for words. No thread writes a pixel while it is looked up, or the first ones.
+    #[inline(always)]
+    pub unsafe fn lookups<'b, S: Simd, const N: usize>(
+        &'b self,
+        stride: usize,
+        places: &'b mut Places<S, N>,
+    ) -> Lookups<'b, S, N> {
+        let words = std::ptr::slice_from_raw_parts(self.pixels.cast(), self.len);
+        // SAFETY: the caller's promise.
+        unsafe { Lookups::from_raw(words, stride, places) }
     }
 
     /// For prefetching.

@@ -61,26 +61,29 @@ struct Comparison(SimdLevel);
 
 impl Kernel for Comparison {
     fn run<S: Simd>(self, simd: S) {
-        let table: Vec<u32> = (0..65_u32)
-            .map(|index| index.wrapping_mul(0x0103_0507))
+        let load = |words: [u32; LANES]| simd.load(bytemuck::must_cast(words));
+        let store = |raw: S::Raw| -> [u32; LANES] { bytemuck::must_cast(simd.store(raw)) };
+        let table: Vec<u32> = (0..80_u32)
+            .map(|index| index.wrapping_mul(0x8193_F507))
             .collect();
         for [a, b, c] in operands() {
             macro_rules! agree {
-                ($view:expr; $($operation:ident($($vector:expr),* $(; $plain:expr)?))*) => {$(
-                    let ours = simd.store(simd.$operation($(simd.load($vector)),* $(, $plain)?));
-                    let scalar = Scalar.$operation($($vector),* $(, $plain)?);
+                ($view:expr; $($operation:ident($($vector:expr),*))*) => {$(
+                    let ours = store(simd.$operation($(load($vector)),*));
+                    let scalar = Scalar.$operation($($vector),*);
                     assert_eq!(ours.map($view), scalar.map($view), "{} at {} of {a:x?}, {b:x?}", stringify!($operation), self.0);
                 )*};
             }
-            let (mask, bits) = (c.map(|word| (word as i32 >> 31) as u32), b[3] % 32);
+            let mask = c.map(|word| (word as i32 >> 31) as u32);
+            let (bits, weights) = (b.map(|word| word % 32), b.map(|word| word & 0x7FFF_7FFF));
             agree!(canonical; add_f32(a, b) sub_f32(a, b) mul_f32(a, b) div_f32(a, b) sqrt_f32(a) floor_f32(a));
             agree!(|word| word; min_f32(a, b) max_f32(a, b) less_f32(a, b) less_or_equal_f32(a, b) f32_to_i32(a) i32_to_f32(a)
                 add_u32(a, b) sub_u32(a, b) mul_u32(a, b) min_u32(a, b) max_u32(a, b) equal_u32(a, b)
-                sub_u16(a, b) saturating_add_u16(a, b) mul_high_u16(a, b) low_u16_twice(a) shift_left_8_u16(a) shift_right_8_u16(a)
-                min_u8(a, b) max_u8(a, b) average_u8(a, b) permute(a, b) even_lanes(a, b) odd_lanes(a, b) zip_low(a, b) zip_high(a, b)
-                and(a, b) or(a, b) xor(a, b) select(mask, a, b) shift_left_u32(a; bits) shift_right_u32(a; bits));
+                add_u16(a, b) sub_u16(a, b) mul_round_i16(a, weights) low_u16_twice(a) pack_channels(a, b) average_u8(a, b)
+                even_lanes(a, b) permute(a, b) and(a, b) or(a, b) xor(a, b) select(mask, a, b)
+                shift_left_u32(a, bits) shift_right_u32(a, bits));
 
-            let sums = simd.store(simd.mul_add_f32(simd.load(a), simd.load(b), simd.load(c)));
+            let sums = store(simd.mul_add_f32(load(a), load(b), load(c)));
             for (lane, sum) in sums.into_iter().enumerate() {
                 let [a, b, c] = [a, b, c].map(|vector| f32::from_bits(vector[lane]));
                 let roundings = [a * b + c, a.mul_add(b, c)].map(|sum| canonical(sum.to_bits()));
@@ -91,35 +94,72 @@ impl Kernel for Comparison {
                 );
             }
 
-            let (shorts, pairs) = (a.map(|word| (word >> 9) as u16), b.map(|word| word % 7));
-            assert_eq!(simd.bits(simd.load(mask)), Scalar.bits(mask));
-            assert_eq!(simd.store(simd.splat(a[1])), Scalar.splat(a[1]));
-            assert_eq!(simd.store(simd.widen(&shorts)), Scalar.widen(&shorts));
+            let (shorts, pairs, numbers) = (
+                a.map(|word| (word >> 9) as u16),
+                b.map(|word| word % 7),
+                Scalar.i32_to_f32(a),
+            );
+            assert_eq!(simd.bits(load(mask)), Scalar.bits(mask));
+            assert_eq!(simd.least_f32(load(numbers)), Scalar.least_f32(numbers));
+            assert_eq!(simd.zip(load(a), load(b)).map(store), Scalar.zip(a, b));
+            assert_eq!(store(simd.splat(a[1])), Scalar.splat(a[1]));
+            assert_eq!(store(simd.widen(&shorts)), Scalar.widen(&shorts));
             assert_eq!(
-                simd.store(simd.window_pairs(&shorts, simd.load(pairs))),
+                store(simd.window_pairs(&shorts, load(pairs))),
                 Scalar.window_pairs(&shorts, pairs)
             );
 
-            let indices = b.map(|word| word % 63);
-            let (starts, base) = (
-                indices.map(|index| table[index as usize..].as_ptr()),
-                table.as_ptr().cast(),
+            let (indices, rows) = (
+                b.map(|word| word % 63),
+                [table.as_ptr(), table[9..].as_ptr()],
             );
-            // SAFETY: two words from every index lie in the table.
+            let (array, base) = (&bytemuck::must_cast(indices), rows[0].cast());
+            // SAFETY: two words from every index lie in the table, in either row.
             unsafe {
                 assert_eq!(
-                    simd.load_pairs(starts).map(|words| simd.store(words)),
-                    Scalar.load_pairs(starts)
+                    simd.load_pairs(rows[0], array).map(store),
+                    Scalar.load_pairs(rows[0], &indices)
                 );
                 assert_eq!(
-                    simd.store(simd.gather::<4>(base, simd.load(indices))),
+                    simd.bilinear(rows, array, load(a), load(c)).map(store),
+                    Scalar.bilinear(rows, &indices, a, c)
+                );
+                assert_eq!(
+                    store(simd.gather::<4>(base, load(indices))),
                     indices.map(|index| table[index as usize])
                 );
                 assert_eq!(
-                    simd.store(simd.gather::<2>(base, simd.load(indices))),
+                    store(simd.gather::<2>(base, load(indices))),
                     Scalar.gather::<2>(base, indices)
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn filtering_sixteen_lanes_is_bilinear() {
+    let texels = [
+        [0, 255, 10, 200],
+        [255, 255, 90, 0],
+        [64, 0, 255, 7],
+        [255, 3, 0, 100],
+    ];
+    let (simd, words) = (Twice(Scalar), texels.map(u32::from_le_bytes));
+    let mut places = Places::<_, 1>::new(simd);
+    let mut lookups = Lookups::new(&words, 2, &mut places);
+    lookups.set_place(0, [lane_numbers(simd) * 4.0, splat(simd, 48.0)], 2);
+    let mut pixels = [0; WIDE];
+    lookups.filtered(0).to_pixels(32).store_slice(&mut pixels);
+    for (lane, pixel) in pixels.into_iter().enumerate() {
+        for (channel, value) in pixel.to_le_bytes().into_iter().enumerate() {
+            let [a, b, c, d] = texels.map(|texel| f32::from(texel[channel]));
+            let across = lane as f32 / 16.0;
+            let exact = 0.25 * (a + (b - a) * across) + 0.75 * (c + (d - c) * across);
+            assert!(
+                (f32::from(value) - exact).abs() <= 0.52,
+                "lane {lane}, channel {channel}"
+            );
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 use std::ops::*;
 
-use super::{LANES, Simd};
+use super::{LANES, Simd, Twice};
 
-/// 256 bits that hold lanes of `T`.
+/// Lanes of `T`.
 #[derive(Clone, Copy)]
 pub(crate) struct Vector<S: Simd, T> {
     pub(super) raw: S::Raw,
@@ -17,7 +17,6 @@ pub(crate) type Floats<S> = Vector<S, f32>;
 pub(crate) type Words<S> = Vector<S, u32>;
 /// Two to a lane.
 pub(crate) type Shorts<S> = Vector<S, u16>;
-pub(crate) type Bytes<S> = Vector<S, u8>;
 pub(crate) type Mask<S> = Vector<S, bool>;
 
 macro_rules! vector {
@@ -80,8 +79,9 @@ macro_rules! operators {
 
 operators!(f32: Add add add_f32, Sub sub sub_f32, Mul mul mul_f32, Div div div_f32);
 operators!(u32: Add add add_u32, Sub sub sub_u32, Mul mul mul_u32, BitAnd bitand and, BitOr bitor or, BitXor bitxor xor);
-operators!(u16: Sub sub sub_u16, BitAnd bitand and, BitOr bitor or, BitXor bitxor xor);
-operators!(bool: BitAnd bitand and);
+operators!(u32: Shl shl shift_left_u32, Shr shr shift_right_u32);
+operators!(u16: Add add add_u16, Sub sub sub_u16);
+operators!(bool: BitAnd bitand and, BitOr bitor or);
 
 /// Methods of one or two operands, which may be given to the operation the other way round.
 macro_rules! methods {
@@ -114,20 +114,13 @@ methods! { u32:
     min(a, b) -> u32 = min_u32(a, b);
     max(a, b) -> u32 = max_u32(a, b);
     simd_eq(a, b) -> bool = equal_u32(a, b);
+    average_bytes(a, b) -> u32 = average_u8(a, b);
     low_half_twice(a) -> u16 = low_u16_twice(a);
 }
 
 methods! { u16:
-    saturating_add(a, b) -> u16 = saturating_add_u16(a, b);
-    mul_high(a, b) -> u16 = mul_high_u16(a, b);
-    shift_left_8(a) -> u16 = shift_left_8_u16(a);
-    shift_right_8(a) -> u16 = shift_right_8_u16(a);
-}
-
-methods! { u8:
-    min(a, b) -> u8 = min_u8(a, b);
-    max(a, b) -> u8 = max_u8(a, b);
-    average(a, b) -> u8 = average_u8(a, b);
+    scaled(a, b) -> u16 = mul_round_i16(a, b);
+    pack_channels(a, b) -> u32 = pack_channels(a, b);
 }
 
 impl<S: Simd, T> Vector<S, T> {
@@ -140,19 +133,14 @@ impl<S: Simd, T> Vector<S, T> {
     /// Lanes from each in turn.
     #[inline(always)]
     pub fn zip(self, other: Self) -> [Self; 2] {
-        [
-            vector!(self.simd, self.simd.zip_low(self.raw, other.raw)),
-            vector!(self.simd, self.simd.zip_high(self.raw, other.raw)),
-        ]
+        let [first, second] = self.simd.zip(self.raw, other.raw);
+        [vector!(self.simd, first), vector!(self.simd, second)]
     }
 
-    /// The even and the odd ones of sixteen lanes.
+    /// The even ones of its lanes and the next vector's.
     #[inline(always)]
-    pub fn unzip(self, next: Self) -> [Self; 2] {
-        [
-            vector!(self.simd, self.simd.even_lanes(self.raw, next.raw)),
-            vector!(self.simd, self.simd.odd_lanes(self.raw, next.raw)),
-        ]
+    pub fn even_lanes(self, next: Self) -> Self {
+        vector!(self.simd, self.simd.even_lanes(self.raw, next.raw))
     }
 
     #[inline(always)]
@@ -177,7 +165,10 @@ impl<S: Simd, T> Vector<S, T> {
 /// For lanes of 32 bits.
 impl<S: Simd, T: bytemuck::Pod> Vector<S, T> {
     #[inline(always)]
-    pub fn load_array(simd: S, lanes: [T; LANES]) -> Self {
+    pub fn load_array<const N: usize>(simd: S, lanes: [T; N]) -> Self
+    where
+        [T; N]: bytemuck::Pod,
+    {
         vector!(simd, simd.load(bytemuck::must_cast(lanes)))
     }
 
@@ -187,8 +178,33 @@ impl<S: Simd, T: bytemuck::Pod> Vector<S, T> {
     }
 
     #[inline(always)]
+    pub fn load_slice(simd: S, lanes: &[T]) -> Self {
+        vector!(
+            simd,
+            simd.load(bytemuck::pod_read_unaligned(bytemuck::must_cast_slice(
+                &lanes[..S::LANES]
+            )))
+        )
+    }
+
+    #[inline(always)]
     pub fn store_slice(self, room: &mut [T]) {
-        *room.first_chunk_mut().expect("room for a vector") = self.to_array();
+        room[..S::LANES].copy_from_slice(bytemuck::must_cast_slice(&[self.simd.store(self.raw)]));
+    }
+}
+
+impl<S: Simd, T> Vector<Twice<S>, T> {
+    #[inline(always)]
+    pub fn join([low, high]: [Vector<S, T>; 2]) -> Self {
+        vector!(Twice(low.simd), [low.raw, high.raw])
+    }
+
+    #[inline(always)]
+    pub fn halves(self) -> [Vector<S, T>; 2] {
+        [
+            vector!(self.simd.0, self.raw[0]),
+            vector!(self.simd.0, self.raw[1]),
+        ]
     }
 }
 
@@ -213,17 +229,12 @@ impl<S: Simd> Floats<S> {
 
     #[inline(always)]
     pub fn reduce_min(self) -> f32 {
-        -(-self).reduce_max()
+        self.simd.least_f32(self.raw)
     }
 
     #[inline(always)]
     pub fn reduce_max(self) -> f32 {
-        let (larger, [a, b, c, d, e, f, g, h]) =
-            (|a: f32, b: f32| if a > b { a } else { b }, self.to_array());
-        larger(
-            larger(larger(a, e), larger(c, g)),
-            larger(larger(b, f), larger(d, h)),
-        )
+        -(-self).reduce_min()
     }
 }
 
@@ -254,24 +265,6 @@ impl<S: Simd> Div<Floats<S>> for f32 {
     }
 }
 
-impl<S: Simd> Shl<u32> for Words<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn shl(self, bits: u32) -> Self {
-        vector!(self.simd, self.simd.shift_left_u32(self.raw, bits))
-    }
-}
-
-impl<S: Simd> Shr<u32> for Words<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn shr(self, bits: u32) -> Self {
-        vector!(self.simd, self.simd.shift_right_u32(self.raw, bits))
-    }
-}
-
 impl<S: Simd> Mask<S> {
     #[inline(always)]
     pub fn select<T>(self, yes: Vector<S, T>, no: Vector<S, T>) -> Vector<S, T> {
@@ -279,8 +272,19 @@ impl<S: Simd> Mask<S> {
     }
 
     #[inline(always)]
+    pub fn not(self) -> Self {
+        (self.bitcast::<u32>() ^ u32::MAX).bitcast()
+    }
+
+    /// Zero in the lanes that are false.
+    #[inline(always)]
+    pub fn keep<T>(self, value: Vector<S, T>) -> Vector<S, T> {
+        vector!(self.simd, self.simd.and(self.raw, value.raw))
+    }
+
+    #[inline(always)]
     pub fn any_true(self) -> bool {
-        self.bits() != 0
+        self.simd.any(self.raw)
     }
 
     /// A bit for each lane.

@@ -5,7 +5,7 @@
 use std::arch::{asm, x86_64::*};
 use std::mem::transmute;
 
-use super::{LANES, Simd, WINDOW};
+use super::{LANES, Simd, WINDOW, memory::addresses};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct X86<const AVX512: bool>(());
@@ -56,7 +56,6 @@ macro_rules! opaque {
         }
     };
 }
-opaque!(mul_high, "vpmulhuw");
 opaque!(shuffle_bytes, "vpshufb");
 
 macro_rules! intrinsics {
@@ -72,6 +71,7 @@ macro_rules! intrinsics {
 
 impl<const AVX512: bool> Simd for X86<AVX512> {
     type Raw = __m256i;
+    type Array = [u32; LANES];
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -123,19 +123,15 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
         min_u32(a, b) = _mm256_min_epu32;
         max_u32(a, b) = _mm256_max_epu32;
         equal_u32(a, b) = _mm256_cmpeq_epi32;
+        shift_left_u32(a, bits) = _mm256_sllv_epi32;
+        shift_right_u32(a, bits) = _mm256_srlv_epi32;
+        add_u16(a, b) = _mm256_add_epi16;
         sub_u16(a, b) = _mm256_sub_epi16;
-        saturating_add_u16(a, b) = _mm256_adds_epu16;
-        mul_high_u16(a, b) = mul_high;
-        shift_left_8_u16(a) = _mm256_slli_epi16::<8>;
-        shift_right_8_u16(a) = _mm256_srli_epi16::<8>;
-        min_u8(a, b) = _mm256_min_epu8;
-        max_u8(a, b) = _mm256_max_epu8;
+        mul_round_i16(a, b) = _mm256_mulhrs_epi16;
+        pack_channels(a, b) = pack_channels;
         average_u8(a, b) = _mm256_avg_epu8;
+        even_lanes(a, b) = even_lanes;
         permute(a, indices) = _mm256_permutevar8x32_epi32;
-        even_lanes(a, b) = every_other::<0x88>;
-        odd_lanes(a, b) = every_other::<0xDD>;
-        zip_low(a, b) = zip::<0x20>;
-        zip_high(a, b) = zip::<0x31>;
         and(a, b) = _mm256_and_si256;
         or(a, b) = _mm256_or_si256;
         xor(a, b) = _mm256_xor_si256;
@@ -143,9 +139,20 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
 
     #[inline(always)]
     fn low_u16_twice(self, a: __m256i) -> __m256i {
-        const BYTES: [u32; 4] = [0x0100_0100, 0x0504_0504, 0x0908_0908, 0x0D0C_0D0C];
-        // SAFETY: `self` proves that the processor has AVX2, and any 256 bits are a vector.
-        unsafe { shuffle_bytes(a, const { transmute::<[[u32; 4]; 2], __m256i>([BYTES; 2]) }) }
+        // SAFETY: `self` proves that the processor has AVX2.
+        unsafe { shuffled(a, [0, 1, 0, 1, 4, 5, 4, 5, 8, 9, 8, 9, 12, 13, 12, 13]) }
+    }
+
+    #[inline(always)]
+    fn zip(self, a: __m256i, b: __m256i) -> [__m256i; 2] {
+        // SAFETY: `self` proves that the processor has AVX2.
+        unsafe {
+            let (low, high) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+            [
+                _mm256_permute2x128_si256::<0x20>(low, high),
+                _mm256_permute2x128_si256::<0x31>(low, high),
+            ]
+        }
     }
 
     #[inline(always)]
@@ -155,15 +162,14 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
     }
 
     #[inline(always)]
-    fn shift_left_u32(self, a: __m256i, bits: u32) -> __m256i {
+    fn least_f32(self, a: __m256i) -> f32 {
         // SAFETY: as above.
-        unsafe { _mm256_sllv_epi32(a, self.splat(bits)) }
-    }
-
-    #[inline(always)]
-    fn shift_right_u32(self, a: __m256i, bits: u32) -> __m256i {
-        // SAFETY: as above.
-        unsafe { _mm256_srlv_epi32(a, self.splat(bits)) }
+        unsafe {
+            let a = _mm256_castsi256_ps(a);
+            let four = _mm_min_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps::<1>(a));
+            let two = _mm_min_ps(four, _mm_movehl_ps(four, four));
+            _mm_cvtss_f32(_mm_min_ss(two, _mm_movehdup_ps(two)))
+        }
     }
 
     #[inline(always)]
@@ -185,9 +191,40 @@ impl<const AVX512: bool> Simd for X86<AVX512> {
     }
 
     #[inline(always)]
-    unsafe fn load_pairs(self, starts: [*const u32; LANES]) -> [__m256i; 2] {
+    unsafe fn load_pairs(self, first: *const u32, indices: &[u32; LANES]) -> [__m256i; 2] {
+        let [starts] = addresses([first], indices);
         // SAFETY: as above, and the caller's promise.
-        unsafe { load_pairs(starts) }
+        unsafe { transposed(four_pairs(starts, 0), four_pairs(starts, 2)) }
+    }
+
+    #[inline(always)]
+    unsafe fn bilinear(
+        self,
+        rows: [*const u32; 2],
+        indices: &[u32; LANES],
+        across: __m256i,
+        down: __m256i,
+    ) -> [__m256i; 2] {
+        const LANES_0_1: [u8; 16] = [0, 1, 0, 1, 0, 1, 0, 1, 4, 5, 4, 5, 4, 5, 4, 5];
+        const LANES_2_3: [u8; 16] = [8, 9, 8, 9, 8, 9, 8, 9, 12, 13, 12, 13, 12, 13, 12, 13];
+        let [upper, lower] = addresses(rows, indices);
+        // SAFETY: as above, and the caller's promise.
+        unsafe {
+            // The bytes `64 - across` and `across`.
+            let across = _mm256_mullo_epi16(self.and(across, self.splat(63)), self.splat(255));
+            let across = self.add_u16(across, self.splat(64));
+            let down = _mm256_srli_epi16::<1>(_mm256_slli_epi16::<10>(down));
+            transposed(
+                four_filtered(
+                    [four_pairs(upper, 0), four_pairs(lower, 0)],
+                    [shuffled(across, LANES_0_1), shuffled(down, LANES_0_1)],
+                ),
+                four_filtered(
+                    [four_pairs(upper, 2), four_pairs(lower, 2)],
+                    [shuffled(across, LANES_2_3), shuffled(down, LANES_2_3)],
+                ),
+            )
+        }
     }
 
     #[inline(always)]
@@ -222,33 +259,58 @@ fn window_pairs(window: &[u16; WINDOW], indices: __m256i) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn every_other<const ORDER: i32>(a: __m256, b: __m256) -> __m256i {
-    _mm256_permute4x64_epi64::<0xD8>(_mm256_castps_si256(_mm256_shuffle_ps::<ORDER>(a, b)))
+fn even_lanes(a: __m256, b: __m256) -> __m256i {
+    _mm256_permute4x64_epi64::<0xD8>(_mm256_castps_si256(_mm256_shuffle_ps::<0x88>(a, b)))
 }
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn zip<const HALVES: i32>(a: __m256i, b: __m256i) -> __m256i {
-    _mm256_permute2x128_si256::<HALVES>(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b))
+fn shuffled(a: __m256i, order: [u8; 16]) -> __m256i {
+    shuffle_bytes(a, bytemuck::cast([order; 2]))
 }
 
-/// Plain loads and a transpose take half the time of two gathers.
 #[inline]
 #[target_feature(enable = "avx2")]
-unsafe fn load_pairs(starts: [*const u32; LANES]) -> [__m256i; 2] {
-    // SAFETY: the caller of `Simd::load_pairs` promises that the pairs can be read.
+fn pack_channels(a: __m256i, b: __m256i) -> __m256i {
+    shuffled(
+        _mm256_packus_epi16(_mm256_srai_epi16::<6>(a), _mm256_srai_epi16::<6>(b)),
+        [0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15],
+    )
+}
+
+/// The pairs of two lanes from `first` on, in each half. Plain loads take half the time of gathers.
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn four_pairs(starts: [*const u32; LANES], first: usize) -> __m256i {
+    // SAFETY: the caller promises that the pairs can be read.
     let pair =
         |lane: usize| _mm256_set1_epi64x(unsafe { starts[lane].cast::<i64>().read_unaligned() });
-    let four = |first: usize| {
-        let low = _mm256_blend_epi32::<0x0C>(pair(first), pair(first + 1));
-        let high = _mm256_blend_epi32::<0xC0>(pair(first + 4), pair(first + 5));
-        _mm256_castsi256_ps(_mm256_blend_epi32::<0xF0>(low, high))
-    };
-    let (a, b) = (four(0), four(2));
+    let low = _mm256_blend_epi32::<0x0C>(pair(first), pair(first + 1));
+    let high = _mm256_blend_epi32::<0xC0>(pair(first + 4), pair(first + 5));
+    _mm256_blend_epi32::<0xF0>(low, high)
+}
+
+/// From two results of `four_pairs` to each lane's first word, and its second.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn transposed(a: __m256i, b: __m256i) -> [__m256i; 2] {
+    let (a, b) = (_mm256_castsi256_ps(a), _mm256_castsi256_ps(b));
     [
         _mm256_castps_si256(_mm256_shuffle_ps::<0x88>(a, b)),
         _mm256_castps_si256(_mm256_shuffle_ps::<0xDD>(a, b)),
     ]
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn four_filtered([upper, lower]: [__m256i; 2], [across, down]: [__m256i; 2]) -> __m256i {
+    const BY_CHANNEL: [u8; 16] = [0, 4, 2, 6, 1, 5, 3, 7, 8, 12, 10, 14, 9, 13, 11, 15];
+    let upper = _mm256_maddubs_epi16(shuffled(upper, BY_CHANNEL), across);
+    let lower = _mm256_maddubs_epi16(shuffled(lower, BY_CHANNEL), across);
+    _mm256_add_epi16(
+        upper,
+        _mm256_mulhrs_epi16(_mm256_sub_epi16(lower, upper), down),
+    )
 }
 
 /// Plain loads are as quick as the gather instruction, which some microcode makes far slower.

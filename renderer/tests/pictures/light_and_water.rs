@@ -120,7 +120,10 @@ fn water_is_a_plane_that_mirrors_the_land_and_darkens_with_depth() {
     scene.set_haze(0.0);
     let camera = Camera::new(vec3(128.0, 250.0, 26.0)).with_far(5000.0);
     let [red, _, blue, _] = color_at(&scene, &camera, vec3(80.0, 20.0, -5.0));
-    assert!(red > blue + 50, "the wall's mirror image is not red");
+    assert!(
+        red > blue + 50,
+        "the wall's mirror image is not red: {red}, {blue}"
+    );
     let [red, _, blue, _] = color_at(&scene, &camera, vec3(180.0, 20.0, -5.0));
     assert!(blue > red, "the sky's mirror image is not blue");
 

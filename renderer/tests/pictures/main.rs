@@ -4,10 +4,12 @@
 
 mod accuracy;
 mod any_input;
+mod cache;
 mod editing;
 mod frames;
 mod light_and_water;
 mod references;
+mod samples;
 mod shimmer;
 mod sprites;
 mod support;

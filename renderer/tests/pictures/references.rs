@@ -3,16 +3,14 @@
 use std::path::Path;
 
 use glam::{vec2, vec3};
-use skyridge_renderer::{Billboard, Camera, Frame, Scatter, Scene, SimdLevel, Style, Sun};
+use skyridge_renderer::{Camera, SimdLevel, Style};
 use skyridge_terrain::Edges;
-use skyridge_textures::Sprite;
 
 use crate::support::*;
 
 const SIZE: [u32; 2] = [160, 90];
-/// Enough pixels to be shaded as a checkerboard.
-const CHECKERED: [u32; 2] = [1040, 585];
-const _: () = assert!((CHECKERED[0] * CHECKERED[1]) as usize >= Frame::CHECKERED_FROM);
+/// Large enough for the sky to be interpolated.
+const LARGE: [u32; 2] = [640, 360];
 
 /// The tolerance between vector levels: at most 1% of the pixels differ by more than 3 in a channel.
 fn agrees(shot: &Shot, other: &[[u8; 4]]) -> bool {
@@ -21,29 +19,6 @@ fn agrees(shot: &Shot, other: &[[u8; 4]]) -> bool {
         .count()
         * 100
         <= other.len()
-}
-
-fn lakeland(edges: Edges) -> Scene {
-    let mut scene = covered(hills().with_edges(edges));
-    scene.set_water(Some(18.0));
-    scene.set_sun(Sun::new(130.0, 22.0));
-    let cone = Sprite::from_picture(&painted(16, 32, |x, y| {
-        [
-            30,
-            70 + y as u8,
-            40,
-            if x.abs_diff(8) * 4 < y { 255 } else { 0 },
-        ]
-    }));
-    let (tree, kite) = (
-        scene.add_sprite(&cone),
-        scene.add_sprite(&square([230, 40, 40, 160])),
-    );
-    scene.scatter(&Scatter::new(tree, 600, 5.0));
-    scene
-        .billboards_mut()
-        .push(Billboard::flying(kite, vec3(150.0, 130.0, 50.0), 5.0));
-    scene
 }
 
 #[test]
@@ -78,17 +53,13 @@ fn pictures_match_their_references_everywhere() {
         ),
         ("smooth-outside", &clipped, Style::Smooth, outside),
         (
-            "smooth-checkered",
+            "smooth-large",
             &wrapping,
             Style::Smooth,
             over.with_look(80.0, -10.0, 8.0),
         ),
     ] {
-        let size = if name == "smooth-checkered" {
-            CHECKERED
-        } else {
-            SIZE
-        };
+        let size = if name == "smooth-large" { LARGE } else { SIZE };
         let path = Path::new(env!("CARGO_MANIFEST_DIR"))
             .join("tests/pictures/references")
             .join(name)
@@ -159,48 +130,4 @@ fn a_large_frame_is_the_same_at_every_level_and_after_any_other_frame() {
             "at {level}"
         );
     }
-}
-
-#[test]
-fn the_checkerboard_is_close_to_shading_every_pixel() {
-    // Both have one focal length, so the smaller, which is shaded in full, is the middle of the larger.
-    let scene = lakeland(Edges::Wrap);
-    let camera = above(scene.heightmap(), vec2(110.0, 140.0), 24.0).with_look(80.0, -10.0, 0.0);
-    let [full, checked] = [[1024, 576], [1024, 608]].map(|size| {
-        Shot::take(
-            &mut renderer(Style::Smooth, false),
-            &scene,
-            &camera,
-            0.0,
-            size,
-        )
-    });
-    let differences = full.differences(&checked.pixels[16 * 1024..][..576 * 1024]);
-    let mean = differences.map(u32::from).sum::<u32>() as f32 / full.pixels.len() as f32;
-    println!("the checkerboard differs by {mean:.2} on average");
-    assert!(0.0 < mean && mean < 2.0);
-}
-
-#[test]
-fn samples_soften_an_edge_by_its_coverage() {
-    // The plain's far edge lies a quarter of the way into row 5.
-    let mut scene = Scene::new(shaped(64, 64, |_, _| 0.0));
-    scene.set_color_map(Some(&painted(1, 1, |_, _| [0, 0, 0, 255])));
-    let mut renderer = renderer(Style::Smooth, true);
-    renderer.samples = 16;
-    let shot = Shot::take(
-        &mut renderer,
-        &scene,
-        &Camera::new(vec3(32.0, 20.0, 1.0)),
-        0.0,
-        [10, 10],
-    );
-    let blue = |row: usize| f32::from(shot.pixels[row * 10 + 5][2]);
-    assert_eq!(blue(6), 0.0);
-    assert!(
-        ((blue(5) / blue(4)).powi(2) - 0.25).abs() < 0.04,
-        "{} of {}",
-        blue(5),
-        blue(4)
-    );
 }

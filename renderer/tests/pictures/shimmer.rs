@@ -62,7 +62,6 @@ fn shimmer(scene: &Scene, style: Style, cameras: &[Camera], size: [u32; 2]) -> f
 #[ignore = "needs the standard benchmark, through SKYRIDGE_TEST_DATA"]
 fn the_smooth_style_shimmers_under_half_as_much_as_the_classic() {
     let (scene, poses) = benchmark();
-    // The second size is shaded on the checkerboard.
     for (size, poses) in [([960, 540], &poses[..4]), ([1280, 720], &poses[4..6])] {
         let [classic, smooth] = STYLES.map(|style| shimmer(&scene, style, poses, size));
         println!("shimmer at {size:?}: classic {classic:.3}, smooth {smooth:.3}");

@@ -1,8 +1,10 @@
 use std::path::PathBuf;
 
-use glam::{UVec2, Vec2, uvec2};
+use glam::{UVec2, Vec2, uvec2, vec3};
 use skyridge_reference::View;
-use skyridge_renderer::{Camera, Frame, MaterialTextures, Materials, Renderer, Scene, Style};
+use skyridge_renderer::{
+    Billboard, Camera, Frame, MaterialTextures, Materials, Renderer, Scatter, Scene, Style, Sun,
+};
 use skyridge_terrain::{Edges, Heightmap, diamond_square};
 use skyridge_textures::{Picture, Sprite, Texture};
 
@@ -153,6 +155,30 @@ pub fn materials(map: &Heightmap) -> Materials {
 pub fn covered(map: Heightmap) -> Scene {
     let mut scene = Scene::new(map);
     scene.set_materials(Some(materials(scene.heightmap())));
+    scene
+}
+
+/// Hills with water, trees and a kite.
+pub fn lakeland(edges: Edges) -> Scene {
+    let mut scene = covered(hills().with_edges(edges));
+    scene.set_water(Some(18.0));
+    scene.set_sun(Sun::new(130.0, 22.0));
+    let cone = Sprite::from_picture(&painted(16, 32, |x, y| {
+        [
+            30,
+            70 + y as u8,
+            40,
+            if x.abs_diff(8) * 4 < y { 255 } else { 0 },
+        ]
+    }));
+    let (tree, kite) = (
+        scene.add_sprite(&cone),
+        scene.add_sprite(&square([230, 40, 40, 160])),
+    );
+    scene.scatter(&Scatter::new(tree, 600, 5.0));
+    scene
+        .billboards_mut()
+        .push(Billboard::flying(kite, vec3(150.0, 130.0, 50.0), 5.0));
     scene
 }
 

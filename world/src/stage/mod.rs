@@ -3,7 +3,7 @@
 mod climate;
 mod sprites;
 
-use std::{fmt, path::Path};
+use std::{fmt, path::Path, time::Instant};
 
 use glam::{UVec2, Vec2, Vec3};
 use skyridge_renderer::{Camera, Frame, Materials, Renderer, Scene, prepare_noise};
@@ -270,7 +270,14 @@ impl Stage {
                 renderer.render(&self.scene, &shot.camera, shot.time, frame)?;
             }
             if let Some(page) = shot.page {
+                let profile = renderer
+                    .profile
+                    .as_mut()
+                    .map(|profile| (profile, Instant::now()));
                 self.draw_hud(pixels, size.x, page, &self.flight_data(shot));
+                if let Some((profile, start)) = profile {
+                    profile.add("instruments", start.elapsed());
+                }
             }
             Ok(())
         };

@@ -12,6 +12,8 @@ pub(crate) struct Art {
     pub aspect: f32,
     /// Colours are multiplied by alpha, so that filtering leaves no dark fringe, and the border is clear.
     pub frames: Vec<TexelMap>,
+    /// Half the width, at the top and at the foot, of a trapezium that holds all that shows; as fractions of the width.
+    pub outline: [f32; 2],
     /// When each frame ends, in milliseconds.
     ends: Vec<u64>,
 }
@@ -48,6 +50,7 @@ impl Art {
         Self {
             aspect: sprite.width() as f32 / sprite.height() as f32,
             frames: frames.collect(),
+            outline: outline(sprite),
             ends: ends.collect(),
         }
     }
@@ -63,4 +66,30 @@ impl Art {
             _ => 0,
         }
     }
+}
+
+fn outline(sprite: &Sprite) -> [f32; 2] {
+    const TAPERS: i32 = 16;
+    let (width, height) = (sprite.width() as usize, sprite.height() as usize);
+    let mut reaches = vec![0.0_f32; height];
+    for frame in 0..sprite.frame_count() {
+        for (reach, row) in reaches.iter_mut().zip(sprite.frame(frame).chunks(width)) {
+            let shows = |pixel: &[u8; 4]| pixel[3] > 0;
+            let clear = [row.iter().position(shows), row.iter().rev().position(shows)];
+            for clear in clear.into_iter().flatten() {
+                *reach = reach.max(0.5 - clear as f32 / width as f32);
+            }
+        }
+    }
+    let trapezia = (-TAPERS..=TAPERS).map(|taper| {
+        let taper = taper as f32 / (2 * TAPERS) as f32;
+        let widening = |edge: usize| taper * edge as f32 / height as f32;
+        let tops = (reaches.iter().enumerate())
+            .map(|(row, reach)| reach - widening(row).min(widening(row + 1)));
+        let top = tops.fold(0.0, f32::max);
+        [top, top + taper]
+    });
+    trapezia
+        .min_by(|a, b| (a[0] + a[1]).total_cmp(&(b[0] + b[1])))
+        .unwrap_or([0.5; 2])
 }

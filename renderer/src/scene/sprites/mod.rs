@@ -8,9 +8,8 @@ mod placement;
 use skyridge_textures::Sprite;
 
 use super::{ground::Ground, region::Region};
-use art::Art;
 pub use billboard::{Billboard, Scatter, SpriteId};
-pub(crate) use {grid::ScatterGrid, placement::Placer};
+pub(crate) use {art::Art, grid::ScatterGrid, placement::Placer};
 
 #[derive(Default)]
 pub(crate) struct Sprites {

@@ -5,15 +5,14 @@
 //! range of altitudes. Shelter and noise are in standard deviations.
 
 use crate::Materials;
-use crate::scene::materials::ForestRule;
+use crate::scene::{ground::Ground, materials::ForestRule};
 use crate::simd::*;
-use crate::view::View;
 
 pub(super) const SAND: usize = 0;
 pub(super) const GRASS: usize = 1;
 pub(super) const FOREST: usize = 2;
-pub(super) const ROCK: usize = 3;
-pub(super) const SNOW: usize = 4;
+pub(super) const SNOW: usize = 3;
+pub(super) const ROCK: usize = 4;
 
 /// How much each property of a point adds to a score.
 struct Factors {
@@ -64,22 +63,21 @@ const DRY_SHORE: f32 = 0.02;
 /// The most that the setting may be, in degrees.
 const STEEPEST_ROCK_SLOPE: f32 = 75.0;
 
-/// Where the materials' borders lie in one frame.
+/// Where the materials' borders lie.
+#[derive(Clone, Copy)]
 pub(super) struct MaterialRules {
-    eye_altitude: f32,
     /// Turns world units into heights.
     height_per_unit: f32,
-    /// In world units above the eye.
+    /// Altitudes.
     shore: f32,
     snow_line: f32,
     forest: ForestRule,
     rock_slope_cosine: f32,
 }
 
-/// What decides the materials of eight points.
+/// What decides the materials of a point.
 pub(super) struct Site<S: Simd> {
-    /// In world units.
-    pub above_eye: Floats<S>,
+    pub altitude: Floats<S>,
     /// The upward part of the normal.
     pub up: Floats<S>,
     /// What small bumps add to `up`.
@@ -89,26 +87,24 @@ pub(super) struct Site<S: Simd> {
 }
 
 impl MaterialRules {
-    pub fn new(view: &View, materials: &Materials) -> Self {
-        let ground = &view.scene.ground;
+    pub fn new(ground: &Ground, materials: &Materials) -> Self {
         let dry_shore = ground.initial_range.0 - ground.height_scale() * DRY_SHORE;
-        let above_eye = |altitude: f32| (f64::from(altitude) - view.eye.z) as f32;
+
         let rock_slope = materials.rock_slope.clamp(0.0, STEEPEST_ROCK_SLOPE);
         Self {
-            eye_altitude: view.eye.z as f32,
             height_per_unit: 1.0 / ground.height_scale(),
-            shore: above_eye(ground.water.unwrap_or(dry_shore)),
-            snow_line: above_eye(materials.snow_line),
+            shore: ground.water.unwrap_or(dry_shore),
+            snow_line: materials.snow_line,
             forest: materials.forest_rule(ground),
             rock_slope_cosine: rock_slope.to_radians().cos(),
         }
     }
 
-    /// The weight of each material. They add up to `total`, which is 0 for a pixel that is not shaded, else 1.
+    /// The weight of each material. They add up to 1.
     #[inline(always)]
-    pub fn weights<S: Simd>(&self, site: Site<S>, total: Floats<S>) -> [Floats<S>; 5] {
+    pub fn weights<S: Simd>(&self, site: Site<S>) -> [Floats<S>; 5] {
         let flatness = site.up - self.rock_slope_cosine + site.bump;
-        let height = (site.above_eye - self.snow_line) * self.height_per_unit;
+        let height = (site.altitude - self.snow_line) * self.height_per_unit;
 
         let falls = SNOW_FALLS.score(height, flatness, &site);
         let stays = SNOW_STAYS.score(height.min(SNOW_STAYS_HEIGHT_LIMIT), flatness, &site);
@@ -117,11 +113,11 @@ impl MaterialRules {
             .min(site.up - SNOW_LEAST_UP);
         let thinning = height.linear_step(SOIL_THINS[0], SOIL_THINS[1]);
         let soil = (SOIL.score(thinning, flatness, &site)).min(site.up - SOIL_LEAST_UP);
-        let above_shore = (site.above_eye - self.shore) * self.height_per_unit;
-        let forest = (self.forest).density(site.shelter, site.above_eye + self.eye_altitude);
+        let above_shore = (site.altitude - self.shore) * self.height_per_unit;
+        let forest = (self.forest).density(site.shelter, site.altitude);
 
         // Each takes its part of what those over it leave, and grass has the rest.
-        let mut weights = [total; 5];
+        let mut weights = [splat(forest.simd, 1.0); 5];
         for (material, score, [none, all]) in [
             (SNOW, snow, SNOW_BLEND),
             (ROCK, soil, ROCK_BLEND),

@@ -1,0 +1,36 @@
+//! A band's pixels while they are drawn. They stay in the processor's cache, and rows have room to
+//! spare, so no stage has to mind the picture's edge. Alpha means nothing here.
+
+use super::tile::{BAND, TILE_WIDTH};
+use crate::simd::*;
+
+#[derive(Default)]
+pub(super) struct Canvas {
+    pub first_row: usize,
+    pub stride: usize,
+    pub pixels: Vec<u32>,
+}
+
+impl Canvas {
+    pub fn begin(&mut self, first_row: usize, width: usize) {
+        (self.first_row, self.stride) =
+            (first_row, width.next_multiple_of(TILE_WIDTH) + TILE_WIDTH);
+        // The sky needs the row under the band too.
+        self.pixels.resize(self.stride * (BAND + 1), 0);
+    }
+
+    #[inline(always)]
+    pub fn copy_to<S: Simd>(&self, simd: S, pixels: &mut [[u8; 4]], width: usize) {
+        for (row, drawn) in pixels
+            .chunks_mut(width)
+            .zip(self.pixels.chunks(self.stride))
+        {
+            let ((whole, rest), drawn) =
+                (row.as_chunks_mut::<LANES>(), drawn.as_chunks::<LANES>().0);
+            for (room, &drawn) in whole.iter_mut().zip(drawn) {
+                *room = bytemuck::must_cast((Words::load_array(simd, drawn) | OPAQUE).to_array());
+            }
+            store_pixels(Words::load_array(simd, drawn[whole.len()]) | OPAQUE, rest);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The classic style's land: the march's colours, faded into the sky by their alpha.
+
+use super::canvas::Canvas;
+use super::march_buffer::MarchBuffer;
+use super::sampling::{decoded, mean};
+use crate::air::SKY_ALPHA;
+use crate::simd::*;
+use crate::view::View;
+
+/// How many vectors ahead the colours are prefetched.
+const LOOK_AHEAD: usize = 16;
+
+/// `output` is where the band goes in the end.
+#[inline(never)]
+pub(super) fn draw<S: Simd>(
+    simd: S,
+    view: &View,
+    colors: &MarchBuffer,
+    output: &[[u8; 4]],
+    canvas: &mut Canvas,
+) {
+    outlined!(simd, {
+        let (width, first_row) = (view.projection.width, canvas.first_row);
+        for ((row, pixels), output) in (first_row..)
+            .zip(canvas.pixels.chunks_mut(canvas.stride))
+            .zip(output.chunks(width))
+        {
+            let pixels = &mut pixels.as_chunks_mut::<WIDE>().0[..width.div_ceil(WIDE)];
+            if view.sub_rows == 1 {
+                for (vector, (pixels, land)) in pixels
+                    .iter_mut()
+                    .zip(colors.rows(view, 0).row(row).as_chunks::<WIDE>().0)
+                    .enumerate()
+                {
+                    prefetch(land, LOOK_AHEAD);
+                    prefetch_l2(output.as_ptr(), vector * WIDE);
+                    over(Floats::load_array(simd, *land).bitcast(), *pixels).store_slice(pixels);
+                }
+                continue;
+            }
+            for (vector, pixels) in pixels.iter_mut().enumerate() {
+                let mut sum = [splat(simd, 0.0); 3];
+                for sub_row in 0..view.sub_rows {
+                    let land = colors.rows(view, sub_row).load(simd, vector * WIDE, row);
+                    let light = decoded(over(land.bitcast(), *pixels));
+                    sum = each!(c => sum[c] + light[c]);
+                }
+                mean(sum, view.sub_rows).store_slice(pixels);
+            }
+        }
+    })
+}
+
+#[inline(always)]
+fn over<S: Simd>(land: Words<S>, sky: [u32; WIDE]) -> Words<S> {
+    let (sky, alpha) = (Words::load_array(land.simd, sky), land >> 24);
+    if !alpha.simd_eq(SKY_ALPHA).not().any_true() {
+        return sky;
+    }
+    let weight = (alpha - SKY_ALPHA) * (i16::MAX as u32 / (255 - SKY_ALPHA));
+    Texels::from_pixels(sky)
+        .mix(Texels::from_pixels(land), weight.low_half_twice())
+        .to_pixels(32)
+}

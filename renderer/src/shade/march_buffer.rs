@@ -1,0 +1,69 @@
+//! What the march leaves for each pixel: its inverse depth (see [`Projection`](crate::camera::Projection)), or its colour.
+
+use super::tile::{TILE_HEIGHT, TILE_WIDTH};
+use crate::simd::*;
+use crate::view::View;
+
+/// Values beyond both ends, so that a tile may reach out of a row.
+const SLACK: usize = 3 * TILE_WIDTH;
+
+#[derive(Default)]
+pub(super) struct MarchBuffer(Vec<u32>);
+
+/// One sub-row of each row of pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Marched<'a> {
+    values: &'a [f32],
+    stride: usize,
+    last_row: usize,
+}
+
+impl MarchBuffer {
+    pub fn for_writing(&mut self, view: &View) -> &mut [[u8; 4]] {
+        let count = view.projection.width * view.projection.height * view.sub_rows;
+        if self.0.len() < count + 2 * SLACK {
+            self.0 = large_zeroed(count + 2 * SLACK);
+        }
+        self.0[SLACK + count..][..SLACK].fill(0);
+        bytemuck::cast_slice_mut(&mut self.0[SLACK..][..count])
+    }
+
+    #[inline]
+    pub fn rows(&self, view: &View, sub_row: usize) -> Marched<'_> {
+        Marched {
+            values: bytemuck::cast_slice(&self.0[sub_row * view.projection.width..]),
+            stride: view.projection.width * view.sub_rows,
+            last_row: view.projection.height - 1,
+        }
+    }
+}
+
+impl<'a> Marched<'a> {
+    /// The values from a row's first on. Columns run on into the next row, and the last row stands for those below.
+    #[inline(always)]
+    pub fn row(self, row: usize) -> &'a [f32] {
+        &self.values[SLACK + row.min(self.last_row) * self.stride..]
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(self, simd: S, column: usize, row: usize) -> Floats<S> {
+        Floats::load_slice(simd, &self.row(row)[column..])
+    }
+
+    /// The values from the column before a tile on, in its rows and one beyond each end. Over and under
+    /// the picture, it is mirrored.
+    #[inline(always)]
+    pub fn around(self, left: usize, top: usize) -> Around<'a> {
+        let mut rows = [&[0.0; _]; _];
+        for (offset, values) in rows.iter_mut().enumerate() {
+            let row = (top + offset).abs_diff(1);
+            let row = row.min((2 * self.last_row).saturating_sub(row));
+            *values = (self.values[SLACK + row * self.stride + left - 1..].first_chunk())
+                .expect("the slack holds a tile's row");
+        }
+        rows
+    }
+}
+
+/// Enough for a tile that is shaded in every other column.
+pub(super) type Around<'a> = [&'a [f32; 2 * TILE_WIDTH + 2]; TILE_HEIGHT + 2];

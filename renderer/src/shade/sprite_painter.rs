@@ -1,0 +1,250 @@
+//! Blends billboards into a band, in blocks of eight pixels by two rows.
+
+use super::canvas::Canvas;
+use super::march_buffer::Marched;
+use super::sprites::ProjectedSprite;
+use super::tile::{BAND, Rays};
+use crate::simd::*;
+use crate::view::View;
+
+/// Blocks that are found before they are blended.
+const QUEUE: usize = 16;
+const STEPS: f32 = (1 << FRACTION_BITS) as f32;
+const _: () = assert!(
+    BAND == 2 * LANES,
+    "a vector has a lane for each pair of rows"
+);
+
+/// Where a block starts in the canvas, and its opacity, which is 0 behind land.
+type Queued<S> = (usize, Shorts<Twice<S>>);
+
+pub(super) struct Painter<'a, S: Simd> {
+    simd: S,
+    view: &'a View<'a>,
+    inverse_depths: [&'a [f32]; BAND],
+    canvas: &'a mut Canvas,
+    depth: Option<&'a mut [f32]>,
+    places: Places<Twice<S>, QUEUE>,
+    queue: [Queued<S>; QUEUE],
+}
+
+impl<'a, S: Simd> Painter<'a, S> {
+    #[inline(always)]
+    pub fn new(
+        simd: S,
+        view: &'a View<'a>,
+        inverse_depth: Marched<'a>,
+        canvas: &'a mut Canvas,
+        depth: Option<&'a mut [f32]>,
+    ) -> Self {
+        Self {
+            simd,
+            view,
+            inverse_depths: std::array::from_fn(|row| inverse_depth.row(canvas.first_row + row)),
+            canvas,
+            depth,
+            places: Places::new(Twice(simd)),
+            queue: [(0, Shorts::splat(Twice(simd), 0)); _],
+        }
+    }
+
+    #[inline(always)]
+    pub fn draw(&mut self, sprite: &ProjectedSprite) {
+        let (simd, wide, layout) = (self.simd, Twice(self.simd), &sprite.layout);
+        let art = &self.view.scene.sprites.art[sprite.sprite.0 as usize];
+        let level = &art.frames[sprite.frame as usize].levels[layout.level];
+        let (texels, [right, down], first_row) = (
+            level.grid.size.as_ivec2().as_vec2(),
+            layout.steps,
+            self.canvas.first_row,
+        );
+
+        // For each pair of rows: its columns, and the place of its first pixel from the centre of the border's corner.
+        let below_foot =
+            lane_numbers(simd).mul_add(2.0, first_row as i32 as f32 + 0.5 - layout.foot.y);
+        let ([left_side, right_side], [left, end]) = (layout.sides, sprite.columns.map(f32::from));
+        let starts = below_foot
+            .mul_add(left_side.y, left_side.x + left_side.y.min(0.0))
+            .max(left)
+            .min(end)
+            .to_int();
+        let ends = below_foot
+            .mul_add(right_side.y, right_side.x + right_side.y.max(0.0))
+            .max(left)
+            .min(end)
+            .to_int();
+        let beside_foot = to_float(starts) + (0.5 - layout.foot.x);
+        let first_u = beside_foot
+            .mul_add(
+                right.x,
+                below_foot.mul_add(down.x, (texels.x / 2.0 + 0.5) * STEPS),
+            )
+            .to_array();
+        let first_v = beside_foot
+            .mul_add(
+                right.y,
+                below_foot.mul_add(down.y, (texels.y + 0.5) * STEPS),
+            )
+            .to_array();
+        let (starts, ends) = (starts.to_array(), ends.to_array());
+        let (along_u, along_v) = (lane_numbers(simd) * right.x, lane_numbers(simd) * right.y);
+        let (block_u, block_v) = (
+            Floats::join([along_u, along_u + down.x]),
+            Floats::join([along_v, along_v + down.y]),
+        );
+
+        let (last, opacity) = (
+            (texels + 1.0) * STEPS,
+            weight_of(splat(wide, sprite.opacity)),
+        );
+        let [top, bottom] = sprite
+            .rows
+            .map(|row| usize::from(row).saturating_sub(first_row));
+        let mut lookups = Lookups::new(&level.texels, level.stride, &mut self.places);
+        let (mut pair, end_pair, mut count) = (top / 2, bottom.div_ceil(2).min(LANES), 0);
+        let mut column = starts[pair % LANES] as usize;
+        let (mut u, mut v) = (
+            block_u + first_u[pair % LANES],
+            block_v + first_v[pair % LANES],
+        );
+        while pair < end_pair {
+            while pair < end_pair && count < QUEUE {
+                let mut place = [u, v];
+                if let Some(sharpness) = layout.magnification {
+                    place = [
+                        bordered(u, texels.x, sharpness.x),
+                        bordered(v, texels.y, sharpness.y),
+                    ];
+                }
+                lookups.set_place(
+                    count,
+                    [place[0].max(0.0).min(last.x), place[1].max(0.0).min(last.y)],
+                    level.stride,
+                );
+                let (upper, lower) = (
+                    self.inverse_depths[2 * pair],
+                    self.inverse_depths[2 * pair + 1],
+                );
+                let land = Floats::join([
+                    Floats::load_slice(simd, &upper[column..]),
+                    Floats::load_slice(simd, &lower[column..]),
+                ]);
+                let shows = land.simd_lt(sprite.occluding_inverse_depth);
+                self.queue[count] = (2 * pair * self.canvas.stride + column, shows.keep(opacity));
+                count += usize::from(shows.any_true());
+                (column, u, v) = (
+                    column + LANES,
+                    u + right.x * LANES as f32,
+                    v + right.y * LANES as f32,
+                );
+                if column >= ends[pair] as usize {
+                    pair += 1;
+                    column = starts[pair % LANES] as usize;
+                    (u, v) = (
+                        block_u + first_u[pair % LANES],
+                        block_v + first_v[pair % LANES],
+                    );
+                }
+            }
+            let queue = &self.queue[..std::mem::take(&mut count)];
+            blend(sprite, &lookups, queue, self.canvas);
+            if let Some(depth) = &mut self.depth {
+                write_depth(sprite, self.view, &lookups, queue, self.canvas, depth);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn blend<S: Simd>(
+    sprite: &ProjectedSprite,
+    lookups: &Lookups<Twice<S>, QUEUE>,
+    queue: &[Queued<S>],
+    canvas: &mut Canvas,
+) {
+    let Some(simd) = queue.first().map(|queued| queued.1.simd) else {
+        return;
+    };
+    let (gain, lift, stride) = (
+        channels(simd, sprite.gain),
+        Texels(channels(simd, sprite.lift)),
+        canvas.stride,
+    );
+    for (number, &(start, opacity)) in queue.iter().enumerate() {
+        let art = lookups.filtered(number).times(opacity);
+        let (upper, lower) = canvas.pixels[start..start + stride + LANES].split_at_mut(stride);
+        let behind = Texels::from_pixels(Words::join([
+            Words::load_slice(simd.0, upper),
+            Words::load_slice(simd.0, lower),
+        ]));
+        let lit = Texels([art.0[0].scaled(gain[0]), art.0[1].scaled(gain[1])]);
+        let blended = behind
+            .mix(lift, coverage(art).low_half_twice())
+            .plus(lit)
+            .to_pixels(32)
+            .halves();
+        blended[0].store_slice(upper);
+        blended[1].store_slice(lower);
+    }
+}
+
+#[inline(never)]
+fn write_depth<S: Simd>(
+    sprite: &ProjectedSprite,
+    view: &View,
+    lookups: &Lookups<Twice<S>, QUEUE>,
+    queue: &[Queued<S>],
+    canvas: &Canvas,
+    depth: &mut [f32],
+) {
+    for (number, &(start, opacity)) in queue.iter().enumerate() {
+        outlined!(opacity.simd, {
+            let (rays, width) = (
+                Rays::new(opacity.simd.0, &view.projection, 1.0),
+                view.projection.width,
+            );
+            let (column, top) = (start % canvas.stride, start / canvas.stride);
+            let coverages = coverage(lookups.filtered(number).times(opacity)).halves();
+            for ((row, depth), coverage) in
+                depth.chunks_mut(width).enumerate().skip(top).zip(coverages)
+            {
+                let distances =
+                    length(rays.at(column, canvas.first_row + row)) / sprite.inverse_depth;
+                for ((depth, distance), coverage) in depth[column..]
+                    .iter_mut()
+                    .zip(distances.to_array())
+                    .zip(coverage.to_array())
+                {
+                    if coverage > i16::MAX as u32 / 2 {
+                        *depth = distance;
+                    }
+                }
+            }
+        })
+    }
+}
+
+/// Red, green and blue, laid out as [`Texels`] are.
+#[inline(always)]
+fn channels<S: Simd>(simd: S, [red, green, blue]: [u16; 3]) -> [Shorts<S>; 2] {
+    [
+        Words::splat(simd, u32::from(red) | u32::from(blue) << 16).bitcast(),
+        Words::splat(simd, green.into()).bitcast(),
+    ]
+}
+
+/// Alpha as a weight.
+#[inline(always)]
+fn coverage<S: Simd>(texels: Texels<S>) -> Words<S> {
+    let halves = texels.0[1].bitcast::<u32>();
+    (halves >> 15) + (halves >> 23)
+}
+
+/// Moves a place so that the clear border is reached `sharpness` times as fast. Both are in 64ths of a texel.
+#[inline(always)]
+fn bordered<S: Simd>(place: Floats<S>, texels: f32, sharpness: f32) -> Floats<S> {
+    let half = texels / 2.0;
+    let off_middle = place.mul_add(1.0 / STEPS, -half - 0.5);
+    let beyond = (off_middle.abs() - half).mul_add(sharpness, 0.5).saturate();
+    ((off_middle.abs().min(half - 0.5) + beyond).with_sign_of(off_middle) + (half + 0.5)) * STEPS
+}

@@ -1,0 +1,82 @@
+//! The light that the ground gives off, dry or through water. Colours are linear light.
+
+use glam::Vec3;
+
+use crate::air::Air;
+use crate::scene::light::PLANE_EXPOSURE;
+use crate::simd::*;
+
+/// At this many half-opaque depths, the bed cannot be seen.
+pub(super) const OPAQUE_DEPTH: f32 = 3.5;
+/// A texel's alpha tells how far under or over the water it lies, up to this many half-opaque depths.
+const SHORE_DEPTH: f32 = 0.4;
+
+/// How far under water a texel lies, in half-opaque depths. It tells only the shore from deep water.
+#[inline(always)]
+pub(crate) fn water_depth<S: Simd>(texels: Texels<S>) -> Floats<S> {
+    (texels.fixed(3)).mul_add(2.0 * SHORE_DEPTH / FULL_CHANNEL, -SHORE_DEPTH)
+}
+
+/// The alpha that [`water_depth`] reads.
+#[inline(always)]
+pub(super) fn depth_alpha<S: Simd>(depth: Floats<S>) -> Words<S> {
+    depth
+        .linear_step(-SHORE_DEPTH, SHORE_DEPTH)
+        .mul_add(255.0, 0.5)
+        .to_int()
+        << 24
+}
+
+/// Lights an encoded colour. `sunlit` is the fraction of the sun that it sees.
+#[inline(always)]
+pub(super) fn lit<S: Simd>(
+    air: &Air,
+    color: Triple<S>,
+    normal: Triple<S>,
+    sunlit: Floats<S>,
+    exposure: Floats<S>,
+) -> Triple<S> {
+    // Sunlit land around lights what the sky does not.
+    let bounce = air.sunlight * glam::vec3(0.15, 0.15, 0.11) * air.toward_sun.z.max(0.1);
+    // One Newton step toward 1 / length is enough for a normal that bumps have barely stretched.
+    let square = normal[0].mul_add(
+        normal[0],
+        normal[1].mul_add(normal[1], normal[2] * normal[2]),
+    );
+    let scale = square.mul_add(-0.42, 1.42).max(0.6);
+    let sun = (dot(normal, air.toward_sun) * scale).max(0.0) * sunlit;
+    let open = (exposure * (1.0 / PLANE_EXPOSURE)).min(1.1);
+    let sky = (normal[2] * scale).mul_add(0.6, 0.4) * open;
+    let around = open - sky;
+    each!(c => {
+        let light = color[c] * color[c] * sun.mul_add(air.sunlight[c], sky.mul_add(air.skylight[c], around * bounce[c]));
+        // A soft shoulder keeps the shape of sunlit snow.
+        let light = light.min(1.4);
+        let over = (light - 0.6).max(0.0);
+        (over * over).mul_add(-0.625, light)
+    })
+}
+
+/// What comes up through water from a bed at so many half-opaque depths.
+#[inline(always)]
+pub(super) fn through_water<S: Simd>(
+    air: &Air,
+    bed: Triple<S>,
+    depth: Floats<S>,
+    sunlit: Floats<S>,
+) -> Triple<S> {
+    /// How fast each channel of the bed is lost, and the colour that the water has of itself.
+    const ABSORPTION: [f32; 3] = [3.2, 0.55, 0.4];
+    const SHALLOW: Vec3 = Vec3::new(0.03, 0.17, 0.18);
+    const DEEP: Vec3 = Vec3::new(0.006, 0.04, 0.085);
+    let sunlight = air.sunlight * air.toward_sun.z.max(0.0);
+    let (seen, deep) = (
+        depth.linear_step(OPAQUE_DEPTH, 0.0),
+        depth.linear_step(0.5, 6.0),
+    );
+    each!(c => {
+        let bed = seen.simd_gt(0.0).keep(bed[c] * seen / depth.mul_add(ABSORPTION[c], 1.25));
+        let own = deep.mul_add(DEEP[c] - SHALLOW[c], SHALLOW[c]) * sunlit.mul_add(sunlight[c], air.skylight[c]);
+        own.mul_add(1.0 - seen, bed)
+    })
+}

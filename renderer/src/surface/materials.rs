@@ -1,0 +1,441 @@
+//! Texture splatting for a batch of texels: the blended colour of the materials, and the bumps on them.
+//!
+//! One noise texture is mapped at two sizes, coarse and fine. Its channels 0 and 1 are a slope, which is
+//! used as a bump map. Channel 2 roughens the borders between materials. Channel 3 warps the positions at
+//! which the other textures are read, which hides their repeats. Steep ground is mapped from its side.
+//!
+//! The materials' mean colours are blended, but a texel takes its detail from one texture on one plane: that
+//! of its main material. So it needs one lookup however many materials meet there.
+
+use glam::{DMat2, DVec2, DVec3, Vec3, dvec2};
+
+use super::grid::{BATCH, Batch};
+use super::material_weights::*;
+use crate::Materials;
+use crate::planar::{PlanarChoice, PlanarLevel, PlanarMapping};
+use crate::scene::tiling::{Tiling, repeat_transform};
+use crate::scene::{ground, light::shelter, noise::BUMPS};
+use crate::simd::*;
+
+/// The world axes that span each plane of triplanar mapping: seen from above, from the east, from the south.
+const PLANES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
+/// The upward part of the normal below which the side planes take over: a slope of 53 degrees.
+const SIDE_PLANES: f32 = 0.595;
+/// How far a deviation of noise moves the borders between planes, which hides them.
+const PLANE_NOISE: f32 = 0.03;
+/// Added to the level of a texture on each plane. Texels are filtered once more on their way to the
+/// picture, so they may be a little sharp; but on a cliff they lie further apart than on the map.
+const PLANE_LEVELS: [f32; 3] = [-0.9, -0.3, -0.3];
+/// On a side plane, the texture leans by this slope, so that its strata are not level lines.
+const STRATA_LEAN: f64 = 0.3;
+
+/// The width of one repeat of sand, grass, forest, snow and rock, in units of [`Materials::texture_size`].
+const TEXTURE_SCALES: [f32; 5] = [1.0, 1.0, 1.3, 1.7, 4.0];
+const COARSE_NOISE_SCALE: f32 = 10.0;
+const FINE_NOISE_SCALE: f32 = 0.9;
+/// Cosine and sine, so that the textures' repeats line up neither with each other nor with the cells.
+const TEXTURE_ROTATION: DVec2 = dvec2(0.96, -0.28);
+const COARSE_NOISE_ROTATION: DVec2 = dvec2(0.53, 0.85);
+/// The coarse noise moves so far east and south per unit of altitude, which also hides its repeats.
+const COARSE_NOISE_SHEAR: [f32; 2] = [0.3, -0.2];
+/// How far a standard deviation of noise warps a position east, south and up, in units of the texture size.
+const WARP: [f32; 3] = [0.05, 0.07, 0.07];
+/// The coarse noise is mapped from above only, so on cliffs it fades: between these upward parts of the normal.
+const BORDER_NOISE_FADE: [f32; 2] = [0.2, 0.5];
+const BUMP_FADE: [f32; 2] = [0.2, 0.55];
+/// The fine noise fades in between these mip levels of the coarse one, whose texels are then wider than a page's.
+const FINE_NOISE_LEVELS: [f32; 2] = [-0.6, -2.2];
+/// Its strength on borders, where the coarse noise has 1.
+const FINE_BORDER_NOISE: f32 = 0.45;
+
+/// How far a deviation of slope tilts the normal: on all ground, and what forest and rock add to that.
+const BUMP: f32 = 0.05;
+const FOREST_BUMP: f32 = 0.1;
+const ROCK_BUMP: f32 = 0.2;
+/// The same for the normal that chooses materials. It cuts ledges into patches that would otherwise be round.
+const LEDGE_BUMP: f32 = 0.04;
+/// How much brighter a deviation of border noise makes all but snow.
+const MOTTLING: f32 = 0.045;
+/// Exposed ground is drier: by so much for each deviation of shelter, and within these limits.
+const DRYNESS_PER_SHELTER: f32 = -0.75;
+const DRYNESS_LIMITS: [f32; 2] = [-1.0, 2.0];
+/// How much a unit of dryness brightens red, green and blue; and the part of that which rock gets.
+const DRY_TINT: [f32; 3] = [0.085, 0.025, 0.02];
+const ROCK_DRY_TINT: f32 = 0.15;
+/// Over a colour map, materials fade out as a texel grows between these parts of the texture size.
+const DETAIL_FADE: [f32; 2] = [1.0 / 64.0, 1.0 / 12.0];
+
+/// The materials as they lie on the land.
+pub(super) struct MaterialSet<'a> {
+    rules: MaterialRules,
+    coarse_noise: PlanarMapping<'a>,
+    /// On each of the [`PLANES`].
+    fine_noise: [PlanarMapping<'a>; 3],
+    /// Each material from above, and then rock, which is the last, on the two side planes.
+    textures: [PlanarMapping<'a>; 7],
+    /// Each material's mean red, green and blue, up to [`FULL_CHANNEL`].
+    means: [[f32; 3]; 5],
+    texture_size: f32,
+    finest_texel: f64,
+}
+
+impl<'a> MaterialSet<'a> {
+    pub fn new(ground: &ground::Ground, materials: &'a Materials) -> Self {
+        let (extent, size) = (ground.extent(), materials.size());
+        let from_above = |tiling: &'a Tiling, scale: f32, rotation: DVec2| {
+            PlanarMapping::new(tiling, repeat_transform(extent, size * scale, rotation))
+        };
+        let from_side = |tiling: &'a Tiling, scale: f32, axis: usize| {
+            let along = repeat_transform(extent, size * scale, DVec2::X).col(axis)[axis];
+            let transform = DMat2::from_cols(DVec2::X, dvec2(STRATA_LEAN, -1.0)) * along;
+            PlanarMapping::new(tiling, transform)
+        };
+        let tilings = &materials.tilings;
+        let finest_shift = (tilings
+            .iter()
+            .map(|tiling| tiling.levels[0].shifts.max_element()))
+        .fold(BUMPS.levels[0].shifts.x, u32::max);
+        Self {
+            rules: MaterialRules::new(ground, materials),
+            coarse_noise: from_above(&BUMPS, COARSE_NOISE_SCALE, COARSE_NOISE_ROTATION),
+            fine_noise: [
+                from_above(&BUMPS, FINE_NOISE_SCALE, DVec2::X),
+                from_side(&BUMPS, FINE_NOISE_SCALE, 1),
+                from_side(&BUMPS, FINE_NOISE_SCALE, 0),
+            ],
+            textures: std::array::from_fn(|index| match index.checked_sub(ROCK) {
+                None | Some(0) => {
+                    from_above(&tilings[index], TEXTURE_SCALES[index], TEXTURE_ROTATION)
+                }
+                Some(plane) => from_side(&tilings[ROCK], TEXTURE_SCALES[ROCK], PLANES[plane][0]),
+            }),
+            means: tilings.each_ref().map(|tiling| {
+                [0, 1, 2].map(|channel| f32::from(tiling.mean()[channel]) * (FULL_CHANNEL / 255.0))
+            }),
+            texture_size: size,
+            finest_texel: f64::from(size) / f64::from(2 << finest_shift),
+        }
+    }
+
+    /// About half the width of the smallest texel of any texture, so that filtering twice loses nothing.
+    pub fn finest_texel(&self) -> f64 {
+        self.finest_texel
+    }
+
+    /// How strongly materials show over a colour map, on texels whose width has this base-2 logarithm.
+    pub fn detail(&self, footprint: f32) -> f32 {
+        let [near, far] = DETAIL_FADE.map(|part| (self.texture_size * part).log2());
+        ((footprint - far) / (near - far)).clamp(0.0, 1.0)
+    }
+}
+
+/// The ground under a batch of texels.
+pub(super) struct Ground<S: Simd> {
+    /// From the page's origin: east, south and up.
+    pub offsets: [Batch<S>; 3],
+    pub normals: [Triple<S>; BATCH],
+    /// How open each point is to the sky.
+    pub exposure: Batch<S>,
+}
+
+impl<S: Simd> Ground<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let zero = splat(simd, 0.0);
+        let batch = [zero; BATCH];
+        Self {
+            offsets: [batch; 3],
+            normals: [[zero; 3]; BATCH],
+            exposure: batch,
+        }
+    }
+}
+
+/// The materials as they lie on one page, and working memory for a batch.
+pub(super) struct MaterialStage<'a, S: Simd> {
+    set: &'a MaterialSet<'a>,
+    altitude: f32,
+    coarse_level: PlanarLevel,
+    /// For each plane, if texels are fine enough for it; and how strong it is.
+    fine_levels: Option<(PlanarChoice<S>, f32)>,
+    texture_levels: PlanarChoice<S>,
+    /// The mean red, green and blue of each of the textures.
+    means: Triple<S>,
+    /// Where textures are read: east, south and up from the origin.
+    warped: [Triple<S>; BATCH],
+    /// The number of each texel's plane.
+    planes: [Words<S>; BATCH],
+    /// What the bumps add to a normal, for a tilt of 1.
+    bumps: [Triple<S>; BATCH],
+    /// What they add to its upward part, for choosing materials.
+    ledges: Batch<S>,
+    border_noise: Batch<S>,
+    weights: [[Floats<S>; 5]; BATCH],
+    /// The main material's weight, with its texture's number in the low three bits.
+    textures: [Words<S>; BATCH],
+    texels: [Texels<S>; BATCH],
+    places: Places<S, BATCH>,
+}
+
+impl<'a, S: Simd> MaterialStage<'a, S> {
+    /// `footprint` is the base-2 logarithm of a texel's width.
+    #[inline(always)]
+    pub fn new(simd: S, set: &'a MaterialSet<'a>, origin: DVec3, footprint: f32) -> Self {
+        let sheared = origin.truncate() + DVec2::from(COARSE_NOISE_SHEAR.map(f64::from)) * origin.z;
+        let coarse_level = set.coarse_noise.level(
+            set.coarse_noise.level_at(footprint + PLANE_LEVELS[0]),
+            sheared,
+        );
+        let (mut fine_levels, mut texture_levels, mut means) =
+            ([coarse_level; 3], [coarse_level; 7], [[0.0; WIDE]; 3]);
+        for (number, (level, texture)) in texture_levels.iter_mut().zip(&set.textures).enumerate() {
+            *level = on_plane(texture, number.saturating_sub(ROCK), origin, footprint);
+            for (means, mean) in means.iter_mut().zip(set.means[number.min(ROCK)]) {
+                (means[number], means[number + LANES]) = (mean, mean);
+            }
+        }
+        for (plane, level) in fine_levels.iter_mut().enumerate() {
+            *level = on_plane(&set.fine_noise[plane], plane, origin, footprint);
+        }
+        let [none, full] = FINE_NOISE_LEVELS.map(|level| set.coarse_noise.footprint_of(level));
+        let (fine_strength, zero) = (
+            ((footprint - none) / (full - none)).min(1.0),
+            splat(simd, 0.0),
+        );
+        Self {
+            set,
+            altitude: origin.z as f32,
+            coarse_level,
+            fine_levels: if fine_strength > 0.0 {
+                Some((PlanarChoice::new(simd, &fine_levels), fine_strength))
+            } else {
+                None
+            },
+            texture_levels: PlanarChoice::new(simd, &texture_levels),
+            means: each!(c => Floats::load_slice(simd, &means[c])),
+            warped: [[zero; 3]; _],
+            planes: [zero.bitcast(); _],
+            bumps: [[zero; 3]; _],
+            ledges: [zero; _],
+            border_noise: [zero; _],
+            weights: [[zero; 5]; _],
+            textures: [zero.bitcast(); _],
+            texels: [Texels::zero(simd); _],
+            places: Places::new(simd),
+        }
+    }
+
+    /// Writes each texel's unlit, encoded colour, and adds bumps to its normal without normalising it.
+    #[inline(never)]
+    pub fn shade(&mut self, ground: &mut Ground<S>, colors: &mut [Triple<S>; BATCH]) {
+        outlined!(self.means[0].simd, {
+            self.sample_coarse_noise(ground);
+            self.sample_fine_noise();
+            self.weigh_materials(ground);
+            self.sample_textures();
+            self.bump_and_tint(ground, colors);
+        })
+    }
+
+    /// Gives a colour map's colours the materials' contrast, and their bumps. A map with its own light has
+    /// none on the bumps, so those are lit from `toward_sun`.
+    #[inline(always)]
+    pub fn add_detail(
+        &mut self,
+        strength: f32,
+        toward_sun: Option<Vec3>,
+        ground: &mut Ground<S>,
+        colors: &mut [Triple<S>; BATCH],
+    ) {
+        /// Keeps a black texture from dividing by zero.
+        const BLACK: f32 = 0.01;
+        let (smooth, mut textured) = (ground.normals, *colors);
+        self.shade(ground, &mut textured);
+        for (vector, [red, green, blue]) in textured.into_iter().enumerate() {
+            let mean = self.mean_color(vector);
+            let mut contrast = (red + green + blue + BLACK)
+                / (mean[0] + mean[1] + mean[2]).mul_add(1.0 / FULL_CHANNEL, BLACK)
+                - 1.0;
+            let bump = each!(c => ground.normals[vector][c] - smooth[vector][c]);
+            if let Some(toward_sun) = toward_sun {
+                contrast = dot(bump, toward_sun).mul_add(0.6, contrast);
+            }
+            colors[vector] = each!(c => colors[vector][c] * contrast.mul_add(strength, 1.0));
+            ground.normals[vector] = each!(c => bump[c].mul_add(strength, smooth[vector][c]));
+        }
+    }
+
+    /// Also warps the positions by it, and chooses the planes.
+    #[inline(always)]
+    fn sample_coarse_noise(&mut self, ground: &Ground<S>) {
+        let (mapping, level, [east, south, up]) =
+            (&self.set.coarse_noise, self.coarse_level, &ground.offsets);
+        let mut lookups = Lookups::new(
+            &mapping.tiling.texels,
+            mapping.tiling.stride,
+            &mut self.places,
+        );
+        for vector in 0..BATCH {
+            let sheared = [
+                up[vector].mul_add(COARSE_NOISE_SHEAR[0], east[vector]),
+                up[vector].mul_add(COARSE_NOISE_SHEAR[1], south[vector]),
+            ];
+            level.set(&mut lookups, vector, sheared, mapping.tiling.stride);
+        }
+        for (vector, texels) in self.texels.iter_mut().enumerate() {
+            *texels = lookups.filtered(vector);
+        }
+
+        let (rotation, size) = (mapping.rotation, self.set.texture_size);
+        for (vector, noise) in self.texels.iter().enumerate() {
+            let ([east, south, up], simd) = (ground.normals[vector], self.means[0].simd);
+            let (slope, border, warp) = (noise.slope(rotation), noise.noise(2), noise.noise(3));
+            self.warped[vector] =
+                each!(axis => warp.mul_add(WARP[axis] * size, ground.offsets[axis][vector]));
+            let faces_east = border.mul_add(PLANE_NOISE, east.abs()).simd_gt(south.abs());
+            let side = Words::splat(simd, 2) + faces_east.bitcast::<u32>();
+            self.planes[vector] = border
+                .mul_add(PLANE_NOISE, up)
+                .simd_lt(SIDE_PLANES)
+                .keep(side);
+            self.border_noise[vector] =
+                border * up.linear_step(BORDER_NOISE_FADE[0], BORDER_NOISE_FADE[1]);
+            self.ledges[vector] = east.mul_add(slope[0], south * slope[1]) * LEDGE_BUMP;
+            let fade = up.linear_step(BUMP_FADE[0], BUMP_FADE[1]);
+            self.bumps[vector] = [slope[0] * fade, slope[1] * fade, splat(simd, 0.0)];
+        }
+    }
+
+    #[inline(always)]
+    fn sample_fine_noise(&mut self) {
+        let Some((levels, strength)) = &self.fine_levels else {
+            return;
+        };
+        let tiling = self.set.fine_noise[0].tiling;
+        let mut lookups = Lookups::new(&tiling.texels, tiling.stride, &mut self.places);
+        for (vector, &planes) in self.planes.iter().enumerate() {
+            levels.set(
+                &mut lookups,
+                vector,
+                planes,
+                in_planes(self.warped[vector], planes),
+                tiling.stride,
+            );
+        }
+        for (vector, texels) in self.texels.iter_mut().enumerate() {
+            *texels = lookups.filtered(vector);
+        }
+        for (vector, noise) in self.texels.iter().enumerate() {
+            self.border_noise[vector] = noise
+                .noise(2)
+                .mul_add(strength * FINE_BORDER_NOISE, self.border_noise[vector]);
+            // The texture's u and v run along other world axes on each plane; on the sides, v runs down.
+            let ([u, v], planes) = (
+                noise.slope(glam::Mat2::IDENTITY * *strength),
+                self.planes[vector],
+            );
+            let (is_top, faces_east, [east, south, _]) =
+                (planes.simd_eq(0), planes.simd_eq(1), self.bumps[vector]);
+            self.bumps[vector] = [
+                east + faces_east.not().keep(u),
+                south + is_top.select(v, faces_east.keep(u)),
+                is_top.not().keep(-v),
+            ];
+        }
+    }
+
+    #[inline(always)]
+    fn weigh_materials(&mut self, ground: &Ground<S>) {
+        let rules = self.set.rules;
+        for (vector, weights) in self.weights.iter_mut().enumerate() {
+            *weights = rules.weights(Site {
+                altitude: ground.offsets[2][vector] + self.altitude,
+                up: ground.normals[vector][2],
+                bump: self.ledges[vector],
+                shelter: shelter(ground.exposure[vector]),
+                noise: self.border_noise[vector],
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn sample_textures(&mut self) {
+        let tiling = self.set.textures[0].tiling;
+        let mut lookups = Lookups::new(&tiling.texels, tiling.stride, &mut self.places);
+        for (vector, weights) in self.weights.iter().enumerate() {
+            // With a material's number in the low bits of its weight, the largest word tells the main one.
+            let mut main = weights[SAND].bitcast::<u32>() & !7;
+            for (material, weight) in (0..).zip(weights).skip(1) {
+                main = main.max((weight.bitcast::<u32>() & !7) | material);
+            }
+            let planes = (main & 7).simd_eq(ROCK as u32).keep(self.planes[vector]);
+            self.textures[vector] = main + planes;
+            self.texture_levels.set(
+                &mut lookups,
+                vector,
+                main + planes,
+                in_planes(self.warped[vector], planes),
+                tiling.stride,
+            );
+        }
+        for (vector, texels) in self.texels.iter_mut().enumerate() {
+            *texels = lookups.filtered(vector);
+        }
+    }
+
+    #[inline(always)]
+    fn mean_color(&self, vector: usize) -> Triple<S> {
+        let (weights, means) = (&self.weights[vector], &self.set.means);
+        each!(c => {
+            let mut mean = weights[0] * means[0][c];
+            for material in 1..weights.len() {
+                mean = weights[material].mul_add(means[material][c], mean);
+            }
+            mean
+        })
+    }
+
+    #[inline(always)]
+    fn bump_and_tint(&self, ground: &mut Ground<S>, colors: &mut [Triple<S>; BATCH]) {
+        for (vector, color) in colors.iter_mut().enumerate() {
+            let [_, _, forest, snow, rock] = self.weights[vector];
+            // Negative, since a normal leans away from where the ground rises.
+            let tilt = rock.mul_add(-ROCK_BUMP, forest.mul_add(-FOREST_BUMP, -BUMP));
+            ground.normals[vector] =
+                each!(axis => self.bumps[vector][axis].mul_add(tilt, ground.normals[vector][axis]));
+
+            let not_snow = 1.0 - snow;
+            let brightness = (self.border_noise[vector] * not_snow)
+                .mul_add(MOTTLING / FULL_CHANNEL, 1.0 / FULL_CHANNEL);
+            let dryness = shelter(ground.exposure[vector]) * DRYNESS_PER_SHELTER;
+            let dryness = dryness.min(DRYNESS_LIMITS[1]).max(DRYNESS_LIMITS[0])
+                * rock.mul_add(ROCK_DRY_TINT - 1.0, not_snow);
+            // Where two materials meet, the detail is as strong as that of a blend.
+            let strength = self.textures[vector].bitcast::<f32>().mul_add(0.6, 0.4);
+            let mean = self.mean_color(vector);
+            *color = each!(c => {
+                let detail = self.texels[vector].fixed(c) - self.means[c].permute(self.textures[vector]);
+                detail.mul_add(strength, mean[c]).max(0.0) * dryness.mul_add(DRY_TINT[c] / FULL_CHANNEL, brightness)
+            });
+        }
+    }
+}
+
+/// The level at which a texture is read on one of the [`PLANES`].
+#[inline(always)]
+fn on_plane(texture: &PlanarMapping, plane: usize, origin: DVec3, footprint: f32) -> PlanarLevel {
+    let [u, v] = PLANES[plane];
+    texture.level(
+        texture.level_at(footprint + PLANE_LEVELS[plane]),
+        dvec2(origin[u], origin[v]),
+    )
+}
+
+/// Each lane's two offsets in the one of the [`PLANES`] with its number.
+#[inline(always)]
+fn in_planes<S: Simd>([east, south, up]: Triple<S>, planes: Words<S>) -> [Floats<S>; 2] {
+    [
+        planes.simd_eq(1).select(south, east),
+        planes.simd_eq(0).select(south, up),
+    ]
+}
