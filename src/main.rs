@@ -21,6 +21,13 @@ fn main() -> ExitCode {
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 1);
     }
+    // Mesa's layer that orders graphics adapters looks for Wayland even under X11, which complains without this folder.
+    #[cfg(all(target_os = "linux", feature = "window"))]
+    #[allow(unsafe_code)]
+    if !std::env::var_os("XDG_RUNTIME_DIR").is_some_and(|folder| Path::new(&folder).is_absolute()) {
+        // SAFETY: there is no other thread yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
     quieten_the_tiled_crate();
     match commands::run() {
         Err(error) if !error.is::<output::ClosedPipe>() => {

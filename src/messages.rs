@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use skyridge::world::Diagnostic;
+use skyridge::{Renderer, world::Diagnostic};
 
 use crate::advice::advised;
 
@@ -16,6 +16,13 @@ pub struct WrongCall(pub String);
 /// Writes a labelled line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 pub fn tell(label: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "{label}: {message}");
+}
+
+/// Writes the table that `--profile` asks for, if it did.
+pub fn show_profile(renderer: &Renderer) {
+    if let Some(profile) = &renderer.profile {
+        let _ = write!(io::stderr(), "{profile}");
+    }
 }
 
 /// Tells a world's notes and warnings.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::{Result, bail};
 use clap::Args;
 use skyridge::world::{CameraPath, Film, FilmFormat as Format, Motion, PictureFormat, Still};
-use skyridge::{Renderer, Stage, glam::uvec2};
+use skyridge::{Renderer, Stage, glam::uvec2, renderer::Profile};
 
 use crate::flags::{self, Source, values};
-use crate::messages::{WrongCall, progress_bar, tell};
+use crate::messages::{WrongCall, progress_bar, show_profile, tell};
 use crate::output::{Output, make_folder, print, unused_name};
 
 const MOST_FRAMES: u32 = 1_000_000;
@@ -63,6 +63,9 @@ pub struct Record {
     /// Write the tour as a path, to edit
     #[arg(long, value_name = "FILE", conflicts_with = "path")]
     save_path: Option<PathBuf>,
+    /// Print each stage's milliseconds a frame to standard error
+    #[arg(long, requires = "output")]
+    profile: bool,
     #[command(flatten)]
     source: Source,
 }
@@ -154,6 +157,7 @@ impl Record {
 
         let (stage, mut renderer) = (flags::stage(&description)?, view.renderer());
         renderer.samples = (self.samples).unwrap_or(if is_gif && !view.plain { 4 } else { 1 });
+        renderer.profile = self.profile.then(Profile::default);
         let motion = match &path {
             Some(path) => Motion::Path(path.over(&stage)?),
             None if view.poses_camera() => Motion::Fixed,
@@ -171,10 +175,11 @@ impl Record {
                 output.write(|sink| Ok(film.write(&mut renderer, format, sink, || bar.inc(1))?))?;
             }
             Some(Destination::Folder(folder)) => {
-                write_to_folder(&stage, &film, renderer, folder, &inputs)?
+                write_to_folder(&stage, &film, &mut renderer, folder, &inputs)?
             }
             None => {}
         }
+        show_profile(&renderer);
         saved_path.map_or(Ok(()), |output| {
             output.write(|sink| Ok(film.write_path(end, sink)?))
         })
@@ -263,15 +268,15 @@ impl Record {
 fn write_to_folder(
     stage: &Stage,
     film: &Film,
-    mut renderer: Renderer,
+    renderer: &mut Renderer,
     folder: &Path,
     inputs: &[PathBuf],
 ) -> Result<()> {
-    let mut still = Still::new(film.size, &renderer)?;
+    let mut still = Still::new(film.size, renderer)?;
     make_folder(folder)?;
     for frame in progress_bar("recording", film.frames.len() as u64).wrap_iter(film.frames.clone())
     {
-        stage.draw(&mut renderer, &film.shot(frame), still.frame())?;
+        stage.draw(renderer, &film.shot(frame), still.frame())?;
         Output::new(&folder.join(format!("{frame:06}.png")), inputs)?
             .write(|sink| Ok(still.encode(PictureFormat::Png, sink)?))?;
     }

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use skyridge::world::{PictureFormat, Shot, Still};
-use skyridge::{glam::UVec2, instruments::Page};
+use skyridge::{glam::UVec2, instruments::Page, renderer::Profile};
 use skyridge_handheld::Device;
 
 use super::device;
 use crate::flags::{self, Source, values};
-use crate::messages::{WrongCall, tell};
+use crate::messages::{WrongCall, show_profile, tell};
 use crate::output::Output;
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);
@@ -39,8 +39,11 @@ pub struct Render {
     /// Samples per pixel, against jagged edges
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::samples)]
     samples: u32,
+    /// Print each stage's milliseconds a frame to standard error
+    #[arg(long)]
+    profile: bool,
     /// Show the packed world as a handheld's screen does
-    #[arg(long, ignore_case = true, conflicts_with_all = ["depth", "samples", "time"], value_parser = values::choice(DEVICES))]
+    #[arg(long, ignore_case = true, conflicts_with_all = ["depth", "samples", "time", "profile"], value_parser = values::choice(DEVICES))]
     device: Option<Device>,
     #[command(flatten)]
     source: Source,
@@ -65,6 +68,7 @@ impl Render {
 
         let (stage, mut renderer) = (flags::stage(&description)?, view.renderer());
         renderer.samples = self.samples;
+        renderer.profile = self.profile.then(Profile::default);
         let mut still = Still::new(view.size.unwrap_or(SIZE), &renderer)?;
         if depth_output.is_some() {
             still = still.with_depth()?;
@@ -81,6 +85,7 @@ impl Render {
             tell("warning", warning);
         }
         stage.draw(&mut renderer, &shot, still.frame())?;
+        show_profile(&renderer);
 
         // One inside the other, so that if either cannot be made, neither is replaced.
         output.write(|sink| {

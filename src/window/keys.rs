@@ -11,6 +11,7 @@ const HELP: &[(&str, &str)] = &[
     ("Left Right", "Turn"),
     ("R F", "Look up, down"),
     ("Click", "Look with the mouse"),
+    ("Wheel", "Zoom"),
     ("Space C", "Climb, sink (also E and Q)"),
     ("Shift", "Boost"),
     ("[ ]", "Turn the sun"),

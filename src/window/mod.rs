@@ -13,24 +13,35 @@ use std::{
 
 use anyhow::{Context, Result};
 use skyridge::glam::{UVec2, uvec2, vec2};
-use skyridge::viewer::Viewer;
+use skyridge::renderer::Profile;
+use skyridge::viewer::{Controls, Viewer};
 use winit::{
     application::ApplicationHandler,
     dpi::{LogicalSize, PhysicalSize, Size},
-    event::{DeviceEvent, DeviceId, ElementState, KeyEvent, MouseButton, WindowEvent},
+    event::{
+        DeviceEvent, DeviceId, ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent,
+    },
     event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
     keyboard::{KeyCode, PhysicalKey},
     window::{CursorGrabMode, Fullscreen, Window, WindowId},
 };
 
-use crate::{advice::explain, flags::Source, messages::tell, output};
+use crate::{
+    advice::explain,
+    flags::Source,
+    messages::{show_profile, tell},
+    output,
+};
 use keys::Held;
 use presenter::Presenter;
 use stopwatch::Stopwatch;
 use worlds::{Loaded, Worlds};
 
-/// Between frames while nothing moves or nothing is seen.
-const IDLE: Duration = Duration::from_millis(100);
+/// Between looks at a window that is out of sight. Not every system says when it is back.
+const HIDDEN_POLL: Duration = Duration::from_millis(500);
+const HELP_LINE: &str = "Any key takes the controls, and the wheel zooms. H shows all keys.";
+/// Of a touchpad's scrolling, for one step of a wheel.
+const PIXELS_PER_STEP: f64 = 50.0;
 const DEGREES_PER_MOUSE_COUNT: f32 = 0.08;
 
 #[derive(clap::Args, Default)]
@@ -42,6 +53,9 @@ pub struct Options {
     /// Fly for so long, then print the time to the first frame, the frame rate and the resolution
     #[arg(long, value_name = "SECONDS")]
     measure: Option<u16>,
+    /// Print each stage's milliseconds a frame to standard error
+    #[arg(long, requires = "measure")]
+    profile: bool,
 }
 
 /// A connection to the window system.
@@ -59,9 +73,10 @@ impl Display {
 
     /// Returns when the window is closed.
     pub fn fly(self, source: Source, options: Options) -> Result<()> {
+        let proxy = self.events.create_proxy();
         let mut app = App {
             // The world loads while the window and the graphics are set up.
-            worlds: Worlds::watch(source.clone()),
+            worlds: Worlds::watch(source.clone(), move || _ = proxy.send_event(())),
             source,
             options,
             stopwatch: self.stopwatch,
@@ -94,7 +109,8 @@ struct Session {
     /// Between two refreshes of the monitor.
     period: Duration,
     last_frame: Instant,
-    next_frame: Instant,
+    /// None while the picture stays as it is.
+    next_frame: Option<Instant>,
 }
 
 /// What the window does after an event.
@@ -121,8 +137,9 @@ impl App {
         let view = &self.source.view;
         let mut viewer = Viewer::new(self.worlds.first()?, view.renderer(), view.size);
         viewer.shows_instruments = view.hud(true);
+        viewer.renderer.profile = self.options.profile.then(Profile::default);
         if viewer.shows_instruments {
-            viewer.announce("Any key takes the controls. H shows them.", Viewer::NOTICE);
+            viewer.announce(HELP_LINE, 2 * Viewer::NOTICE);
         }
         window.set_visible(true);
         Ok(Session {
@@ -135,7 +152,7 @@ impl App {
             has_mouse: false,
             is_covered: false,
             last_frame: Instant::now(),
-            next_frame: Instant::now(),
+            next_frame: Some(Instant::now()),
         })
     }
 
@@ -158,30 +175,46 @@ impl App {
                 session.viewer.take_over();
                 session.capture_mouse(true);
             }
+            WindowEvent::MouseWheel { delta, .. } => {
+                session.wake();
+                session.viewer.zoom(match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => lines,
+                    MouseScrollDelta::PixelDelta(pixels) => (pixels.y / PIXELS_PER_STEP) as f32,
+                });
+            }
+            WindowEvent::Resized(_) => session.wake(),
             WindowEvent::Focused(false) => {
                 session.held = Held::default();
                 session.capture_mouse(false);
             }
-            WindowEvent::Occluded(is_covered) => session.is_covered = is_covered,
+            WindowEvent::Occluded(is_covered) => {
+                session.wake();
+                session.is_covered = is_covered;
+            }
             WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
                 session.period = refresh_period(&session.window);
             }
             WindowEvent::DroppedFile(path) => {
+                session.wake();
                 let notice = format!("Opening {}", path.display());
                 session.viewer.announce(notice, Viewer::NOTICE);
                 self.worlds.open(path);
             }
             WindowEvent::RedrawRequested => {
-                if let Some(world) = self.worlds.loaded() {
-                    session.receive(world);
-                }
                 if let Some(sizes) = session.frame()? {
                     self.stopwatch.count_frame(sizes);
                 }
                 let name = session.presenter.name();
                 let seconds = self.options.measure;
                 if let Some(report) = seconds.and_then(|end| self.stopwatch.report(end, name)) {
+                    show_profile(&session.viewer.renderer);
                     return output::print(&report).map(|()| Next::Close);
+                }
+                // The time has to be looked at even in a pause.
+                if seconds.is_some() {
+                    session
+                        .next_frame
+                        .get_or_insert(Instant::now() + HIDDEN_POLL);
                 }
             }
             _ => {}
@@ -213,6 +246,15 @@ impl ApplicationHandler for App {
         self.follow(events, next);
     }
 
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        if let Some(session) = &mut self.session
+            && let Some(world) = self.worlds.loaded()
+        {
+            session.wake();
+            session.receive(world);
+        }
+    }
+
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let (Some(session), DeviceEvent::MouseMotion { delta }) = (&mut self.session, event)
             && session.has_mouse
@@ -224,10 +266,9 @@ impl ApplicationHandler for App {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let Some(session) = &self.session else { return };
-        if Instant::now() < session.next_frame {
-            events.set_control_flow(ControlFlow::WaitUntil(session.next_frame));
-        } else {
-            events.set_control_flow(ControlFlow::Wait);
+        let later = session.next_frame.filter(|&next| Instant::now() < next);
+        events.set_control_flow(later.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        if session.next_frame != later {
             session.window.request_redraw();
         }
     }
@@ -244,6 +285,18 @@ impl Session {
         uvec2(size.width, size.height)
     }
 
+    /// Asks for a frame. The time that a pause has slept away passes first, so that what happens now does not get it.
+    fn wake(&mut self) {
+        let now = Instant::now();
+        if self.viewer.next_change() != Some(Duration::ZERO) {
+            self.viewer.advance(
+                Controls::default(),
+                now - std::mem::replace(&mut self.last_frame, now),
+            );
+        }
+        self.next_frame = Some(now);
+    }
+
     fn key(&mut self, event: &KeyEvent) -> Result<Next> {
         let PhysicalKey::Code(key) = event.physical_key else {
             self.viewer.take_over();
@@ -253,8 +306,8 @@ impl Session {
         if !event.state.is_pressed() {
             return Ok(Next::Stay);
         }
+        self.wake();
         self.viewer.take_over();
-        self.next_frame = Instant::now();
         match key {
             KeyCode::Escape if self.has_mouse => self.capture_mouse(false),
             KeyCode::Escape if !self.viewer.close_page() => return Ok(Next::Close),
@@ -314,22 +367,21 @@ impl Session {
         let (now, size) = (Instant::now(), self.size());
         let elapsed = now - std::mem::replace(&mut self.last_frame, now);
         if self.is_covered || size.min_element() == 0 || self.window.is_minimized() == Some(true) {
-            self.next_frame = now + IDLE;
+            self.next_frame = Some(now + HIDDEN_POLL);
             return Ok(None);
         }
         let is_lively = self.viewer.advance(self.held.read(), elapsed);
         self.next_frame = if !is_lively {
-            now + IDLE
+            self.viewer.next_change().map(|wait| now + wait)
         } else if self.presenter.waits() {
-            now + self.period / 2
+            Some(now + self.period / 2)
         } else {
-            (self.next_frame + self.period).clamp(now, now + self.period)
+            Some((self.next_frame.unwrap_or(now) + self.period).clamp(now, now + self.period))
         };
 
         let mut land = size;
         let work = self.presenter.present(size, |frame| {
             land = self.viewer.draw(frame, || now.elapsed())?;
-            self.window.pre_present_notify();
             Ok(())
         })?;
         self.viewer.presented(work);

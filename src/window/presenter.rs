@@ -23,6 +23,7 @@ pub enum Choice {
 
 pub struct Presenter {
     backend: Backend,
+    window: Arc<Window>,
     size: UVec2,
 }
 
@@ -69,6 +70,7 @@ impl Presenter {
         }?;
         Ok(Self {
             backend,
+            window: window.clone(),
             size: UVec2::ZERO,
         })
     }
@@ -103,7 +105,14 @@ impl Presenter {
                 }
                 let rgba = pixels.frame_mut().as_chunks_mut().0;
                 draw(Frame::new(rgba, size.x, size.y))?;
-                match pixels.render() {
+                // After `pre_present_notify`, winit on Wayland draws no more until a frame is presented. So it
+                // is called only once there is an image to present.
+                let presented = pixels.render_with(|encoder, target, context| {
+                    context.scaling_renderer.render(encoder, target);
+                    self.window.pre_present_notify();
+                    Ok(())
+                });
+                match presented {
                     // The window is hidden or is changing size, and the next frame will catch up.
                     Err(pixels::Error::Surface(Lost | Outdated | Timeout)) => {}
                     other => other.context("cannot present; try --presenter softbuffer")?,
@@ -120,6 +129,7 @@ impl Presenter {
                 let before = start.elapsed();
                 draw(Frame::new_0rgb(&mut buffer, size.x, size.y))?;
                 let start = Instant::now();
+                self.window.pre_present_notify();
                 buffer.present().map_err(softbuffer_failure)?;
                 Ok(before + start.elapsed())
             }

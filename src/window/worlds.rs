@@ -27,12 +27,13 @@ pub struct Worlds {
 }
 
 impl Worlds {
-    pub fn watch(source: Source) -> Self {
+    /// `wake` is called whenever there is a world to take.
+    pub fn watch(source: Source, wake: impl Fn() + Send + 'static) -> Self {
         let ((requests, inbox), (outbox, loaded)) = (mpsc::channel(), mpsc::channel());
         thread::spawn(move || {
             let mut watch = Watch::new(source);
             let mut loaded = Some(Loaded::Opened(watch.load()));
-            while loaded.is_none_or(|loaded| outbox.send(loaded).is_ok()) {
+            while loaded.is_none_or(|loaded| outbox.send(loaded).inspect(|()| wake()).is_ok()) {
                 loaded = match inbox.recv_timeout(POLL) {
                     Ok(path) => Some(Loaded::Opened(watch.switch(path))),
                     Err(RecvTimeoutError::Timeout) => watch.poll().map(Loaded::Reloaded),

@@ -168,3 +168,62 @@ fn without_a_display_the_bare_command_films_the_tour_in_a_new_file() {
     assert_eq!(fly.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&fly.stderr).contains("skyridge render"));
 }
+
+#[test]
+fn a_profile_adds_up_and_changes_no_frame() {
+    let sandbox = Sandbox::new();
+    for (command, stages) in [
+        (
+            "render --hud -o a.png",
+            &[
+                "march",
+                "pages",
+                "mirror",
+                "sky",
+                "land",
+                "water",
+                "sprites",
+                "instruments",
+            ][..],
+        ),
+        (
+            "record --frames 0..3 --style classic -o a.rgba",
+            &["march", "sky", "land", "sprites"],
+        ),
+    ] {
+        let (call, file) = (
+            format!("{command} --size 320x180"),
+            command.rsplit(' ').next().unwrap(),
+        );
+        assert_eq!(sandbox.run(&call).err, "");
+        let (plain, printed) = (
+            sandbox.read(file),
+            sandbox.run(&format!("{call} --profile")),
+        );
+        assert!(plain == sandbox.read(file) && printed.out.is_empty());
+
+        let rows = printed.err.lines().skip(1).map(|line| {
+            (
+                line[..12].trim(),
+                line[12..23].trim().parse::<f64>().unwrap(),
+            )
+        });
+        let mut rows: Vec<_> = rows.collect();
+        let (last, sum) = (
+            rows.pop().unwrap(),
+            rows.iter().map(|row| row.1).sum::<f64>(),
+        );
+        assert!(
+            last.0 == "all" && (last.1 - sum).abs() < 0.1,
+            "{}",
+            printed.err
+        );
+        assert!(
+            stages
+                .iter()
+                .all(|stage| rows.iter().any(|row| row.0 == *stage)),
+            "{}",
+            printed.err
+        );
+    }
+}

@@ -21,7 +21,7 @@ pub const SCREEN: (u32, u32) = (2400, 1350);
 /// A view of the hills that stands still and has nothing on it that moves.
 pub const STILL: &str = "hills.png --colormap colors.png --at 64,64,70 --look 30,-25,10 --plain";
 
-struct Process(Child);
+pub struct Process(pub Child);
 
 impl Drop for Process {
     fn drop(&mut self) {
@@ -132,9 +132,20 @@ impl Desktop {
         self.program(env!("CARGO_BIN_EXE_skyridge"), arguments)
     }
 
+    /// What a window shows for these arguments once its camera rests.
+    pub fn render(&self, arguments: &str, size: (u32, u32)) -> RgbImage {
+        self.render_with(4, arguments, size)
+    }
+
     /// What `skyridge render` makes of these arguments.
-    pub fn render(&self, arguments: &str, (width, height): (u32, u32)) -> RgbImage {
-        let arguments = format!("render {arguments} --size {width}x{height} -o -");
+    pub fn render_with(
+        &self,
+        samples: u32,
+        arguments: &str,
+        (width, height): (u32, u32),
+    ) -> RgbImage {
+        let arguments =
+            format!("render {arguments} --size {width}x{height} --samples {samples} -o -");
         let output = self.skyridge(&arguments).output().unwrap();
         assert!(output.status.success(), "{output:?}");
         image::load_from_memory(&output.stdout).unwrap().into_rgb8()
@@ -238,6 +249,29 @@ impl Flying<'_> {
                     .to_owned(),
             )
         })
+    }
+
+    /// Waits until the program has used no processor time for a whole second.
+    #[track_caller]
+    pub fn sleeps(&self, what: &str) {
+        let ticks = || {
+            let status = fs::read_to_string(format!("/proc/{}/stat", self.process.0.id())).unwrap();
+            let user_and_system = status
+                .rsplit(')')
+                .next()
+                .unwrap()
+                .split_whitespace()
+                .skip(11)
+                .take(2);
+            user_and_system
+                .map(|ticks| ticks.parse::<u64>().unwrap())
+                .sum::<u64>()
+        };
+        until(what, || {
+            let before = ticks();
+            sleep(Duration::from_secs(1));
+            (ticks() == before).then_some(())
+        });
     }
 
     /// Presses Esc, after which the program must end well.

@@ -136,7 +136,7 @@ fn screenshots_and_paths_go_to_new_files() {
     flying.quit();
 
     let shot = image::open(desktop.path("skyridge-shot-2.png")).unwrap();
-    assert!(shot.into_rgb8() == desktop.render(&level, SIZE));
+    assert!(shot.into_rgb8() == desktop.render_with(1, &level, SIZE));
     let path = desktop.read("skyridge-path-2.csv");
     let [header, first, second] = path.lines().collect::<Vec<_>>()[..] else {
         panic!("{path}");
@@ -152,4 +152,31 @@ fn screenshots_and_paths_go_to_new_files() {
     for name in ["skyridge-shot.png", "skyridge-path.csv"] {
         assert_eq!(desktop.read(name), "mine");
     }
+}
+
+#[test]
+#[ignore = "needs Xvfb, openbox and xdotool"]
+fn a_pause_sleeps_until_the_wheel_zooms_or_a_file_changes() {
+    let desktop = Desktop::new();
+    let level = STILL.replace("-25,10", "-25,0");
+    let flying = desktop.fly(&format!("{level} {SMALL}"));
+    flying.press("p");
+    flying.shows(
+        "the refined picture",
+        &desktop.render_with(16, &level, SIZE),
+    );
+    flying.sleeps("a pause");
+
+    flying.manage("mousemove --window", "50 50 click 4");
+    let fov = until("zooming in", || {
+        Some(view(&flying)[6]).filter(|&fov| fov < 75.0)
+    });
+    let zoomed = format!("{level} --fov {fov}");
+    flying.shows("the narrower view", &desktop.render_with(16, &zoomed, SIZE));
+    flying.sleeps("the pause again");
+
+    image::RgbImage::from_pixel(4, 4, image::Rgb([200, 30, 30]))
+        .save(desktop.path("colors.png"))
+        .unwrap();
+    flying.shows("the new colours", &desktop.render_with(16, &zoomed, SIZE));
 }

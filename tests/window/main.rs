@@ -5,4 +5,5 @@
 mod desktop;
 mod flying;
 mod picture;
+mod wayland;
 mod worlds;

@@ -44,6 +44,7 @@ fn fills_the_window(presenter: &str) {
 
     flying.manage("windowminimize --sync", "");
     flying.until_screen("minimising", |screen| difference(screen, &small) > 20.0);
+    flying.sleeps("a hidden window");
     flying.manage("windowactivate --sync", "");
     flying.shows("restoring", &small);
 
@@ -57,7 +58,7 @@ fn fills_the_window(presenter: &str) {
     flying.until_screen("the view moves", |screen| difference(screen, &level) > 15.0);
     desktop.xdotool("keyup w keyup Left key p");
     let view = format!("hills.png --colormap colors.png --plain {}", flying.flags());
-    let expected = desktop.render(&view, (480, 270));
+    let expected = desktop.render_with(16, &view, (480, 270));
     flying.until_screen("the new view", |screen| difference(screen, &expected) < 0.5);
     flying.quit();
 }
@@ -127,10 +128,11 @@ fn the_instruments_stay_sharp_over_stretched_land() {
 #[ignore = "needs Xvfb, openbox and xdotool"]
 fn bare_skyridge_tours_the_built_in_world() {
     let desktop = Desktop::new();
-    let flying = desktop.start(&mut desktop.skyridge(""));
+    let flying = desktop.start(desktop.skyridge("").env_remove("XDG_RUNTIME_DIR"));
     let has_sky = |screen: &RgbImage| screen.pixels().any(|color| color[2] / 2 > color[0].max(80));
     let first = flying.until_screen("a picture", has_sky);
     flying.until_screen("the tour moves", |screen| difference(screen, &first) > 12.0);
+    assert_eq!(desktop.read("out") + &desktop.read("err"), "");
     flying.press("F2");
     let shot = until("a screenshot", || {
         image::open(desktop.path("skyridge-shot.png")).ok()

@@ -9,10 +9,6 @@ use skyridge_renderer::Frame;
 const BUDGET: f32 = 0.0145;
 /// Below this many pixels a slower picture is better than a coarser one.
 const FEWEST_PIXELS: f32 = 640.0 * 360.0;
-/// The fewest pixels that are shaded as a checkerboard, with a margin for rounding the sides.
-const CHECKERED: f32 = Frame::CHECKERED_FROM as f32 * 1.01;
-/// What a pixel then costs, against one of a smaller frame.
-const CHECKERED_COST: f32 = 0.68;
 /// The middle one of so many frames decides, so that a hiccup does not.
 const FRAMES: usize = 7;
 
@@ -36,22 +32,6 @@ fn area(size: UVec2) -> f32 {
     size.as_vec2().element_product()
 }
 
-/// The cost of a size, in fully shaded pixels.
-fn shading_cost(size: UVec2) -> f32 {
-    let is_checkered = size.element_product() as usize >= Frame::CHECKERED_FROM;
-    area(size) * if is_checkered { CHECKERED_COST } else { 1.0 }
-}
-
-/// The most pixels for a cost. Sizes just short of the checkerboard cost more than it does.
-fn affordable(shading_cost: f32, window: UVec2) -> f32 {
-    let checkered = shading_cost / CHECKERED_COST;
-    if checkered.min(area(window)) >= CHECKERED {
-        checkered
-    } else {
-        shading_cost.max(FEWEST_PIXELS)
-    }
-}
-
 impl DynamicResolution {
     /// With a fixed size, the count of pixels stays and only their shape follows the window's.
     pub fn new(fixed: Option<UVec2>) -> Self {
@@ -68,6 +48,15 @@ impl DynamicResolution {
         let scale = if self.is_fixed { scale } else { scale.min(1.0) };
         let size = (window.as_vec2() * scale).round().as_uvec2();
         size.clamp(UVec2::ONE, UVec2::splat(Frame::MAX_SIDE))
+    }
+
+    /// The size at which to draw the land when there is no hurry.
+    pub fn full_size(&self, window: UVec2) -> UVec2 {
+        if self.is_fixed {
+            self.size(window)
+        } else {
+            window
+        }
     }
 
     /// Takes note of a frame that was drawn at [`Self::size`].
@@ -89,8 +78,7 @@ impl DynamicResolution {
         let load = land / (BUDGET - rest).max(rest / 2.0);
         // Between the two limits nothing changes, so that the picture does not pump.
         if !(0.72..=1.0).contains(&load) {
-            let shading_cost = shading_cost(self.size(window)) * (0.88 / load).min(1.5);
-            self.pixels = affordable(shading_cost, window);
+            self.pixels = (area(self.size(window)) * (0.88 / load).min(1.5)).max(FEWEST_PIXELS);
         }
     }
 }
@@ -108,7 +96,7 @@ mod tests {
         let frame = |_| {
             let size = resolution.size(window);
             let cost = Cost {
-                land: Duration::from_secs_f32(0.001 + shading_cost(size) * pace * 1e-9),
+                land: Duration::from_secs_f32(0.001 + area(size) * pace * 1e-9),
                 rest: Duration::from_millis(3),
             };
             resolution.record(window, cost);
@@ -134,17 +122,6 @@ mod tests {
         assert_eq!(run(&mut resolution, UHD, 500.0)[139].0, uvec2(640, 360));
         assert_eq!(resolution.size(uvec2(301, 1)), uvec2(301, 1));
         assert_eq!(run(&mut resolution, UHD, 0.5)[139].0, UHD);
-    }
-
-    #[test]
-    fn it_takes_the_checkerboard_over_a_smaller_size_that_costs_as_much() {
-        // 450,000 fully shaded pixels would fit the budget too.
-        let (mut resolution, window) = (DynamicResolution::new(None), uvec2(1280, 720));
-        run(&mut resolution, window, 500.0);
-        let (size, seconds) = run(&mut resolution, window, 20.0)[139];
-        assert!(area(size) > 600_000.0 && seconds <= BUDGET, "{size}");
-        // A window too small for the checkerboard still gets within the budget.
-        assert!(run(&mut resolution, uvec2(1000, 590), 20.0)[139].1 <= BUDGET);
     }
 
     #[test]

@@ -9,12 +9,20 @@ use skyridge_world::{Error, Shot, Stage};
 
 use crate::flight::{Controls, Flight, Land};
 use crate::resolution::{Cost, DynamicResolution};
+use crate::rest::Rest;
 use crate::upscale::upscale;
 
 /// A longer wait between two frames is a stall, in which the flight does not go on.
 const LONGEST_FRAME: Duration = Duration::from_millis(500);
 /// Degrees a second: around, and upward.
 const SUN_RATE: Vec2 = vec2(50.0, 20.0);
+
+/// Samples per pixel while the camera rests, and while time stands still too.
+const RESTING_SAMPLES: u32 = 4;
+const PAUSED_SAMPLES: u32 = 16;
+/// How much one step of zoom magnifies, and the fields of view in degrees that zooming stays between.
+const ZOOM_STEP: f32 = 1.2;
+const ZOOM_LIMITS: [f32; 2] = [2.0, 130.0];
 
 /// What one press of a key asks for.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +50,8 @@ enum Pilot {
     Person(Flight),
 }
 
-/// A flight over a stage, at a resolution that holds 60 frames a second.
+/// A flight over a stage, at a resolution that holds 60 frames a second. When the camera rests, the picture is
+/// refined: it is drawn at full size and anti-aliased, however long that takes.
 #[derive(Debug)]
 pub struct Viewer {
     /// The world. Its scene may be edited between frames.
@@ -55,6 +64,9 @@ pub struct Viewer {
     pub error: Option<String>,
     pilot: Pilot,
     camera: Camera,
+    /// The field of view that the person has zoomed to.
+    fov: Option<f32>,
+    rest: Rest,
     velocity: Vec3,
     time: f64,
     is_paused: bool,
@@ -89,6 +101,8 @@ impl Viewer {
             shows_instruments: true,
             error: None,
             pilot: Pilot::Tour,
+            fov: None,
+            rest: Rest::default(),
             velocity: Vec3::ZERO,
             time: 0.0,
             is_paused: false,
@@ -105,6 +119,7 @@ impl Viewer {
 
     fn go_to_start(&mut self) {
         let start = self.stage.starting_view();
+        self.fov = None;
         (self.camera, self.velocity) = (self.stage.camera(), Vec3::ZERO);
         if start.at.is_none() && start.at_lat_lon.is_none() && start.look.is_none() {
             (self.pilot, self.time) = (Pilot::Tour, 0.0);
@@ -147,7 +162,18 @@ impl Viewer {
     pub fn look(&mut self, degrees: Vec2) {
         let is_flying = !self.is_paused && !self.shows_map() && degrees.is_finite();
         if let (Pilot::Person(flight), true) = (&mut self.pilot, is_flying) {
-            flight.look(degrees);
+            // A narrow view turns as much more slowly as it magnifies.
+            flight.look(degrees * (self.camera.fov / self.stage.camera().fov).min(1.0));
+        }
+    }
+
+    /// Narrows the field of view by so many steps of a mouse's wheel, or widens it if they are negative.
+    pub fn zoom(&mut self, steps: f32) {
+        if steps.is_finite() && !self.shows_map() {
+            let (old, own) = (self.fov.unwrap_or(self.camera.fov), self.stage.camera().fov);
+            let width = (old.to_radians() / 2.0).tan() / ZOOM_STEP.powf(steps);
+            let fov = (2.0 * width.atan()).to_degrees();
+            self.fov = Some(fov.clamp(ZOOM_LIMITS[0].min(own), ZOOM_LIMITS[1].max(own)));
         }
     }
 
@@ -173,7 +199,7 @@ impl Viewer {
             }
             Command::Instruments => self.shows_instruments ^= true,
             Command::Pause => self.is_paused ^= true,
-            Command::Tour => (self.pilot, self.is_paused) = (Pilot::Tour, false),
+            Command::Tour => (self.pilot, self.is_paused, self.fov) = (Pilot::Tour, false, None),
         }
     }
 
@@ -195,10 +221,15 @@ impl Viewer {
                 0.0
             };
         }
-        let elapsed = elapsed.min(LONGEST_FRAME);
-        let (seconds, sun) = (elapsed.as_secs_f32(), controls.sun);
+        // In a pause, a front end sleeps for as long as it likes.
+        let (waited, elapsed, before) = (elapsed, elapsed.min(LONGEST_FRAME), self.camera);
+        let (seconds, sun, shown) = (
+            elapsed.as_secs_f32(),
+            controls.sun,
+            if self.is_paused { waited } else { elapsed },
+        );
         self.notice = (self.notice.take())
-            .and_then(|(notice, left)| Some((notice, left.checked_sub(elapsed)?)));
+            .and_then(|(notice, left)| Some((notice, left.checked_sub(shown)?)));
         if sun != Vec2::ZERO {
             self.move_sun(sun * SUN_RATE * seconds);
         }
@@ -210,7 +241,28 @@ impl Viewer {
             self.fly(controls, seconds);
         }
         self.camera = self.stage.fitted(self.camera);
+        self.camera.fov = self.fov.unwrap_or(self.camera.fov);
+        self.rest
+            .watch([&before, &self.camera], self.cruising_speed(), elapsed);
+        if sun != Vec2::ZERO || matches!(self.pilot, Pilot::Tour) && !self.is_paused {
+            self.rest.disturb();
+        }
         !self.is_paused || self.shows_map() || sun != Vec2::ZERO
+    }
+
+    /// How long the picture stays as it is without any input: not at all in flight, and in a pause perhaps for ever.
+    pub fn next_change(&self) -> Option<Duration> {
+        if !self.is_paused || self.shows_map() {
+            return Some(Duration::ZERO);
+        }
+        let refinement = Some(self.rest.wait()).filter(|wait| !wait.is_zero());
+        (self.notice.iter().map(|notice| notice.1))
+            .chain(refinement)
+            .min()
+    }
+
+    fn is_resting(&self) -> bool {
+        self.rest.wait().is_zero()
     }
 
     fn fly(&mut self, controls: Controls, seconds: f32) {
@@ -263,7 +315,12 @@ impl Viewer {
     /// Fills a window's pixels, and tells at what size the land was drawn. `clock` gives the time since any moment.
     pub fn draw(&mut self, frame: Frame, clock: impl Fn() -> Duration) -> Result<UVec2, Error> {
         let (start, window, shot) = (clock(), frame.size(), self.shot());
-        let (size, mut land) = (self.resolution.size(window), Duration::ZERO);
+        let (size, samples) = match (self.is_resting(), self.is_paused) {
+            (false, _) => (self.resolution.size(window), 1),
+            (true, false) => (self.resolution.full_size(window), RESTING_SAMPLES),
+            (true, true) => (self.resolution.full_size(window), PAUSED_SAMPLES),
+        };
+        let mut land = Duration::ZERO;
         frame.draw_rgba(|pixels, _| -> Result<(), Error> {
             if !self.shows_map() {
                 let count = size.element_product() as usize;
@@ -276,7 +333,11 @@ impl Viewer {
                 };
                 let bare = Shot::new(shot.camera, shot.time);
                 let frame = Frame::new(target, size.x, size.y);
-                self.stage.draw(&mut self.renderer, &bare, frame)?;
+                let own = self.renderer.samples;
+                self.renderer.samples = own.max(samples);
+                let drawn = self.stage.draw(&mut self.renderer, &bare, frame);
+                self.renderer.samples = own;
+                drawn?;
                 land = clock().saturating_sub(start);
                 if size != window {
                     upscale(&self.land, size, pixels, window);
@@ -296,6 +357,9 @@ impl Viewer {
         })?;
         let rest = clock().saturating_sub(start + land);
         self.drawn = (window, Cost { land, rest });
+        if let Some(profile) = &mut self.renderer.profile {
+            profile.add("instruments", rest);
+        }
         Ok(size)
     }
 
@@ -303,8 +367,13 @@ impl Viewer {
     pub fn presented(&mut self, work: Duration) {
         let (window, mut cost) = self.drawn;
         cost.rest += work.min(LONGEST_FRAME);
+        if let Some(profile) = &mut self.renderer.profile {
+            profile.add("presenting", work);
+        }
         if !self.is_paused && !self.shows_map() {
-            self.resolution.record(window, cost);
+            if !self.is_resting() {
+                self.resolution.record(window, cost);
+            }
             // Averaged, or the figure could not be read.
             let time = cost.land + cost.rest;
             self.frame_time = Some(self.frame_time.map_or(time, |old| (old * 15 + time) / 16));
