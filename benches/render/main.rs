@@ -1,9 +1,12 @@
 //! Frame times as ratios to the textbook renderer: `cargo bench --bench render`.
 //!
-//! `SKYRIDGE_TEST_DATA` names a folder with the standard benchmark in `bench/`; without it, only the
-//! generated map is measured. Add `-- scale` for huge maps.
+//! `SKYRIDGE_TEST_DATA` names a folder with the standard benchmark in `bench/` and `elevation/N42E001.hgt`;
+//! without it, only generated maps are measured. Add `-- lap` for a whole lap of the tour with its profile,
+//! `-- changes` for edits and the sun, or `-- scale` for huge maps.
 
+mod changes;
 mod course;
+mod flight;
 mod memory;
 mod race;
 mod scale;
@@ -12,14 +15,12 @@ use std::{env, path::Path};
 
 use anyhow::Result;
 use skyridge::{
-    Frame, Renderer, Scene, Stage,
-    glam::Vec2,
-    instruments::Page,
-    renderer::{SimdLevel, Style},
-    world::Shot,
+    Frame, Renderer, Stage,
+    renderer::{Profile, SimdLevel, Style},
 };
 
 use course::Course;
+use flight::{Flight, SideBySide, forget};
 use race::{HEIGHT, Race, WIDTH, drawing, renderer};
 
 fn main() -> Result<()> {
@@ -29,32 +30,59 @@ fn main() -> Result<()> {
         .collect::<Vec<_>>()[..]
     {
         [] => frames(),
+        [task] if task == "lap" => lap(),
+        [task] if task == "changes" => {
+            changes::built_in(Stage::built_in());
+            changes::large_map()
+        }
         [task] if task == "scale" => scale::table(),
         [task, path] if task == "first-frame" => scale::first_frame(path),
-        _ => anyhow::bail!("the only argument is `scale`"),
+        _ => anyhow::bail!("the argument is `lap`, `changes` or `scale`"),
     }
 }
 
 fn frames() -> Result<()> {
-    let stage = Stage::built_in();
-    let data = env::var_os("SKYRIDGE_TEST_DATA");
-    if let Some(data) = &data {
+    let mut tours = vec![("the built-in tour", Stage::built_in())];
+    if let Some(data) = env::var_os("SKYRIDGE_TEST_DATA") {
+        let data = Path::new(&data);
+        tours.push((
+            "the tour of N42E001.hgt",
+            Stage::open(data.join("elevation/N42E001.hgt"))?,
+        ));
         table(
             "the standard benchmark",
-            &Course::standard(&Path::new(data).join("bench"))?,
-            Some(&stage),
+            &Course::standard(&data.join("bench"))?,
+            &std::mem::take(&mut tours),
         );
     }
-    table(
-        "a generated map",
-        &Course::generated()?,
-        data.is_none().then_some(&stage),
-    );
-    small_things(stage);
+    table("a generated map", &Course::generated()?, &tours);
     Ok(())
 }
 
-fn table(title: &str, course: &Course, stage: Option<&Stage>) {
+fn lap() -> Result<()> {
+    let stage = Stage::built_in();
+    for threads in [2, 1] {
+        let mut renderer = Renderer::new();
+        renderer.profile = Some(Profile::default());
+        let mut flight = Flight::new(&stage, 1, renderer);
+        let times = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()?
+            .install(|| flight.lap());
+        let (median, slowest) = (times[times.len() / 2], times[times.len() - 1]);
+        println!(
+            "\na lap on {threads} threads: median {median:.2} ms, slowest {slowest:.2} ms, which is {:.2} times as long",
+            slowest / median
+        );
+        flight
+            .renderer
+            .profile
+            .inspect(|profile| print!("{profile}"));
+    }
+    Ok(())
+}
+
+fn table(title: &str, course: &Course, tours: &[(&str, Stage)]) {
     let (colored, covered) = (course.scene(), course.scene_with_materials());
     let (poses, best) = (&course.poses[..], SimdLevel::default());
     let mut race = Race::new(poses.len());
@@ -88,17 +116,51 @@ fn table(title: &str, course: &Course, stage: Option<&Stage>) {
         2,
         drawing(&covered, poses, Renderer::new()),
     );
-    if let Some(stage) = stage {
-        let mut touring = Renderer::new();
+    for (name, stage) in tours {
+        race.enter_with_lead_in(
+            format!("{name} at 30 fps"),
+            2,
+            Flight::new(stage, poses.len(), Renderer::new()),
+        );
+    }
+    if let Some((name, stage)) = tours.first() {
+        let flight = |style: Style, samples: u32| {
+            let mut renderer = renderer(style, false, best);
+            renderer.samples = samples;
+            Flight::new(stage, poses.len(), renderer)
+        };
+        race.enter_with_lead_in(format!("{name} at 30 fps"), 1, flight(Style::Smooth, 1));
+        race.enter_with_lead_in(
+            "two such flights at once, on a thread each",
+            2,
+            SideBySide::new(stage, poses.len()),
+        );
+        race.enter_with_lead_in(format!("{name}, classic"), 2, flight(Style::Classic, 1));
+        race.enter_with_lead_in(format!("{name}, 16 samples"), 2, flight(Style::Smooth, 16));
+        let mut cutting = flight(Style::Smooth, 1);
         race.enter(
-            format!("the built-in tour with everything, {best}"),
+            format!("{name}, each frame a cut"),
             2,
             move |pose, pixels| {
-                let time = stage.tour().lap() * pose as f64 / poses.len() as f64;
-                let mut shot = Shot::new(stage.tour().camera(time), time);
-                shot.page = Some(Page::Flight);
-                let frame = Frame::new(pixels, WIDTH, HEIGHT);
-                (stage.draw(&mut touring, &shot, frame)).expect("the tour is valid");
+                cutting.draw_at(
+                    stage.tour().lap() * pose as f64 / poses.len() as f64,
+                    pixels,
+                );
+            },
+        );
+        let (mut forgetful, covered) = (Renderer::new(), &covered);
+        race.enter(
+            "smooth, materials and light, with nothing cached",
+            2,
+            move |pose, pixels| {
+                forget(&mut forgetful, stage);
+                (forgetful.render(
+                    covered,
+                    &poses[pose],
+                    0.0,
+                    Frame::new(pixels, WIDTH, HEIGHT),
+                ))
+                .expect("the poses are valid");
             },
         );
     }
@@ -111,49 +173,5 @@ fn table(title: &str, course: &Course, stage: Option<&Stage>) {
             "| {name} | {threads} | {milliseconds:.2} | {:.2}x | {ratio:.2} |",
             1.0 / ratio
         );
-    }
-}
-
-fn small_things(mut stage: Stage) {
-    const PLACES: usize = 16;
-    let camera = stage.camera();
-    let readings = stage.flight_data(&Shot::new(camera, 0.0));
-    let mut race = Race::new(PLACES);
-    race.enter("the instruments over a frame", 1, |_, pixels| {
-        stage.draw_hud(pixels, WIDTH, Page::Flight, &readings)
-    });
-    let mut results = race.run(20);
-
-    let extent = stage.scene.heightmap().extent();
-    let radius = 32.0 * stage.scene.heightmap().cell_size().x;
-    let dig = |scene: &mut Scene, place: usize| {
-        let centre = extent * Vec2::new(place as f32 * 0.618, place as f32 / PLACES as f32).fract();
-        scene.edit(centre - radius, centre + radius, |at, altitude| {
-            altitude - 0.01 * (radius - at.distance(centre)).max(0.0)
-        });
-    };
-    let mut colored = Scene::new(stage.scene.heightmap().clone());
-    // One frame, so that there are colours to update.
-    drawing(
-        &colored,
-        &[camera],
-        renderer(Style::Classic, false, SimdLevel::default()),
-    )(0, &mut race::frame());
-    let mut race = Race::new(PLACES);
-    race.enter(
-        "a 64x64 crater: heights, colours, levels of detail",
-        2,
-        |place, _| dig(&mut colored, place),
-    );
-    race.enter(
-        "a 64x64 crater: heights, levels of detail, light, shadows, trees",
-        2,
-        |place, _| dig(&mut stage.scene, place),
-    );
-    results.extend(race.run(8));
-
-    println!("\n| in the built-in world | threads | ms |\n|---|---|---|");
-    for (name, threads, milliseconds) in results {
-        println!("| {name} | {threads} | {milliseconds:.2} |");
     }
 }

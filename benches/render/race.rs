@@ -11,18 +11,30 @@ use skyridge::{
 pub const WIDTH: u32 = 1920;
 pub const HEIGHT: u32 = 1080;
 
-const POSES_A_TURN: usize = 8;
+pub const POSES_A_TURN: usize = 8;
 
 pub fn frame() -> Vec<[u8; 4]> {
     vec![[1; 4]; (WIDTH * HEIGHT) as usize]
 }
 
-type Draw<'a> = Box<dyn FnMut(usize, &mut [[u8; 4]]) + Send + 'a>;
+/// What is timed.
+pub trait Draw: Send {
+    fn draw(&mut self, pose: usize, pixels: &mut [[u8; 4]]);
+
+    /// Untimed, before a turn that starts with this pose.
+    fn lead_in(&mut self, _pose: usize, _pixels: &mut [[u8; 4]]) {}
+}
+
+impl<F: FnMut(usize, &mut [[u8; 4]]) + Send> Draw for F {
+    fn draw(&mut self, pose: usize, pixels: &mut [[u8; 4]]) {
+        self(pose, pixels);
+    }
+}
 
 struct Entrant<'a> {
     name: String,
     pool: ThreadPool,
-    draw: Draw<'a>,
+    draw: Box<dyn Draw + 'a>,
     /// For each pose, in seconds.
     best: Vec<f64>,
 }
@@ -45,6 +57,15 @@ impl<'a> Race<'a> {
         name: impl Into<String>,
         threads: usize,
         draw: impl FnMut(usize, &mut [[u8; 4]]) + Send + 'a,
+    ) {
+        self.enter_with_lead_in(name, threads, draw);
+    }
+
+    pub fn enter_with_lead_in(
+        &mut self,
+        name: impl Into<String>,
+        threads: usize,
+        draw: impl Draw + 'a,
     ) {
         let pool = ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -69,9 +90,10 @@ impl<'a> Race<'a> {
             } in &mut self.entrants
             {
                 pool.install(|| {
+                    draw.lead_in(first, &mut pixels);
                     for (pose, best) in best.iter_mut().enumerate().skip(first).take(POSES_A_TURN) {
                         let start = Instant::now();
-                        draw(pose, black_box(&mut pixels));
+                        draw.draw(pose, black_box(&mut pixels));
                         *best = best.min(start.elapsed().as_secs_f64());
                     }
                 });
