@@ -13,6 +13,8 @@ const LOOK_AHEAD: isize = 8;
 const SAME_SURFACE: f32 = 0.06;
 /// Rows that are filled in before they are resampled. A load across two recent stores would wait for them.
 const BATCH: usize = 8;
+/// From one line to the next, in fixed point.
+const LINE: u32 = 1 << 16;
 
 /// One value for each line, and room for vector loads from the last.
 #[derive(Clone, Copy)]
@@ -70,6 +72,11 @@ pub(super) fn bundle<S: Simd, const N: usize, const PLANES: usize>(
         };
     }
 
+    let output = Output {
+        column_step: fan.column_step,
+        row_step: fan.row_step,
+        planes: *planes,
+    };
     let mut lines = [[Row([0; _]); BATCH]; PLANES];
     // The last row of land is all sky too, if sky follows.
     let resampled = land_rows - usize::from(land_rows < bundle.rows.len());
@@ -88,28 +95,23 @@ pub(super) fn bundle<S: Simd, const N: usize, const PLANES: usize>(
             }
             *spans = current;
         }
-        for (row, run) in (first..).zip(&bundle.rows[first..rows.end.min(resampled)]) {
-            for (plane, lines) in planes.iter().zip(&lines) {
-                let (lines, output) = (&lines[row % BATCH], Output { fan, run, plane });
-                // Eight pixels span one more line than that, or two more, in all but steep views.
-                let excess = (run.lines_per_pixel - 1.0) * (LANES - 1) as f32;
-                if excess < 1.0 {
-                    output.resample::<S, N, PLANES, 1>(simd, lines);
-                } else if excess < 3.0 {
-                    output.resample::<S, N, PLANES, 3>(simd, lines);
-                } else {
-                    output.resample::<S, N, PLANES, 0>(simd, lines);
-                }
+        for (row, &run) in (first..).zip(&bundle.rows[first..rows.end.min(resampled)]) {
+            let lines = lines.each_ref().map(|lines| &lines[row % BATCH]);
+            // Eight pixels span one more line than that, or two more, in all but steep views.
+            let excess = (run.lines_per_pixel - 1.0) * (LANES - 1) as f32;
+            if excess < 1.0 {
+                output.resample::<S, N, 1>(simd, run, lines);
+            } else if excess < 3.0 {
+                output.resample::<S, N, 3>(simd, run, lines);
+            } else {
+                output.resample::<S, N, 0>(simd, run, lines);
             }
         }
     }
-    for (plane, lines) in planes.iter().zip(&lines) {
-        let sky = Words::splat(simd, lines[resampled % BATCH].0[0]);
-        for run in &bundle.rows[resampled..] {
-            let output = Output { fan, run, plane };
-            for start in output.starts() {
-                output.write(start, sky);
-            }
+    let sky = (lines.each_ref()).map(|lines| Words::splat(simd, lines[resampled % BATCH].0[0]));
+    for &run in &bundle.rows[resampled..] {
+        for start in output.starts(run) {
+            output.write(run, start, sky);
         }
     }
     SkyRect::default()
@@ -138,49 +140,40 @@ fn advance<S: Simd, const N: usize, const PLANES: usize>(
     values
 }
 
-/// Where a bundle's pixels of one row go.
+/// Where a bundle's pixels go. It holds copies, which stay in registers across the writes.
 #[derive(Clone, Copy)]
-struct Output<'a> {
-    fan: &'a Fan,
-    run: &'a Run,
-    plane: &'a SharedPixels<'a>,
+struct Output<'a, const PLANES: usize> {
+    column_step: usize,
+    row_step: isize,
+    planes: [SharedPixels<'a>; PLANES],
 }
 
-impl Output<'_> {
+impl<const PLANES: usize> Output<'_, PLANES> {
     /// The first pixel of each vector. The last one overlaps the one before, so as to end with the run.
     #[inline(always)]
-    fn starts(self) -> impl Iterator<Item = usize> {
-        let Run {
-            first_pixel, count, ..
-        } = *self.run;
-        if self.fan.column_step == 1 {
-            (self.plane).prefetch(
-                first_pixel.wrapping_add_signed(LOOK_AHEAD * self.fan.row_step),
-                BUNDLE_WIDTH,
-            );
+    fn starts(self, run: Run) -> impl Iterator<Item = usize> {
+        if self.column_step == 1 {
+            let coming = (run.first_pixel).wrapping_add_signed(LOOK_AHEAD * self.row_step);
+            for plane in self.planes {
+                plane.prefetch(coming, BUNDLE_WIDTH);
+            }
         }
-        (0..count.div_ceil(LANES))
-            .map(move |vector| (vector * LANES).min(count.saturating_sub(LANES)))
+        let last = run.count.saturating_sub(LANES);
+        (0..run.count.div_ceil(LANES)).map(move |vector| (vector * LANES).min(last))
     }
 
     #[inline(always)]
-    fn write<S: Simd>(self, start: usize, values: Words<S>) {
-        let (
-            step,
-            Run {
-                first_pixel, count, ..
-            },
-        ) = (self.fan.column_step, *self.run);
-        // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
-        unsafe {
-            if step == 1 && count >= LANES {
-                self.plane.write_vectors(first_pixel + start, [values]);
-            } else {
-                self.plane.write(
-                    first_pixel + start * step,
-                    step,
-                    &values.to_array()[..count.min(LANES)],
-                );
+    fn write<S: Simd>(self, run: Run, start: usize, values: [Words<S>; PLANES]) {
+        let step = self.column_step;
+        for (plane, values) in self.planes.iter().zip(values) {
+            // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
+            unsafe {
+                if step == 1 && run.count >= LANES {
+                    plane.write_vectors(run.first_pixel + start, [values]);
+                } else {
+                    let values = &values.to_array()[..run.count.min(LANES)];
+                    plane.write(run.first_pixel + start * step, step, values);
+                }
             }
         }
     }
@@ -189,48 +182,49 @@ impl Output<'_> {
     ///
     /// A pixel's line is at most `SLIP` further on than its lane; with 0, it may be anywhere.
     #[inline(always)]
-    fn resample<S: Simd, const N: usize, const PLANES: usize, const SLIP: usize>(
+    fn resample<S: Simd, const N: usize, const SLIP: usize>(
         self,
         simd: S,
-        Row(lines): &Row,
+        run: Run,
+        lines: [&Row; PLANES],
     ) {
-        let Run {
-            first_line,
-            lines_per_pixel,
-            ..
-        } = *self.run;
-        let ahead = lane_numbers(simd) * (lines_per_pixel - if SLIP > 0 { 1.0 } else { 0.0 });
-        for start in self.starts() {
-            let place = start as i32 as f32 * lines_per_pixel + first_line;
-            let (mut left, mut right, fraction);
-            if SLIP == 0 {
-                let places = (ahead + place).min(BUNDLE_WIDTH as f32 - 1.001);
-                [left, right] = gather_pairs(lines, places.to_int());
-                fraction = places - to_float(places.to_int());
-            } else {
-                let place = splat(simd, place).max(0.0).min(BUNDLE_WIDTH as f32 - 1.0);
-                let first = place.to_int();
-                let lines =
-                    &lines[first.to_array()[0] as usize % BUNDLE_WIDTH..][..LANES + SLIP + 1];
-                let slip = ahead + (place - to_float(first));
-                (left, right) = (
-                    Words::load_slice(simd, lines),
-                    Words::load_slice(simd, &lines[1..]),
-                );
-                for further in 1..=SLIP {
-                    let slipped = slip.simd_ge(further as f32);
-                    left = slipped.select(Words::load_slice(simd, &lines[further..]), left);
-                    right = slipped.select(Words::load_slice(simd, &lines[further + 1..]), right);
+        let is_depth = N > PLANES;
+        let fixed = |lines: f32| (lines.min(BUNDLE_WIDTH as f32) * LINE as f32) as u32;
+        let first = fixed(run.first_line + if is_depth { 0.0 } else { 0.5 });
+        let per_pixel = fixed(run.lines_per_pixel).max(LINE);
+        let ahead = lane_numbers(simd).to_int() * (per_pixel - if SLIP > 0 { LINE } else { 0 });
+        for start in self.starts(run) {
+            let place = first + start as u32 * per_pixel;
+            let places = ahead + if SLIP > 0 { place % LINE } else { place };
+            let mut values = [places; PLANES];
+            for (value, Row(lines)) in values.iter_mut().zip(lines) {
+                let (mut left, mut right);
+                if SLIP == 0 {
+                    [left, right] =
+                        gather_pairs(lines, (places >> LINE.ilog2()).min(BUNDLE_WIDTH as u32 - 1));
+                } else {
+                    let lines = &lines[(place / LINE) as usize % BUNDLE_WIDTH..];
+                    [left, right] = [
+                        Words::load_slice(simd, lines),
+                        Words::load_slice(simd, &lines[1..]),
+                    ];
+                    for further in 1..=SLIP {
+                        let slipped = (places >> LINE.ilog2()).simd_eq(further as u32);
+                        left = slipped.select(Words::load_slice(simd, &lines[further..]), left);
+                        right =
+                            slipped.select(Words::load_slice(simd, &lines[further + 1..]), right);
+                    }
                 }
-                fraction = slip - to_float(slip.to_int());
+                *value = left;
+                if is_depth {
+                    let fraction = to_float(places & (LINE - 1)) * (1.0 / LINE as f32);
+                    let (left, right): (Floats<S>, Floats<S>) = (left.bitcast(), right.bitcast());
+                    let joined = (right - left).abs().simd_lt(left * SAME_SURFACE);
+                    let nearest = fraction.simd_lt(0.5).select(left, right);
+                    *value = joined.select(left.mix(right, fraction), nearest).bitcast();
+                }
             }
-            let mut value = fraction.simd_lt(0.5).select(left, right);
-            if N > PLANES {
-                let (left, right): (Floats<S>, Floats<S>) = (left.bitcast(), right.bitcast());
-                let joined = (right - left).abs().simd_lt(left * SAME_SURFACE);
-                value = joined.select(left.mix(right, fraction).bitcast(), value);
-            }
-            self.write(start, value);
+            self.write(run, start, values);
         }
     }
 }

@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 use super::{LANES, Lookups, Places, Simd, Words};
 
 /// Four-byte pixels in one flat run.
+#[derive(Clone, Copy)]
 pub(crate) struct SharedPixels<'a> {
     pixels: *mut [u8; 4],
     len: usize,
