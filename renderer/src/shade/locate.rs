@@ -11,7 +11,11 @@ use crate::surface::{PageTable, Pages, Patch};
 const SOFTNESS: f32 = 0.3;
 /// Slanting ground is foreshortened one way only. The footprint grows by this power of that, up to a limit.
 const SLANT_EXPONENT: f32 = 0.6;
-const MOST_SLANT: f32 = 24.0;
+const MOST_SLANT_LEVELS: f32 = 2.7;
+/// Texels lie on the map, so a cliff that faces the eye stretches them. It takes up to so much finer ones.
+const CLIFF_LEVELS: f32 = -1.0;
+/// Those take more pages, so they are never finer than the usual ones of a frame with this many pixels.
+const CLIFF_PIXELS: f32 = 2e6;
 
 /// A tile takes one level if its columns ask for ones that differ by no more than this.
 const MOST_SPREAD: f32 = 1.0;
@@ -23,6 +27,9 @@ pub(super) struct LocateStage<'a, S: Simd> {
     table: &'a mut PageTable,
     /// A pixel's level, if it faces the eye one unit ahead.
     level_bias: f32,
+    /// How much of a step up the picture is a step over the map, at an unchanged depth.
+    looking_down: f32,
+    least_slant: f32,
     /// East, south and level.
     points: [Block<S>; 3],
 }
@@ -36,6 +43,7 @@ impl<'a, S: Simd> LocateStage<'a, S> {
         table: &'a mut PageTable,
     ) -> Self {
         let (view, locator) = (shading.view, table.locator(pages));
+        let pixels = (view.projection.width * view.projection.height) as f32;
         let footprint = view.detail_bias - view.projection.focal.log2() as f32 + SOFTNESS;
         Self {
             simd,
@@ -43,6 +51,8 @@ impl<'a, S: Simd> LocateStage<'a, S> {
             pages,
             table,
             level_bias: footprint + locator.level_bias,
+            looking_down: view.projection.forward.z.abs() as f32 * 1.2,
+            least_slant: ((pixels / CLIFF_PIXELS).log2() / 2.0).clamp(CLIFF_LEVELS, 0.0),
             points: [block(simd); 3],
         }
     }
@@ -119,16 +129,17 @@ impl<'a, S: Simd> LocateStage<'a, S> {
             change = change
                 .max(left.min((Floats::load_slice(self.simd, &around[row][2..]) - here).abs()));
         }
-        let slanted = change
-            .mul_add(
-                self.shading.view.projection.focal as f32 * 0.8,
-                nearer * 0.5,
-            )
-            .max(nearer);
+        // The ground that a pixel covers along the view, against that across it; both times `nearer`.
+        let along = change * self.shading.view.projection.focal as f32;
+        let slanted = along.mul_add(0.8, nearer * 0.5).max(nearer);
+        let steep = along.mul_add(1.3, nearer * self.looking_down);
         // The difference of their bits is nearly the logarithm of their ratio.
-        let slant = (slanted.bitcast::<u32>() - nearer.bitcast::<u32>())
-            .min(MOST_SLANT.to_bits() - 1_f32.to_bits());
-        to_float(slant) * (SLANT_EXPONENT / (1 << (f32::MANTISSA_DIGITS - 1)) as f32)
+        let slant = to_float(slanted.min(steep).bitcast::<u32>() - nearer.bitcast::<u32>())
+            * (1.0 / (1 << (f32::MANTISSA_DIGITS - 1)) as f32);
+        (slant * SLANT_EXPONENT)
+            .min(slant)
+            .max(self.least_slant)
+            .min(MOST_SLANT_LEVELS)
     }
 
     /// Takes one level for all of it, if the tile lies in a few pages.

@@ -14,7 +14,7 @@ use crate::scene::light;
 use crate::simd::{self, *};
 use crate::surface::{Located, PageTable, Pages};
 
-/// Up to this many rows are traced, whatever the frame's size.
+/// About this many rows are traced, whatever the frame's size.
 const ROWS: usize = 240;
 /// Added to the logarithm of a traced point's footprint, to choose its level of pages.
 const SOFTNESS: f32 = -0.3;
@@ -42,7 +42,7 @@ impl Mirror {
         inverse_depth: Marched<'a>,
     ) -> Tracer<'a> {
         let projection = &shading.view.projection;
-        self.spacing = projection.height.min(projection.width).div_ceil(ROWS);
+        self.spacing = ((projection.height.min(projection.width) + ROWS / 2) / ROWS).max(1);
         self.stride = (projection.width.div_ceil(self.spacing) + 1).next_multiple_of(TILE_WIDTH);
         self.rows = projection.height.div_ceil(self.spacing);
         let (spacing, stride) = (self.spacing, self.stride);
