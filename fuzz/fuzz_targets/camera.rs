@@ -11,7 +11,7 @@ static STAGE: LazyLock<Stage> = LazyLock::new(skyridge_fuzz::small_stage);
 
 libfuzzer_sys::fuzz_target!(|input: ([f32; 9], u16, u16, u8)| {
     let ([x, y, z, heading, pitch, roll, fov, far, time], width, height, choices) = input;
-    // Any shape, up to the size at which the checkerboard begins.
+    // Any shape, with few enough pixels to be quick.
     let width = u32::from(width) % (Frame::MAX_SIDE + 2);
     let height = u32::from(height) % (650_000 / width.max(39));
     let camera = Camera::new([x, y, z].into()).with_look(heading, pitch, roll);
