@@ -1,11 +1,7 @@
-//! Bakes the font and the world that the ROM starts with.
+//! Bakes the font and the objects' sheet.
 
-use std::{env, error::Error, fs, path::Path};
+use std::{env, error::Error};
 
-use skyridge_handheld::{
-    Device,
-    host::{Art, Packed},
-};
 use skyridge_textures::bake::{Kind, Recipe};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -15,9 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         env::var("CARGO_MANIFEST_DIR")?
     );
     Recipe::new(Kind::Font, "../assets/hud/font-8x8.bmp").build("font.rs")?;
-    let world = Packed::home(Device::Gba, &Art::built_in());
-    Ok(fs::write(
-        Path::new(&env::var("OUT_DIR")?).join("home.pack"),
-        world.bytes(),
-    )?)
+    Ok(Recipe::new(Kind::Texture, "../assets/handheld/objects.gif")
+        .with_name("sheet")
+        .build("sheet.rs")?)
 }

@@ -1,20 +1,35 @@
 /* Code runs several times faster from IWRAM than from the cartridge, so it goes there unless it is
-   cold. The `gba` crate's start-up code copies and clears memory by the symbols at the end. */
+   cold. start.s copies and clears memory by the symbols at the end. */
 
-ENTRY(__start)
+ENTRY(start)
 
 MEMORY {
     ewram : ORIGIN = 0x02000000, LENGTH = 256K
-    iwram : ORIGIN = 0x03000000, LENGTH = 32K
+    shared : ORIGIN = 0x03000000, LENGTH = 8K
+    iwram : ORIGIN = 0x03002000, LENGTH = 24K
     rom   : ORIGIN = 0x08000000, LENGTH = 32M
 }
 
 SECTIONS {
+    /DISCARD/ : { *(.text.gba_rom_header .ARM.exidx .ARM.exidx.*) }
+
+    .header : { KEEP(*(.header)) } > rom
+
+    /* The code that makes worlds and courses takes turns with the fog ramps: see shared.rs. */
+    .builder : ALIGN(4) {
+        *(.text.*5World8generate* .text.*5shade9shade_row* .text.*5shade5shade* .text.*6Tables3new* .text.*lay_coarse_lattice* .text.*12sea_and_peak* .text.*5world6smooth*)
+        *(.text.*5start6summit* .text.*5Start4over* .text.*14highest_around* .text.*6Course7lay_out*)
+        *(.text.*16skyridge_terrain*)
+        . = ALIGN(4);
+    } > shared AT> rom
+
     .cold : {
-        KEEP(*(.text.gba_rom_header))
         *(.text.unlikely.* .text.*4core3fmt* .text.*4core9panicking*)
-        /* These run once for each start or world, and cannot be marked cold where they are written. */
-        *(.text.*3hud6canvas* .text.*3hud4text* .text.*lay_coarse_lattice* .text.*7furnish*)
+        /* These run once for each start, world or press, and cannot be marked cold where they are written. */
+        *(.text.*3hud6canvas* .text.*3hud4text* .text.*4game5menus* .text.*4menu*)
+        *(.text.*5saves5store* .text.*4pack12take_sprites*)
+        /* IWRAM is full, and these are short or run only in free flight, which has cycles to spare. */
+        *(.text.*5Video4flip* .text.*7speaker4tone* .text.*7compass* .text.*8Aircraft6cruise*)
         . = ALIGN(4);
     } > rom
 
@@ -35,17 +50,12 @@ SECTIONS {
         *(.bss .bss.*)
         . = ALIGN(4);
     } > iwram
-
-    /DISCARD/ : { *(.ARM.exidx .ARM.exidx.*) }
 }
 
+__builder_in_rom = LOADADDR(.builder);
+__builder_end_in_rom = LOADADDR(.builder) + SIZEOF(.builder);
 __iwram_start = ADDR(.iwram);
 __iwram_position_in_rom = LOADADDR(.iwram);
-__iwram_word_copy_count = SIZEOF(.iwram) / 4;
-__ewram_start = ADDR(.ewram);
 __ewram_end = ADDR(.ewram) + SIZEOF(.ewram);
-__ewram_position_in_rom = 0;
-__ewram_word_copy_count = 0;
 __bss_start = ADDR(.bss);
 __bss_end = ADDR(.bss) + SIZEOF(.bss);
-__bss_word_clear_count = SIZEOF(.bss) / 4;

@@ -25,3 +25,5 @@ pub static FIGURES: [File; 2] = files!("hud": "figures-16x24.bmp", "figures-16x2
 pub static HUD: [File; 2] = files!("hud": "tiles-16x16.gif", "hud.pal");
 /// The handhelds' dashboard, in tiles of 16x16, and their four balloons.
 pub static HANDHELD: [File; 2] = files!("handheld": "dashboard.gif", "balloons.gif");
+/// The aircraft, the gates and the title of the handhelds' game.
+pub static HANDHELD_OBJECTS: File = ("objects.gif", include_bytes!("../handheld/objects.gif"));

@@ -4,13 +4,15 @@ use core::ops::ControlFlow;
 use core::ptr;
 
 use embedded_hal::digital::{InputPin, OutputPin};
-use skyridge_handheld::{Buttons, Dashboard, Device, Game, Ink, Overlay, Pack, Strip};
+use skyridge_handheld::{
+    Buttons, Cartridge, Dashboard, Device, Game, Hertz, Ink, Overlay, Sound, Strip,
+};
 
 use crate::battery::Battery;
 use crate::controls::{Controls, MENU};
 use crate::panel::Panel;
 use crate::test_screen::{self, Readings};
-use crate::{Adc, Art, Channel, Clock, Error, Hardware, Memory, STRIP_PIXELS, StripBus};
+use crate::{Adc, Art, Channel, Clock, Error, Hardware, Memory, STRIP_PIXELS, StripBus, card};
 
 const DEVICE: Device = Device::OdroidGo;
 const STRIP_COLUMNS: usize = STRIP_PIXELS / DEVICE.screen()[1];
@@ -62,6 +64,14 @@ impl<Bus: StripBus, Output: OutputPin, Input: InputPin, Analog: Adc, Time: Clock
     }
 }
 
+/// The speaker's one voice goes to a crash, else to a chime, else to the engine. A narrow pulse is quiet.
+fn tone(sound: Sound, now: u32) -> Option<(Hertz, u8)> {
+    let rattle = Hertz(40 + (now.wrapping_mul(0x9e37_79b9) >> 25) as u16);
+    ((sound.noise > 0).then_some((rattle, sound.noise)))
+        .or(sound.chime.map(|pitch| (pitch, 12)))
+        .or(sound.engine.map(|pitch| (pitch, 1)))
+}
+
 /// Starts the screen and plays, until the hardware fails or `after_frame` says to stop. That is
 /// given the time in microseconds.
 pub fn run(
@@ -70,7 +80,7 @@ pub fn run(
     memory: &mut Memory,
     mut after_frame: impl FnMut(u32) -> ControlFlow<()>,
 ) -> Result<(), Error> {
-    let mut backlight = hardware.backlight;
+    let (mut backlight, mut card_select) = (hardware.backlight, hardware.card_select);
     let mut console = Console {
         panel: Panel {
             bus: hardware.bus,
@@ -83,14 +93,14 @@ pub fn run(
         controls: Controls::default(),
         frame_due: 0,
     };
+    card::silence(&mut console.panel.bus, &mut card_select)?;
     console.panel.start_up(&mut console.clock)?;
     console.frame_due = console.clock.micros();
 
-    let pack = Pack::open(DEVICE, art.pack);
-    let mut game = pack
-        .as_ref()
-        .map(|pack| Game::new(pack, &mut memory.planes));
-    let mut dashboard = Dashboard::new(art.font, art.tiles);
+    let cartridge = Cartridge::open(DEVICE, art.packs);
+    let mut game =
+        cartridge.map(|cartridge| Game::new(cartridge, &mut memory.game, hardware.saves));
+    let mut dashboard = Dashboard::new(art.font, art.tiles, art.objects);
     let mut battery = Battery::new(console.adc.read(Channel::Battery));
     let (mut held, mut testing, mut lit) = (Buttons::NONE, false, false);
     let mut copied_ramps = ptr::null();
@@ -100,6 +110,7 @@ pub fn run(
         battery.add(console.adc.read(Channel::Battery));
         match &mut game {
             _ if testing => {
+                hardware.speaker.play(None);
                 let readings = Readings {
                     held,
                     pad: console.controls.pad,
@@ -109,6 +120,7 @@ pub fn run(
             }
             Ok(game) => {
                 game.update(held);
+                hardware.speaker.play(tone(game.sound(), console.frame_due));
                 if !ptr::eq(copied_ramps, game.ramps()) {
                     copied_ramps = game.ramps();
                     memory.ramps.copy_from_slice(game.ramps());
@@ -118,7 +130,7 @@ pub fn run(
             }
             Err(error) => {
                 let mut message = Overlay::new(DEVICE);
-                message.explain(**error);
+                message.explain(*error);
                 console.show(&mut |strip| {
                     strip
                         .columns()

@@ -8,8 +8,7 @@ use crate::{Adc, Channel, Error};
 /// The game has no use for it, so it opens the test screen.
 pub const MENU: Buttons = Buttons(1 << 10);
 
-/// It does what the Game Boy Advance's L does.
-pub const VOLUME: Buttons = Buttons::L;
+pub const VOLUME: Buttons = Buttons::MUTE;
 
 /// In the order of `Hardware::buttons`.
 const PINS: [Buttons; 6] = [

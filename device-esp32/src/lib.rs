@@ -6,6 +6,7 @@
 #![no_std]
 
 mod battery;
+mod card;
 mod console;
 mod controls;
 mod panel;
@@ -13,9 +14,9 @@ mod test_screen;
 
 use embedded_hal::delay::DelayNs;
 use embedded_hal::spi::SpiBus;
-use skyridge_handheld::Planes;
+use skyridge_handheld::{Hertz, SaveMemory};
 use skyridge_renderer::reduced::FogRamps;
-use skyridge_textures::{Font, Tileset};
+use skyridge_textures::{Font, Texture, Tileset};
 
 pub use console::run;
 
@@ -35,6 +36,15 @@ pub trait StripBus {
 
     /// Returns when nothing is being sent.
     fn wait(&mut self) -> &mut Self::Spi;
+
+    /// Sets the clock's rate, while nothing is being sent.
+    fn set_kilohertz(&mut self, kilohertz: u32) -> Result<(), Error>;
+}
+
+/// The speaker, which holds one square wave by itself.
+pub trait Speaker {
+    /// A pitch from 40 Hz up, and the percentage of each period for which the wave is high; or silence.
+    fn play(&mut self, tone: Option<(Hertz, u8)>);
 }
 
 /// What the ADC measures.
@@ -61,11 +71,13 @@ pub trait Clock: DelayNs {
 }
 
 /// The Odroid Go's parts.
-pub struct Hardware<Bus, Output, Input, Analog, Time> {
+pub struct Hardware<'a, Bus, Output, Input, Analog, Time> {
     /// The bus to the screen.
     pub bus: Bus,
     /// The screen's chip select.
     pub chip_select: Output,
+    /// That of the SD card, which is on the same bus.
+    pub card_select: Output,
     /// Low for a command to the screen, high for data.
     pub data_command: Output,
     /// High for light.
@@ -76,21 +88,27 @@ pub struct Hardware<Bus, Output, Input, Analog, Time> {
     pub adc: Analog,
     /// Paces the frames.
     pub clock: Time,
+    /// For the engine and the chimes.
+    pub speaker: &'a mut dyn Speaker,
+    /// For best runs.
+    pub saves: &'a mut dyn SaveMemory,
 }
 
 /// What stays in flash.
 pub struct Art<'a> {
-    /// A pack for this device, not yet checked.
-    pub pack: &'a [u32],
+    /// Packs for this device, not yet checked.
+    pub packs: &'a [u32],
     /// Of 16x16.
     pub font: &'a Font<'a>,
     /// The dashboard's.
     pub tiles: &'a Tileset<'a>,
+    /// The sheet of the game's objects.
+    pub objects: &'a Texture<'a>,
 }
 
 /// What is too large for the stack.
 pub struct Memory {
-    planes: Planes,
+    game: skyridge_handheld::Memory,
     /// Every pixel is looked up here, which would wear out the flash's small cache.
     ramps: FogRamps,
 }
@@ -98,7 +116,7 @@ pub struct Memory {
 impl Memory {
     /// All zeros, so that a `static` takes no room in flash.
     pub const EMPTY: Self = Self {
-        planes: Planes::EMPTY,
+        game: skyridge_handheld::Memory::EMPTY,
         ramps: [[0; _]; _],
     };
 }

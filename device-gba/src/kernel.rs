@@ -42,7 +42,7 @@ impl Kernel for Arm {
                 inout("r4") ray.rise => _,
                 inout("r5") ray.bend => _,
                 inout("r7") out,
-                in("r8") pixels.start,
+                inout("r8") pixels.start => _,
                 inout("r10") leg,
                 inout("r12") land.colors().as_ptr() => _,
                 inout("lr") land.heights().as_ptr() => _,

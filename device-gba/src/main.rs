@@ -7,34 +7,45 @@ mod clock;
 mod dma;
 mod kernel;
 mod objects;
+mod shared;
+mod speaker;
+mod sram;
 mod video;
 
-use core::{hint::black_box, panic::PanicInfo, ptr};
+use core::{mem::MaybeUninit, panic::PanicInfo, ptr, slice};
 
 use gba::prelude::{GbaCell, KEYINPUT, VBlankIntrWait};
-use skyridge_handheld::{Buttons, Device, Game, Overlay, Pack, PackError, Planes, View};
+use skyridge_handheld::{
+    Buttons, Cartridge, Chart, Device, Directory, Game, Memory, Overlay, PackError, View,
+};
 use skyridge_renderer::reduced::FogRamps;
 
 use kernel::Arm;
 use objects::Objects;
+use shared::Shared;
+use speaker::Speaker;
+use sram::Sram;
 use video::{Picture, Video};
 
-core::arch::global_asm!(include_str!("copy.s"));
+core::arch::global_asm!(include_str!("start.s"), include_str!("copy.s"));
 
 include!(concat!(env!("OUT_DIR"), "/font.rs"));
+include!(concat!(env!("OUT_DIR"), "/sheet.rs"));
 
-#[repr(C, align(4))]
-struct Aligned<T>(T);
-
-static PACK: Aligned<[u8; 4 * Pack::words(Device::Gba)]> =
-    Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/home.pack")));
+#[unsafe(link_section = ".rodata.directory")]
+static mut DIRECTORY: Directory = Directory::new(ptr::dangling(), 0);
 
 #[unsafe(link_section = ".bss.ewram")]
-#[unsafe(export_name = "skyridge_planes")]
-static mut PLANES: Planes = Planes::EMPTY;
+#[unsafe(export_name = "skyridge_memory")]
+static mut MEMORY: Memory = Memory::EMPTY;
 
-/// Every pixel drawn is looked up here, so the world's ramps are kept in IWRAM.
-static mut RAMPS: FogRamps = [[0; _]; _];
+/// IWRAM has no room for these.
+#[unsafe(link_section = ".bss.ewram")]
+static mut OVERLAY: MaybeUninit<Overlay> = MaybeUninit::uninit();
+#[unsafe(link_section = ".bss.ewram")]
+static mut OBJECTS: MaybeUninit<Objects> = MaybeUninit::uninit();
+#[unsafe(link_section = ".bss.ewram")]
+static mut GAME: MaybeUninit<Game> = MaybeUninit::uninit();
 
 /// How many frames have been shown, for an emulator or a debugger to read.
 #[unsafe(export_name = "skyridge_frames")]
@@ -48,43 +59,75 @@ static CYCLES: GbaCell<u32> = GbaCell::new(0);
 #[cold]
 extern "C" fn main() -> ! {
     clock::start();
-    let objects = Objects::new(&FONT);
-    // `skyridge pack` replaces these bytes, so the compiler must assume nothing of them.
-    match Pack::open(Device::Gba, bytemuck::cast_slice(black_box(&PACK.0))) {
-        Ok(pack) => {
-            // SAFETY: `main` runs once, and nothing else names these statics.
-            let (planes, ramps) = unsafe {
-                (
-                    &mut *ptr::addr_of_mut!(PLANES),
-                    &mut *ptr::addr_of_mut!(RAMPS),
-                )
-            };
-            let video = Video::new(pack.chart_palette());
-            play(&mut Game::new(&pack, planes), ramps, video, objects)
-        }
-        Err(error) => explain(error, objects),
+    let (overlay, objects) = start_overlay();
+    let shared = &mut Shared::new();
+    shared.load_builder();
+    match start_game() {
+        Ok(game) => play(game, overlay, objects, shared),
+        Err(error) => explain(error, overlay, objects),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn start_overlay() -> (&'static mut Overlay, &'static mut Objects) {
+    objects::load(&FONT, &SHEET);
+    // SAFETY: this runs once, and nothing else names the statics.
+    let (overlay, objects) = unsafe {
+        (
+            &mut *ptr::addr_of_mut!(OVERLAY),
+            &mut *ptr::addr_of_mut!(OBJECTS),
+        )
+    };
+    (
+        overlay.write(Overlay::new(Device::Gba)),
+        objects.write(Objects::NONE),
+    )
+}
+
+#[cold]
+#[inline(never)]
+fn start_game() -> Result<&'static mut Game<'static>, PackError> {
+    // SAFETY: packing points the directory at words of the ROM, unknown to the compiler. This runs
+    // once, and nothing else names the other statics. `Sram` has no size.
+    unsafe {
+        let directory = ptr::addr_of!(DIRECTORY).read_volatile();
+        let cartridge = Cartridge::open(
+            Device::Gba,
+            slice::from_raw_parts(directory.start, directory.words),
+        )?;
+        let (game, memory) = (
+            &mut *ptr::addr_of_mut!(GAME),
+            &mut *ptr::addr_of_mut!(MEMORY),
+        );
+        Ok(game.write(Game::new(
+            cartridge,
+            memory,
+            &mut *ptr::dangling_mut::<Sram>(),
+        )))
     }
 }
 
 #[inline(never)]
-fn play(game: &mut Game, ramps: &mut FogRamps, mut video: Video, mut objects: Objects) -> ! {
-    let mut overlay = Overlay::new(Device::Gba);
-    let mut copied_ramps = ptr::null();
+fn play(game: &mut Game, overlay: &mut Overlay, objects: &mut Objects, shared: &mut Shared) -> ! {
+    let (mut video, mut speaker) = (Video::new(), Speaker::new());
+    let mut held = Buttons::NONE;
     let (mut began, mut shown_at) = (clock::cycles(), clock::blanks());
     loop {
-        game.update(Buttons(!KEYINPUT.read().to_u16()));
-        if !ptr::eq(copied_ramps, game.ramps()) {
-            copied_ramps = game.ramps();
-            dma::copy(game.ramps().as_flattened(), ramps.as_flattened_mut());
+        let before = core::mem::replace(&mut held, Buttons(!KEYINPUT.read().to_u16() & 0x3ff));
+        if held.pressed_since(before) != Buttons::NONE && !game.is_flying() {
+            shared.load_builder();
         }
-        let picture = draw(game, ramps, &mut video);
-        game.write_overlay(&mut overlay);
-        objects.prepare(overlay.glyphs());
+        game.update(held);
+        speaker.play(game.sound());
+        let picture = draw(game, shared.ramps(game.ramps()), &mut video);
+        game.write_overlay(overlay);
+        objects.prepare(overlay);
         let spent = clock::cycles().wrapping_sub(began);
 
         shown_at = clock::wait_for_blank(shown_at.wrapping_add(game.ticks()));
         began = clock::cycles();
-        video.flip(picture);
+        video.flip(picture, overlay.panel);
         objects.show();
         CYCLES.write(spent);
         FRAMES.write(FRAMES.read().wrapping_add(1));
@@ -92,34 +135,37 @@ fn play(game: &mut Game, ramps: &mut FogRamps, mut video: Video, mut objects: Ob
 }
 
 #[inline(never)]
-fn draw(game: &Game, ramps: &FogRamps, video: &mut Video) -> Picture {
+fn draw<'a>(game: &'a Game, ramps: &FogRamps, video: &mut Video) -> Picture<'a> {
     match game.view() {
         View::Flight => {
-            let (mut frame, detail) = (game.frame(ramps), &game.mode().detail);
-            for (ray, column) in video.columns().iter_mut().enumerate() {
-                frame.draw_column::<Arm>(ray, column);
-            }
+            let detail = &game.mode().detail;
+            let frame = &mut game.frame(ramps);
+            frame.draw_columns::<Arm, _>(video.columns());
             Picture::Columns {
                 rows: detail.rows(),
             }
         }
-        View::Chart(chart) => {
-            for (row, pairs) in video.indexed_rows().iter_mut().enumerate() {
-                let [east, west] = chart.row(row, 2 * pairs.len()).map(bytemuck::cast_slice);
-                let (left, right) = pairs.split_at_mut(east.len());
-                dma::copy(east, left);
-                dma::copy(west, right);
-            }
-            Picture::Indexed
-        }
+        View::Chart(chart) => draw_chart(chart, video),
     }
 }
 
 #[cold]
-fn explain(error: PackError, mut objects: Objects) -> ! {
-    let mut overlay = Overlay::new(Device::Gba);
+#[inline(never)]
+fn draw_chart<'a>(chart: Chart<'a>, video: &mut Video) -> Picture<'a> {
+    for (row, pairs) in video.indexed_rows().iter_mut().enumerate() {
+        let [east, west] = chart.row(row, 2 * pairs.len()).map(bytemuck::cast_slice);
+        let (left, right) = pairs.split_at_mut(east.len());
+        dma::copy(east, left);
+        dma::copy(west, right);
+    }
+    Picture::Indexed(chart.palette)
+}
+
+#[cold]
+#[inline(never)]
+fn explain(error: PackError, overlay: &mut Overlay, objects: &mut Objects) -> ! {
     overlay.explain(error);
-    objects.prepare(overlay.glyphs());
+    objects.prepare(overlay);
     VBlankIntrWait();
     video::show_objects_alone();
     objects.show();

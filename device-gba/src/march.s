@@ -12,6 +12,7 @@ rise     .req r4
 bend     .req r5
 heights  .req r6
 out      .req r7
+@ Four pixels short of the column's start, so that four can be drawn between checks.
 top      .req r8
 colors   .req r9
 leg      .req r10
@@ -37,19 +38,30 @@ ground   .req lr
     blt     .Ldraw\step
 .endm
 
+@ While a span is drawn, `height` is how far the ray is under the ground.
+.macro pixel
+    strh    cell, [out, #-2]!
+    add     slope, slope, bend
+    subs    height, height, rise
+.endm
+
 @ Draws for one step, and takes the next.
 .macro draw step, after_next
 .Ldraw\step:
     ldrb    cell, [colors, cell]
     @ The ARM7 rotates an unaligned word, so its low half is the halfword asked for.
     ldr     cell, [ramp, cell, lsl #1]
-1:  strh    cell, [out, #-2]!
-    cmp     out, top
-    beq     .Ldone
-    add     height, height, rise
-    add     slope, slope, bend
-    cmp     height, ground, lsl #16
-    blt     1b
+    rsb     height, height, ground, lsl #16
+1:  cmp     out, top
+    bls     .Lnear_top\step
+.rept 3
+    pixel
+    ble     .Ldrawn\step
+.endr
+    pixel
+    bgt     1b
+.Ldrawn\step:
+    rsb     height, height, ground, lsl #16
 .ifnb \after_next
     sample
     bge     .Lpass\after_next
@@ -60,7 +72,8 @@ ground   .req lr
 .macro begin_leg
     ldmia   leg!, {{ramp, cell}}
     sub     ground, out, top
-    mov     ground, ground, lsr #1
+    mov     ground, ground, asr #1
+    add     ground, ground, #4
     strh    ground, [leg, #-2]
     cmp     height, #{ceiling}
     cmpge   slope, #0
@@ -82,6 +95,7 @@ ground   .req lr
 .type skyridge_march, %function
 skyridge_march:
     push    {{lr}}
+    add     top, top, #8
     b       .Lpass17
 
     draw 1, 3;   draw 2, 4;   draw 3, 5;   draw 4, 6
@@ -98,3 +112,22 @@ skyridge_march:
     begin_leg
 .Ldone:
     pop     {{pc}}
+
+@ The last rows of a column are checked one by one.
+.irp step, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
+.Lnear_top\step:
+    push    {{ground}}
+    bl      .Llast_rows
+    pop     {{ground}}
+    b       .Ldrawn\step
+.endr
+.Llast_rows:
+    sub     top, top, #8
+1:  strh    cell, [out, #-2]!
+    cmp     out, top
+    popeq   {{cell, pc}}
+    add     slope, slope, bend
+    subs    height, height, rise
+    bgt     1b
+    add     top, top, #8
+    bx      lr

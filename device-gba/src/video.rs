@@ -6,6 +6,7 @@
 
 use gba::prelude::*;
 use skyridge_handheld::{Device, Ink};
+use skyridge_renderer::hud::Rect;
 
 const PAGES: [usize; 2] = [0x0600_0000, 0x0600_a000];
 const OBJECTS: DisplayControl = DisplayControl::new()
@@ -14,9 +15,12 @@ const OBJECTS: DisplayControl = DisplayControl::new()
 
 /// What a page holds.
 #[derive(Clone, Copy)]
-pub enum Picture {
-    Columns { rows: usize },
-    Indexed,
+pub enum Picture<'a> {
+    Columns {
+        rows: usize,
+    },
+    /// With its palette.
+    Indexed(&'a [u16; 256]),
 }
 
 pub struct Video {
@@ -25,10 +29,18 @@ pub struct Video {
 
 impl Video {
     /// Make only one.
-    pub fn new(palette: &[u16; 256]) -> Self {
-        for (slot, &color) in BG_PALETTE.iter().zip(palette) {
-            slot.write(Color(color));
-        }
+    #[cold]
+    pub fn new() -> Self {
+        BG2CNT.write(BackgroundControl::new());
+        // A shadow is black, and so is the backdrop behind a panel: half of each darkens the land.
+        BLDALPHA.write(u8x2::from([8, 8]));
+        let everything = WindowInside::new().with_win0_bg2(true).with_win0_obj(true);
+        WININ.write(everything.with_win0_effect(true));
+        WINOUT.write(
+            WindowOutside::new()
+                .with_outside_bg2(true)
+                .with_outside_obj(true),
+        );
         BG2X.write(i32fx8::from_bits(0));
         BG2Y.write(i32fx8::from_bits(0));
         Self { hidden_page: 1 }
@@ -46,15 +58,43 @@ impl Video {
     }
 
     /// Shows the hidden page. Call it in the vertical blank.
-    pub fn flip(&mut self, picture: Picture) {
+    #[inline(never)]
+    pub fn flip(&mut self, picture: Picture, panel: Option<Rect>) {
         let (mode, matrix) = match picture {
-            Picture::Columns { rows } => (VideoMode::_5, [0, (rows * 256 / 160) as i16, 128, 0]),
-            Picture::Indexed => (VideoMode::_4, [256, 0, 0, 256]),
+            Picture::Columns { rows } => {
+                BACKDROP_COLOR.write(Color::BLACK);
+                (
+                    VideoMode::_5,
+                    [0, (rows * 256).div_ceil(160) as i16, 128, 0],
+                )
+            }
+            Picture::Indexed(palette) => {
+                // SAFETY: the backgrounds' palette is 256 halfwords, and nothing else borrows it.
+                crate::dma::copy(palette, unsafe {
+                    &mut *(BACKDROP_COLOR.as_usize() as *mut [u16; 256])
+                });
+                (VideoMode::_4, [256, 0, 0, 256])
+            }
         };
+        let blend = BlendControl::new()
+            .with_mode(ColorEffectMode::AlphaBlend)
+            .with_target2_bg2(true);
+        BLDCNT.write(
+            blend
+                .with_target1_bg2(panel.is_some())
+                .with_target2_backdrop(true),
+        );
+        if let Some(panel) = panel {
+            WIN0H.write(u8x2::from([panel.right as u8, panel.left as u8]));
+            WIN0V.write(u8x2::from([panel.bottom as u8, panel.top as u8]));
+        }
         for (register, value) in [BG2PA, BG2PB, BG2PC, BG2PD].iter().zip(matrix) {
             register.write(i16fx8::from_bits(value));
         }
-        let control = OBJECTS.with_video_mode(mode).with_show_bg2(true);
+        let control = OBJECTS
+            .with_video_mode(mode)
+            .with_show_bg2(true)
+            .with_enable_win0(panel.is_some());
         DISPCNT.write(control.with_show_frame1(self.hidden_page == 1));
         self.hidden_page ^= 1;
     }

@@ -4,7 +4,8 @@
 
 use std::sync::LazyLock;
 
-use skyridge_handheld::{Device, Pack};
+use skyridge_handheld::host::Handheld;
+use skyridge_handheld::{Cartridge, Device};
 
 const CHECKSUM: usize = 6;
 
@@ -29,6 +30,8 @@ libfuzzer_sys::fuzz_target!(|input: (u32, Vec<(u8, u32)>)| {
     if words.len() > CHECKSUM {
         words[CHECKSUM] = checksum(&words);
     }
-    let _ = Pack::open(Device::Gba, &words);
-    let _ = Pack::open(Device::OdroidGo, &words);
+    let _ = Cartridge::open(Device::OdroidGo, &words);
+    if let Ok(cartridge) = Cartridge::open(Device::Gba, &words) {
+        Handheld::default().switch_on(cartridge);
+    }
 });

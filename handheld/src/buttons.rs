@@ -7,13 +7,13 @@ pub struct Buttons(pub u16);
 impl Buttons {
     /// No button.
     pub const NONE: Self = Self(0);
-    /// Faster.
+    /// Faster, or choose.
     pub const A: Self = Self(1);
-    /// Slower.
+    /// Slower, or back.
     pub const B: Self = Self(1 << 1);
     /// Between flight and the map.
     pub const SELECT: Self = Self(1 << 2);
-    /// The next world.
+    /// Pause, or choose.
     pub const START: Self = Self(1 << 3);
     /// Turn right, or scroll east.
     pub const RIGHT: Self = Self(1 << 4);
@@ -27,6 +27,11 @@ impl Buttons {
     pub const R: Self = Self(1 << 8);
     /// Hide or show the instruments.
     pub const L: Self = Self(1 << 9);
+    /// Sound on or off. Only the Odroid Go has a button for it.
+    pub const MUTE: Self = Self(1 << 11);
+    /// Those that act once for each press in flight.
+    pub(crate) const COMMANDS: Self =
+        Self(Self::SELECT.0 | Self::START.0 | Self::R.0 | Self::L.0 | Self::MUTE.0);
 
     /// Whether any of those is among these.
     pub const fn has(self, those: Self) -> bool {
@@ -37,6 +42,12 @@ impl Buttons {
     #[must_use]
     pub const fn pressed_since(self, before: Self) -> Self {
         Self(self.0 & !before.0)
+    }
+
+    /// These, or none.
+    #[must_use]
+    pub const fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
     }
 
     /// 1, 0 or -1.

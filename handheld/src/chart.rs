@@ -2,12 +2,12 @@
 
 use skyridge_renderer::reduced::{Plane, SIDE};
 
-/// A window on the overhead map, which wraps. Its bytes index
-/// [`Pack::chart_palette`](crate::Pack::chart_palette).
+/// A window on the overhead map, which wraps. Its bytes index its palette.
 #[derive(Clone, Copy)]
 pub struct Chart<'a> {
     pub(crate) plane: &'a Plane,
-    pub(crate) palette: &'a [u16; 256],
+    /// The device's pixel for each byte.
+    pub palette: &'a [u16; 256],
     /// The cell at the window's top left. Its column is even, so that DMA can move two at a time.
     pub(crate) corner: [u8; 2],
 }

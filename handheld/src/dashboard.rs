@@ -3,7 +3,7 @@
 use skyridge_renderer::hud::{Canvas, Point, Rect, TileArt, TileBuffer, TileWindow};
 use skyridge_renderer::reduced::kernel::Smooth;
 use skyridge_renderer::reduced::{FogRamps, Frame};
-use skyridge_textures::{Cell, Font, Tileset};
+use skyridge_textures::{Cell, Font, Texture, Tileset};
 
 use crate::{Device, Game, Overlay, Strip, View};
 
@@ -29,14 +29,15 @@ pub const BATTERY_BARS: u8 = 4;
 /// Draws the Odroid Go's screen, a strip at a time.
 pub struct Dashboard<'a> {
     font: &'a Font<'a>,
+    objects: &'a Texture<'a>,
     art: TileArt<'a, u16>,
     grid: TileBuffer<COLUMNS, ROWS, 1>,
     overlay: Overlay,
 }
 
 impl<'a> Dashboard<'a> {
-    /// A dashboard in a font and tiles of 16x16.
-    pub fn new(font: &'a Font<'a>, tiles: &'a Tileset<'a>) -> Self {
+    /// A dashboard in a font and tiles of 16x16, with the objects' sheet.
+    pub fn new(font: &'a Font<'a>, tiles: &'a Tileset<'a>, objects: &'a Texture<'a>) -> Self {
         let mut grid = TileBuffer::EMPTY;
         let row = &mut grid.cells[0][ROWS - 1];
         *row = [Cell::new(Tile::Panel as u16); COLUMNS];
@@ -53,6 +54,7 @@ impl<'a> Dashboard<'a> {
         }
         Self {
             font,
+            objects,
             art: TileArt::new(tiles, |_, color| DEVICE.pixel(color)),
             grid,
             overlay: Overlay::new(DEVICE),
@@ -90,6 +92,7 @@ impl<'a> Dashboard<'a> {
                 }
             }
         }
+        strip.lay(self.objects, &self.overlay);
         if game.shows_instruments() {
             let [width, height] = DEVICE.screen();
             let window = TileWindow::new(Rect::new(0, 0, width as i32, height as i32), Point::ZERO);

@@ -1,6 +1,6 @@
 //! What differs between the two handhelds.
 
-use skyridge_renderer::reduced::Detail;
+use skyridge_renderer::reduced::{Detail, Fixed};
 use skyridge_textures::{bgr555, rgb565_swapped};
 
 /// A handheld that runs the game.
@@ -25,6 +25,10 @@ pub struct Mode {
     pub ticks: u32,
     /// The panorama's columns and rows.
     pub(crate) sky: [usize; 2],
+    /// A billboard stops growing at this part of its distance, which bounds what it costs.
+    pub(crate) largest_billboard: Fixed,
+    /// And it is seen so many cells ahead.
+    pub(crate) billboard_range: i32,
 }
 
 impl Mode {
@@ -37,25 +41,31 @@ impl Mode {
 const GBA_MODES: [Mode; 2] = [
     Mode {
         name: "SHARP 30 FPS",
-        detail: Detail::new([120, 160], [81, 163]).with_steps(6, 1, &[32, 128, 192], 512),
+        detail: Detail::new([120, 160], [81, 163]).with_steps(6, 1, &[32, 96, 192, 320], 1024),
         ticks: 2,
         sky: [512, 128],
+        largest_billboard: Fixed::ratio(1, 5),
+        billboard_range: 170,
     },
     Mode {
         name: "FAST 60 FPS",
-        detail: Detail::new([120, 80], [81, 81])
+        detail: Detail::new([120, 106], [81, 108])
             .with_steps(8, 2, &[32, 96], 256)
             .with_coarse_fog(),
         ticks: 1,
-        sky: [512, 64],
+        sky: [512, 88],
+        largest_billboard: Fixed::ratio(1, 8),
+        billboard_range: 120,
     },
 ];
 
 const ODROID_GO_MODES: [Mode; 1] = [Mode {
     name: "SHARP 30 FPS",
-    detail: Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 192, 384], 512),
+    detail: Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 256], 512),
     ticks: 2,
     sky: [683, 176],
+    largest_billboard: Fixed::ratio(1, 4),
+    billboard_range: 230,
 }];
 
 impl Device {
@@ -72,6 +82,32 @@ impl Device {
         match self {
             Self::Gba => 8,
             Self::OdroidGo => 16,
+        }
+    }
+
+    /// The focal length in pixels of the screen.
+    pub(crate) const fn focal(self) -> i32 {
+        match self {
+            Self::Gba => 163,
+            Self::OdroidGo => 217,
+        }
+    }
+
+    /// One over that, in 65,536ths.
+    pub(crate) const fn per_focal(self) -> i32 {
+        match self {
+            Self::Gba => const { 65_536 / Self::Gba.focal() },
+            Self::OdroidGo => const { 65_536 / Self::OdroidGo.focal() },
+        }
+    }
+
+    /// Two pixels, or one, at half their brightness.
+    #[inline(always)]
+    pub(crate) const fn darkened(self, pixels: u32) -> u32 {
+        match self {
+            Self::Gba => pixels >> 1 & 0x3def_3def,
+            // With the bytes exchanged, green's upper bits lie at the bottom, and its lower ones at the top.
+            Self::OdroidGo => pixels >> 1 & 0x6f7b_6f7b | pixels << 15 & 0x8000_8000,
         }
     }
 

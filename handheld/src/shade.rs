@@ -43,13 +43,28 @@ const IS_STEEP: u8 = 1 << 7;
 /// Room in the table of materials for a height to be jittered.
 const JITTER: usize = 4;
 
-/// What would otherwise be worked out for each cell.
+/// The memory that a world takes.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(4))]
+pub(crate) struct Planes {
+    pub heights: Plane,
+    pub colors: Plane,
+}
+
+impl Planes {
+    pub const EMPTY: Self = Self {
+        heights: [0; SIDE * SIDE],
+        colors: [0; SIDE * SIDE],
+    };
+}
+
+/// What would otherwise be worked out for each cell. In this order, one register reaches both.
 #[repr(C)]
 struct Tables {
-    /// By jittered height, for gentle and for steep ground.
-    materials: [[u8; 2]; 256 + JITTER],
     /// By how much the ground faces the sun, as a signed byte.
     light: [u8; 256],
+    /// By jittered height, for gentle and for steep ground.
+    materials: [[u8; 2]; 256 + JITTER],
 }
 
 impl Tables {
@@ -85,36 +100,37 @@ impl Tables {
     }
 }
 
-/// Fills `colors`, lit from the west, and floods the land up to `sea`.
-pub(crate) fn shade(heights: &mut Plane, colors: &mut Plane, sea: u8, peak: u8) {
+/// Fills the colours, lit from the west, and floods the land up to `sea`.
+pub(crate) fn shade(planes: &mut Planes, sea: u8, peak: u8) {
     let tables = Tables::new(sea, peak);
-    let (heights, colors) = (heights.as_chunks_mut().0, colors.as_chunks_mut().0);
-    let mut noise = 0x2545_f491;
-    for (y, colors) in colors.iter_mut().enumerate() {
-        if let Ok([north, row]) = heights.get_disjoint_mut([(y + SIDE - 1) % SIDE, y]) {
-            noise = shade_row(north, row, colors, &tables, sea.into(), noise);
-        }
-    }
+    (0..=u8::MAX).fold(0x2545_f491, |noise, row| {
+        shade_row(planes, row, &tables, sea.into(), noise)
+    });
 }
 
+/// All its cells are reached from one address, since a handheld has no registers for more.
 #[inline(never)]
 fn shade_row(
-    north: &[u8; SIDE],
-    row: &mut [u8; SIDE],
-    colors: &mut [u8; SIDE],
+    Planes { heights, colors }: &mut Planes,
+    row: u8,
     tables: &Tables,
     sea: i32,
     mut noise: u32,
 ) -> u32 {
-    let lead_in = row[SIDE - 24..].iter();
+    let first = usize::from(row) * SIDE;
+    let lead_in = heights[first + SIDE - 24..first + SIDE].iter();
     let mut shadow = lead_in.fold(0, |top, &height| i32::from(height).max(top - SHADOW_FALL));
-    let (mut west, mut here) = (i32::from(row[SIDE - 1]), i32::from(row[0]));
-    for x in 0..SIDE {
-        let east = i32::from(row[(x + 1) % SIDE]);
+    let (mut west, mut here) = (
+        i32::from(heights[first + SIDE - 1]),
+        i32::from(heights[first]),
+    );
+    for cell in first..first + SIDE {
+        // The last cell sees the first of the next row, which is near enough to that of its own.
+        let east = i32::from(heights[(cell + 1) % heights.len()]);
         shadow -= SHADOW_FALL;
         noise = noise.wrapping_add(noise.rotate_left(7));
-        colors[x] = if here < sea {
-            row[x] = sea as u8;
+        colors[cell] = if here < sea {
+            heights[cell] = sea as u8;
             let surface = if shadow > sea {
                 SHADED_WATER
             } else {
@@ -122,7 +138,10 @@ fn shade_row(
             };
             surface << 4 | (((sea - here) >> 2).min(12) as u8 + (noise >> 30) as u8)
         } else {
-            let (eastward, northward) = (east - west, i32::from(north[x]) - here);
+            let (eastward, northward) = (
+                east - west,
+                i32::from(heights[cell.wrapping_sub(SIDE) % heights.len()]) - here,
+            );
             let facing = tables.light[usize::from((2 * eastward + northward) as u8)];
             let mut light = facing & 15;
             if shadow > here {

@@ -1,9 +1,9 @@
-//! A part of the screen that is stored by columns, and the glyphs that go on it.
+//! A part of the screen that is stored by columns, and the overlay that goes on it.
 
 use skyridge_renderer::hud::{Canvas, Point, Rect, Target, TextStyle};
-use skyridge_textures::Font;
+use skyridge_textures::{Font, Texture};
 
-use crate::{Device, Glyph, Ink};
+use crate::{Device, Figure, Glyph, Ink, Object, Overlay, Tint};
 
 /// Whole columns of a device's screen, from the left, each with its top row first.
 pub struct Strip<'a> {
@@ -27,6 +27,65 @@ impl<'a> Strip<'a> {
     pub fn columns(&mut self) -> impl Iterator<Item = (usize, &mut [u16])> {
         let columns = self.pixels.chunks_exact_mut(self.bounds.bottom as usize);
         (self.bounds.left as usize..).zip(columns)
+    }
+
+    /// Draws the panel and the objects of an overlay, from their sheet.
+    pub fn lay(&mut self, sheet: &Texture, overlay: &Overlay) {
+        let device = self.device;
+        if let Some(panel) = overlay.panel {
+            for (_, column) in self
+                .columns()
+                .filter(|&(x, _)| (panel.left..panel.right).contains(&(x as i32)))
+            {
+                darken(
+                    device,
+                    &mut column[panel.top as usize..panel.bottom as usize],
+                );
+            }
+        }
+        overlay
+            .objects()
+            .iter()
+            .rev()
+            .for_each(|object| self.draw_object(sheet, object));
+    }
+
+    fn draw_object(&mut self, sheet: &Texture, object: &Object) {
+        let (device, bounds) = (self.device, self.bounds);
+        let ([x, y], [across, down]) = (object.centre.map(i32::from), object.reach.map(i32::from));
+        let columns = (x - across).max(bounds.left)..(x + across).min(bounds.right);
+        let rows = (y - down).max(0)..(y + down).min(bounds.bottom);
+        if columns.is_empty() || rows.is_empty() {
+            return;
+        }
+        let colors: [u16; 16] = core::array::from_fn(|index| {
+            device.pixel(object.tint.apply(sheet.palette().rgb(index as u8)))
+        });
+        let ([left, top], size) = (
+            object.figure.corner.map(usize::from),
+            object.figure.size.map(u32::from),
+        );
+        let texels = &sheet.level(0).indices()[top * Figure::SHEET_WIDTH + left..];
+        let [u, v] = object.matrix.map(|steps| steps.map(i32::from));
+        for column in columns {
+            let first = |steps: [i32; 2], side: u32| {
+                steps[0] * (column - x) + steps[1] * (rows.start - y) + (side << 7) as i32
+            };
+            let (place, start) = (
+                [first(u, size[0]), first(v, size[1])],
+                self.offset(Point::new(column, rows.start)),
+            );
+            let pixels = &mut self.pixels[start..][..rows.len()];
+            if object.tint == Tint::Shadow {
+                sample(texels, size, place, [u[1], v[1]], pixels, |pixel, _| {
+                    device.darkened(pixel.into()) as u16
+                });
+            } else {
+                sample(texels, size, place, [u[1], v[1]], pixels, |_, index| {
+                    colors[usize::from(index) % 16]
+                });
+            }
+        }
     }
 
     /// Draws glyphs so that the first lies on top.
@@ -89,6 +148,60 @@ impl Target for Strip<'_> {
             let top = self.offset(Point::new(x, area.top));
             self.pixels[top..][..area.height() as usize].fill(pixel);
         }
+    }
+}
+
+#[inline(never)]
+fn darken(device: Device, pixels: &mut [u16]) {
+    let (first, pairs, last) = bytemuck::pod_align_to_mut::<_, u32>(pixels);
+    first
+        .iter_mut()
+        .chain(last)
+        .for_each(|pixel| *pixel = device.darkened((*pixel).into()) as u16);
+    match device {
+        Device::Gba => pairs
+            .iter_mut()
+            .for_each(|pair| *pair = Device::Gba.darkened(*pair)),
+        Device::OdroidGo => pairs
+            .iter_mut()
+            .for_each(|pair| *pair = Device::OdroidGo.darkened(*pair)),
+    }
+}
+
+/// Paints the pixels of a column whose texels are in the figure, and not transparent. Places are in 256ths.
+#[inline(never)]
+fn sample(
+    texels: &[u8],
+    [width, height]: [u32; 2],
+    [mut u, mut v]: [i32; 2],
+    step: [i32; 2],
+    pixels: &mut [u16],
+    paint: impl Fn(u16, u8) -> u16,
+) {
+    // An upright figure, as every gate is, keeps to one column of texels.
+    if step[0] == 0 && u as u32 >> 8 < width {
+        let Some(column) = texels.get(u as usize >> 8..) else {
+            return;
+        };
+        let column = &column[..column.len().min(height as usize * Figure::SHEET_WIDTH)];
+        for pixel in pixels {
+            if let Some(&index @ 1..) = column.get((v as u32 >> 8) as usize * Figure::SHEET_WIDTH) {
+                *pixel = paint(*pixel, index);
+            }
+            v += step[1];
+        }
+        return;
+    }
+    for pixel in pixels {
+        let (column, row) = (u as u32 >> 8, v as u32 >> 8);
+        if column < width
+            && row < height
+            && let Some(&index @ 1..) =
+                texels.get(row as usize * Figure::SHEET_WIDTH + column as usize)
+        {
+            *pixel = paint(*pixel, index);
+        }
+        (u, v) = (u + step[0], v + step[1]);
     }
 }
 

@@ -1,6 +1,7 @@
 //! What Skyridge is measured against. It shares no code with the renderer.
 
 pub mod exact;
+pub mod odroid_go;
 pub mod textbook;
 
 use glam::DVec3;

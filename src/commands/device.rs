@@ -1,9 +1,10 @@
 //! A world as a handheld gets it, and `skyridge render --device`.
 
 use anyhow::Result;
-use skyridge::{textures::Picture, world::Description};
+use skyridge::textures::{Picture, Texture};
+use skyridge::world::{self, Description, MaterialSettings, Placement};
 use skyridge_handheld::Device;
-use skyridge_handheld::host::{Art, Note, Options, Packed};
+use skyridge_handheld::host::{Art, Materials, Note, Options, Packed, Place, SpriteRule};
 
 use crate::flags::{self, view::ViewFlags};
 use crate::messages::tell;
@@ -11,7 +12,38 @@ use crate::messages::tell;
 /// Loads a world and packs it, with a note for each thing that had to change.
 pub fn pack(device: Device, description: &Description, art: &Art) -> Result<Packed> {
     let world = flags::world::load(description)?;
+    // The handhelds' forest stands for the built-in trees.
+    let rules = description.sprites.iter().filter(|rule| {
+        !matches!(
+            (&rule.art, &rule.placement),
+            (
+                world::Art::BuiltIn(_),
+                Placement::Scattered {
+                    in_forest: true,
+                    ..
+                }
+            )
+        )
+    });
+    let art_of_rules = rules
+        .clone()
+        .map(world::SpriteRule::load)
+        .collect::<Result<Vec<_>, _>>()?;
+    let sprites: Vec<_> = (rules.zip(&art_of_rules))
+        .filter_map(|(rule, art)| {
+            Some(SpriteRule {
+                art,
+                height: rule.height,
+                place: place(&rule.placement)?,
+            })
+        })
+        .collect();
+
     let mut options = Options::default();
+    options.sprites = &sprites;
+    options.materials = materials(&description.materials)?;
+    options.haze = description.haze.unwrap_or(options.haze);
+    options.clouds = description.clouds.unwrap_or(options.clouds);
     options.colors = world.color_map.as_ref();
     options.light_colors = description.color_map_lit;
     options.water = description.water;
@@ -30,6 +62,43 @@ pub fn pack(device: Device, description: &Description, art: &Art) -> Result<Pack
         tell("note", format_args!("{note}{advice}"));
     }
     Ok(packed)
+}
+
+fn place(placement: &Placement) -> Option<Place> {
+    Some(match placement.clone() {
+        Placement::Standing(place) => Place::Standing(place),
+        Placement::Flying(position) => Place::Flying(position),
+        Placement::AlongTour { count, .. } => Place::AlongTheWay { count },
+        Placement::Scattered {
+            count,
+            altitudes,
+            max_slope,
+            ..
+        } => Place::Scattered {
+            count,
+            altitudes,
+            max_slope,
+        },
+        _ => return None,
+    })
+}
+
+/// The built-in textures give way to the handhelds' own colours, which suit their screens.
+fn materials(settings: &MaterialSettings) -> Result<Materials> {
+    let mean = |texture: &Texture| {
+        texture
+            .palette()
+            .rgb(texture.level(texture.level_count() - 1).index(0, 0))
+    };
+    let (own, built_in) = (settings.load()?, MaterialSettings::default().load()?);
+    Ok(Materials {
+        colors: std::array::from_fn(|material| {
+            (own[material] != built_in[material]).then(|| mean(&own[material]))
+        }),
+        tree_line: settings.tree_line,
+        snow_line: settings.snow_line,
+        rock_slope: settings.rock_slope,
+    })
 }
 
 /// The device's screen as the flight begins.

@@ -58,7 +58,7 @@ enum Command {
   skyridge convert font font.bmp --layout font.txt --glyph 16x16 -o font.h"
     )]
     Convert(Convert),
-    /// Put a world into a handheld's firmware
+    /// Make a game of up to 8 worlds, for the Game Boy Advance or the Odroid Go
     Pack(pack::Pack),
     /// Print completions for a shell
     #[command(after_help = "Examples:

@@ -1,51 +1,156 @@
 //! `skyridge pack`.
 
-use std::{fs::File, io::Read, path::PathBuf};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use skyridge_handheld::host::{Art, Firmware};
+use skyridge::world::Description;
+use skyridge_handheld::Device;
+use skyridge_handheld::host::{Art, Firmware, Packed};
 
 use super::device;
 use crate::{flags::world::WorldFlags, output::Output};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
-  skyridge pack baltoro_k2.tif --firmware skyridge.gba -o k2.gba
-  skyridge pack world.toml --firmware skyridge.fw -o mine.fw")]
+  skyridge pack baltoro_k2.tif -o k2.gba
+  skyridge pack k2.tif world.toml --name K2 --name Home -o mine.fw")]
 pub struct Pack {
-    /// A heightmap, an elevation file or a .toml world file [default: the built-in world]
+    /// Up to 8 heightmaps, elevation files or .toml world files; or firmware, for its worlds [default: the built-in world]
     #[arg(value_name = "WORLD")]
-    file: Option<PathBuf>,
-    /// Skyridge's Game Boy Advance ROM or Odroid Go .fw file
+    files: Vec<PathBuf>,
+    /// What the menu calls a world, in 14 letters; once for each, in their order [default: the file's name]
+    #[arg(long = "name", value_name = "NAME")]
+    names: Vec<String>,
+    /// A Skyridge ROM or .fw file to take the program from [default: the built-in one]
     #[arg(long, value_name = "FILE")]
-    firmware: PathBuf,
-    /// The firmware to write
+    firmware: Option<PathBuf>,
+    /// The firmware to write: .gba for the Game Boy Advance, or .fw for the Odroid Go
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
     world: WorldFlags,
 }
 
+enum Source {
+    World {
+        description: Box<Description>,
+        name: String,
+    },
+    Firmware(PathBuf),
+}
+
 impl Pack {
     pub fn run(self) -> Result<()> {
-        let description = self.world.describe(self.file.as_deref())?;
-        let mut inputs = description.inputs();
-        inputs.push(self.firmware.clone());
-        let output = Output::new(&self.output, inputs)?;
-        let mut firmware = self
-            .read_firmware()
-            .with_context(|| self.firmware.display().to_string())?;
-        let art = Art::built_in();
-        firmware.set_world(&device::pack(firmware.device(), &description, &art)?, &art);
-        output.write_bytes(firmware.bytes())
+        let files: Vec<_> = self.files.iter().map(|file| Some(file.as_path())).collect();
+        let files = if files.is_empty() { vec![None] } else { files };
+        let sources = files
+            .into_iter()
+            .map(|file| self.source(file))
+            .collect::<Result<Vec<_>>>()?;
+        let inputs = sources.iter().flat_map(|source| match source {
+            Source::World { description, .. } => description.inputs(),
+            Source::Firmware(path) => vec![path.clone()],
+        });
+        let output = Output::new(&self.output, inputs.chain(self.firmware.clone()))?;
+        let firmware = match &self.firmware {
+            Some(path) => read_firmware(path)?,
+            None => Firmware::built_in(device_of(&self.output).with_context(|| {
+                format!(
+                    "{}: end the name in .gba for the Game Boy Advance, or .fw for the Odroid Go",
+                    self.output.display()
+                )
+            })?),
+        };
+        let check_room = |count: usize| {
+            let advice = if firmware.capacity() == 1 {
+                "; without --firmware, a cartridge takes 8"
+            } else {
+                ""
+            };
+            ensure!(
+                count <= firmware.capacity(),
+                "these are {count} worlds, and the firmware takes {}{advice}",
+                firmware.capacity()
+            );
+            Ok(())
+        };
+        check_room(sources.len())?;
+
+        let (art, mut worlds) = (Art::built_in(), Vec::new());
+        for source in &sources {
+            worlds.extend(source.pack(firmware.device(), &art)?);
+        }
+        check_room(worlds.len())?;
+        ensure!(
+            self.names.len() <= worlds.len(),
+            "--name is given {} times, which is more often than there are worlds",
+            self.names.len()
+        );
+        for (world, name) in worlds.iter_mut().zip(&self.names) {
+            world.set_name(name);
+        }
+        output.write_bytes(&firmware.with_worlds(&worlds, &art)?)
     }
 
-    fn read_firmware(&self) -> Result<Firmware> {
-        let mut bytes = Vec::new();
-        File::open(&self.firmware)
-            .and_then(|file| file.take(Firmware::MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| anyhow!("{error}; check the path"))?;
-        Ok(Firmware::read(bytes)?)
+    fn source(&self, file: Option<&Path>) -> Result<Source> {
+        Ok(match file {
+            Some(path) if device_of(path).is_some() => Source::Firmware(path.into()),
+            _ => Source::World {
+                description: Box::new(self.world.describe(file)?),
+                name: file.map_or("Lakeland".into(), name_of),
+            },
+        })
     }
+}
+
+impl Source {
+    fn pack(&self, device: Device, art: &Art) -> Result<Vec<Packed>> {
+        match self {
+            Self::World { description, name } => {
+                let mut world = device::pack(device, description, art)?;
+                world.set_name(name);
+                Ok(vec![world])
+            }
+            Self::Firmware(path) => {
+                let (firmware, name) = (read_firmware(path)?, path.display());
+                ensure!(
+                    firmware.device() == device,
+                    "{name}: its worlds are packed for the {}; name their own files",
+                    firmware.device()
+                );
+                firmware.worlds().context(name.to_string())
+            }
+        }
+    }
+}
+
+fn device_of(path: &Path) -> Option<Device> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "gba" => Some(Device::Gba),
+        "fw" => Some(Device::OdroidGo),
+        _ => None,
+    }
+}
+
+/// A `world.toml` goes by its folder.
+fn name_of(file: &Path) -> String {
+    let file = std::path::absolute(file).unwrap_or(file.into());
+    let name = if file.ends_with("world.toml") {
+        file.parent().and_then(Path::file_name)
+    } else {
+        file.file_stem()
+    };
+    name.unwrap_or_default().to_string_lossy().into()
+}
+
+fn read_firmware(path: &Path) -> Result<Firmware> {
+    let mut bytes = Vec::new();
+    let read = File::open(path)
+        .and_then(|file| file.take(Firmware::MAX_BYTES + 1).read_to_end(&mut bytes));
+    (read.map_err(|error| anyhow!("{error}; check the path")))
+        .and_then(|_| Ok(Firmware::read(&bytes)?))
+        .with_context(|| path.display().to_string())
 }

@@ -1,5 +1,5 @@
-//! `skyridge pack` and `skyridge render --device`, run as users run them. The firmware here is a
-//! stand-in around a real pack; xtask's tests run packed worlds in the emulators.
+//! `skyridge pack` and `skyridge render --device`, run as users run them. xtask's tests run
+//! packed worlds in the emulators.
 
 use std::fs;
 use std::path::Path;
@@ -31,18 +31,9 @@ impl Folder {
             &Options::default(),
             &art(),
         );
-        let firmware = if device == Device::Gba {
-            [&[0x96; 200], flat.bytes()].concat()
-        } else {
-            let mut header = [0; 32];
-            (header[0], header[1], header[23]) = (0xe9, 1, 1);
-            header[28..].copy_from_slice(&(flat.bytes().len() as u32).to_le_bytes());
-            let image = [&header, flat.bytes(), &[0; 48]].concat();
-            Firmware::from_esp32_image(&image, &art())
-                .unwrap()
-                .bytes()
-                .to_vec()
-        };
+        let firmware = Firmware::built_in(device)
+            .with_worlds(&[flat], &art())
+            .unwrap();
         fs::write(folder.0.path().join("firmware"), firmware).unwrap();
         folder
     }
@@ -63,8 +54,19 @@ impl Folder {
         fs::read(self.0.path().join(name)).unwrap()
     }
 
+    fn worlds(&self, name: &str) -> Vec<Packed> {
+        Firmware::read(&self.read(name)).unwrap().worlds().unwrap()
+    }
+
     fn world(&self, name: &str) -> Packed {
-        Firmware::read(self.read(name)).unwrap().world().unwrap()
+        self.worlds(name).remove(0)
+    }
+
+    fn names(&self, name: &str) -> Vec<String> {
+        self.worlds(name)
+            .iter()
+            .map(|world| String::from_utf8_lossy(world.open().name()).into())
+            .collect()
     }
 }
 
@@ -109,6 +111,89 @@ fn packing_packed_firmware_replaces_its_world() {
 }
 
 #[test]
+fn the_outputs_name_chooses_the_built_in_firmware_and_several_worlds_make_one_cartridge() {
+    let folder = Folder::new(Device::Gba);
+    folder.run(0, "new my_lakes");
+    for (name, device) in [("mine.GBA", Device::Gba), ("mine.fw", Device::OdroidGo)] {
+        folder.run(
+            0,
+            &format!("pack hill.png hill.png my_lakes/world.toml --name Grünhügel -o {name}"),
+        );
+        assert_eq!(Firmware::read(&folder.read(name)).unwrap().device(), device);
+        assert_eq!(folder.names(name), ["GRUNHUGEL", "HILL", "MY LAKES"]);
+    }
+    let nine = format!("pack {}-o nine.gba", "hill.png ".repeat(9));
+    for (arguments, cause) in [
+        ("pack hill.png -o mine.bin", ".gba for the Game Boy Advance"),
+        (&nine, "9 worlds, and the firmware takes 8"),
+        ("pack hill.png --name A --name B -o two.gba", "--name"),
+        ("pack mine.fw -o other.gba", "packed for the Odroid Go"),
+    ] {
+        let said = folder.run(1, arguments);
+        assert!(said.contains(cause), "{said}");
+    }
+}
+
+#[test]
+fn a_rom_of_release_0_1_gives_its_world_to_a_new_one_or_takes_one_world() {
+    let folder = Folder::new(Device::Gba);
+    let old = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("compatibility/tests/release_0_1/files/packed.gba");
+    fs::copy(old, folder.0.path().join("old.gba")).unwrap();
+    folder.run(0, "pack old.gba hill.png -o new.gba");
+    assert!(
+        folder.names("new.gba") == ["MY WORLD", "HILL"]
+            && folder.world("new.gba").bytes() == folder.world("old.gba").bytes()
+    );
+    folder.run(0, "pack hill.png --firmware old.gba -o mixed.gba");
+    assert!(
+        folder.world("mixed.gba").open().heights() == folder.worlds("new.gba")[1].open().heights()
+    );
+    assert!(
+        folder
+            .run(1, "pack hill.png hill.png --firmware old.gba -o mixed.gba")
+            .contains("without --firmware")
+    );
+}
+
+#[test]
+fn a_world_files_materials_haze_and_sprites_reach_the_screen() {
+    let folder = Folder::new(Device::Gba);
+    image::RgbImage::from_pixel(8, 8, [230, 0, 230].into())
+        .save(folder.0.path().join("magenta.png"))
+        .unwrap();
+    let magenta = |settings: &str, flags: &str| {
+        fs::write(
+            folder.0.path().join("world.toml"),
+            format!("version = 1\n[terrain]\nfile = 'hill.png'\n{settings}"),
+        )
+        .unwrap();
+        folder.run(
+            0,
+            &format!("render world.toml --device gba {flags}-o screen.png"),
+        );
+        let screen = image::load_from_memory(&folder.read("screen.png"))
+            .unwrap()
+            .into_rgb8();
+        screen
+            .pixels()
+            .filter(|pixel| pixel[0].min(pixel[2]) > pixel[1].saturating_add(50))
+            .count()
+    };
+    let (bare, grass) = (magenta("", ""), "[materials]\ngrass = 'magenta.png'");
+    assert!(
+        magenta(grass, "") > bare + 3000
+            && magenta(grass, "--haze 10 ") < magenta(grass, "") * 3 / 4
+    );
+    assert!(
+        magenta(
+            "[[sprites]]\nfile = 'magenta.png'\nheight = 99\nat = [60, 30]",
+            "--cell-size 1 "
+        ) > bare + 200
+    );
+}
+
+#[test]
 fn exaggerate_counts_once_and_silences_the_note() {
     let folder = Folder::new(Device::Gba);
     let pack = |flags: &str| {
@@ -150,7 +235,7 @@ fn wrong_firmware_is_named_and_the_old_output_survives() {
     let causes = [
         ("cut.fw", "cut off"),
         ("other.gba", "not Skyridge's"),
-        ("empty", "cargo xtask gba"),
+        ("empty", "neither"),
         ("missing", "missing"),
     ];
     for (name, cause) in causes {
@@ -177,7 +262,7 @@ fn k2_is_a_mountain_of_all_256_levels_that_slopes_down_to_the_edges() {
     fs::copy(k2, folder.0.path().join("k2.tif")).unwrap();
     assert!(
         folder
-            .run(0, "pack k2.tif --firmware firmware -o k2.gba")
+            .run(0, "pack k2.tif -o k2.gba")
             .contains("--exaggerate 1")
     );
     let world = folder.world("k2.gba");

@@ -37,7 +37,8 @@ impl Default for MaterialSettings {
 }
 
 impl MaterialSettings {
-    pub(crate) fn load(&self) -> Result<Vec<Texture<'static>>, Error> {
+    /// Decodes the five textures.
+    pub fn load(&self) -> Result<Vec<Texture<'static>>, Error> {
         let textures = self.textures.iter();
         textures.map(|art| art.decode(Texture::decode)).collect()
     }
@@ -111,7 +112,8 @@ impl SpriteRule {
         }
     }
 
-    pub(crate) fn load(&self) -> Result<Sprite<'static>, Error> {
+    /// Decodes its sprite.
+    pub fn load(&self) -> Result<Sprite<'static>, Error> {
         let mut sprite = self.art.decode(Sprite::decode)?;
         let whole = [sprite.width(), sprite.height()];
         if let Some((size, milliseconds)) = self.frames {

@@ -4,31 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use image::{Rgb, RgbImage};
-use skyridge_handheld::host::Art;
-use skyridge_handheld::host::{Packed, screen};
-use skyridge_handheld::{Buttons, Device, Game, Planes};
+use skyridge_handheld::host::{Art, Handheld, Packed, screen};
+use skyridge_handheld::{Buttons, Device};
 
 use crate::gba::{self, Console};
-
-/// The buttons that lead from one picture to the next, and for how many frames they are held.
-type Scene = &'static [(Buttons, u32)];
-
-const GBA_SCENES: [Scene; 4] = [
-    &[(Buttons::NONE, 10)],
-    &[(Buttons::R, 2), (Buttons::LEFT, 70)],
-    &[(Buttons::R, 2), (Buttons::NONE, 50), (Buttons::SELECT, 3)],
-    &[
-        (Buttons::NONE, 2),
-        (Buttons::SELECT, 2),
-        (Buttons::START, 2),
-        (Buttons::NONE, 10),
-    ],
-];
-
-const ODROID_GO_SCENES: [Scene; 2] = [
-    &[(Buttons::NONE, 10)],
-    &[(Buttons::NONE, 50), (Buttons::LEFT, 50)],
-];
+use crate::script::runs;
 
 const GAP: usize = 4;
 
@@ -51,34 +31,48 @@ fn save(path: &Path, device: Device, screens: &[Vec<u16>]) -> Result<()> {
     Ok(sheet.save(path)?)
 }
 
-fn play(
-    scenes: &[Scene],
-    mut frame: impl FnMut(Buttons) -> Result<Vec<u16>>,
-) -> Result<Vec<Vec<u16>>> {
-    let scene = |scene: &Scene| {
-        let mut buttons = scene
-            .iter()
-            .flat_map(|&(buttons, frames)| (0..frames).map(move |_| buttons));
-        buttons.try_fold(Vec::new(), |_, buttons| frame(buttons))
-    };
-    scenes.iter().map(scene).collect()
+/// The title, the menu, a run beside its ghost, and the map.
+fn scenes(world: &Packed) -> [Vec<Buttons>; 4] {
+    let (runs, wait) = (runs(world, Buttons::NONE), [Buttons::NONE; 6]);
+    let racing = runs.len() * 71 / 100;
+    [
+        wait.to_vec(),
+        [&[Buttons::START][..], &wait].concat(),
+        runs[..racing].to_vec(),
+        [&runs[..racing], &[Buttons::SELECT], &wait].concat(),
+    ]
 }
 
 pub fn draw(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    let mut console = Console::new(&gba::build()?)?;
-    let screens = play(&GBA_SCENES, |buttons| {
-        Ok(console.next_frame(buttons)?.screen)
-    })?;
-    save(&folder.join("gba.png"), Device::Gba, &screens)?;
-
     let art = Art::built_in();
+    let world = Packed::home(Device::Gba, &art);
+    let rom = gba::build()?.with_worlds(std::slice::from_ref(&world))?;
+    let screens = scenes(&world).map(|script| {
+        let mut console = Console::new(&rom)?;
+        [Buttons::NONE]
+            .into_iter()
+            .chain(script)
+            .try_fold(Vec::new(), |_, buttons| {
+                Ok(console.next_frame(buttons)?.screen)
+            })
+    });
+    save(
+        &folder.join("gba.png"),
+        Device::Gba,
+        &screens.into_iter().collect::<Result<Vec<_>>>()?,
+    )?;
+
     let world = Packed::home(Device::OdroidGo, &art);
-    let (pack, mut planes) = (world.open(), Box::new(Planes::EMPTY));
-    let mut game = Game::new(&pack, &mut planes);
-    let screens = play(&ODROID_GO_SCENES, |buttons| {
-        game.update(buttons);
-        Ok(screen(&game, &art))
-    })?;
-    save(&folder.join("odroid-go.png"), Device::OdroidGo, &screens)
+    let [title, _, run, _] = scenes(&world).map(|script| {
+        let mut handheld = Handheld::default();
+        let mut game = handheld.switch_on(world.cartridge());
+        script.into_iter().for_each(|buttons| game.update(buttons));
+        screen(&game, &art)
+    });
+    save(
+        &folder.join("odroid-go.png"),
+        Device::OdroidGo,
+        &[title, run],
+    )
 }

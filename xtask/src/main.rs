@@ -1,6 +1,7 @@
 //! Build tasks: `cargo xtask --help` lists them.
 
 mod ci;
+mod firmware;
 mod gba;
 mod handheld_art;
 mod handheld_pictures;
@@ -12,6 +13,8 @@ mod toolchain;
 mod world_art;
 
 use clap::Parser;
+
+use skyridge_handheld::host::Firmware;
 
 use toolchain::root;
 
@@ -29,8 +32,16 @@ enum Task {
     /// Measure the ROM in mGBA
     GbaSpeed,
     /// Build target/firmware/skyridge.fw for the Odroid Go's SD card
-    OdroidGo,
-    /// Count the Odroid Go's instructions in QEMU
+    OdroidGo {
+        /// Use Espressif's toolchain. Without this, it is used if rustup has it, and Debian's compiler if not
+        #[arg(long)]
+        espup: bool,
+    },
+    /// Lint the Odroid Go's board with Debian's compiler
+    OdroidGoLint,
+    /// Build both programs into handheld/firmware/, for `skyridge pack`
+    Firmware,
+    /// Count the Odroid Go's instructions in an emulator
     OdroidGoSpeed,
     /// Remake every picture in docs/pictures/; the GBA's needs mGBA
     Pictures,
@@ -45,10 +56,15 @@ fn main() -> anyhow::Result<()> {
             hud_art::draw(&root().join("assets"))?;
             world_art::draw(&root().join("assets"))
         }
-        Task::Gba => gba::write(),
+        Task::Gba => firmware::write(&Firmware::read(&gba::build()?.bytes)?, "skyridge.gba"),
         Task::GbaSpeed => gba::speed::report(),
-        Task::OdroidGo => odroid_go::write(),
-        Task::OdroidGoSpeed => odroid_go::qemu::report(),
+        Task::OdroidGo { espup } if espup || odroid_go::espup::is_installed() => {
+            firmware::write(&odroid_go::espup::build()?, "skyridge.fw")
+        }
+        Task::OdroidGo { .. } => firmware::write(&odroid_go::build()?.firmware, "skyridge.fw"),
+        Task::OdroidGoLint => odroid_go::lint(),
+        Task::Firmware => firmware::keep(),
+        Task::OdroidGoSpeed => odroid_go::speed::report(),
         Task::Pictures => {
             pictures::draw()?;
             handheld_pictures::draw(&root().join("docs/pictures"))

@@ -1,5 +1,6 @@
-//! The scripted flight by which both handhelds are measured.
+//! The scripted flights by which both handhelds are measured.
 
+use skyridge_handheld::host::{Handheld, Packed, TO_FREE_FLIGHT, TO_TIMED_RUN, pilot};
 use skyridge_handheld::{Buttons, Game};
 use skyridge_renderer::reduced::Land;
 use skyridge_renderer::reduced::kernel::{Blocks, End, Kernel, Leg, Ray};
@@ -18,10 +19,37 @@ const FLIGHT: [(Buttons, u32); 10] = [
     (Buttons::RIGHT, 176),
 ];
 
-/// The buttons of each frame of twenty seconds, for frames of so many ticks.
-pub fn flight(ticks: u32) -> impl Iterator<Item = Buttons> {
-    let frames = move |(buttons, length): (Buttons, u32)| (0..length / ticks).map(move |_| buttons);
-    FLIGHT.into_iter().flat_map(frames)
+/// The buttons of each frame from the title through twenty seconds of free flight. `first` is pressed as that begins.
+pub fn flight(first: Buttons) -> Vec<Buttons> {
+    let ticks = if first == Buttons::R { 1 } else { 2 };
+    let frames = |(buttons, length): (Buttons, u32)| (0..length / ticks).map(move |_| buttons);
+    (TO_FREE_FLIGHT.into_iter().chain([first, Buttons::NONE]))
+        .chain(FLIGHT.into_iter().flat_map(frames))
+        .collect()
+}
+
+/// The same through two timed runs. The second is a little slower, so it has the ghost in sight.
+pub fn runs(world: &Packed, first: Buttons) -> Vec<Buttons> {
+    let (mut handheld, mut script) = (Handheld::default(), Vec::new());
+    let mut game = handheld.switch_on(world.cartridge());
+    let mut hold = |game: &mut Game, buttons: Buttons| {
+        game.update(buttons);
+        script.push(buttons);
+    };
+    for (start, speed) in [
+        (&[&TO_TIMED_RUN[..], &[first]].concat()[..], 28),
+        (&[Buttons::NONE, Buttons::START], 27),
+    ] {
+        start.iter().for_each(|&buttons| hold(&mut game, buttons));
+        for _ in 0..10_000 {
+            if game.is_flying() {
+                let buttons = pilot(&game) | Buttons::A.when(game.speed() < speed);
+                hold(&mut game, buttons);
+            }
+        }
+    }
+    script.extend([Buttons::NONE; 4]);
+    script
 }
 
 /// The share of the screen that shows ground, or a balloon.

@@ -11,21 +11,14 @@ pub fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
-/// Where finished firmware goes.
-pub fn firmware_folder() -> Result<PathBuf> {
-    let folder = root().join("target/firmware");
-    std::fs::create_dir_all(&folder)?;
-    Ok(folder.canonicalize()?)
-}
-
 /// All the device crates build here, so that they share what their build scripts need.
 pub fn build_folder() -> PathBuf {
     root().join("target/devices")
 }
 
 /// Cargo in a crate outside the workspace, free of the settings of the cargo that started this program.
-pub fn cargo(folder: impl AsRef<Path>) -> Command {
-    let mut cargo = Command::new("cargo");
+pub fn cargo(program: &str, folder: impl AsRef<Path>) -> Command {
+    let mut cargo = Command::new(program);
     cargo.current_dir(root().join(folder));
     cargo.env("CARGO_TARGET_DIR", build_folder());
     for flags in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_TARGET"] {
@@ -72,7 +65,7 @@ pub const RUST_SOURCE: &str = "__CARGO_TESTS_ONLY_SRC_ROOT";
 /// [`cargo`] that may build `core`, which stable Rust allows only when told that it is bootstrapping.
 pub fn bare_cargo(folder: impl AsRef<Path>) -> Result<Command> {
     rust_source()?;
-    let mut cargo = cargo(folder);
+    let mut cargo = cargo("cargo", folder);
     cargo.env("RUSTC_BOOTSTRAP", "1");
     Ok(cargo)
 }

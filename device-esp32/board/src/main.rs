@@ -1,9 +1,11 @@
-//! The Odroid Go's ESP32. This file is type-checked, but has never been linked or run.
+//! The Odroid Go's ESP32. It has run in an emulator, but not on a device.
 
 #![no_std]
 #![no_main]
 
 mod art;
+mod saves;
+mod speaker;
 
 use core::ops::ControlFlow;
 
@@ -57,6 +59,11 @@ impl StripBus for Bus {
             .get_or_insert_with(|| self.sending.take().unwrap().wait())
             .0
     }
+
+    fn set_kilohertz(&mut self, kilohertz: u32) -> Result<(), Error> {
+        let config = Config::default().with_frequency(Rate::from_khz(kilohertz));
+        self.wait().apply_config(&config).map_err(|_| Error::Bus)
+    }
 }
 
 struct Analog {
@@ -96,21 +103,15 @@ fn main() -> ! {
     let chip = esp_hal::init(esp_hal::Config::default().with_cpu_clock(CpuClock::_240MHz));
     let (output, floating) = (OutputConfig::default(), InputConfig::default());
     let pulled_up = floating.with_pull(Pull::Up);
-    // The SD card shares the screen's bus, and the speaker hisses unless it is off.
-    let _card_select = Output::new(chip.GPIO22, Level::High, output);
-    let _speaker_enable = Output::new(chip.GPIO25, Level::Low, output);
 
     // Pins 18 and 23 are SPI3's own, which spares them the delay of the GPIO matrix.
-    let spi = Spi::new(
-        chip.SPI3,
-        Config::default().with_frequency(Rate::from_mhz(40)),
-    )
-    .unwrap()
-    .with_sck(chip.GPIO18)
-    .with_mosi(chip.GPIO23)
-    .with_dma(chip.DMA_SPI3)
-    // Commands are copied through these, since DMA cannot read flash.
-    .with_buffers(dma_rx_buffer!(32).unwrap(), dma_tx_buffer!(32).unwrap());
+    let spi = Spi::new(chip.SPI3, Config::default())
+        .unwrap()
+        .with_sck(chip.GPIO18)
+        .with_mosi(chip.GPIO23)
+        .with_dma(chip.DMA_SPI3)
+        // Commands are copied through these, since DMA cannot read flash.
+        .with_buffers(dma_rx_buffer!(32).unwrap(), dma_tx_buffer!(32).unwrap());
 
     let mut channels = AdcConfig::new();
     let hardware = Hardware {
@@ -120,6 +121,7 @@ fn main() -> ! {
             drawn: dma_tx_buffer!(STRIP_BYTES).unwrap(),
         },
         chip_select: Output::new(chip.GPIO5, Level::High, output),
+        card_select: Output::new(chip.GPIO22, Level::High, output),
         data_command: Output::new(chip.GPIO21, Level::High, output),
         backlight: Output::new(chip.GPIO14, Level::Low, output),
         buttons: [
@@ -137,6 +139,8 @@ fn main() -> ! {
             adc: Adc::new(chip.ADC1, channels),
         },
         clock: Clock,
+        speaker: &mut speaker::Speaker::new(chip.LEDC, chip.GPIO26, chip.GPIO25),
+        saves: &mut saves::Saves::new(chip.FLASH),
     };
 
     let (mut frames, mut since) = (0_u32, 0_u32);

@@ -1,32 +1,25 @@
-//! Stand-ins for the bus, the pins, the ADC and the clock, wired to a model of the screen.
+//! Stand-ins for the bus, the pins, the ADC and the clock, wired to models of the screen and the SD card.
 
 use std::cell::RefCell;
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use embedded_hal::{delay::DelayNs, digital, spi};
-use skyridge_handheld::Device;
+use skyridge_handheld::host::Handheld;
+use skyridge_handheld::{Device, Hertz};
 use skyridge_odroid_go::{
-    Adc, Art, Channel, Clock, Error, Hardware, Memory, STRIP_PIXELS, StripBus, run,
+    Adc, Art, Channel, Clock, Error, Hardware, Memory, STRIP_PIXELS, Speaker, StripBus, run,
 };
+pub use skyridge_reference::odroid_go::Inputs;
+use skyridge_reference::odroid_go::{Lines, SpiBus};
 
 use crate::ART;
-use crate::ili9341::Ili9341;
 
 /// Nanoseconds for a byte at 40 MHz.
 const BYTE_TIME: u64 = 200;
 
 /// Fills a strip that has been sent, and is in no picture.
 const STALE: u16 = 0x1ef8;
-
-/// The voltages at one moment.
-#[derive(Clone, Copy)]
-pub struct Inputs {
-    /// A, B, Select, Start, Volume and Menu.
-    pub pressed: [bool; 6],
-    pub pad: [u16; 2],
-    pub battery: u16,
-}
 
 pub const AT_REST: Inputs = Inputs {
     pressed: [false; 6],
@@ -42,6 +35,8 @@ pub struct Record {
     pub strips_sent: usize,
     /// Those that were wholly drawn while the one before was on the bus.
     pub strips_overlapped: usize,
+    /// What the speaker played in each frame.
+    pub tones: Vec<Option<Hertz>>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,13 +44,15 @@ enum Line {
     ChipSelect,
     DataCommand,
     Backlight,
+    CardSelect,
 }
 
 struct Bench<'a> {
     /// By the frame and the strips that have been sent in it.
     inputs: &'a dyn Fn(usize, usize) -> Inputs,
-    chip: Ili9341,
-    lines: [bool; 3],
+    bus: SpiBus,
+    kilohertz: u32,
+    lines: [bool; 4],
     now: u64,
     /// When the running transfer ends.
     busy_until: Option<u64>,
@@ -69,22 +66,25 @@ impl Bench<'_> {
     }
 
     fn receive(&mut self, bytes: &[u8]) {
-        assert!(!self.lines[Line::ChipSelect as usize]);
-        let frames = self.chip.frames;
-        for &byte in bytes {
-            if self.lines[Line::DataCommand as usize] {
-                self.chip.data(byte);
-            } else {
-                self.chip.command(byte);
-            }
-        }
-        if self.chip.frames > frames {
+        let (frames, [screen_select, data_command, _, card_select]) =
+            (self.bus.screen.frames, self.lines);
+        self.bus.send(
+            bytes,
+            Lines {
+                screen_select,
+                card_select,
+                data_command,
+            },
+            self.kilohertz,
+            self.now,
+        );
+        if self.bus.screen.frames > frames {
             assert_eq!(
                 self.lines[Line::Backlight as usize],
                 frames > 0,
                 "the light comes on after the first frame"
             );
-            self.record.screens.push(self.chip.glass());
+            self.record.screens.push(self.bus.screen.glass());
         }
     }
 }
@@ -157,6 +157,21 @@ impl StripBus for Wired<'_, '_, Strips> {
         }
         self
     }
+
+    fn set_kilohertz(&mut self, kilohertz: u32) -> Result<(), Error> {
+        self.0.borrow_mut().kilohertz = kilohertz;
+        Ok(())
+    }
+}
+
+impl Speaker for Wired<'_, '_, ()> {
+    fn play(&mut self, tone: Option<(Hertz, u8)>) {
+        self.0
+            .borrow_mut()
+            .record
+            .tones
+            .push(tone.map(|(pitch, _)| pitch));
+    }
 }
 
 impl digital::OutputPin for Wired<'_, '_, Line> {
@@ -212,12 +227,33 @@ impl Clock for Wired<'_, '_, ()> {
     }
 }
 
+/// Frames until Start, Start has begun free flight.
+const TITLE_FRAMES: usize = 3;
+
+/// As [`play`], with frames counted from the first of free flight.
+pub fn fly(pack: &[u8], frames: usize, inputs: impl Fn(usize, usize) -> Inputs) -> Record {
+    let mut record = play(pack, TITLE_FRAMES + frames, |frame, strip| {
+        match frame.checked_sub(TITLE_FRAMES) {
+            Some(frame) => inputs(frame, strip),
+            None => Inputs {
+                pressed: [false, false, false, frame != 1 && strip < 12, false, false],
+                pad: [0; 2],
+                ..inputs(0, 0)
+            },
+        }
+    });
+    record.screens.drain(..TITLE_FRAMES);
+    record.tones.drain(..TITLE_FRAMES);
+    record
+}
+
 /// Runs the firmware. `inputs` is given the frame, and the strip of it that is on the bus.
 pub fn play(pack: &[u8], frames: usize, inputs: impl Fn(usize, usize) -> Inputs) -> Record {
     let bench = RefCell::new(Bench {
         inputs: &inputs,
-        chip: Ili9341::new(),
-        lines: [true, true, false],
+        bus: SpiBus::default(),
+        kilohertz: 40_000,
+        lines: [true, true, false, true],
         // The microseconds wrap round in the first frames.
         now: ((1 << 32) - 400_000) * 1000,
         busy_until: None,
@@ -231,11 +267,15 @@ pub fn play(pack: &[u8], frames: usize, inputs: impl Fn(usize, usize) -> Inputs)
         buttons: std::array::from_fn(|button| Wired(&bench, button)),
         adc: Wired(&bench, ()),
         clock: Wired(&bench, ()),
+        card_select: Wired(&bench, Line::CardSelect),
+        speaker: &mut Wired(&bench, ()),
+        saves: &mut Handheld::default().saves,
     };
     let art = Art {
-        pack: &bytemuck::pod_collect_to_vec(pack),
+        packs: &bytemuck::pod_collect_to_vec(pack),
         font: ART.font(Device::OdroidGo),
         tiles: ART.tiles(),
+        objects: ART.objects(),
     };
     let mut later_frames = 1..frames;
     let after_frame = |_| {

@@ -1,15 +1,14 @@
 //! The firmware, from the voltages on its inputs to the picture on the glass.
 
 mod bench;
-mod ili9341;
 
 use std::sync::LazyLock;
 
-use skyridge_handheld::host::{Art, Options, Packed, screen};
-use skyridge_handheld::{Buttons, Device, Game, Ink, Overlay, PackError, Planes, Strip};
+use skyridge_handheld::host::{Art, Handheld, Options, Packed, TO_FREE_FLIGHT, screen};
+use skyridge_handheld::{Buttons, Device, Hertz, Ink, Overlay, PackError, Strip};
 use skyridge_terrain::Heightmap;
 
-use bench::{AT_REST, Inputs, play};
+use bench::{AT_REST, Inputs, fly, play};
 
 const DEVICE: Device = Device::OdroidGo;
 const MENU: usize = 5;
@@ -20,10 +19,15 @@ static WORLD: LazyLock<Packed> = LazyLock::new(|| {
     Packed::new(DEVICE, &map.unwrap(), &Options::default(), &ART)
 });
 
-/// The host's screens, for the buttons of each frame.
+/// The host's screens, for the buttons of each frame of free flight, of which the first has Start.
 fn reference(script: &[Buttons]) -> Vec<Vec<u16>> {
-    let (pack, mut planes) = (WORLD.open(), Box::new(Planes::EMPTY));
-    let mut game = Game::new(&pack, &mut planes);
+    let mut handheld = Handheld::default();
+    let mut game = handheld.switch_on(WORLD.cartridge());
+    [Buttons::NONE]
+        .iter()
+        .chain(&TO_FREE_FLIGHT[..2])
+        .for_each(|&buttons| game.update(buttons));
+    let script = [&TO_FREE_FLIGHT[2..], &script[1..]].concat();
     let frame = |&buttons: &Buttons| {
         game.update(buttons);
         screen(&game, &ART)
@@ -62,12 +66,11 @@ fn the_glass_shows_the_reference_picture_and_each_button_does_its_job() {
         (pressing(0), Buttons::A),
         (pressing(1), Buttons::B),
         (pressing(2), Buttons::SELECT),
-        (pressing(3), Buttons::START),
-        (pressing(4), Buttons::L),
+        (pressing(4), Buttons::MUTE),
     ];
     let mut seen = Vec::new();
     for (inputs, buttons) in cases {
-        let screens = play(WORLD.bytes(), 4, |_, _| inputs).screens;
+        let screens = fly(WORLD.bytes(), 4, |_, _| inputs).screens;
         assert!(
             screens == reference(&[Buttons::NONE, buttons, buttons, buttons]),
             "{buttons:?}"
@@ -102,13 +105,13 @@ fn a_glitch_is_ignored_and_a_bouncing_tap_counts_once() {
             AT_REST
         }
     };
-    assert!(play(WORLD.bytes(), 2, glitch).screens == reference(&[none; 2]));
+    assert!(fly(WORLD.bytes(), 2, glitch).screens == reference(&[none; 2]));
 
     let tap = |frame, strip| match (frame, strip) {
         (0, 3 | 7) | (1, 3 | 11) => pressing(2),
         _ => AT_REST,
     };
-    assert!(play(WORLD.bytes(), 4, tap).screens == reference(&[none, Buttons::SELECT, none, none]));
+    assert!(fly(WORLD.bytes(), 4, tap).screens == reference(&[none, Buttons::SELECT, none, none]));
 
     let rising = |frame, strip| {
         if (frame, strip) < (0, 7) {
@@ -117,7 +120,7 @@ fn a_glitch_is_ignored_and_a_bouncing_tap_counts_once() {
             pad(4000, 0)
         }
     };
-    assert!(play(WORLD.bytes(), 2, rising).screens == reference(&[none, Buttons::LEFT]));
+    assert!(fly(WORLD.bytes(), 2, rising).screens == reference(&[none, Buttons::LEFT]));
 }
 
 #[test]
@@ -130,7 +133,7 @@ fn the_battery_gauge_follows_the_voltage_without_flicker() {
             .collect()
     };
     let gauges = |frames: usize, battery: &dyn Fn(usize) -> u16| -> Vec<_> {
-        let record = play(WORLD.bytes(), frames, |frame, _| Inputs {
+        let record = fly(WORLD.bytes(), frames, |frame, _| Inputs {
             battery: battery(frame),
             ..AT_REST
         });
@@ -166,7 +169,7 @@ fn menu_opens_a_test_screen_with_colour_bars_a_border_and_live_buttons() {
         pressing(MENU),
         AT_REST,
     ];
-    let screens = play(WORLD.bytes(), 7, |frame, _| script[frame]).screens;
+    let screens = fly(WORLD.bytes(), 7, |frame, _| script[frame]).screens;
     let (idle, with_a) = (&screens[3], &screens[4]);
     let at = |x: usize, y: usize| DEVICE.color(idle[y * 320 + x]);
     assert_eq!(
@@ -182,6 +185,19 @@ fn menu_opens_a_test_screen_with_colour_bars_a_border_and_live_buttons() {
         screens[6] == reference(&[Buttons::NONE; 2])[1],
         "the flight goes on where it was"
     );
+}
+
+#[test]
+fn the_speaker_chimes_then_plays_the_engine_until_volume_mutes_it() {
+    let tones = fly(WORLD.bytes(), 9, |frame, _| {
+        if frame == 6 { pressing(4) } else { AT_REST }
+    })
+    .tones;
+    assert!(
+        tones[0] > Some(Hertz(500)) && (Some(Hertz(64))..Some(Hertz(200))).contains(&tones[6]),
+        "{tones:?}"
+    );
+    assert_eq!(tones[7..], [None; 2]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul};
 
-use glam::{FloatExt, Vec3};
+use glam::{FloatExt, Vec2, Vec3};
 use skyridge_renderer::reduced::{Land, Plane, SIDE};
 use skyridge_terrain::{Edges, Heightmap};
 
@@ -28,6 +28,8 @@ pub struct Fitted {
     pub colors: Option<Vec<Vec3>>,
     /// Cells beside the map, and above and below it.
     pub margins: [u32; 2],
+    /// A cell's size in the world's units.
+    pub cell_size: Vec2,
     pub levels_per_cell: f32,
     /// The altitude of level 0, and of each level above it, in the world's units.
     pub base_altitude: f32,
@@ -35,6 +37,37 @@ pub struct Fitted {
 }
 
 impl Fitted {
+    /// The altitude in cells of the ground or the water on it, between the cells too.
+    pub fn surface(&self, at: Vec2) -> f32 {
+        let (corner, within) = (at.floor().as_ivec2(), at - at.floor());
+        let level = |right: i32, down: i32| {
+            let [x, y] = [corner.x + right, corner.y + down].map(|part| usize::from(part as u8));
+            self.levels[y * SIDE + x].max(0.0)
+        };
+        let row = |down| level(0, down).lerp(level(1, down), within.x);
+        row(0).lerp(row(1), within.y) / self.levels_per_cell
+    }
+
+    /// Cells of rise for a cell to the east, and for one to the south.
+    pub fn gradient(&self, at: Vec2) -> Vec2 {
+        let along = |axis: Vec2| (self.surface(at + axis) - self.surface(at - axis)) / 2.0;
+        Vec2::new(along(Vec2::X), along(Vec2::Y))
+    }
+
+    /// The slope in degrees, as it is without exaggeration.
+    pub fn true_slope(&self, at: Vec2) -> f32 {
+        (self.gradient(at) * self.levels_per_cell * self.units_per_level / self.cell_size)
+            .length()
+            .atan()
+            .to_degrees()
+    }
+
+    /// Where a place of the world lies in the square.
+    pub fn cell_of(&self, place: Vec2) -> Vec2 {
+        (place / self.cell_size + Vec2::from(self.margins.map(|margin| margin as f32)))
+            .rem_euclid(Vec2::splat(SIDE as f32))
+    }
+
     /// Heights to shade the overhead map by, with the depth of the water, and the levels of the
     /// water and of the peak. They are low enough for slopes to differ in light.
     pub fn chart_relief(&self) -> (Box<Plane>, [u8; 2]) {
@@ -246,6 +279,8 @@ pub fn fit(map: &Heightmap, options: &Options, notes: &mut Vec<Note>) -> Fitted 
         levels: ground.iter().map(slope_down).collect(),
         colors,
         margins: spans.map(|span| (SIDE - span.cells) as u32 / 2),
+        cell_size: map.extent()
+            * Vec2::from(spans.map(|span| span.repeats as f32 / span.cells as f32)),
         levels_per_cell,
         base_altitude: datum + base,
         units_per_level,

@@ -1,25 +1,30 @@
 //! A world, packed for one device.
 
-use bytemuck::{cast_slice, pod_collect_to_vec};
+use bytemuck::{bytes_of, cast_slice, pod_collect_to_vec};
 use skyridge_renderer::reduced::{Plane, SIDE};
 use skyridge_terrain::Heightmap;
 use skyridge_textures::{Picture, Texture};
 
 use super::color::{bytes, vector};
-use super::{Art, Note, Options, fit, paint, palettes, screen, sky};
-use crate::pack::{VERSION, checksum, word};
-use crate::shade::shade;
-use crate::{Device, Game, Pack, Planes};
+use super::{
+    Art, Handheld, Note, Options, TO_FREE_FLIGHT, fit, paint, palettes, scenery, screen, sky,
+};
+use crate::pack::{
+    Label, Placed, SPRITE_LEVELS, SPRITE_SIDE, SPRITES, VERSION, checksum, mixed, word,
+};
+use crate::scale::Scale;
+use crate::shade::{Planes, shade};
+use crate::start::Start;
+use crate::{Buttons, Cartridge, Device, Pack};
 
-/// How a pack is found inside firmware.
 pub(super) const SIGNATURE: &[u8; 16] = b"\x89SKYRIDGE PACK\r\n";
 
 /// A world, packed for one device.
 #[derive(Clone, Debug)]
 pub struct Packed {
-    pub(super) device: Device,
+    device: Device,
     pub(super) words: Vec<u32>,
-    pub(super) notes: Vec<Note>,
+    notes: Vec<Note>,
 }
 
 impl Packed {
@@ -41,14 +46,14 @@ impl Packed {
             .and_then(|picture| Texture::from_picture(&picture, &mut Vec::new()))
             .expect("a picture of the land's size is a texture");
 
-        let mut chart: Box<Plane> = bytemuck::zeroed_box();
-        let (mut relief, [sea, peak]) = land.chart_relief();
-        shade(&mut relief, &mut chart, sea, peak);
+        let (mut chart, (relief, [sea, peak])) =
+            (bytemuck::zeroed_box::<Planes>(), land.chart_relief());
+        chart.heights = *relief;
+        shade(&mut chart, sea, peak);
 
         let fixed = |number: f32| (number * 65_536.0).round() as i32 as u32;
         let mut header = [0; word::COUNT];
         header[..word::VERSION].copy_from_slice(&pod_collect_to_vec(SIGNATURE));
-        header[word::VERSION] = VERSION;
         header[word::DEVICE] = device as u32;
         header[word::LEVELS_PER_CELL] = fixed(land.levels_per_cell);
         header[word::BASE_ALTITUDE] = land.base_altitude.round() as i32 as u32;
@@ -56,37 +61,64 @@ impl Packed {
 
         header[word::MARGINS..].copy_from_slice(&land.margins);
 
-        let (sprite_indices, sprite_palette) = art.sprites();
-        let mut pixels = palettes::fog_ramps(device, &colors.palette().table(vector));
-        pixels.extend(palettes::fog_ramps(device, &palettes::generated()));
-        pixels.extend(palettes::fog_ramps(device, &sprite_palette.map(vector)));
-        pixels.extend(palettes::chart().map(|color| palettes::rounded(device, color, 0.5)));
+        let start = Start::over(
+            &heights,
+            Scale::from_header(&header),
+            land.margins.map(|margin| margin as u8),
+        );
+        let (placed, own_sprites) = scenery::billboards(&land, start, options.sprites, &mut notes);
+        let [(balloons, balloon_colors), (own_sprites, own_colors)] =
+            [&art.balloons, &own_sprites].map(sprites);
+        let [ramps, generated_ramps, balloon_ramps, own_ramps] = [
+            colors.palette().table(vector),
+            palettes::generated(),
+            balloon_colors,
+            own_colors,
+        ]
+        .map(|colors| palettes::fog_ramps(device, &colors, options.haze));
+        let chart_palette = palettes::chart().map(|color| palettes::rounded(device, color, 0.5));
         let skies = device.modes().iter();
         let skies: Vec<u16> = skies
-            .flat_map(|mode| sky::paint(device, mode, options.sun))
+            .flat_map(|mode| sky::paint(device, mode, options))
             .collect();
-        let parts: [&[u8]; 7] = [
+        let parts: [&[u8]; _] = [
             cast_slice(&header),
             &heights[..],
             colors.level(0).indices(),
-            &chart[..],
-            cast_slice(&pixels),
-            &sprite_indices,
-            cast_slice(&skies),
+            &chart.colors,
+            cast_slice(&ramps),
+            cast_slice(&generated_ramps),
+            cast_slice(&balloon_ramps),
+            cast_slice(&chart_palette),
+            &balloons,
+            cast_slice(&own_ramps),
+            &own_sprites,
         ];
         let mut words: Vec<u32> = pod_collect_to_vec(&parts.concat());
-        words[word::CHECKSUM] = checksum(&words);
+        let label = label(&words, options.name, &placed);
+        words.extend(pod_collect_to_vec::<_, u32>(
+            &[bytes_of(&label), cast_slice(&skies)].concat(),
+        ));
         Self {
             device,
-            words,
+            words: sealed(VERSION, words),
             notes,
         }
     }
 
-    /// The world that firmware is built with.
+    pub(super) fn from_words(device: Device, words: Vec<u32>) -> Self {
+        Self {
+            device,
+            words,
+            notes: Vec::new(),
+        }
+    }
+
+    /// The world by which the firmware is measured.
     pub fn home(device: Device, art: &Art) -> Self {
         let options = Options {
             water: Some(0.0),
+            name: "Lakeland",
             ..Options::default()
         };
         Self::new(device, &skyridge_terrain::alpine(7), &options, art)
@@ -102,20 +134,38 @@ impl Packed {
         cast_slice(&self.words)
     }
 
-    /// The pack as a device sees it.
-    pub fn open(&self) -> Pack<'_> {
-        Pack::open(self.device, &self.words).expect("the pack was made or checked here")
+    /// The device that it is for.
+    pub fn device(&self) -> Device {
+        self.device
     }
 
-    /// The device's screen as the flight begins.
+    /// A cartridge of this world alone.
+    pub fn cartridge(&self) -> Cartridge<'_> {
+        Cartridge::open(self.device, &self.words).expect("the pack was made or checked here")
+    }
+
+    /// The pack as a device sees it.
+    pub fn open(&self) -> Pack<'_> {
+        self.cartridge().pack(0)
+    }
+
+    /// Sets what the menu calls it.
+    pub fn set_name(&mut self, name: &str) {
+        let end = Pack::LAND_WORDS + Pack::SCENERY_WORDS;
+        let label: &mut Label =
+            &mut bytemuck::cast_slice_mut(&mut self.words[end - size_of::<Label>() / 4..end])[0];
+        label.name = lettered(name);
+        self.words[word::CHECKSUM] = checksum(&self.words);
+    }
+
+    /// The device's screen as free flight begins.
     pub fn preview(&self, art: &Art, instruments: bool) -> Picture {
-        let (pack, mut planes) = (self.open(), Box::new(Planes::EMPTY));
-        let mut game = Game::new(&pack, &mut planes);
-        game.update(if instruments {
-            crate::Buttons::NONE
-        } else {
-            crate::Buttons::L
-        });
+        let mut handheld = Handheld::default();
+        let mut game = handheld.switch_on(self.cartridge());
+        game.update(Buttons::L.when(!instruments));
+        TO_FREE_FLIGHT
+            .into_iter()
+            .for_each(|buttons| game.update(buttons));
         let pixels = screen(&game, art).into_iter().map(|pixel| {
             let [red, green, blue] = self.device.color(pixel);
             [red, green, blue, u8::MAX]
@@ -123,4 +173,60 @@ impl Packed {
         let [width, height] = self.device.screen().map(|side| side as u32);
         Picture::from_rgba(width, height, pixels.collect()).expect("the pixels are a screen's")
     }
+}
+
+/// Each of a sheet's sprites with its mipmaps, with index 0 for what is transparent; and their colours.
+fn sprites(sheet: &Texture) -> (Vec<u8>, [glam::Vec3; 256]) {
+    let (clear, mut colors) = (
+        sheet.palette().transparent().unwrap_or(0),
+        sheet.palette().table(vector),
+    );
+    colors.swap(0, clear.into());
+    let mut indices = Vec::new();
+    for sprite in 0..SPRITES as i32 {
+        for level in 0..SPRITE_LEVELS {
+            let (sheet, side) = (sheet.level(level), (SPRITE_SIDE >> level) as i32);
+            indices.extend((0..side * side).map(|texel| {
+                match sheet.index(sprite * side + texel % side, texel / side) {
+                    0 => clear,
+                    index => index * u8::from(index != clear),
+                }
+            }));
+        }
+    }
+    (indices, colors)
+}
+
+/// A name in the letters that the devices have.
+fn lettered<const N: usize>(name: &str) -> [u8; N] {
+    let plain = deunicode::deunicode(name)
+        .to_ascii_uppercase()
+        .replace(|letter| !matches!(letter, ' '..='^'), " ");
+    let mut letters = Some(plain.trim())
+        .filter(|name| !name.is_empty())
+        .unwrap_or("MY WORLD")
+        .bytes();
+    std::array::from_fn(|_| letters.next().unwrap_or(b' '))
+}
+
+/// `pack` is the words from the header to the heights, at least.
+pub(super) fn label(pack: &[u32], name: &str, scenery: &[Placed]) -> Label {
+    let shape = mixed(
+        pack[word::LEVELS_PER_CELL],
+        &pack[word::MARGINS..word::COUNT + size_of::<Plane>() / 4],
+    );
+    let mut label = Label {
+        name: lettered(name),
+        scenery_count: scenery.len() as u16,
+        key: shape | 1 << 31,
+        ..Label::default()
+    };
+    label.scenery[..scenery.len()].copy_from_slice(scenery);
+    label
+}
+
+pub(super) fn sealed(version: u32, mut words: Vec<u32>) -> Vec<u32> {
+    words[word::VERSION] = version;
+    words[word::CHECKSUM] = checksum(&words);
+    words
 }

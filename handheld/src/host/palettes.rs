@@ -96,12 +96,19 @@ pub fn rounded(device: Device, color: Vec3, threshold: f32) -> u16 {
 }
 
 /// Each colour at each depth of fog.
-pub fn fog_ramps(device: Device, colors: &[Vec3; 256]) -> Vec<u16> {
-    let ramp = |level: usize| {
-        let distance = level as f32 / (FOG_LEVELS - 1) as f32;
-        let air = AIR.lerp(HAZE, distance.powi(2));
-        let thickness = (ease(0.0, 1.0, distance) * 0.6 + distance * 0.4) * 0.97;
-        colors.map(|color| rounded(device, color.lerp(air, thickness), 0.5))
-    };
+pub fn fog_ramps(device: Device, colors: &[Vec3; 256], haze: f32) -> Vec<u16> {
+    let ramp =
+        |level: usize| {
+            // The Game Boy Advance sees twice as far, and its nearer bands need more fog to show depth.
+            let distance = (level as f32 / (FOG_LEVELS - 1) as f32)
+                .powf(if device == Device::Gba { 0.75 } else { 1.0 });
+            let air = AIR.lerp(HAZE, distance.powi(2));
+            let clearness = 1.0 - (ease(0.0, 1.0, distance) * 0.3 + distance * 0.7) * 0.97;
+            // However clear the air, the land fades away where it ends. Thick air shows in the nearest band too.
+            let thickness = (1.0
+                - (clearness * 0.97_f32.powf((haze - 1.0).clamp(0.0, 1.0))).powf(haze))
+            .max(0.97 * ease(0.7, 1.0, distance));
+            colors.map(|color| rounded(device, color.lerp(air, thickness), 0.5))
+        };
     (0..FOG_LEVELS).flat_map(ramp).collect()
 }

@@ -14,7 +14,7 @@ pub fn screen(game: &Game, art: &Art) -> Vec<u16> {
     match device {
         Device::Gba => draw_gba(game, art, &mut strip),
         Device::OdroidGo => {
-            let mut dashboard = Dashboard::new(art.font(device), art.tiles());
+            let mut dashboard = Dashboard::new(art.font(device), art.tiles(), art.objects());
             let mut frame = dashboard.begin(game, game.ramps(), BATTERY_BARS);
             dashboard.draw(game, &mut frame, &mut strip);
         }
@@ -24,7 +24,7 @@ pub fn screen(game: &Game, art: &Art) -> Vec<u16> {
         .collect()
 }
 
-/// Does what the hardware does: it stretches the picture over the screen, under the glyphs.
+/// Does what the hardware does: it stretches the picture over the screen, under the overlay.
 fn draw_gba(game: &Game, art: &Art, strip: &mut Strip) {
     let ([width, height], detail) = (Device::Gba.screen(), game.mode().detail);
     let (mut frame, mut ray) = (game.frame(game.ramps()), vec![0; detail.rows()]);
@@ -34,12 +34,13 @@ fn draw_gba(game: &Game, art: &Art, strip: &mut Strip) {
         }
         for (y, pixel) in column.iter_mut().enumerate() {
             *pixel = match game.view() {
-                View::Flight => ray[y * detail.rows() / height],
+                View::Flight => ray[y * (256 * detail.rows()).div_ceil(height) / 256],
                 View::Chart(chart) => chart.pixel(x, y),
             };
         }
     }
     let mut overlay = Overlay::new(Device::Gba);
     game.write_overlay(&mut overlay);
+    strip.lay(art.objects(), &overlay);
     strip.write(art.font(Device::Gba), overlay.glyphs());
 }

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use glam::{UVec2, Vec2, Vec3};
 use skyridge_terrain::noise::Noise;
 
+use super::Options;
 use super::color::ease;
 use super::palettes::{HAZE, rounded};
 use crate::{Device, Mode};
@@ -21,12 +22,14 @@ const HIGHEST_SUN: f32 = 0.22;
 const DITHER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 
 /// `rise` is the tangent of the elevation.
-fn color(bearing: f32, rise: f32, [azimuth, elevation]: [f32; 2]) -> Vec3 {
+fn color(bearing: f32, rise: f32, options: &Options) -> Vec3 {
+    let [azimuth, elevation] = options.sun;
     if rise <= 0.0 {
         return HAZE;
     }
-    let clear = HAZE.lerp(MID_SKY, 1.0 - (-rise * 7.0).exp());
-    let clear = clear.lerp(HIGH_SKY, ease(0.05, 0.6, rise));
+    let thickness = options.haze.clamp(0.25, 9.0).sqrt();
+    let clear = HAZE.lerp(MID_SKY, 1.0 - (-rise * 7.0 / thickness).exp());
+    let clear = clear.lerp(HIGH_SKY, ease(0.05, 0.6, rise / thickness));
 
     let aside = (bearing - azimuth.to_radians() + TAU / 2.0).rem_euclid(TAU) - TAU / 2.0;
     let from_sun = aside.hypot(rise - elevation.to_radians().tan().min(HIGHEST_SUN));
@@ -40,7 +43,10 @@ fn color(bearing: f32, rise: f32, [azimuth, elevation]: [f32; 2]) -> Vec3 {
         CLOUD_BASE,
         ease(-0.05, 0.3, above - here + 0.3 * (here - 0.3)),
     );
-    let cover = ease(0.12, 0.45, here) * ease(0.015, 0.13, rise) * 0.95;
+    let cover = ease(0.12, 0.45, here + 2.0 * (options.clouds - 0.4))
+        * ease(0.0, 0.05, options.clouds)
+        * ease(0.015, 0.13, rise)
+        * 0.95;
     let clouded = clear.lerp(cloud.lerp(SUNLIGHT, glow), cover);
     clouded.lerp(
         Vec3::new(255.0, 255.0, 244.0),
@@ -49,7 +55,7 @@ fn color(bearing: f32, rise: f32, [azimuth, elevation]: [f32; 2]) -> Vec3 {
 }
 
 /// By columns, clockwise from north.
-pub fn paint(device: Device, mode: &Mode, sun: [f32; 2]) -> Vec<u16> {
+pub fn paint(device: Device, mode: &Mode, options: &Options) -> Vec<u16> {
     let [columns, rows] = mode.sky;
     let pixel = |pixel: usize| {
         let (column, row) = (pixel / rows, pixel % rows);
@@ -58,7 +64,7 @@ pub fn paint(device: Device, mode: &Mode, sun: [f32; 2]) -> Vec<u16> {
             (mode.sky_horizon() as f32 - row as f32 - 0.5) / f32::from(mode.detail.focal()[1]);
         // Below the horizon the haze is plain, like the farthest land.
         let dither = (f32::from(DITHER[row % 4][column % 4]) - 7.5) / 16.0 * ease(0.0, 0.01, rise);
-        rounded(device, color(bearing, rise, sun), 0.5 + dither)
+        rounded(device, color(bearing, rise, options), 0.5 + dither)
     };
     (0..columns * rows).map(pixel).collect()
 }

@@ -1,10 +1,10 @@
 use std::sync::LazyLock;
 
-use skyridge_handheld::host::{Options, Packed, screen};
-use skyridge_handheld::{Buttons, Device, Game, Overlay, Planes, View};
+use skyridge_handheld::host::{Handheld, Options, Packed, TO_FREE_FLIGHT, screen};
+use skyridge_handheld::{Buttons, Cartridge, Device, Game, Sound, View};
 use skyridge_terrain::Edges;
 
-use crate::{ART, map};
+use crate::{ART, hold, map, press, text};
 
 /// Low ground with sheer towers on it, 1,000 units up.
 static TOWERS: LazyLock<Packed> = LazyLock::new(|| {
@@ -24,26 +24,12 @@ static TOWERS: LazyLock<Packed> = LazyLock::new(|| {
 });
 
 fn with_game<T>(play: impl FnOnce(&mut Game) -> T) -> T {
-    play(&mut Game::new(&TOWERS.open(), &mut Box::new(Planes::EMPTY)))
-}
-
-fn hold(game: &mut Game, buttons: Buttons, frames: u32) {
-    (0..frames).for_each(|_| game.update(buttons));
-}
-
-fn press(game: &mut Game, buttons: Buttons) {
-    game.update(buttons);
-    game.update(Buttons::NONE);
-}
-
-fn text(game: &Game) -> String {
-    let mut overlay = Overlay::new(game.device());
-    game.write_overlay(&mut overlay);
-    overlay
-        .glyphs()
-        .iter()
-        .map(|glyph| char::from(glyph.character))
-        .collect()
+    let mut handheld = Handheld::default();
+    let mut game = handheld.switch_on(TOWERS.cartridge());
+    TO_FREE_FLIGHT
+        .into_iter()
+        .for_each(|buttons| game.update(buttons));
+    play(&mut game)
 }
 
 #[test]
@@ -54,7 +40,7 @@ fn the_pad_turns_and_banks() {
             hold(game, button, 30);
             let degrees =
                 i32::from(game.camera().heading.0.wrapping_sub(before.0) as i16) * 360 / 65_536;
-            assert!((45..60).contains(&(degrees * sign)), "{degrees}");
+            assert!((60..75).contains(&(degrees * sign)), "{degrees}");
             assert_eq!(game.camera().bank.to_bits().signum(), sign);
             hold(game, Buttons::NONE, 90);
             assert_eq!(game.camera().bank.to_bits(), 0);
@@ -65,16 +51,16 @@ fn the_pad_turns_and_banks() {
 #[test]
 fn the_pad_climbs_to_a_ceiling_and_sinks_again() {
     with_game(|game| {
-        hold(game, Buttons::B, 30);
+        hold(game, Buttons::B | Buttons::DOWN, 60);
         let before = game.altitude();
         hold(game, Buttons::UP, 300);
         assert!(
-            before < 1070 && (1075..=1076).contains(&game.altitude()),
+            before < 1070 && (1069..=1070).contains(&game.altitude()),
             "{}",
             game.altitude()
         );
         hold(game, Buttons::DOWN, 30);
-        assert!(game.altitude() < 1072);
+        assert!(game.altitude() < 1069);
     });
 }
 
@@ -101,10 +87,14 @@ fn the_ground_cannot_be_entered() {
             let turn =
                 [Buttons::NONE, Buttons::LEFT, Buttons::NONE, Buttons::RIGHT][frame / 37 % 4];
             game.update(Buttons::A | Buttons::DOWN | turn);
-            let camera = game.camera();
-            let cell =
-                usize::from(camera.y.floor() as u8) * 256 + usize::from(camera.x.floor() as u8);
-            assert!((camera.altitude * levels_per_cell).floor() > game.heights()[cell].into());
+            let [x, y] = game
+                .aircraft()
+                .place
+                .map(|part| usize::from(part.floor() as u8));
+            let cell = y * 256 + x;
+            assert!(
+                (game.aircraft().altitude * levels_per_cell).floor() > game.heights()[cell].into()
+            );
         }
     });
 }
@@ -119,7 +109,7 @@ fn r_changes_the_picture_and_not_the_pace() {
         })
     };
     assert_eq!(
-        after_a_second(Buttons::R, 80, 60),
+        after_a_second(Buttons::R, 106, 60),
         after_a_second(Buttons::NONE, 160, 30)
     );
 }
@@ -142,7 +132,15 @@ fn the_instruments_give_heading_and_altitude_until_l_hides_them() {
 #[test]
 fn select_opens_a_wrapping_map_in_blue_green_and_white_and_pauses_the_flight() {
     with_game(|game| {
-        press(game, Buttons::START | Buttons::SELECT | Buttons::L);
+        for buttons in [
+            Buttons::NONE,
+            Buttons::START,
+            Buttons::DOWN,
+            Buttons::A,
+            Buttons::SELECT | Buttons::L,
+        ] {
+            press(game, buttons);
+        }
         hold(game, Buttons::NONE, 100);
         let (camera, first) = (*game.camera(), screen(game, &ART));
         let mut kinds = [0; 3];
@@ -173,17 +171,116 @@ fn select_opens_a_wrapping_map_in_blue_green_and_white_and_pauses_the_flight() {
 }
 
 #[test]
-fn start_makes_one_world_for_each_press_and_the_packed_one_comes_round() {
-    with_game(|game| {
-        let mut worlds = vec![game.heights().to_vec()];
-        for _ in 0..3 {
-            hold(game, Buttons::START, 5);
-            game.update(Buttons::NONE);
-            assert!(text(game).starts_with(&format!("SEED{}", game.seed().unwrap())));
-            assert!(!worlds.iter().any(|world| world == game.heights()));
-            worlds.push(game.heights().to_vec());
+fn the_title_has_a_flight_behind_it_and_start_start_begins_free_flight_in_the_first_world() {
+    let mut handheld = Handheld::default();
+    let mut game = handheld.switch_on(TOWERS.cartridge());
+    let start = *game.aircraft();
+    hold(&mut game, Buttons::NONE, 10);
+    assert!(text(&game) == "PRESSSTART" && game.aircraft().place != start.place);
+    press(&mut game, Buttons::START);
+    game.update(Buttons::START);
+    assert!(game.is_flying() && game.run().is_none() && game.heights() == TOWERS.open().heights());
+    with_game(|fresh| assert_eq!(fresh.aircraft(), game.aircraft()));
+}
+
+#[test]
+fn left_and_right_go_round_the_cartridges_worlds_by_name() {
+    let worlds = ["Écrins", "k2_north (2024)", "山", ""].map(|name| {
+        let mut options = Options::default();
+        options.name = name;
+        Packed::new(
+            Device::Gba,
+            &map(8, 8, |x, y| x * y % (name.len() as u32 + 2)),
+            &options,
+            &ART,
+        )
+    });
+    let words: Vec<u32> =
+        bytemuck::pod_collect_to_vec(&worlds.each_ref().map(Packed::bytes).concat());
+    let mut handheld = Handheld::default();
+    let mut game = handheld.switch_on(Cartridge::open(Device::Gba, &words).unwrap());
+    press(&mut game, Buttons::START);
+    for (number, name) in [
+        (1, "<K2NORTH(2024>"),
+        (2, "<SHAN>"),
+        (3, "<MYWORLD>"),
+        (0, "<ECRINS>"),
+    ] {
+        press(&mut game, Buttons::RIGHT);
+        assert!(
+            text(&game).starts_with(name) && game.heights() == worlds[number].open().heights(),
+            "{}",
+            text(&game)
+        );
+    }
+    press(&mut game, Buttons::LEFT);
+    assert!(game.heights() == worlds[3].open().heights());
+}
+
+#[test]
+fn a_typed_seed_makes_its_world_and_the_packed_one_is_a_step_away() {
+    let mut handheld = Handheld::default();
+    let mut game = handheld.switch_on(TOWERS.cartridge());
+    for buttons in [Buttons::START, Buttons::DOWN, Buttons::DOWN, Buttons::A] {
+        press(&mut game, buttons);
+    }
+    for (place, digit) in "40917".chars().enumerate() {
+        let shown = |game: &Game| text(game).chars().filter(char::is_ascii_digit).nth(place);
+        for _ in 0..10 {
+            if shown(&game) != Some(digit) {
+                press(&mut game, Buttons::DOWN);
+            }
         }
-        press(game, Buttons::START);
-        assert!(game.seed().is_none() && worlds[0] == game.heights());
+        press(&mut game, Buttons::RIGHT);
+    }
+    press(&mut game, Buttons::A);
+    assert!(
+        game.seed() == Some(40_917)
+            && text(&game).starts_with("<SEED40917>")
+            && game.heights() != TOWERS.open().heights()
+    );
+    press(&mut game, Buttons::LEFT);
+    assert!(game.seed().is_none() && game.heights() == TOWERS.open().heights());
+}
+
+#[test]
+fn a_pause_stops_the_aircraft_and_its_engine_and_choosing_with_a_does_not_open_the_throttle() {
+    with_game(|game| {
+        game.update(Buttons::NONE);
+        game.update(Buttons::START);
+        let paused = *game.aircraft();
+        hold(game, Buttons::LEFT, 30);
+        assert!(
+            *game.aircraft() == paused
+                && game.sound() == Sound::default()
+                && text(game).starts_with("PAUSED")
+        );
+        hold(game, Buttons::A, 10);
+        assert!(
+            game.is_flying()
+                && game.aircraft().speed == paused.speed
+                && game.aircraft().place != paused.place
+        );
+    });
+}
+
+#[test]
+fn the_engines_note_rises_with_speed_and_a_button_or_the_menu_mutes_it() {
+    with_game(|game| {
+        let cruising = game.sound().engine.unwrap();
+        hold(game, Buttons::A, 40);
+        assert!(game.sound().engine.unwrap() > cruising);
+        press(game, Buttons::MUTE);
+        assert_eq!(game.sound(), Sound::default());
+        for buttons in [
+            Buttons::START,
+            Buttons::DOWN,
+            Buttons::DOWN,
+            Buttons::A,
+            Buttons::B,
+        ] {
+            press(game, buttons);
+        }
+        assert!(game.sound().engine.is_some());
     });
 }

@@ -1,6 +1,6 @@
 use glam::Vec2;
-use skyridge_handheld::host::{Options, Packed};
-use skyridge_handheld::{Buttons, Device, Game, Pack, PackError, Planes};
+use skyridge_handheld::host::{Handheld, Options, Packed, TO_FREE_FLIGHT};
+use skyridge_handheld::{Buttons, Cartridge, Device, PackError};
 use skyridge_terrain::{Edges, Heightmap};
 use skyridge_textures::Picture;
 
@@ -74,9 +74,10 @@ fn water_lies_level_and_the_altimeter_keeps_the_worlds_units() {
             .iter()
             .all(|&level| level == 0)
     );
-    let mut planes = Box::new(Planes::EMPTY);
-    let game = Game::new(&pack, &mut planes);
-    let levels = f64::from((game.camera().altitude * pack.levels_per_cell()).to_bits()) / 65_536.0;
+    let mut handheld = Handheld::default();
+    let game = handheld.switch_on(packed.cartridge());
+    let levels =
+        f64::from((game.aircraft().altitude * pack.levels_per_cell()).to_bits()) / 65_536.0;
     assert!((f64::from(game.altitude()) - (432.0 + levels / 255.0 * 429.5)).abs() < 2.0);
 }
 
@@ -112,8 +113,11 @@ fn odd_maps_can_be_flown_on_both_devices() {
         let mut options = Options::default();
         options.water = Some(8.0);
         let packed = Packed::new(device, map, &options, &ART);
-        let (pack, mut planes) = (packed.open(), Box::new(Planes::EMPTY));
-        let mut game = Game::new(&pack, &mut planes);
+        let mut handheld = Handheld::default();
+        let mut game = handheld.switch_on(packed.cartridge());
+        TO_FREE_FLIGHT
+            .into_iter()
+            .for_each(|buttons| game.update(buttons));
         (0..300).for_each(|_| game.update(Buttons::UP));
         let screen = skyridge_handheld::host::screen(&game, &ART);
         assert_ne!(screen[0], screen[screen.len() * 7 / 8]);
@@ -123,9 +127,9 @@ fn odd_maps_can_be_flown_on_both_devices() {
 #[test]
 fn a_device_refuses_a_pack_that_is_changed_cut_or_for_the_other() {
     let words: Vec<u32> = bytemuck::pod_collect_to_vec(pack(&slope(), |_| ()).bytes());
-    assert!(Pack::open(Device::Gba, &words).is_ok());
+    assert!(Cartridge::open(Device::Gba, &words).is_ok());
     assert_eq!(
-        Pack::open(Device::OdroidGo, &words).err(),
+        Cartridge::open(Device::OdroidGo, &words).err(),
         Some(PackError::Foreign)
     );
     for place in (0..12)
@@ -134,9 +138,13 @@ fn a_device_refuses_a_pack_that_is_changed_cut_or_for_the_other() {
     {
         let mut changed = words.clone();
         changed[place] ^= 1 << (place % 32);
-        for damaged in [&changed, &words[..place]] {
+        for damaged in [
+            &changed,
+            &words[..place.max(1)],
+            &[&words[..], &changed].concat(),
+        ] {
             assert_eq!(
-                Pack::open(Device::Gba, damaged).err(),
+                Cartridge::open(Device::Gba, damaged).err(),
                 Some(PackError::Damaged)
             );
         }

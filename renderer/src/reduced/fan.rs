@@ -20,12 +20,18 @@ impl Sweep {
         }
     }
 
-    fn at(self, ray: usize) -> i32 {
-        self.first
-            .wrapping_add(self.per_ray.wrapping_mul(ray as i32))
+    #[inline(always)]
+    fn skipping(self, rays: usize) -> Self {
+        Self {
+            first: self
+                .first
+                .wrapping_add(self.per_ray.wrapping_mul(rays as i32)),
+            ..self
+        }
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Fan {
     position: [Sweep; 2],
     stride: [Sweep; 2],
@@ -81,13 +87,28 @@ impl Fan {
         self.slope.first += self.bend * rows;
     }
 
+    /// The same without its first rays.
     #[inline(always)]
-    pub fn ray(&self, ray: usize) -> Ray {
+    pub fn skipping(&self, rays: usize) -> Self {
+        Self {
+            position: self.position.map(|part| part.skipping(rays)),
+            stride: self.stride.map(|part| part.skipping(rays)),
+            height: self.height.skipping(rays),
+            slope: self.slope.skipping(rays),
+            horizon: self.horizon.skipping(rays),
+            bearing: self.bearing.skipping(rays),
+            ..*self
+        }
+    }
+
+    /// The first.
+    #[inline(always)]
+    pub fn ray(&self) -> Ray {
         Ray {
-            position: self.position.map(|part| part.at(ray) as u32),
-            stride: self.stride.map(|part| part.at(ray)),
-            height: self.height.at(ray),
-            slope: self.slope.at(ray),
+            position: self.position.map(|part| part.first as u32),
+            stride: self.stride.map(|part| part.first),
+            height: self.height.first,
+            slope: self.slope.first,
             rise: self.rise,
             bend: self.bend,
         }
@@ -95,13 +116,13 @@ impl Fan {
 
     /// The rows above the horizon.
     #[inline(always)]
-    pub fn horizon(&self, ray: usize) -> i32 {
-        self.horizon.at(ray) >> 16
+    pub fn horizon(&self) -> i32 {
+        self.horizon.first >> 16
     }
 
     #[inline(always)]
-    pub fn bearing(&self, ray: usize) -> Angle {
-        Angle((self.bearing.at(ray) >> 16) as u16)
+    pub fn bearing(&self) -> Angle {
+        Angle((self.bearing.first >> 16) as u16)
     }
 }
 

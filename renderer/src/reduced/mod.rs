@@ -187,7 +187,7 @@ impl Detail {
     ///
     /// # Panics
     /// Unless the step is a power of two that stays within 16, `near` is at least the first step,
-    /// and `far` is a power of two from 16 to 512.
+    /// and `far` is a power of two from 16 to 1,024.
     #[must_use]
     pub const fn with_steps(
         self,
@@ -198,7 +198,7 @@ impl Detail {
     ) -> Self {
         assert!(first_step.is_power_of_two() && first_step.ilog2() as usize + doublings.len() <= 4);
         assert!(near >= first_step && near < far);
-        assert!(far.is_power_of_two() && far >= 16 && far <= 512);
+        assert!(far.is_power_of_two() && far >= 16 && far <= 1024);
         Self {
             near,
             first_step,

@@ -3,7 +3,7 @@
 use super::kernel::{Leg, MAX_STEPS};
 use super::{Detail, FOG_LEVELS, Fixed, FogRamps};
 
-/// Enough for 512 steps of one cell, cut further by doublings and billboards.
+/// Enough for 512 steps, cut further by doublings and billboards.
 const MAX_LEGS: usize = 48;
 
 pub(super) struct Plan<'a> {
@@ -100,6 +100,10 @@ impl<'a> Plan<'a> {
             distance += steps * step;
         }
         stops.iter_mut().for_each(|stop| stop.leg = self.count);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     /// With the last, which has no steps.

@@ -53,7 +53,7 @@ fn exact_hits(
             * (detail.rays() as f64 / 2.0 / focal_rays)
                 .atan()
                 .to_degrees(),
-        far: 1000.0,
+        far: 2000.0,
         width: detail.rays(),
         height: detail.rows() + 2 * spare,
     };
@@ -117,8 +117,8 @@ fn share_off(
 #[test]
 fn blocks_show_the_cell_that_the_exact_ray_meets() {
     let heights = hills();
-    let sharp = Detail::new([120, 160], [81, 163]).with_steps(6, 1, &[32, 128, 192], 512);
-    let fast = Detail::new([120, 80], [81, 81])
+    let sharp = Detail::new([120, 160], [81, 163]).with_steps(6, 1, &[32, 96, 192, 320], 1024);
+    let fast = Detail::new([120, 106], [81, 108])
         .with_steps(8, 2, &[32, 96], 256)
         .with_coarse_fog();
     // A pixel agrees if its cell is within two cells and this share of the distance of the true point.
@@ -146,8 +146,8 @@ fn blocks_show_the_cell_that_the_exact_ray_meets() {
 #[test]
 fn smooth_shows_the_height_at_which_the_exact_ray_meets_the_bilinear_ground() {
     let heights = hills();
-    let detail = Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 192, 384], 512);
-    // Green is the height, so blending colours blends heights. A far step is up to 4% of the
+    let detail = Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 256], 512);
+    // Green is the height, so blending colours blends heights. A far step is up to 3% of the
     // distance, over which these hills rise by about half as much.
     let ramp = std::array::from_fn(|height| rgb565_swapped([0, height as u8, 0]));
     for pose in 0..POSES.len() {
@@ -157,7 +157,7 @@ fn smooth_shows_the_height_at_which_the_exact_ray_meets_the_bilinear_ground() {
             let place = place.rem_euclid(DVec2::splat(256.0));
             let level = f64::from(drawn[pixel].swap_bytes() >> 5) * 4.0 + 1.5;
             (level / f64::from(LEVELS_PER_CELL) - ground(&heights, place.x, place.y)).abs()
-                <= 1.5 + 0.02 * ahead
+                <= 1.0 + 0.015 * ahead
         });
 
         assert!(off <= 0.05, "pose {pose}: {off}");

@@ -52,6 +52,7 @@ struct MemoryMap {
 struct Exchange {
     keys: u16,
     screen: Vec<u16>,
+    sound: Vec<i16>,
     memories: Vec<MemoryDescriptor>,
 }
 
@@ -92,7 +93,11 @@ extern "C" fn input(_port: c_uint, _device: c_uint, _index: c_uint, button: c_ui
     EXCHANGE.with_borrow(|exchange| i16::from(exchange.keys & bit != 0))
 }
 
-extern "C" fn audio(_samples: *const i16, frames: usize) -> usize {
+unsafe extern "C" fn audio(samples: *const [i16; 2], frames: usize) -> usize {
+    // SAFETY: the core passes so many pairs of left and right.
+    let samples = unsafe { slice::from_raw_parts(samples, frames) };
+    EXCHANGE
+        .with_borrow_mut(|exchange| exchange.sound.extend(samples.iter().map(|[left, _]| left)));
     frames
 }
 
@@ -101,6 +106,8 @@ extern "C" fn ignore() {}
 pub struct Emulator {
     core: Library,
     memories: Vec<MemoryDescriptor>,
+    /// The left channel during the last frame.
+    pub sound: Vec<i16>,
     _folder: TempDir,
 }
 
@@ -140,6 +147,7 @@ impl Emulator {
         Ok(Self {
             core,
             memories: EXCHANGE.take().memories,
+            sound: Vec::new(),
             _folder: folder,
         })
     }
@@ -154,7 +162,26 @@ impl Emulator {
     pub fn run(&mut self, keys: u16) -> Vec<u16> {
         EXCHANGE.with_borrow_mut(|exchange| exchange.keys = keys);
         self.call("retro_run");
-        EXCHANGE.take().screen
+        let exchange = EXCHANGE.take();
+        self.sound = exchange.sound;
+        exchange.screen
+    }
+
+    /// The cartridge's save memory. What is put there before the first frame is what the ROM finds.
+    #[cfg(test)]
+    pub fn save_memory(&mut self) -> &mut [u8] {
+        const SAVE_RAM: c_uint = 0;
+        // SAFETY: this is the function's type. The core keeps at least 32 KiB there, which it
+        // changes only while `self` is borrowed mutably.
+        unsafe {
+            let data = self
+                .core
+                .get::<extern "C" fn(c_uint) -> *mut u8>("retro_get_memory_data");
+            slice::from_raw_parts_mut(
+                data.expect("a libretro core has this function")(SAVE_RAM),
+                32 << 10,
+            )
+        }
     }
 
     /// From an address to the end of the memory that holds it.

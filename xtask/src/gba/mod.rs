@@ -8,4 +8,4 @@ pub mod speed;
 mod tests;
 
 pub use console::Console;
-pub use rom::{Rom, build, write};
+pub use rom::{Rom, build};

@@ -4,8 +4,9 @@ use std::fs;
 
 use agb_gbafix::{GbaHeader, PaddingBehaviour, write_gba_file};
 use anyhow::Result;
+use skyridge_handheld::host::{Art, Firmware, Packed};
 
-use crate::toolchain::{GET_RUST, bare_cargo, build_folder, firmware_folder, run};
+use crate::toolchain::{GET_RUST, bare_cargo, build_folder, run};
 
 /// A ROM, and the program that it was made from.
 #[derive(Clone)]
@@ -14,6 +15,7 @@ pub struct Rom {
     pub program: Vec<u8>,
 }
 
+/// Without worlds.
 pub fn build() -> Result<Rom> {
     run(
         bare_cargo("device-gba")?.args(["build", "--release"]),
@@ -27,13 +29,21 @@ pub fn build() -> Result<Rom> {
         ..GbaHeader::default()
     };
     let mut bytes = Vec::new();
-    write_gba_file(&program, header, PaddingBehaviour::Pad, false, &mut bytes)?;
+    write_gba_file(
+        &program,
+        header,
+        PaddingBehaviour::DoNotPad,
+        false,
+        &mut bytes,
+    )?;
     Ok(Rom { bytes, program })
 }
 
-pub fn write() -> Result<()> {
-    let (rom, path) = (build()?, firmware_folder()?.join("skyridge.gba"));
-    fs::write(&path, rom.bytes)?;
-    println!("{}", path.display());
-    Ok(())
+impl Rom {
+    pub fn with_worlds(&self, worlds: &[Packed]) -> Result<Self> {
+        Ok(Self {
+            bytes: Firmware::read(&self.bytes)?.with_worlds(worlds, &Art::built_in())?,
+            program: self.program.clone(),
+        })
+    }
 }

@@ -1,4 +1,6 @@
-//! Draws the handhelds' balloons and the Odroid Go's dashboard tiles.
+//! Draws the handhelds' balloons and objects, and the Odroid Go's dashboard tiles.
+
+mod objects;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -132,6 +134,7 @@ pub fn draw(assets: &Path) -> Result<()> {
         let at = Vec2::new((x % 64) as f32 - 31.5, y as f32 + 0.5);
         balloon(at, LIVERIES[x as usize / 64])
     })?;
+    save(&folder.join("objects.gif"), [128, 128], objects::color)?;
     save(&folder.join("dashboard.gif"), [160, 16], |x, y| {
         Some(tile(x / 16, x % 16, y))
     })

@@ -9,6 +9,12 @@ const BGR: u8 = 0x08;
 const GATES_REVERSED: u8 = 0x40;
 const SOURCES_REVERSED: u8 = 0x20;
 
+/// The commands for the supplies and their timing, which the stock drivers all send.
+const SUPPLIES: [u8; 10] = [0xcf, 0xed, 0xe8, 0xcb, 0xf7, 0xea, 0xc0, 0xc1, 0xc5, 0xc7];
+/// After a reset it takes no command for 5 ms, and cannot be woken for 120.
+const MILLISECOND: u64 = 1_000_000;
+
+/// An ILI9341 behind the Odroid Go's glass.
 pub struct Ili9341 {
     /// 320 gate lines of 240 pixels.
     memory: Vec<u16>,
@@ -20,6 +26,9 @@ pub struct Ili9341 {
     /// The first and last column, and the first and last page.
     window: [[usize; 2]; 2],
     next: [usize; 2],
+    /// In nanoseconds.
+    reset_at: Option<u64>,
+    received: Vec<u8>,
     awake: bool,
     on: bool,
     inverted: bool,
@@ -27,9 +36,9 @@ pub struct Ili9341 {
     pub frames: usize,
 }
 
-impl Ili9341 {
+impl Default for Ili9341 {
     /// As after a reset.
-    pub fn new() -> Self {
+    fn default() -> Self {
         Self {
             memory: vec![0x1234; 320 * 240],
             command: 0,
@@ -39,27 +48,55 @@ impl Ili9341 {
             scan: 0x82,
             window: [[0, 239], [0, 319]],
             next: [0; 2],
+            reset_at: None,
+            received: Vec::new(),
             awake: false,
             on: false,
             inverted: false,
             frames: 0,
         }
     }
+}
 
-    pub fn command(&mut self, command: u8) {
+impl Ili9341 {
+    /// Takes a command, at a moment in nanoseconds.
+    pub fn command(&mut self, command: u8, now: u64) {
+        let since_reset = self.reset_at.map_or(u64::MAX, |reset| now - reset);
+        assert!(
+            since_reset >= if command == 0x11 { 120 } else { 5 } * MILLISECOND,
+            "command {command:#x} comes too soon after a reset"
+        );
         (self.command, self.parameters) = (command, Vec::new());
+        self.received.extend((!self.awake).then_some(command));
         match command {
-            0x01 => *self = Self::new(),
-            0x11 => self.awake = true,
+            0x01 => {
+                *self = Self {
+                    reset_at: Some(now),
+                    ..Self::default()
+                }
+            }
+            0x11 => {
+                let missing: Vec<_> = SUPPLIES
+                    .iter()
+                    .filter(|command| !self.received.contains(command))
+                    .collect();
+                assert!(
+                    missing.is_empty(),
+                    "the screen is woken without commands {missing:x?}"
+                );
+                self.awake = true;
+            }
             0x20 | 0x21 => self.inverted = command == 0x21,
             0x29 => self.on = true,
             0x2c => self.next = self.window.map(|[first, _]| first),
-            0x13 | 0x2a | 0x2b | 0x36 | 0x3a | 0xb4 | 0xb6 | 0xc0 | 0xc1 | 0xc5 | 0xc7 | 0xe0
-            | 0xe1 => {}
+            0x13 | 0x26 | 0x2a | 0x2b | 0x36 | 0x3a | 0xb1 | 0xb4 | 0xb6 | 0xe0 | 0xe1 | 0xf2
+            | 0xf6 => {}
+            _ if SUPPLIES.contains(&command) => {}
             _ => panic!("command {command:#x} is unknown"),
         }
     }
 
+    /// Takes a byte for the last command.
     pub fn data(&mut self, byte: u8) {
         self.parameters.push(byte);
         let number = |high: u8, low: u8| u16::from_be_bytes([high, low]);
@@ -141,6 +178,10 @@ impl Ili9341 {
 #[test]
 fn the_settings_of_hardkernels_loader_give_an_upright_picture() {
     let picture: Vec<u16> = (0..320 * 240_u32).map(|pixel| pixel as u16).collect();
+    let bytes: Vec<u8> = picture
+        .iter()
+        .flat_map(|pixel| pixel.to_le_bytes())
+        .collect();
     let commands: [(u8, &[u8]); 8] = [
         (0x36, &[0xa8]),
         (0x3a, &[0x55]),
@@ -149,11 +190,14 @@ fn the_settings_of_hardkernels_loader_give_an_upright_picture() {
         (0x29, &[]),
         (0x2a, &[0, 0, 1, 63]),
         (0x2b, &[0, 0, 0, 239]),
-        (0x2c, bytemuck::cast_slice(&picture)),
+        (0x2c, &bytes),
     ];
-    let mut chip = Ili9341::new();
+    let mut chip = Ili9341::default();
+    SUPPLIES
+        .into_iter()
+        .for_each(|command| chip.command(command, 0));
     for (command, parameters) in commands {
-        chip.command(command);
+        chip.command(command, 0);
         parameters.iter().for_each(|&byte| chip.data(byte));
     }
     assert!(chip.glass() == picture);
