@@ -49,7 +49,7 @@ const GBA_MODES: [Mode; 2] = [
     },
     Mode {
         name: "FAST 60 FPS",
-        detail: Detail::new([120, 106], [81, 108])
+        detail: Detail::new([120, 112], [81, 114])
             .with_steps(8, 2, &[32, 96], 256)
             .with_coarse_fog(),
         ticks: 1,
@@ -61,7 +61,7 @@ const GBA_MODES: [Mode; 2] = [
 
 const ODROID_GO_MODES: [Mode; 1] = [Mode {
     name: "SHARP 30 FPS",
-    detail: Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 256], 512),
+    detail: Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 192, 384], 512),
     ticks: 2,
     sky: [683, 176],
     largest_billboard: Fixed::ratio(1, 4),

@@ -69,18 +69,17 @@ impl Placed {
         largest: Fixed,
     ) -> Billboard<'a> {
         let [x, y, mut altitude] = self.centre.map(Fixed::from_bits);
+        let size = Fixed::from_bits(self.size).min(largest);
         if self.bobs == 1 {
             altitude += Angle((clock as u16).wrapping_mul(128))
                 .turned(self.centre[0])
                 .sin();
+        } else {
+            // Its foot stays where it is.
+            altitude -= (Fixed::from_bits(self.size) - size) >> 1;
         }
         let texture = &sprites.textures[usize::from(self.sprite) % SPRITES];
-        Billboard::new(
-            [x, y, altitude],
-            Fixed::from_bits(self.size).min(largest),
-            texture,
-            sprites.ramps,
-        )
+        Billboard::new([x, y, altitude], size, texture, sprites.ramps)
     }
 }
 

@@ -178,17 +178,25 @@ fn sample(
     pixels: &mut [u16],
     paint: impl Fn(u16, u8) -> u16,
 ) {
-    // An upright figure, as every gate is, keeps to one column of texels.
-    if step[0] == 0 && u as u32 >> 8 < width {
-        let Some(column) = texels.get(u as usize >> 8..) else {
-            return;
-        };
-        let column = &column[..column.len().min(height as usize * Figure::SHEET_WIDTH)];
-        for pixel in pixels {
-            if let Some(&index @ 1..) = column.get((v as u32 >> 8) as usize * Figure::SHEET_WIDTH) {
-                *pixel = paint(*pixel, index);
-            }
-            v += step[1];
+    // An upright figure, as every gate is, keeps to one column of texels, and most of those are transparent.
+    if step[0] == 0 && step[1] > 0 && u as u32 >> 8 < width {
+        let column = texels
+            .iter()
+            .skip(u as usize >> 8)
+            .step_by(Figure::SHEET_WIDTH);
+        for (row, &index) in (0..height as i32)
+            .zip(column)
+            .filter(|(_, index)| **index != 0)
+        {
+            let first_pixel = |row: i32| {
+                (((row << 8) - v).max(0) as usize)
+                    .div_ceil(step[1] as usize)
+                    .min(pixels.len())
+            };
+            let run = first_pixel(row)..first_pixel(row + 1);
+            pixels[run]
+                .iter_mut()
+                .for_each(|pixel| *pixel = paint(*pixel, index));
         }
         return;
     }

@@ -187,8 +187,8 @@ fn a_world_files_materials_haze_and_sprites_reach_the_screen() {
     );
     assert!(
         magenta(
-            "[[sprites]]\nfile = 'magenta.png'\nheight = 99\nat = [60, 30]",
-            "--cell-size 1 "
+            "[[sprites]]\nfile = 'magenta.png'\nheight = 99\nat = [240, 120]",
+            "--cell-size 4 --exaggerate 1 "
         ) > bare + 200
     );
 }

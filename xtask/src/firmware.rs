@@ -15,7 +15,8 @@ use crate::{gba, odroid_go};
 const KEPT: &str = "handheld/firmware";
 
 /// What decides the programs besides the files that the compiler reads.
-const SETTINGS: [&str; 13] = [
+const SETTINGS: [&str; 14] = [
+    "xtask/src/odroid_go/compiler.sh",
     "device-gba/.cargo/config.toml",
     "device-gba/Cargo.lock",
     "device-gba/Cargo.toml",

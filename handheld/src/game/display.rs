@@ -131,7 +131,7 @@ impl Game<'_> {
             ];
             from = [x, y];
             let seen = self.see(offset);
-            if after_next == 0 {
+            if after_next == 0 && run.phase == Phase::Racing {
                 self.point_to_gate(overlay, offset, seen);
             }
             // The next one shows through hills, so that it is never lost.

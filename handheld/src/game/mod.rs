@@ -285,6 +285,12 @@ impl<'a> Game<'a> {
     pub fn frame<'s>(&'s self, ramps: &'s FogRamps) -> Frame<'s> {
         let mode = self.mode();
         let (scenery, sprites) = self.world.scenery();
+        // At 60 frames a second, there is time for them or for the gates.
+        let scenery = if self.run.is_some() && mode.ticks == 1 {
+            &[]
+        } else {
+            scenery
+        };
         let billboards = scenery.iter().filter_map(|placed| {
             let depth = self.chase.depth_of(placed.place())?;
             // It also shrinks away at the end of its range.

@@ -109,7 +109,7 @@ fn r_changes_the_picture_and_not_the_pace() {
         })
     };
     assert_eq!(
-        after_a_second(Buttons::R, 106, 60),
+        after_a_second(Buttons::R, 112, 60),
         after_a_second(Buttons::NONE, 160, 30)
     );
 }

@@ -83,20 +83,20 @@ pub struct Blocks;
 
 impl Kernel for Blocks {
     fn march(land: &Land, ray: &Ray, legs: &mut [Leg], column: &mut [u16]) -> End {
-        march_unfiltered(land, ray, legs, column, |position, _, _| {
+        march_unfiltered(land, ray, legs, column, |position, _| {
             i32::from(land.heights[cell(position)]) << 16
         })
     }
 }
 
-/// Gives each span one cell's colour. `ground` is given a packed position and the ray's height and rise there.
+/// Gives each span one cell's colour. `ground` is given a packed position and the ray's height there.
 #[inline(always)]
 pub(super) fn march_unfiltered(
     land: &Land,
     ray: &Ray,
     legs: &mut [Leg],
     column: &mut [u16],
-    ground: impl Fn(u32, i32, i32) -> i32,
+    ground: impl Fn(u32, i32) -> i32,
 ) -> End {
     let [mut position, mut stride] = ray.packed();
     let (mut height, mut slope, mut rise, mut bend) = (ray.height, ray.slope, ray.rise, ray.bend);
@@ -114,7 +114,7 @@ pub(super) fn march_unfiltered(
             position = position.wrapping_add(stride);
             height += slope;
             rise += bend;
-            let ground = ground(position, height, rise);
+            let ground = ground(position, height);
             if height >= ground {
                 continue;
             }

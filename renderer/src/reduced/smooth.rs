@@ -19,9 +19,6 @@ const HIDDEN: u32 = u32::MAX;
 /// pixels wide, and filtering costs four times as much.
 const FILTERED_STEPS: i32 = 60;
 
-/// Beyond so many, a cell is no wider than a pixel, so not even the skyline is filtered.
-const BILINEAR_STEPS: i32 = 200;
-
 /// A ray this many cells above one sample is taken to clear the three beside it.
 const CLEARANCE: i32 = 3;
 
@@ -83,11 +80,11 @@ fn clearance(land: &Land) -> i32 {
 
 /// Far off, only high ground is bilinear: it makes the skyline, where flat tops would show.
 #[inline(never)]
-fn march_far(land: &Land, ray: &Ray, last_rise: i32, legs: &mut [Leg], column: &mut [u16]) -> End {
+fn march_far(land: &Land, ray: &Ray, legs: &mut [Leg], column: &mut [u16]) -> End {
     let (heights, clearance) = (land.heights, clearance(land));
-    march_unfiltered(land, ray, legs, column, |position, height, rise| {
+    march_unfiltered(land, ray, legs, column, |position, height| {
         let level = i32::from(heights[cell(position)]);
-        if rise > last_rise || level < HIGH_GROUND || (height >> 16) - level > clearance {
+        if level < HIGH_GROUND || (height >> 16) - level > clearance {
             level << 16
         } else {
             bilinear_ground(heights, position.wrapping_sub(HALF_CELL))
@@ -183,7 +180,6 @@ fn paint_spans(
 impl Kernel for Smooth {
     #[inline(never)]
     fn march(land: &Land, ray: &Ray, legs: &mut [Leg], column: &mut [u16]) -> End {
-        let bilinear_rise = ray.bend * BILINEAR_STEPS;
         let (mut ray, filtered_rise) = (*ray, ray.bend * FILTERED_STEPS);
         let (mut filtered, mut rows_left, mut below) = (0, column.len(), HIDDEN);
         let mut spans = [0; MAX_STEPS as usize];
@@ -215,13 +211,7 @@ impl Kernel for Smooth {
                 *part = part.wrapping_add_signed(stride.wrapping_mul(leg.steps.into()));
             }
         }
-        let end = march_far(
-            land,
-            &ray,
-            bilinear_rise,
-            &mut legs[filtered..],
-            &mut column[..rows_left],
-        );
+        let end = march_far(land, &ray, &mut legs[filtered..], &mut column[..rows_left]);
         End {
             legs_begun: filtered + end.legs_begun,
             ..end

@@ -118,7 +118,7 @@ fn share_off(
 fn blocks_show_the_cell_that_the_exact_ray_meets() {
     let heights = hills();
     let sharp = Detail::new([120, 160], [81, 163]).with_steps(6, 1, &[32, 96, 192, 320], 1024);
-    let fast = Detail::new([120, 106], [81, 108])
+    let fast = Detail::new([120, 112], [81, 114])
         .with_steps(8, 2, &[32, 96], 256)
         .with_coarse_fog();
     // A pixel agrees if its cell is within two cells and this share of the distance of the true point.
@@ -146,8 +146,8 @@ fn blocks_show_the_cell_that_the_exact_ray_meets() {
 #[test]
 fn smooth_shows_the_height_at_which_the_exact_ray_meets_the_bilinear_ground() {
     let heights = hills();
-    let detail = Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 256], 512);
-    // Green is the height, so blending colours blends heights. A far step is up to 3% of the
+    let detail = Detail::new([320, 240], [217, 217]).with_steps(6, 1, &[16, 128, 192, 384], 512);
+    // Green is the height, so blending colours blends heights. A far step is up to 4% of the
     // distance, over which these hills rise by about half as much.
     let ramp = std::array::from_fn(|height| rgb565_swapped([0, height as u8, 0]));
     for pose in 0..POSES.len() {

@@ -71,8 +71,7 @@ fn unpack(into: &Path) -> Result<()> {
     fs::remove_dir_all(apt)?;
 
     for program in ["rustc", "clippy-driver"] {
-        let script = include_str!("compiler.sh");
-        fs::write(into.join(program), script)?;
+        fs::write(into.join(program), include_str!("compiler.sh"))?;
         run(
             Command::new("chmod").arg("+x").arg(into.join(program)),
             NEEDS_DEBIAN,
@@ -159,13 +158,13 @@ fn patched_copy(name: &str, metadata: &serde_json::Value) -> Result<PathBuf> {
 }
 
 /// The usual cargo, with Debian's compiler, at a task for the board.
-pub fn board_cargo(task: &str, compiler: &str) -> Result<Command> {
+pub fn board_cargo(task: &str) -> Result<Command> {
     let toolchain = make_once("rust", unpack)?;
     // The board's rust-toolchain.toml names Espressif's, so cargo is started by its own path.
     let board = |task: &str| {
         let mut command = cargo(env!("CARGO"), BOARD);
         command
-            .env("RUSTC", toolchain.join(compiler))
+            .env("RUSTC", toolchain.join("rustc"))
             .env("RUSTC_BOOTSTRAP", "1")
             .env_remove(RUST_SOURCE)
             .arg(task);
@@ -207,13 +206,10 @@ pub fn board_cargo(task: &str, compiler: &str) -> Result<Command> {
 }
 
 pub fn lint() -> Result<()> {
-    let mut check = board_cargo("rustc", "rustc")?;
+    let mut check = board_cargo("check")?;
     check.env(
         "RUSTC_WORKSPACE_WRAPPER",
         folder().canonicalize()?.join("rust/clippy-driver"),
     );
-    run(
-        check.args(["--", "--emit=metadata", "-Dwarnings"]),
-        GET_RUST,
-    )
+    run(check.env("CLIPPY_ARGS", "-Dwarnings"), GET_RUST)
 }

@@ -51,7 +51,7 @@ pub fn build() -> Result<Built> {
         .iter()
         .try_for_each(fs::remove_file)?;
     // Writing the object file fails, at a misaligned literal; but by then both texts are there.
-    let compiled = board_cargo("rustc", "rustc")?
+    let compiled = board_cargo("rustc")?
         .args([
             "--message-format=json-render-diagnostics",
             "--",

@@ -1,7 +1,7 @@
 //! Counts the firmware's instructions in the emulator.
 
 use anyhow::Result;
-use skyridge_handheld::host::{Art, Packed};
+use skyridge_handheld::host::{Art, Handheld, Packed};
 use skyridge_handheld::{Buttons, Device};
 
 use super::console::{play, switch_on};
@@ -25,26 +25,40 @@ pub fn report() -> Result<()> {
         Buttons::DOWN,
         Buttons::A,
     ];
-    println!("| | mean instructions | worst | bytes of stack |\n|---|---|---|---|");
-    for (name, script) in [
-        ("free flight", flight(Buttons::NONE)),
-        ("timed runs", runs(&world, Buttons::NONE)),
-        ("a new world", new_world.into()),
+    let (mut flying, mut menus, mut pressed, mut stack) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    for script in [
+        flight(Buttons::NONE),
+        runs(&world, Buttons::NONE),
+        new_world.into(),
     ] {
-        let (mut board, mut frames) = (switch_on(&file, Vec::new())?, Vec::new());
-        play(&mut board, &script, |_, _, instructions| {
-            frames.push(instructions)
+        let (mut board, mut handheld, mut is_first) =
+            (switch_on(&file, Vec::new())?, Handheld::default(), true);
+        let mut game = handheld.switch_on(world.cartridge());
+        play(&mut board, &script, |_, buttons, instructions| {
+            let was_flying = game.is_flying();
+            game.update(buttons);
+            match (was_flying, game.is_flying()) {
+                // It includes starting up.
+                _ if std::mem::take(&mut is_first) => {}
+                (true, true) => flying.push(instructions),
+                (false, true) => pressed.push(instructions),
+                (_, false) => menus.push(instructions),
+            }
         });
-        // The first includes starting up.
-        let frames = &frames[1..];
-        let (mean, worst) = (
-            frames.iter().sum::<u64>() / frames.len() as u64,
-            frames.iter().max().unwrap_or(&0),
-        );
+        stack = stack.max(STACK_TOP - board.deepest_stack());
+    }
+    println!("| frames | mean instructions | worst |\n|---|---|---|");
+    for (name, frames) in [
+        ("in flight", flying),
+        ("with a menu", menus),
+        ("that make a course or a world", pressed),
+    ] {
         println!(
-            "| {name} | {mean} | {worst} | {} |",
-            STACK_TOP - board.deepest_stack()
+            "| {name} | {} | {} |",
+            frames.iter().sum::<u64>() / frames.len() as u64,
+            frames.iter().max().unwrap_or(&0)
         );
     }
+    println!("\nstack: {stack} bytes");
     Ok(())
 }
