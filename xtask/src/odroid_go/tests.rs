@@ -22,6 +22,8 @@ static ART: LazyLock<Art> = LazyLock::new(Art::built_in);
 static HOME: LazyLock<[Packed; 1]> = LazyLock::new(|| [Packed::home(Device::OdroidGo, &ART)]);
 
 const MOST_INSTRUCTIONS: u64 = 3_500_000;
+/// Gates, the ghost and the clock are drawn too.
+const MOST_INSTRUCTIONS_IN_A_RUN: u64 = 3_800_000;
 
 fn tool(program: &str, arguments: &str, file: &std::path::Path) -> String {
     output(
@@ -169,7 +171,7 @@ fn a_run_is_saved_in_its_own_partition_and_outlasts_a_new_install() {
         &script[..first_run],
         |_, game, instructions| {
             assert!(
-                instructions <= MOST_INSTRUCTIONS
+                instructions <= MOST_INSTRUCTIONS_IN_A_RUN
                     || !game.is_flying()
                     || game.run().unwrap().ticks == 0,
                 "{instructions}"
