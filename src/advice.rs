@@ -42,6 +42,19 @@ pub fn advised(message: &str, cause: Option<world::Cause>) -> String {
         Some(Import(EncodingUnused)) => {
             return reword("an encoding", "--encoding") + "; leave it out";
         }
+        Some(Import(SignedUnused)) => return reword("a sign", "--signed") + "; leave it out",
+        Some(NearlyFlat) => {
+            "; give its true heights with --height-range LOW,HIGH, or use --exaggerate"
+        }
+        Some(LooksLikeMetres) => {
+            "; if the values are metres, give --height-range 0,65535 and --cell-size"
+        }
+        Some(Import(LooksSigned)) => "; try --signed",
+        Some(Import(HeaderByteOrder)) => "; in the .hdr file, try the other byte order",
+        Some(Import(HgtLittleEndian)) => "; rename it to .raw, and give --signed and --cell-size",
+        Some(Import(UnitUnknown)) => {
+            "; if they are not, give the metres in a unit with --exaggerate"
+        }
         Some(WorldFileUnreadable) => ", or start a world with `skyridge new`",
         Some(FrameTooLarge) => "; lower --size",
         Some(SeaAssumed(level)) => &format!(", as by --water {level}; --no-water leaves it dry"),

@@ -37,11 +37,9 @@ impl Info {
     }
 }
 
-/// The latitude and longitude of the north-western and south-eastern corners.
-fn corners(world: &World) -> Option<((f64, f64), (f64, f64))> {
-    world
-        .lat_lon_at(Vec2::ZERO)
-        .zip(world.lat_lon_at(world.heightmap.extent()))
+/// South, north, west and east.
+fn bounds(world: &World) -> Option<[f64; 4]> {
+    world.georeference.as_ref()?.bounds()
 }
 
 fn edges(world: &World) -> &'static str {
@@ -78,7 +76,7 @@ fn for_scripts(world: &World) -> Value {
         "extent": map.extent().to_array().map(number),
         "edges": edges(world),
         "coordinates": world.georeference.as_ref().map(ToString::to_string),
-        "bounds": corners(world).map(|((north, west), (south, east))| json!({"north": north, "south": south, "west": west, "east": east})),
+        "bounds": bounds(world).map(|[south, north, west, east]| json!({"north": north, "south": south, "west": west, "east": east})),
         "colormap": world.color_map.as_ref().map(|picture| json!({
             "width": picture.width(), "height": picture.height(), "paletted": picture.palette().is_some(),
         })),
@@ -115,7 +113,7 @@ fn for_people(world: &World) -> String {
         ("edges", edges(world).into()),
     ];
     rows.extend((world.georeference.iter()).map(|place| ("coordinates", place.to_string())));
-    if let Some(((north, west), (south, east))) = corners(world) {
+    if let Some([south, north, west, east]) = bounds(world) {
         rows.push(("latitude", format!("{south:.4} to {north:.4}")));
         rows.push(("longitude", format!("{west:.4} to {east:.4}")));
     }

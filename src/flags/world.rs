@@ -44,6 +44,9 @@ pub struct WorldFlags {
     /// A headerless file has the high byte first
     #[arg(long)]
     big_endian: bool,
+    /// 16-bit samples are signed, and in metres
+    #[arg(long)]
+    signed: bool,
     /// The sun: degrees clockwise from north, and above the horizon [default: 250,26]
     #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = sun, allow_hyphen_values = true)]
     sun: Option<Sun>,
@@ -146,6 +149,7 @@ impl WorldFlags {
         let import = &mut description.import;
         import.raw_size = self.raw_size.map(Into::into).or(import.raw_size);
         import.big_endian |= self.big_endian;
+        import.signed |= self.signed;
         import.encoding = self.encoding.or(import.encoding);
         import.voids = self.voids.unwrap_or(import.voids);
     }

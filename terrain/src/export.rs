@@ -8,11 +8,16 @@ use std::{
 use glam::DVec2;
 use tiff::{
     TiffError, TiffResult,
-    encoder::{TiffEncoder, colortype::Gray32Float},
+    encoder::{
+        TiffEncoder, TiffValue,
+        colortype::{ColorType, Gray32Float, Gray64Float},
+    },
     tags::Tag,
 };
 
-use crate::{Georeference, Heightmap, georeference::Units, import::geo_keys as key};
+use crate::crs::geo_keys::{self as key, GeoKeys, Value};
+use crate::import::tiff::{GDAL_METADATA, Saved};
+use crate::{Georeference, Heightmap, crs::Kind, georeference::north_up};
 
 impl Heightmap {
     /// The altitudes that black and white stand for in [`write_png`](Self::write_png) and
@@ -68,71 +73,86 @@ impl Heightmap {
         self.write_picture_rows(writer, u16::to_le_bytes)
     }
 
-    /// Writes a one-channel float32 GeoTIFF of altitudes that holds the cell size, and also the map's
-    /// place on Earth if `place` has an EPSG code and this cell size.
+    /// Writes a one-channel GeoTIFF of altitudes, from which [`import`](crate::import) gives back this very map.
+    /// It has the map's place too, if `place` has this cell size.
+    ///
+    /// The altitudes are float32, or float64 where that could not tell the samples apart.
     pub fn write_tiff(
         &self,
         writer: impl Write + Seek,
         place: Option<&Georeference>,
     ) -> io::Result<()> {
-        self.encode_tiff(writer, place)
-            .map_err(|error| match error {
-                TiffError::IoError(error) => error,
-                error => io::Error::other(error),
-            })
+        let saved = Saved::of(self);
+        let is_kept = |sample: u16| saved.sample_of(self.altitude_of(sample), 0.0) == Some(sample);
+        let exact =
+            |sample: u16| f64::from(self.offset()) + f64::from(self.scale() * f32::from(sample));
+        let written = match self.sample_range().all(is_kept) {
+            true => {
+                self.encode_tiff::<Gray32Float>(writer, place, |sample| self.altitude_of(sample))
+            }
+            false => self.encode_tiff::<Gray64Float>(writer, place, exact),
+        };
+        written.map_err(|error| match error {
+            TiffError::IoError(error) => error,
+            error => io::Error::other(error),
+        })
     }
 
-    fn encode_tiff(
+    fn encode_tiff<Float: ColorType>(
         &self,
         writer: impl Write + Seek,
         place: Option<&Georeference>,
-    ) -> TiffResult<()> {
+        altitude: impl Fn(u16) -> Float::Inner,
+    ) -> TiffResult<()>
+    where
+        [Float::Inner]: TiffValue,
+    {
         let place = place.filter(|place| place.ground_cell_size() == self.cell_size());
-        let mut keys = vec![
-            (key::RASTER_TYPE, key::PIXEL_IS_AREA),
-            (key::VERTICAL_UNITS, key::METRE),
-        ];
-        let (corner, step) = match place.and_then(|place| Some((place, place.epsg?))) {
-            Some((place, code)) => {
-                keys.extend(match place.units {
-                    Units::Degrees => vec![
-                        (key::MODEL_TYPE, key::GEOGRAPHIC),
-                        (key::GEOGRAPHIC_SYSTEM, code),
-                    ],
-                    units => vec![
-                        (key::MODEL_TYPE, key::PROJECTED),
-                        (key::PROJECTED_SYSTEM, code),
-                        (key::LINEAR_UNITS, key::code_of(units)),
-                    ],
-                });
-                (place.north_west, place.step)
-            }
-            None => {
-                keys.push((key::LINEAR_UNITS, key::METRE));
-                (DVec2::ZERO, self.cell_size().as_dvec2())
-            }
+        let transform = place.map_or(
+            north_up(DVec2::ZERO, self.cell_size().as_dvec2()),
+            |place| place.transform,
+        );
+        let mut keys = match place {
+            Some(place) if place.crs.kind != Kind::Unknown => place.crs.keys.clone(),
+            _ => GeoKeys::of_codes(&[(key::LINEAR_UNITS, key::METRE)]),
         };
-        keys.sort_unstable();
-        let mut directory = vec![1, 1, 0, keys.len() as u16];
-        directory.extend(keys.into_iter().flat_map(|(key, value)| [key, 0, 1, value]));
+        keys.0
+            .insert(key::RASTER_TYPE, Value::Code(key::PIXEL_IS_AREA));
+        keys.0.insert(key::VERTICAL_UNITS, Value::Code(key::METRE));
+        let (directory, numbers, text) = keys.to_tags();
 
         let mut encoder = TiffEncoder::new(writer)?;
-        let mut image = encoder.new_image::<Gray32Float>(self.width(), self.rows())?;
+        let mut image = encoder.new_image::<Float>(self.width(), self.rows())?;
         let tags = image.encoder();
-        tags.write_tag(Tag::ModelPixelScaleTag, &[step.x, step.y, 0.0][..])?;
-        tags.write_tag(
-            Tag::ModelTiepointTag,
-            &[0.0, 0.0, 0.0, corner.x, corner.y, 0.0][..],
-        )?;
-        tags.write_tag(Tag::GeoKeyDirectoryTag, &directory[..])?;
+        let mut doubles = |tag: Tag, values: &[f64]| tags.write_tag::<&[f64]>(tag, values);
+        match transform.to_cols_array() {
+            [east, 0.0, 0.0, north, x, y] if east > 0.0 && north < 0.0 => {
+                doubles(Tag::ModelPixelScaleTag, &[east, -north, 0.0])?;
+                doubles(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, x, y, 0.0])?;
+            }
+            [a, b, c, d, x, y] => {
+                let rows = [
+                    [a, c, 0.0, x],
+                    [b, d, 0.0, y],
+                    [0.0; 4],
+                    [0.0, 0.0, 0.0, 1.0],
+                ];
+                doubles(Tag::ModelTransformationTag, rows.as_flattened())?;
+            }
+        }
+        if !numbers.is_empty() {
+            doubles(Tag::GeoDoubleParamsTag, &numbers)?;
+        }
+        if !text.is_empty() {
+            tags.write_tag::<&str>(Tag::GeoAsciiParamsTag, &text)?;
+        }
+        tags.write_tag::<&[u16]>(Tag::GeoKeyDirectoryTag, &directory)?;
+        tags.write_tag::<&str>(GDAL_METADATA, &Saved::of(self).to_xml())?;
         for strip in self
             .samples()
             .chunks(image.next_strip_sample_count() as usize)
         {
-            let altitudes: Vec<f32> = strip
-                .iter()
-                .map(|&sample| self.altitude_of(sample))
-                .collect();
+            let altitudes: Vec<_> = strip.iter().map(|&sample| altitude(sample)).collect();
             image.write_strip(&altitudes)?;
         }
         image.finish()

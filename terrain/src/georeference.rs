@@ -1,161 +1,210 @@
-//! Where on Earth a grid lies.
+//! Where on its planet a grid lies.
 
-use std::{f64::consts::FRAC_PI_2, fmt};
+use std::fmt;
 
-use glam::{DVec2, Vec2};
+use glam::{DAffine2, DVec2, DVec3, Vec2};
 
-/// WGS 84's equatorial radius in metres, which is also that of Web Mercator's sphere.
-const RADIUS: f64 = 6_378_137.0;
+use crate::crs::{Crs, Kind};
 
-/// The square of WGS 84's eccentricity.
-const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
-
-/// What a file's coordinates measure.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Units {
-    Degrees,
-    WebMercator,
-    /// So many metres on the ground.
-    Ground(f64),
-}
+/// A projection whose scale is this near to true is taken at its word, as surveyors take it.
+const NEGLIGIBLE_SCALE_ERROR: f64 = 1e-3;
 
 /// A grid's place in its file's coordinate system. Displayed, it names that system.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Georeference {
-    pub(crate) units: Units,
-    pub(crate) epsg: Option<u16>,
-    /// The parameters of a projection that has no EPSG code; empty if the file gives none.
-    pub(crate) parameters: Vec<(u16, f64)>,
-    /// The outer corner of the first cell.
-    pub(crate) north_west: DVec2,
-    /// A cell's size; both parts are positive.
-    pub(crate) step: DVec2,
+    pub(crate) crs: Crs,
+    /// From columns and rows, counted from the first cell's outer corner, to coordinates.
+    pub(crate) transform: DAffine2,
     pub(crate) cells: DVec2,
 }
 
+/// The transform of a grid whose rows run from the north.
+pub(crate) fn north_up(north_west: DVec2, step: DVec2) -> DAffine2 {
+    DAffine2::from_cols(DVec2::X * step.x, DVec2::NEG_Y * step.y, north_west)
+}
+
+/// The same longitude, within half a turn of another.
+fn longitude_near(longitude: f64, other: f64) -> f64 {
+    longitude - ((longitude - other) / 360.0).round() * 360.0
+}
+
 impl Georeference {
-    /// A grid in a file that does not name its coordinate system. Tiny cells at coordinates that fit
-    /// the globe are degrees, as is a grid that goes once round it.
-    pub(crate) fn unnamed(north_west: DVec2, step: DVec2, cells: DVec2) -> Self {
-        let size = step * cells;
-        let south = north_west.y - size.y;
-        let fits = north_west.x.abs() <= 360.0
-            && size.x <= 361.0
-            && north_west.y <= 90.5
-            && south >= -90.5;
-        let at_origin = north_west.x == 0.0 && (north_west.y == 0.0 || south.abs() < 1e-9);
-        let degrees =
-            fits && !at_origin && (step.max_element() < 0.1 || (size.x - 360.0).abs() <= step.x);
-        let units = if degrees {
-            Units::Degrees
-        } else {
-            Units::Ground(1.0)
-        };
-        Self {
-            units,
-            epsg: None,
-            parameters: Vec::new(),
-            north_west,
-            step,
+    /// In a file that does not name its system, tiny cells at coordinates that fit the globe are degrees, as
+    /// is a grid that goes once round it.
+    pub(crate) fn new(crs: Crs, transform: DAffine2, cells: DVec2) -> Self {
+        let mut place = Self {
+            crs,
+            transform,
             cells,
+        };
+        if place.crs.kind == Kind::Unknown {
+            let [first, last] = [DVec2::ZERO, DVec2::ONE].map(|share| place.coordinates_at(share));
+            let (low, high, step) = (first.min(last), first.max(last), place.step());
+            let width = high.x - low.x;
+            let fits = low.x.abs() <= 360.0 && width <= 361.0 && high.y <= 90.5 && low.y >= -90.5;
+            let at_origin = low.x == 0.0 && (high.y == 0.0 || low.y.abs() < 1e-9);
+            if fits && !at_origin && (step.max_element() < 0.1 || (width - 360.0).abs() <= step.x) {
+                let vertical_unit = place.crs.vertical_unit;
+                place.crs = Crs::wgs_84();
+                (place.crs.epsg, place.crs.vertical_unit) = (None, vertical_unit);
+            }
         }
+        place
     }
 
     /// The coordinate system's EPSG code, if the file gives one.
     pub fn epsg(&self) -> Option<u16> {
-        self.epsg
+        self.crs.epsg
     }
 
-    /// A cell's size to the east and to the south, in metres on the ground at the grid's centre.
-    pub fn ground_cell_size(&self) -> Vec2 {
-        let latitude = self
-            .lat_lon_at(DVec2::splat(0.5))
-            .map_or(0.0, |(latitude, _)| latitude);
-        let (sin, cos) = latitude.to_radians().sin_cos();
-        let flattening = 1.0 - ECCENTRICITY_SQUARED * sin * sin;
-        let per_radian =
-            DVec2::new(cos, (1.0 - ECCENTRICITY_SQUARED) / flattening) * RADIUS / flattening.sqrt();
-        let metres = match self.units {
-            Units::Degrees => per_radian * 1_f64.to_radians(),
-            Units::WebMercator => per_radian * DVec2::new(1.0, cos) / RADIUS,
-            Units::Ground(metres) => DVec2::splat(metres),
+    /// A cell's sides, in the units of the coordinates.
+    pub(crate) fn step(&self) -> DVec2 {
+        DVec2::new(
+            self.transform.x_axis.length(),
+            self.transform.y_axis.length(),
+        )
+    }
+
+    /// A cell's two sides as they lie on the planet at a place, in metres.
+    pub(crate) fn ground_axes(&self, share: DVec2) -> Option<[DVec3; 2]> {
+        // Differences over a stretch that is long against rounding, and short against the planet.
+        let stretch = match self.crs.kind {
+            Kind::Geographic => 1e-3,
+            _ => 1e-5 * self.crs.ellipsoid.radius,
         };
-        (self.step * metres).as_vec2()
+        let middle = self.coordinates_at(share);
+        let side = |axis: DVec2| {
+            let cells = stretch / self.crs.unit / axis.length();
+            let end = |cells: f64| {
+                Some(
+                    self.crs
+                        .ellipsoid
+                        .geocentric(self.crs.lon_lat(middle + axis * cells)?),
+                )
+            };
+            Some((end(cells)? - end(-cells)?) / (2.0 * cells))
+        };
+        Some([side(self.transform.x_axis)?, side(self.transform.y_axis)?])
     }
 
-    /// Where a latitude and longitude lie, from 0 to 1 across the grid from its north-western
-    /// corner. `None` unless the grid is in degrees or Web Mercator.
+    /// A cell's size along a row and down a column, in metres on the ground at the grid's centre.
+    pub fn ground_cell_size(&self) -> Vec2 {
+        let nominal = self.step() * self.crs.unit;
+        let measured = self.ground_axes(DVec2::splat(0.5));
+        let measured = measured.map(|axes| DVec2::from(axes.map(DVec3::length)));
+        let differs = |size: &DVec2| {
+            self.crs.is_web_mercator()
+                || (*size / nominal - 1.0).abs().max_element() > NEGLIGIBLE_SCALE_ERROR
+        };
+        measured.filter(differs).unwrap_or(nominal).as_vec2()
+    }
+
+    /// Where a latitude and longitude lie, from 0 to 1 across the grid from its first corner.
+    /// `None` if the file does not place the grid on a planet, or its projection cannot show the place.
     pub fn locate(&self, latitude: f64, longitude: f64) -> Option<DVec2> {
-        let (_, middle) = self.lat_lon_at(DVec2::splat(0.5))?;
         // Some files count longitude from 0 to 360.
-        let longitude = middle + (longitude - middle + 180.0).rem_euclid(360.0) - 180.0;
-        Some(self.share_at(match self.units {
-            Units::WebMercator => {
-                DVec2::new(longitude.to_radians(), latitude.to_radians().tan().asinh()) * RADIUS
-            }
-            _ => DVec2::new(longitude, latitude),
-        }))
-    }
-
-    /// The latitude and longitude of a place given as [`locate`](Self::locate) returns it.
-    pub fn lat_lon_at(&self, share: DVec2) -> Option<(f64, f64)> {
-        let at = self.coordinates_at(share);
-        match self.units {
-            Units::Degrees => Some((at.y, at.x)),
-            Units::WebMercator => {
-                let latitude = 2.0 * (at.y / RADIUS).exp().atan() - FRAC_PI_2;
-                Some((latitude.to_degrees(), (at.x / RADIUS).to_degrees()))
-            }
-            Units::Ground(_) => None,
+        let middle = self.coordinates_at(DVec2::splat(0.5));
+        let longitude = longitude_near(longitude, self.crs.lon_lat(middle)?.x);
+        let mut at = self.crs.coordinates(DVec2::new(longitude, latitude))?;
+        if self.crs.kind == Kind::Geographic {
+            let unit = self.crs.unit;
+            at.x = longitude_near(at.x * unit, middle.x * unit) / unit;
         }
+        Some(self.share_at(at))
     }
 
-    /// This grid's north-western and south-eastern corners, from 0 to 1 across `other`.
+    /// The latitude and longitude of a place given as [`locate`](Self::locate) returns it. On Earth they are
+    /// WGS 84's.
+    pub fn lat_lon_at(&self, share: DVec2) -> Option<(f64, f64)> {
+        let at = self.crs.lon_lat(self.coordinates_at(share))?;
+        Some((at.y, at.x))
+    }
+
+    /// The latitudes and longitudes that the grid spans: south, north, west and east.
+    pub fn bounds(&self) -> Option<[f64; 4]> {
+        const STEPS: u32 = 32;
+        let (latitude, middle) = self.lat_lon_at(DVec2::splat(0.5))?;
+        let (mut low, mut high) = (DVec2::new(middle, latitude), DVec2::new(middle, latitude));
+        let along = (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
+        let rim = along.flat_map(|along| [[along, 0.0], [along, 1.0], [0.0, along], [1.0, along]]);
+        for (latitude, mut longitude) in rim.filter_map(|share| self.lat_lon_at(share.into())) {
+            if (longitude - middle).abs() > 181.0 {
+                longitude = longitude_near(longitude, middle);
+            }
+            let at = DVec2::new(longitude, latitude);
+            (low, high) = (low.min(at), high.max(at));
+        }
+        for pole in [-90.0, 90.0]
+            .into_iter()
+            .filter(|_| self.crs.kind == Kind::Projected)
+        {
+            if self
+                .locate(pole, middle)
+                .is_some_and(|at| (at - 0.5).abs().max_element() < 0.5)
+            {
+                let ends = [
+                    DVec2::new(-180.0, low.y.min(pole)),
+                    DVec2::new(180.0, high.y.max(pole)),
+                ];
+                [low, high] = ends;
+            }
+        }
+        Some([low.y, high.y, low.x, high.x])
+    }
+
+    /// Where true north lies at a place, in degrees clockwise from the grid's top.
+    pub fn north_at(&self, share: DVec2) -> Option<f32> {
+        let [across, down] = self.ground_axes(share)?.map(|axis| axis.normalize().z);
+        Some(across.atan2(-down).to_degrees() as f32)
+    }
+
+    /// Where a place on this grid lies on another, both from 0 to 1 across them. `None` if their coordinate
+    /// systems cannot be compared, or the other cannot show the place.
+    pub fn locate_on(&self, other: &Self, share: DVec2) -> Option<DVec2> {
+        let (ours, theirs) = (&self.crs, &other.crs);
+        if ours.is_placed() && theirs.is_placed() {
+            let (latitude, longitude) = self.lat_lon_at(share)?;
+            let is_one_planet =
+                (ours.ellipsoid.radius / theirs.ellipsoid.radius - 1.0).abs() < 0.01;
+            return other.locate(latitude, longitude).filter(|_| is_one_planet);
+        }
+        self.shares_its_system(other)
+            .then(|| other.share_at(self.coordinates_at(share)))
+    }
+
+    /// This grid's first and last corner, from 0 to 1 across `other`.
     /// `None` if the two files name different coordinate systems.
     pub fn corners_on(&self, other: &Self) -> Option<[DVec2; 2]> {
-        let named = |grid: &Self| grid.epsg.is_some() || !grid.parameters.is_empty();
-        let same = match (self.units, other.units) {
-            (Units::WebMercator, Units::WebMercator) => true,
-            (ours, theirs) if !(named(self) && named(other)) => ours == theirs,
-            _ => self.epsg == other.epsg && self.parameters == other.parameters,
-        };
-        same.then(|| {
+        self.shares_its_system(other).then(|| {
             [DVec2::ZERO, DVec2::ONE].map(|corner| other.share_at(self.coordinates_at(corner)))
         })
     }
 
+    /// A grid that does not name its system is in any that has its units.
+    fn shares_its_system(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.crs, &other.crs);
+        let is_geographic = |crs: &Crs| crs.kind == Kind::Geographic;
+        let is_named = |crs: &Crs| crs.epsg.is_some() || crs.is_placed() && !is_geographic(crs);
+        match is_named(ours) && is_named(theirs) {
+            true => ours == theirs && (ours.is_placed() || ours.epsg == theirs.epsg),
+            false => {
+                is_geographic(ours) == is_geographic(theirs)
+                    && (ours.unit / theirs.unit - 1.0).abs() < 1e-9
+            }
+        }
+    }
+
     fn coordinates_at(&self, share: DVec2) -> DVec2 {
-        self.north_west + share * self.cells * self.step * DVec2::new(1.0, -1.0)
+        self.transform.transform_point2(share * self.cells)
     }
 
     fn share_at(&self, coordinates: DVec2) -> DVec2 {
-        (coordinates - self.north_west) * DVec2::new(1.0, -1.0) / (self.cells * self.step)
+        self.transform.matrix2.inverse() * (coordinates - self.transform.translation) / self.cells
     }
 }
 
 impl fmt::Display for Georeference {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self.units {
-            Units::Degrees => "degrees",
-            Units::WebMercator => "Web Mercator",
-            Units::Ground(1.0) => "projected metres",
-            Units::Ground(metres) if (metres - 0.3048).abs() < 1e-5 => "projected feet",
-            Units::Ground(_) => "projected units",
-        })?;
-        self.epsg
-            .map_or(Ok(()), |code| write!(formatter, " (EPSG:{code})"))
+        self.crs.fmt(formatter)
     }
-}
-
-/// Whether a coordinate system's description names Web Mercator, in EPSG's or Esri's words.
-pub(crate) fn names_web_mercator(description: &str) -> bool {
-    let words = description.to_lowercase().replace(['_', '-'], " ");
-    [
-        "pseudo mercator",
-        "web mercator",
-        "mercator auxiliary sphere",
-        "popular visualisation",
-    ]
-    .iter()
-    .any(|name| words.contains(name))
 }

@@ -174,6 +174,13 @@ impl Heightmap {
         Self { edges, ..self }
     }
 
+    /// The same, as if edits had once reached these samples.
+    #[cfg(feature = "std")]
+    pub(crate) fn with_sample_range_over(mut self, [low, high]: [u16; 2]) -> Self {
+        self.sample_range = (self.sample_range.0.min(low), self.sample_range.1.max(high));
+        self
+    }
+
     /// Cells from west to east.
     pub fn width(&self) -> u32 {
         self.width
@@ -355,7 +362,7 @@ impl Heightmap {
     }
 }
 
-fn range_of(samples: &[u16]) -> (u16, u16) {
+pub(crate) fn range_of(samples: &[u16]) -> (u16, u16) {
     samples.iter().fold((u16::MAX, 0), |(low, high), &sample| {
         (low.min(sample), high.max(sample))
     })

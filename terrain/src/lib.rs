@@ -4,7 +4,11 @@
 //! |---|---|
 //! | none | [`diamond_square`] and [`smooth`], which need no allocator and no floats |
 //! | `in-memory` | heightmaps, generators and queries, on threads |
-//! | `std`, the default | also every file format |
+//! | `std`, the default | also files: PNG, GIF, JPEG, BMP, TIFF, `.hgt`, `.asc` and RAW, with their coordinate systems |
+//! | `archives` | also `.gz` and `.zip` |
+//! | `grids` | also `.bil` and `.flt`, `.xyz`, DTED and `.vrt` |
+//! | `exr`, `webp`, `zstd`, `lerc` | also that format, or that compression in a TIFF |
+//! | `all-formats` | all of these |
 //! | `proptest` | also the `testing` module |
 
 #![cfg_attr(not(feature = "in-memory"), no_std)]
@@ -14,6 +18,8 @@ mod diamond_square;
 mod grid;
 mod smooth;
 
+#[cfg(feature = "std")]
+mod crs;
 #[cfg(feature = "std")]
 mod export;
 #[cfg(feature = "in-memory")]

@@ -25,6 +25,10 @@ pub enum Cause {
     ClassicPair,
     /// The land is so steep that its cell size is probably wrong.
     SteepSlopes,
+    /// The land is so flat that its heights probably need a range.
+    NearlyFlat,
+    /// The same for a 16-bit picture whose samples may be metres.
+    LooksLikeMetres,
 }
 
 /// A note or a warning, with its cause.

@@ -2,29 +2,58 @@
 
 use glam::{DVec2, I64Vec2, UVec2, Vec2, Vec3};
 use skyridge_terrain::{Edges, hypsometric_tint};
-use skyridge_textures::Picture;
+use skyridge_textures::{Picture, Pixels};
 
 use super::ground::Ground;
 use super::region::{Grid, Region};
 use super::relief::NORMAL_REACH;
 use super::texels::{TexelMap, packed};
 
-pub(crate) fn from_picture(picture: &Picture, edges: Edges) -> TexelMap {
+/// The grey that a transparent colour map has where no materials show through it.
+pub(crate) const BACKDROP: u8 = 128;
+
+fn texels_of(picture: &Picture, edges: Edges, texel: impl Fn([u8; 4]) -> u32 + Sync) -> TexelMap {
     let grid = Grid {
         size: UVec2::new(picture.width(), picture.height()),
         edges,
     };
-    let mut colors = TexelMap::new(grid);
-    colors.refresh(grid.all(), |patch, mut rows| {
+    let mut map = TexelMap::new(grid);
+    map.refresh(grid.all(), |patch, mut rows| {
         for row in patch.rows {
-            for (texel, [red, green, blue, _]) in
-                rows.row(row).iter_mut().zip(picture.row(row as u32))
-            {
-                *texel = packed([red, green, blue]);
+            for (stored, pixel) in rows.row(row).iter_mut().zip(picture.row(row as u32)) {
+                *stored = texel(pixel);
             }
         }
     });
-    colors
+    map
+}
+
+/// The picture over the backdrop.
+pub(crate) fn from_picture(picture: &Picture, edges: Edges) -> TexelMap {
+    texels_of(picture, edges, |[color @ .., alpha]| {
+        match u32::from(alpha) {
+            255 => packed(color),
+            alpha => packed(color.map(|channel| {
+                ((u32::from(channel) * alpha + u32::from(BACKDROP) * (255 - alpha) + 127) / 255)
+                    as u8
+            })),
+        }
+    })
+}
+
+pub(crate) fn is_opaque(picture: &Picture) -> bool {
+    match picture.pixels() {
+        Pixels::Indexed(indices, palette) => !palette
+            .transparent()
+            .is_some_and(|index| indices.contains(&index)),
+        Pixels::Rgba(pixels) => pixels.iter().all(|pixel| pixel[3] == u8::MAX),
+        _ => true,
+    }
+}
+
+/// Its alpha in the lowest byte, unless it is opaque.
+pub(crate) fn alpha_of(picture: &Picture, edges: Edges) -> Option<TexelMap> {
+    (!is_opaque(picture)).then(|| texels_of(picture, edges, |pixel| pixel[3].into()))
 }
 
 pub(crate) fn paint(

@@ -1,7 +1,7 @@
 //! The land, prepared for drawing.
 
 pub(crate) mod cell_colors;
-mod colors;
+pub(crate) mod colors;
 pub(crate) mod ground;
 pub(crate) mod heights;
 pub(crate) mod light;
@@ -42,6 +42,7 @@ pub struct Scene {
     pub(crate) sprites: Sprites,
     pub(crate) revision: Revision,
     color_map: Option<TexelMap>,
+    pub(crate) color_map_alpha: Option<TexelMap>,
     color_map_lit: bool,
     materials: Option<Materials>,
     sun: Sun,
@@ -75,6 +76,7 @@ impl Scene {
             sprites: Sprites::default(),
             revision: Revision::new(),
             color_map: None,
+            color_map_alpha: None,
             color_map_lit: false,
             materials: None,
             sun: Sun::default(),
@@ -95,8 +97,10 @@ impl Scene {
             ..cells
         });
         // Casting shadows takes a byte for each cell.
-        let maps =
-            TexelMap::bytes(light) + TexelMap::bytes(colors) + light.width() * light.height();
+        let copies = 1 + usize::from(!color_map.is_none_or(colors::is_opaque));
+        let maps = TexelMap::bytes(light)
+            + copies * TexelMap::bytes(colors)
+            + light.width() * light.height();
         (Heights::bytes(cells) + CellColors::bytes(cells, colors) + maps) as u64
     }
 
@@ -105,10 +109,12 @@ impl Scene {
         &self.ground.map
     }
 
-    /// Stretches a picture of any size over the land.
+    /// Stretches a picture of any size over the land. Where it is transparent, the materials show, or else grey.
     pub fn set_color_map(&mut self, picture: Option<&Picture>) {
         self.color_map =
             picture.map(|picture| colors::from_picture(picture, self.ground.map.edges()));
+        self.color_map_alpha =
+            picture.and_then(|picture| colors::alpha_of(picture, self.ground.map.edges()));
         self.cell_colors.take();
         self.revision = Revision::new();
     }

@@ -8,6 +8,7 @@ use super::grid::*;
 use super::lighting::{self, OPAQUE_DEPTH};
 use super::materials::{Ground, MaterialSet, MaterialStage};
 use crate::air::Air;
+use crate::scene::colors::BACKDROP;
 use crate::scene::heights::Plane;
 use crate::scene::region::Grid;
 use crate::scene::texels::{TexelLevel, TexelMap};
@@ -33,6 +34,8 @@ pub(crate) struct Composer<'a> {
     light: Option<&'a TexelMap>,
     lit: bool,
     materials: Option<MaterialSet<'a>>,
+    /// The colour map's alpha, where there are materials to show through it.
+    alpha: Option<&'a TexelMap>,
 }
 
 /// A thread's memory for one page.
@@ -41,6 +44,7 @@ pub(super) struct Workspace {
     light: [Channel; 4],
     colors: [Channel; 3],
     heights: [Channel; 1],
+    alpha: [Channel; 1],
 }
 
 impl Default for Workspace {
@@ -50,6 +54,7 @@ impl Default for Workspace {
             light: [channel; _],
             colors: [channel; _],
             heights: [channel],
+            alpha: [channel],
         }
     }
 }
@@ -83,6 +88,10 @@ impl<'a> Composer<'a> {
             colors,
             light: (lit || materials.is_some()).then(|| scene.light()),
             lit,
+            alpha: scene
+                .color_map_alpha
+                .as_ref()
+                .filter(|_| materials.is_some()),
             materials,
         }
     }
@@ -130,15 +139,48 @@ impl<'a> Composer<'a> {
     }
 
     pub(super) fn compose(&self, page: PageKey, workspace: &mut Workspace, texels: &mut [u32]) {
-        simd::run(
-            self.view.simd,
-            Job {
-                composer: self,
-                page,
-                workspace,
-                texels,
-            },
-        );
+        let draw = |layer: Layer, workspace: &mut Workspace, texels: &mut [u32]| {
+            simd::run(
+                self.view.simd,
+                Job {
+                    composer: self,
+                    page,
+                    layer,
+                    workspace,
+                    texels,
+                },
+            );
+        };
+        draw(Layer::Top, workspace, texels);
+        if self.alpha.is_some() && workspace.alpha[0].0.iter().any(|&alpha| alpha < 254.5) {
+            let mut beneath = [0; PAGE_TEXELS];
+            draw(Layer::Materials, workspace, &mut beneath);
+            for ((texel, beneath), alpha) in
+                texels.iter_mut().zip(beneath).zip(workspace.alpha[0].0)
+            {
+                let (top, beneath) = (texel.to_le_bytes(), beneath.to_le_bytes().map(f32::from));
+                let mix =
+                    |c: usize| beneath[c] + (f32::from(top[c]) - beneath[c]) * (alpha / 255.0);
+                *texel = u32::from_le_bytes(std::array::from_fn(|c| (mix(c) + 0.5) as u8));
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layer {
+    Top,
+    /// What shows through a colour map.
+    Materials,
+}
+
+/// Gives a transparent colour map its own colours back.
+fn remove_backdrop(colors: &mut [Channel; 3], alpha: &Channel) {
+    for channel in colors {
+        for (color, alpha) in channel.0.iter_mut().zip(alpha.0) {
+            let backdrop = f32::from(BACKDROP);
+            *color = (backdrop + (*color - backdrop) * 255.0 / alpha.max(1.0)).clamp(0.0, 255.0);
+        }
     }
 }
 
@@ -156,6 +198,7 @@ static PLACES: [Channel; 2] = {
 struct Job<'a> {
     composer: &'a Composer<'a>,
     page: PageKey,
+    layer: Layer,
     workspace: &'a mut Workspace,
     texels: &'a mut [u32],
 }
@@ -166,16 +209,15 @@ impl Kernel for Job<'_> {
         let Self {
             composer,
             page,
+            layer,
             workspace,
             texels,
         } = self;
         let Composer {
-            view,
-            grid,
-            air,
-            lit,
-            ..
+            view, grid, air, ..
         } = *composer;
+        let color_map = composer.colors.filter(|_| layer == Layer::Top);
+        let lit = composer.lit || layer == Layer::Materials;
         let (origin, texel_size) = (grid.origin(page), grid.texel_size(page.level));
         let footprint = composer.finest_footprint + page.level as f32;
         // Over a colour map, materials add only close detail.
@@ -183,7 +225,7 @@ impl Kernel for Job<'_> {
             .map(|set| {
                 (
                     set,
-                    if composer.colors.is_some() {
+                    if color_map.is_some() {
                         set.detail(footprint)
                     } else {
                         1.0
@@ -194,13 +236,22 @@ impl Kernel for Job<'_> {
 
         prefetch_pixels(texels.as_ptr().cast(), 0, PAGE_TEXELS - 1);
         let place = [origin / grid.extent, texel_size / grid.extent];
-        if let Some(colors) = composer.colors {
+        if let Some(colors) = color_map {
             resample(
                 simd,
                 composer.texels_for(colors, page.level),
                 place,
                 &mut workspace.colors,
             );
+            if let Some(alpha) = composer.alpha {
+                resample(
+                    simd,
+                    composer.texels_for(alpha, page.level),
+                    place,
+                    &mut workspace.alpha,
+                );
+                remove_backdrop(&mut workspace.colors, &workspace.alpha[0]);
+            }
         }
         let light = composer.light.filter(|_| lit || materials.is_some());
         if let Some(light) = light {
@@ -286,7 +337,7 @@ impl Kernel for Job<'_> {
                 }
             }
 
-            if composer.colors.is_some() {
+            if color_map.is_some() {
                 let stored = workspace.colors.each_ref().map(part);
                 for (vector, color) in colors.iter_mut().enumerate() {
                     *color =
@@ -296,7 +347,7 @@ impl Kernel for Job<'_> {
             let shows = shallowest
                 .simd_lt(OPAQUE_DEPTH.max(1.0 / shore_gain))
                 .any_true();
-            match (stage.as_mut().filter(|_| shows), composer.colors) {
+            match (stage.as_mut().filter(|_| shows), color_map) {
                 (Some((stage, _)), None) => stage.shade(&mut ground, &mut colors),
                 (Some((stage, detail)), Some(_)) => stage.add_detail(
                     *detail,

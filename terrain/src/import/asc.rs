@@ -1,17 +1,13 @@
 //! Esri's ASCII grid: a few `key value` lines, then the heights, north row first.
 
-use std::{
-    fs::File,
-    io::{BufRead, Read},
-    path::Path,
-};
+use std::io::BufRead;
 
 use glam::DVec2;
 
-use super::error::{Fault, refuse, reserve};
-use super::{Cause, Import, ImportOptions, elevation::Elevation, input::Input, picture};
-use crate::georeference::{Units, names_web_mercator};
-use crate::{Georeference, check_size};
+use super::dataset::{Cells, Dataset};
+use super::error::{Fault, quoted, refuse, reserve};
+use super::input::{Input, parse_number};
+use crate::{check_size, georeference::north_up};
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -41,12 +37,7 @@ pub(super) fn has_signature(start: &[u8]) -> bool {
     })
 }
 
-pub(super) fn read(
-    mut file: Input,
-    path: Option<&Path>,
-    options: &ImportOptions,
-) -> Result<Import, Fault> {
-    picture::refuse_encoding(options, "text grid")?;
+pub(super) fn open(mut file: Input) -> Result<Dataset, Fault> {
     match file.fill_buf()? {
         start if start.starts_with(BYTE_ORDER_MARK) => file.consume(BYTE_ORDER_MARK.len()),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => refuse!("the text is UTF-16; save it as UTF-8"),
@@ -66,7 +57,7 @@ pub(super) fn read(
             refuse!(
                 "line {}: {} is not one of an Esri ASCII grid's keys ({})",
                 words.line,
-                words.quoted(),
+                quoted(&words.word),
                 KEYS.join(", ")
             );
         };
@@ -101,25 +92,6 @@ pub(super) fn read(
         refuse!("the header needs a line `cellsize S`, where S is above 0");
     }
 
-    let mut values = reserve(cells)?;
-    while !words.word.is_empty() {
-        if values.len() == cells {
-            refuse!(
-                "line {}: there are more than the {width}x{height} heights that the header gives; correct ncols and nrows",
-                words.line
-            );
-        }
-        values.push(words.number()? as f32);
-        words.advance()?;
-    }
-    if values.len() < cells {
-        refuse!(
-            "line {}: the file ends after {} of its {width}x{height} heights; if it is cut off, save or download it again",
-            words.line,
-            values.len()
-        );
-    }
-
     let edge = |corner: Option<f64>, centre: Option<f64>, step: f64| {
         corner
             .or(centre.map(|centre| centre - step / 2.0))
@@ -132,46 +104,39 @@ pub(super) fn read(
     if !north_west.is_finite() {
         refuse!("the header's corner is not a finite number; correct xllcorner and yllcorner");
     }
-    let mut place =
-        Georeference::unnamed(north_west, step, DVec2::new(width as f64, height as f64));
-    let mut elevation = Elevation::new("Esri ASCII grid", (width as u32, height as u32), values);
-    match path.and_then(units_beside) {
-        Some(Units::WebMercator) => (place.units, place.epsg) = (Units::WebMercator, Some(3857)),
-        Some(units) => place.units = units,
-        None if place.units == Units::Degrees => {
-            let message = format!("a cellsize of {} is taken for degrees", step.x);
-            elevation.note(message, Some(Cause::DegreesAssumed));
-        }
-        None => {}
-    }
-    elevation.nodata = nodata.map(|nodata| nodata as f32);
-    elevation.georeference = Some(place);
-    elevation.assume_vertical_units();
-    elevation.into_import(options.voids)
+    let mut dataset = Dataset::new(
+        "Esri ASCII grid",
+        (width as u32, height as u32),
+        move |_| {
+            let mut values = reserve(cells)?;
+            while !words.word.is_empty() {
+                if values.len() == cells {
+                    refuse!(
+                        "line {}: there are more than the {width}x{height} heights that the header gives; correct ncols and nrows",
+                        words.line
+                    );
+                }
+                values.push(words.number()? as f32);
+                words.advance()?;
+            }
+            if values.len() < cells {
+                refuse!(
+                    "line {}: the file ends after {} of its {width}x{height} heights; if it is cut off, save or download it again",
+                    words.line,
+                    values.len()
+                );
+            }
+            Ok(Cells::Values(values))
+        },
+    );
+    (dataset.metadata.transform, dataset.metadata.nodata) =
+        (Some(north_up(north_west, step)), nodata);
+    Ok(dataset)
 }
 
-/// The units that a `.prj` file beside the grid names, in well-known text.
-fn units_beside(path: &Path) -> Option<Units> {
-    let file = ["prj", "PRJ"]
-        .iter()
-        .find_map(|extension| File::open(path.with_extension(extension)).ok())?;
-    let text = std::io::read_to_string(file.take(1 << 20))
-        .ok()?
-        .to_uppercase();
-    if names_web_mercator(&text) {
-        Some(Units::WebMercator)
-    } else if text.contains("PROJCS[") || text.contains("PROJCRS[") {
-        let horizontal = text.split("VERT").next()?;
-        let (_, unit) = horizontal.rsplit_once("UNIT[")?;
-        unit.split([',', ']'])
-            .nth(1)?
-            .trim()
-            .parse()
-            .ok()
-            .map(Units::Ground)
-    } else {
-        (text.contains("GEOGCS[") || text.contains("GEOGCRS[")).then_some(Units::Degrees)
-    }
+/// DOS ends a text with Ctrl-Z.
+fn is_space(byte: &u8) -> bool {
+    byte.is_ascii_whitespace() || *byte == 0x1a
 }
 
 /// The text between white space, read in constant memory however long the lines are.
@@ -189,11 +154,11 @@ impl Words<'_> {
         loop {
             let bytes = self.file.fill_buf()?;
             let mut start = 0;
-            while self.word.is_empty() && bytes.get(start).is_some_and(u8::is_ascii_whitespace) {
+            while self.word.is_empty() && bytes.get(start).is_some_and(is_space) {
                 self.line += usize::from(bytes[start] == b'\n');
                 start += 1;
             }
-            let length = bytes[start..].iter().position(u8::is_ascii_whitespace);
+            let length = bytes[start..].iter().position(is_space);
             let end = length.map_or(bytes.len(), |length| start + length);
             self.word.extend_from_slice(&bytes[start..end]);
             self.file.consume(end);
@@ -203,16 +168,11 @@ impl Words<'_> {
         }
     }
 
-    /// ArcGIS writes a decimal comma where that is the custom, and never groups thousands.
     fn number(&self) -> Result<f64, Fault> {
         let text = str::from_utf8(&self.word)
             .ok()
             .filter(|text| text.len() <= LONGEST_WORD);
-        match text.and_then(|text| {
-            text.parse()
-                .or_else(|_| text.replace(',', ".").parse())
-                .ok()
-        }) {
+        match text.and_then(parse_number) {
             Some(number) => Ok(number),
             None if self.word.is_empty() => refuse!(
                 "line {}: the file ends inside its header; save or download it again",
@@ -221,15 +181,8 @@ impl Words<'_> {
             None => refuse!(
                 "line {}: {} is not a number; an Esri ASCII grid has numbers with spaces between them",
                 self.line,
-                self.quoted()
+                quoted(&self.word)
             ),
         }
-    }
-
-    fn quoted(&self) -> String {
-        format!(
-            "{:?}",
-            String::from_utf8_lossy(&self.word[..self.word.len().min(24)])
-        )
     }
 }

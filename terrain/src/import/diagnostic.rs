@@ -28,6 +28,16 @@ pub enum Cause {
     FeetAssumed,
     /// An SRTM tile's name gives no latitude, on which its cells' size depends.
     LatitudeUnknown,
+    /// The samples look signed, and were not read so.
+    LooksSigned,
+    /// `signed` is set for a file without 16-bit samples.
+    SignedUnused,
+    /// The samples look as if their `.hdr` file gave the wrong byte order.
+    HeaderByteOrder,
+    /// An SRTM tile looks little-endian, which that format never is.
+    HgtLittleEndian,
+    /// The unit of the heights is unknown, and they were taken for metres.
+    UnitUnknown,
 }
 
 /// A note or a warning about something that did load.

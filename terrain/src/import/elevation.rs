@@ -1,11 +1,14 @@
 //! From a file's altitudes to a heightmap: find the voids, round to 16 bits, fill the voids.
 
-use glam::Vec2;
+use std::ops::RangeInclusive;
+
+use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
-use super::error::{Fault, refuse, zeros};
-use super::{Cause, Diagnostic, HeightKind, Import, Voids, voids};
-use crate::{Georeference, Heightmap, georeference::Units, parallel};
+use super::error::{Fault, WITHOUT_COORDINATES, quoted, refuse, zeros};
+use super::metadata::{Metadata, metres_in};
+use super::{Cause, Diagnostic, HeightKind, Import, Voids, samples::SampleType, voids};
+use crate::{Georeference, Heightmap, parallel};
 
 /// Values that mark voids in files that forget to say so. Zero is not among them.
 const CUSTOMARY_NODATA: [f32; 7] = [
@@ -20,16 +23,14 @@ const LAND_STEPS: f64 = 49_152.0;
 
 /// A grid as a file holds it, in rows from the north.
 pub(super) struct Elevation {
-    pub format: &'static str,
-    pub size: (u32, u32),
-    pub values: Vec<f32>,
-    /// The value that the file declares to mark voids.
-    pub nodata: Option<f32>,
+    values: Vec<f32>,
+    /// The value that the file declares to mark voids, or NaN.
+    nodata: f32,
+    /// Of the values that are not voids.
+    statistics: Statistics,
     /// A value v is `gain * v + bias` metres high. The gain is positive.
-    pub gain: f64,
-    pub bias: f64,
-    pub georeference: Option<Georeference>,
-    pub notes: Vec<Diagnostic>,
+    gain: f64,
+    bias: f64,
 }
 
 /// The values that are not voids, as far as they have been seen.
@@ -83,42 +84,52 @@ impl Statistics {
     }
 }
 
-impl Elevation {
-    pub fn new(format: &'static str, size: (u32, u32), values: Vec<f32>) -> Self {
-        Self {
-            format,
-            size,
-            values,
-            nodata: None,
-            gain: 1.0,
-            bias: 0.0,
-            georeference: None,
-            notes: Vec::new(),
+/// The gain and the bias that turn a file's values into metres.
+pub(super) fn to_metres(
+    metadata: &Metadata,
+    place: Option<&Georeference>,
+    notes: &mut Vec<Diagnostic>,
+) -> (f64, f64) {
+    let of_system = metadata.crs.as_ref().and_then(|crs| crs.vertical_unit);
+    let of_band = metadata
+        .unit
+        .as_deref()
+        .filter(|name| !name.is_empty())
+        .map(|name| metres_in(name).ok_or(name));
+    let ground = place.map(|place| &place.crs).filter(|crs| crs.is_in_feet());
+    let unit = match (of_band, of_system, ground) {
+        (Some(Ok(metres)), sign, _) => metres.copysign(sign.unwrap_or(1.0)),
+        (_, Some(metres), _) => metres,
+        (Some(Err(name)), ..) => {
+            let message = format!(
+                "the unit {} is unknown, so the heights are taken for metres",
+                quoted(name.as_bytes())
+            );
+            notes.push(Diagnostic::warning(message, Some(Cause::UnitUnknown)));
+            1.0
         }
-    }
-
-    pub fn note(&mut self, message: impl Into<String>, cause: Option<Cause>) {
-        self.notes.push(Diagnostic::note(message, cause));
-    }
-
-    /// For a file that does not say what its heights are in: the units of its ground, if it has any.
-    pub fn assume_vertical_units(&mut self) {
-        if let Some(Georeference {
-            units: Units::Ground(metres),
-            ..
-        }) = self.georeference
-            && (metres - 0.3048).abs() < 1e-5
-        {
-            (self.gain, self.bias) = (self.gain * metres, self.bias * metres);
+        (None, None, Some(feet)) => {
             let message = "the ground is in feet, so the heights are taken for feet too";
-            self.note(message, Some(Cause::FeetAssumed));
+            notes.push(Diagnostic::note(message, Some(Cause::FeetAssumed)));
+            feet.unit
         }
-    }
+        (None, None, None) => 1.0,
+    };
+    (
+        metadata.scale.unwrap_or(1.0) * unit,
+        metadata.offset.unwrap_or(0.0) * unit,
+    )
+}
 
-    pub fn into_import(mut self, treatment: Voids) -> Result<Import, Fault> {
-        let nodata = self.nodata.unwrap_or(f32::NAN);
-        let parts = self
-            .values
+impl Elevation {
+    pub fn new(
+        mut values: Vec<f32>,
+        metadata: &Metadata,
+        place: Option<&Georeference>,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Self, Fault> {
+        let mut nodata = metadata.nodata.map_or(f32::NAN, |nodata| nodata as f32);
+        let parts = values
             .par_chunks(1 << 16)
             .map(|values| Statistics::of(values, nodata));
         let mut statistics = parts.reduce(|| Statistics::EMPTY, Statistics::merge);
@@ -140,10 +151,42 @@ impl Elevation {
             } else {
                 let message =
                     format!("{mark} lies far from every other height, so it is taken for nodata");
-                self.note(message, None);
+                notes.push(Diagnostic::note(message, None));
             }
         }
+        let (gain, bias) = to_metres(metadata, place, notes);
+        // Depths, or a scale below 0.
+        if gain < 0.0 {
+            values.iter_mut().for_each(|value| *value = -*value);
+            (statistics.low, statistics.high, nodata) =
+                (-statistics.high, -statistics.low, -nodata);
+        }
+        Ok(Self {
+            values,
+            nodata,
+            statistics,
+            gain: gain.abs(),
+            bias,
+        })
+    }
 
+    /// The altitudes of the ends of an unsigned type.
+    pub fn black_and_white(&self, stored: SampleType) -> Option<RangeInclusive<f32>> {
+        let SampleType::Unsigned(bits) = stored else {
+            return None;
+        };
+        let white = 2_f64.powi(bits.into()) - 1.0;
+        Some(self.bias as f32..=(self.bias + self.gain * white) as f32)
+    }
+
+    pub fn into_import(
+        self,
+        format: &'static str,
+        size: UVec2,
+        place: Option<Georeference>,
+        treatment: Voids,
+    ) -> Result<Import, Fault> {
+        let (statistics, nodata) = (self.statistics, self.nodata);
         let Statistics {
             low,
             high,
@@ -171,20 +214,18 @@ impl Elevation {
             }
         });
         drop(self.values);
-        let voids =
-            voids::fill_or_flatten(&mut samples, self.size.0 as usize, treatment, lowest as u16);
+        let voids = voids::fill_or_flatten(&mut samples, size.x as usize, treatment, lowest as u16);
 
         let metres = |value: f64| (self.gain * value + self.bias) as f32;
         let offset = metres(f64::from(low) - lowest * step);
         let scale = (step * self.gain) as f32;
         if !(offset.abs() < ABSURD && scale.is_normal() && scale < ABSURD) {
             refuse!(
-                "its heights, from {low:e} to {high:e} times {:e}, are not usable; rescale them with `gdal_translate -scale`",
+                "its heights, from {low:e} to {high:e} times {:e}, are not usable; rescale them with `gdal_translate -scale -ot Float32 -a_scale 1 -a_offset 0 INPUT terrain.tif`",
                 self.gain
             );
         }
-        let cell_size = self
-            .georeference
+        let cell_size = place
             .as_ref()
             .map_or(Vec2::ONE, Georeference::ground_cell_size);
         if !cell_size
@@ -193,18 +234,17 @@ impl Elevation {
             .all(|side| (1e-9..1e9).contains(side))
         {
             refuse!(
-                "its coordinates give cells of {} x {} m; correct them with `gdal_translate -a_ullr`",
+                "its coordinates give cells of {} x {} m; {WITHOUT_COORDINATES}",
                 cell_size.x,
                 cell_size.y
             );
         }
-        let map = Heightmap::new(self.size.0, self.size.1, samples)?
+        let map = Heightmap::new(size.x, size.y, samples)?
             .with_offset_and_scale(offset, scale)
             .with_cell_size(cell_size);
         let range = metres(low.into())..=metres(high.into());
-        let mut import = Import::new(map, self.format, HeightKind::Elevation, range);
-        (import.voids, import.georeference) = (voids, self.georeference);
-        self.notes.into_iter().for_each(|note| import.report(note));
+        let mut import = Import::new(map, format, HeightKind::Elevation, range);
+        (import.voids, import.georeference) = (voids, place);
         Ok(import)
     }
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::Cause;
+use super::{Cause, Diagnostic};
 use crate::SizeError;
 
 /// Returns a [`Fault`] with a formatted message, which a [`Cause`] and a colon may come before.
@@ -17,7 +17,9 @@ macro_rules! refuse {
         return Err(Fault::new(format!($($message)*)))
     };
 }
-pub(super) use refuse;
+pub(crate) use refuse;
+
+pub(super) const WITHOUT_COORDINATES: &str = "take them out with `gdal_translate -ot Float32 -co PROFILE=BASELINE --config GDAL_PAM_ENABLED NO INPUT plain.tif`";
 
 /// A file cannot be read. The message names the file and the cause.
 #[derive(Clone, Debug)]
@@ -43,14 +45,14 @@ impl std::error::Error for ImportError {}
 
 /// An [`ImportError`] without its file.
 #[derive(Clone, Debug)]
-pub(super) struct Fault(pub String, pub Option<Cause>);
+pub(crate) struct Fault(pub String, pub Option<Cause>);
 
 /// An empty vector with room for a map's cells, or an error where there is not that much memory.
 pub(super) fn reserve<T>(cells: usize) -> Result<Vec<T>, Fault> {
     let mut values = Vec::new();
     if values.try_reserve_exact(cells).is_err() {
         refuse!(
-            "there is not enough memory for the map ({} MB); shrink it with `gdal_translate -outsize 50% 50%`",
+            "there is not enough memory for the map ({} MB); shrink it with `gdal_translate -outsize 50% 50% -r average INPUT smaller.tif`",
             (cells as u64).saturating_mul(size_of::<T>() as u64) >> 20
         );
     }
@@ -63,9 +65,49 @@ pub(super) fn zeros<T: Clone + Default>(cells: usize) -> Result<Vec<T>, Fault> {
     Ok(vec![T::default(); cells])
 }
 
+/// Refuses a small file that would fill a huge amount of memory. Real land never packs so well.
+pub(super) fn check_claim(values: usize, file_bytes: u64) -> Result<(), Fault> {
+    const ALWAYS_ALLOWED: u64 = 1 << 26;
+    const MOST_PER_BYTE: u64 = 4096;
+    if values as u64 > ALWAYS_ALLOWED.max(file_bytes.saturating_mul(MOST_PER_BYTE)) {
+        refuse!(
+            "it claims {values} values in only {file_bytes} bytes, so it is damaged or all but empty; save or download it again"
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn first_band_note(bands: usize) -> Option<Diagnostic> {
+    let message = format!(
+        "it has {bands} bands, and the first is taken for height; pick another with `gdal_translate -b 2 INPUT terrain.tif`"
+    );
+    (bands > 1).then(|| Diagnostic::note(message, None))
+}
+
+/// A library's words as one short, printable line, since they may quote the damaged file.
+pub(super) fn tidy(cause: impl fmt::Display) -> String {
+    const LONGEST: usize = 120;
+    let text = cause.to_string().replace(char::is_control, " ");
+    let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if let Some((end, _)) = text.char_indices().nth(LONGEST) {
+        text.replace_range(end.., "...");
+    }
+    text
+}
+
+/// The start of what a file has, in quotes.
+pub(super) fn quoted(text: &[u8]) -> String {
+    format!("{:?}", String::from_utf8_lossy(&text[..text.len().min(24)]))
+}
+
 impl Fault {
     pub(super) fn new(message: String) -> Self {
         Self(message, None)
+    }
+
+    /// The same, of a file that belongs to the one being read.
+    pub(super) fn within(self, path: &Path) -> Self {
+        Self(format!("{}: {}", tidy(path.display()), self.0), self.1)
     }
 
     pub(super) fn about(self, path: &Path) -> ImportError {
@@ -76,11 +118,7 @@ impl Fault {
     }
 
     pub(super) fn damaged(format: &str, cause: impl fmt::Display) -> Self {
-        let cause = cause
-            .to_string()
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
+        let cause = tidy(cause);
         Self::new(format!(
             "the {format} is cut off or damaged ({cause}); save or download it again"
         ))
@@ -100,7 +138,9 @@ impl From<SizeError> for Fault {
     fn from(error: SizeError) -> Self {
         Self::new(match error {
             SizeError::Limits { width, height } if width.min(height) > 0 => {
-                format!("{error}; crop or shrink it, as with `gdal_translate -outsize 25% 25%`")
+                format!(
+                    "{error}; crop or shrink it, as with `gdal_translate -outsize 25% 25% -r average INPUT smaller.tif`"
+                )
             }
             _ => error.to_string(),
         })

@@ -54,6 +54,8 @@ pub struct Import {
     pub reading: Reading,
     /// The lowest and highest altitude in the file, voids left out, before any rounding to 16 bits.
     pub range: RangeInclusive<f32>,
+    /// The altitudes of black and white, for a picture that a file beside it makes elevation.
+    pub black_and_white: Option<RangeInclusive<f32>>,
     /// How many cells had no data.
     pub voids: u64,
     /// Where on Earth the map lies, if the file says.
@@ -79,12 +81,19 @@ impl Import {
             height_kind,
             reading: height_kind.into(),
             range,
+            black_and_white: None,
             voids: 0,
             georeference: None,
             diagnostics: Vec::new(),
             notes: Vec::new(),
             warnings: Vec::new(),
         }
+    }
+
+    pub(super) fn of_heightmap(map: Heightmap, format: &'static str) -> Self {
+        let (low, high) = crate::heightmap::range_of(map.samples());
+        let range = map.altitude_of(low)..=map.altitude_of(high);
+        Self::new(map, format, HeightKind::Elevation, range)
     }
 
     /// A picture, whose samples are stored as they are.

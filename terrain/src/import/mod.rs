@@ -1,34 +1,65 @@
 //! Heightmaps in: pictures and elevation data.
 
+#[cfg(feature = "archives")]
+mod archive;
 mod asc;
+mod color_tiff;
+mod dataset;
 mod diagnostic;
+#[cfg(feature = "grids")]
+mod dted;
 mod elevation;
 mod error;
-pub(crate) mod geo_keys;
+#[cfg(feature = "grids")]
+mod esri_header;
+#[cfg(feature = "exr")]
+mod exr;
 mod imported;
 mod input;
+mod levels;
+mod metadata;
 mod options;
 mod picture;
 mod raw;
-mod tiff;
+mod samples;
+pub(crate) mod tiff;
 mod voids;
+#[cfg(feature = "grids")]
+mod vrt;
+#[cfg(feature = "grids")]
+mod xyz;
 
 use std::{
     io::{BufRead, Cursor},
     path::Path,
 };
 
-pub use self::tiff::ColorTiff;
+use glam::Vec2;
+use image::ImageFormat;
+
+pub use color_tiff::ColorTiff;
 pub use diagnostic::{Cause, Diagnostic};
 pub use error::ImportError;
 #[allow(deprecated)]
 pub use imported::{HeightKind, Import, Reading};
+pub use metadata::sidecars;
 pub use options::{Encoding, ImportOptions, Voids};
 
+use dataset::Dataset;
 use error::{Fault, refuse};
-use input::Input;
+use input::{Folder, Input, Location};
 
-/// Reads PNG, GIF, JPEG, BMP, TIFF and GeoTIFF, SRTM `.hgt`, Esri `.asc`, and `.raw` or `.r16`.
+/// Of the formats that hold heights and nothing else.
+#[cfg(feature = "archives")]
+const ELEVATION_EXTENSIONS: [&str; 18] = [
+    "tif", "tiff", "hgt", "asc", "bil", "bip", "bsq", "flt", "dem", "xyz", "dt0", "dt1", "dt2",
+    "raw", "r16", "r32", "exr", "gz",
+];
+
+/// Reads a picture or an elevation file, with the files beside it that describe it.
+///
+/// PNG, GIF, JPEG, BMP, TIFF and GeoTIFF, SRTM `.hgt`, Esri `.asc` and RAW are always read. The crate's
+/// features add more.
 ///
 /// ```no_run
 /// let k2 = skyridge_terrain::import("k2.tif", &Default::default())?;
@@ -37,60 +68,133 @@ use input::Input;
 /// ```
 pub fn import(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, ImportError> {
     let path = path.as_ref();
-    let import = input::open(path).and_then(|file| read(file, path, Some(path), options));
+    let import = input::open(path).and_then(|file| read(file, Location::on_disk(path), options));
     import.map_err(|fault| fault.about(path))
 }
 
-/// The same for a file that is in memory. Its `name` tells `.hgt`, `.raw` and `.r16`, and an SRTM tile's place.
+/// The same for a file that is in memory. Its `name` tells the formats that have no header, and an SRTM tile's place.
 pub fn import_bytes(
     name: impl AsRef<Path>,
     bytes: &[u8],
     options: &ImportOptions,
 ) -> Result<Import, ImportError> {
     let name = name.as_ref();
-    let import =
-        input::buffered(Cursor::new(bytes)).and_then(|file| read(file, name, None, options));
+    let location = Location {
+        path: name.into(),
+        folder: Folder::Memory(std::marker::PhantomData),
+    };
+    let import = input::buffered(Cursor::new(bytes)).and_then(|file| read(file, location, options));
     import.map_err(|fault| fault.about(name))
 }
 
-/// A file that is `on_disk` may have others beside it.
-fn read(
-    mut file: Input,
-    path: &Path,
-    on_disk: Option<&Path>,
+fn read<'a>(
+    file: Input<'a>,
+    location: Location<'a>,
     options: &ImportOptions,
 ) -> Result<Import, Fault> {
-    let extension = path
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    let start = file.fill_buf()?;
-    // Bare samples can begin like anything, so their name counts for more than their content.
-    let mut import = match (extension.as_str(), image::guess_format(start)) {
-        ("hgt", _) => raw::read_hgt(file, path, options)?,
-        ("raw" | "r16", _) => raw::read_raw(file, options)?,
-        _ if tiff::has_signature(start) => tiff::read(file, options)?,
-        (_, Ok(image::ImageFormat::Png)) => picture::read_png(file, options)?,
-        (_, Ok(format)) => picture::read_other(file, format, options)?,
-        _ if extension == "asc" || asc::has_signature(start) => asc::read(file, on_disk, options)?,
-        _ if options.raw_size.is_some() => raw::read_raw(file, options)?,
-        _ if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\x1f\x8b") => {
-            refuse!("this is a zip or gzip archive; unpack it first")
-        }
-        _ => refuse!(
-            UnknownFormat: "this is not a PNG, GIF, JPEG, BMP, TIFF, .hgt, .asc, .raw or .r16 file; convert it with \
-             `gdal_translate INPUT terrain.tif`"
-        ),
-    };
-    if (options.raw_size.is_some() || options.big_endian) && import.format != raw::RAW {
-        let format = import.format;
-        import.warn(
-            Cause::RawOptionsUnused,
-            format!(
-                "a size and a byte order are for RAW files, and do nothing to this {format} file"
-            ),
+    let mut import = open(file, location, options, 0)?.into_import(options)?;
+    let (format, map) = (import.format, &import.heightmap);
+    if format == raw::HGT && import.georeference.is_none() {
+        let cell_size = 111_000.0 / (Vec2::new(map.columns() as f32, map.rows() as f32) - 1.0);
+        import.heightmap = import.heightmap.with_cell_size(cell_size);
+    }
+    if (options.raw_size.is_some() || options.big_endian) && format != raw::RAW {
+        let message = format!(
+            "a size and a byte order are for RAW files, and do nothing to this {format} file"
         );
+        import.warn(Cause::RawOptionsUnused, message);
     }
     Ok(import)
+}
+
+/// Reads as little as tells the file's size and place. It lies inside `depth` other files.
+fn open<'a>(
+    mut file: Input<'a>,
+    mut location: Location<'a>,
+    options: &ImportOptions,
+    depth: usize,
+) -> Result<Dataset<'a>, Fault> {
+    let extension = location.extension();
+    let is_bare = matches!(
+        extension.as_str(),
+        "hgt" | "raw" | "r16" | "r32" | "bil" | "bip" | "bsq" | "flt"
+    );
+    let start = file.fill_buf()?;
+    // Bare samples can begin like anything, so their name counts for more than their content.
+    let signature = if is_bare { &[] } else { start };
+    let mut dataset = match (image::guess_format(signature), signature) {
+        #[cfg(feature = "archives")]
+        (_, [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, 8, ..]) if depth < 2 => {
+            let inner = match signature[0] {
+                b'P' => archive::unzip(file, &mut location)?,
+                _ => archive::gunzip(file, &mut location)?,
+            };
+            return open(inner, location, options, depth + 1);
+        }
+        _ if tiff::has_signature(signature) => tiff::Tiff::open(file)?.into_dataset(),
+        (Ok(ImageFormat::Png), _) => picture::open_png(file, options)?,
+        (Ok(format), _) if format != ImageFormat::OpenExr || !cfg!(feature = "exr") => {
+            picture::open_other(file, format, options)?
+        }
+        #[cfg(feature = "grids")]
+        _ if vrt::has_signature(signature) => vrt::open(file, &location, options, depth)?,
+        _ => {
+            let dataset = open_grid(file, &mut location, options)?;
+            levels::refuse_encoding(options, &format!("{} file", dataset.format))?;
+            dataset
+        }
+    };
+    dataset = dataset.with_sidecars(&mut location)?;
+    Ok(dataset)
+}
+
+/// The formats that cannot hold colours.
+fn open_grid<'a>(
+    mut file: Input<'a>,
+    location: &mut Location<'a>,
+    options: &ImportOptions,
+) -> Result<Dataset<'a>, Fault> {
+    let extension = location.extension();
+    let start = file.fill_buf()?;
+    match extension.as_str() {
+        "hgt" => raw::open_hgt(file, &location.path),
+        "raw" | "r16" | "r32" => raw::open_raw(file, options),
+        #[cfg(feature = "grids")]
+        "hdr" => {
+            let Some((path, samples)) = location.open_any(esri_header::files(&location.path))?
+            else {
+                refuse!(
+                    "this is a header, and the .bil or .flt file that it describes is not beside it"
+                );
+            };
+            location.path = path;
+            open_grid(samples, location, options)
+        }
+        #[cfg(feature = "exr")]
+        _ if start.starts_with(b"v/1\x01") => exr::open(file),
+        _ if extension == "asc" || asc::has_signature(start) => asc::open(file),
+        #[cfg(feature = "grids")]
+        _ if dted::has_signature(start) => dted::open(file),
+        _ if options.raw_size.is_some() => raw::open_raw(file, options),
+        #[cfg(feature = "grids")]
+        _ if let Some(header) = esri_header::find(location)? => {
+            esri_header::open(file, extension == "flt", header)
+        }
+        #[cfg(feature = "grids")]
+        "bil" | "bip" | "bsq" | "flt" => {
+            refuse!("the .hdr file that describes it is not beside it; copy that too")
+        }
+        #[cfg(feature = "grids")]
+        "xyz" | "csv" | "txt" => xyz::open(file),
+        _ if start.starts_with(b"PK\x03\x04")
+            || start.starts_with(b"\x1f\x8b")
+            || start.get(257..262) == Some(b"ustar") =>
+        {
+            refuse!("this is an archive; unpack it first")
+        }
+        _ => refuse!(
+            UnknownFormat: "this is not a picture, or an elevation file in a known format; convert it with \
+             `gdal_translate INPUT terrain.tif`"
+        ),
+    }
 }

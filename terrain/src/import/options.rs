@@ -35,6 +35,8 @@ pub struct ImportOptions {
     pub raw_size: Option<UVec2>,
     /// A headerless file has each sample's high byte first.
     pub big_endian: bool,
+    /// 16-bit samples are signed metres, whatever the file says.
+    pub signed: bool,
     /// What becomes of cells without data.
     pub voids: Voids,
 }

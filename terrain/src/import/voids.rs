@@ -31,19 +31,31 @@ pub(super) fn fill_or_flatten(
     count as u64
 }
 
-/// The four cells beside a cell; beyond an edge, the cell itself stands in.
-fn beside(cell: usize, width: usize, cells: usize) -> [usize; 4] {
-    let x = cell % width;
-    [
-        cell - usize::from(x > 0),
-        cell + usize::from(x + 1 < width),
-        cell.checked_sub(width).unwrap_or(cell),
-        if cell + width < cells {
-            cell + width
+/// The same for a picture, in which 0 is a height like any other. One that is all void is left as it is.
+pub(super) fn fill_marked(
+    samples: &mut [u16],
+    width: usize,
+    is_void: &[bool],
+    treatment: Voids,
+) -> u64 {
+    let land = samples.iter().zip(is_void).filter(|cell| !*cell.1);
+    let Some(lowest) = land.map(|cell| *cell.0).min() else {
+        return 0;
+    };
+    let marked = samples
+        .iter()
+        .zip(is_void)
+        .map(|(&sample, &is_void)| if is_void { VOID } else { sample.max(1) });
+    let mut filled: Vec<u16> = marked.collect();
+    let count = fill_or_flatten(&mut filled, width, treatment, lowest.max(1));
+    for cell in (0..samples.len()).filter(|&cell| is_void[cell]) {
+        samples[cell] = if filled[cell] == 1 {
+            lowest
         } else {
-            cell
-        },
-    ]
+            filled[cell]
+        };
+    }
+    count
 }
 
 /// Lays flat each void that touches the edge and covers over 1% of the map.
@@ -96,20 +108,19 @@ fn take_region(set: &mut [bool], width: usize, start: usize) -> Vec<Range<u32>> 
 
 /// Solves Laplace's equation over the voids, starting from its solution on a grid half as fine.
 fn fill(samples: &mut [u16], width: usize) {
-    let mut runs: Vec<Range<u32>> = Vec::new();
-    for cell in (0..samples.len() as u32).filter(|&cell| samples[cell as usize] == VOID) {
-        match runs.last_mut() {
-            Some(run) if run.end == cell => run.end += 1,
-            _ => runs.push(cell..cell + 1),
+    // The voids, as each row's runs of columns.
+    let mut runs: Vec<(u32, Range<u16>)> = Vec::new();
+    for (y, row) in (0..).zip(samples.chunks(width)) {
+        let mut x = 0;
+        for run in row.chunk_by(|&left, &right| (left == VOID) == (right == VOID)) {
+            let end = x + run.len() as u16;
+            runs.extend((run[0] == VOID).then_some((y, x..end)));
+            x = end;
         }
     }
     if runs.is_empty() {
         return;
     }
-    let voids = || {
-        runs.iter()
-            .flat_map(|run| run.start as usize..run.end as usize)
-    };
 
     let coarse_width = width.div_ceil(2);
     let mut coarse = Vec::with_capacity(coarse_width * (samples.len() / width).div_ceil(2));
@@ -123,24 +134,47 @@ fn fill(samples: &mut [u16], width: usize) {
         }));
     }
     fill(&mut coarse, coarse_width);
-    for cell in voids() {
-        samples[cell] = coarse[cell / width / 2 * coarse_width + cell % width / 2];
+    for (y, run) in &runs {
+        let (row, coarse) = (
+            &mut samples[*y as usize * width..],
+            &coarse[*y as usize / 2 * coarse_width..],
+        );
+        run.clone()
+            .map(usize::from)
+            .for_each(|x| row[x] = coarse[x / 2]);
     }
 
     for sweep in 0..SWEEPS {
         // Halves round up and down in turn.
         let rounding = 1 + sweep as u32 / 2 % 2;
-        let relax = |cell: usize| {
-            let sum: u32 = beside(cell, width, samples.len())
-                .iter()
-                .map(|&next| u32::from(samples[next]))
-                .sum();
-            samples[cell] = ((sum + rounding) / 4) as u16;
+        let relax = |(y, run): &(u32, Range<u16>)| {
+            // Beyond an edge, the cell itself stands in.
+            let row = *y as usize * width;
+            let (above, below) = (
+                row.saturating_sub(width),
+                (row + width).min(samples.len() - width),
+            );
+            let relax = |x: usize| {
+                let beside = [
+                    row + x.saturating_sub(1),
+                    row + (x + 1).min(width - 1),
+                    above + x,
+                    below + x,
+                ];
+                let sum: u32 = beside.iter().map(|&cell| u32::from(samples[cell])).sum();
+                samples[row + x] = ((sum + rounding) / 4) as u16;
+            };
+            let columns = run.clone().map(usize::from);
+            if sweep % 2 == 0 {
+                columns.for_each(relax)
+            } else {
+                columns.rev().for_each(relax)
+            }
         };
         if sweep % 2 == 0 {
-            voids().for_each(relax)
+            runs.iter().for_each(relax)
         } else {
-            voids().rev().for_each(relax)
+            runs.iter().rev().for_each(relax)
         }
     }
 }

@@ -144,7 +144,7 @@ impl Reader<'_> {
             TerrainSource::File(self.art(lines, "file", file)?.name().into())
         } else {
             let reason = "is for terrain from a file; remove it, or add `file`";
-            lines.refuse("encoding voids raw_size big_endian", reason)?;
+            lines.refuse("encoding voids raw_size big_endian signed", reason)?;
             generator(&table)?
         });
         let encodings = [
@@ -157,6 +157,7 @@ impl Reader<'_> {
         world.import.voids = (lines.choice("voids", &table.voids, &voids)?).unwrap_or_default();
         world.import.raw_size = table.raw_size.map(Into::into);
         world.import.big_endian = table.big_endian.unwrap_or(false);
+        world.import.signed = table.signed.unwrap_or(false);
         world.edges = lines.choice("edges", &table.edges, &edges)?;
         (world.cell_size, world.exaggeration) = (table.cell_size.map(Vec2::from), table.exaggerate);
         world.height_range = lines.rising("height_range", table.height_range)?;

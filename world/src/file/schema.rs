@@ -63,6 +63,7 @@ tables! {
         voids: String = Text,
         raw_size: [u32; 2] = List("[width, height]", &[2], &Whole(1, MAX_SIDE)),
         big_endian: bool = Switch,
+        signed: bool = Switch,
         generator: String = Text,
         seed: u32 = Whole(0, u32::MAX),
         size: u32 = Whole(1, MAX_CELLS.isqrt() as u32),

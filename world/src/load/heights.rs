@@ -2,9 +2,8 @@
 
 use std::{ops::RangeInclusive, path::Path};
 
-use glam::Vec2;
 use skyridge_terrain::{
-    Algorithm, Generator, HeightKind, Heightmap, Import, ImportError, alpine, import, import_bytes,
+    Algorithm, Generator, HeightKind, Import, ImportError, alpine, import, import_bytes,
 };
 
 use super::{settings::LARGEST, world::World};
@@ -12,11 +11,16 @@ use crate::description::Setting;
 use crate::error::{CELL_SIZE_MISSING, HEIGHTS_OUT_OF_RANGE};
 use crate::{Cause, Description, Diagnostic, Error, TerrainSource, memory};
 
-/// A median slope above this many degrees is a sign of the wrong cell size.
-const STEEPEST_LIKELY: f32 = 60.0;
-
 pub(super) fn load(description: &Description) -> Result<World, Error> {
     let options = &description.import;
+    let mut black_and_white = None;
+    let mut imported = |path: &Path, file: Result<Import, ImportError>| {
+        black_and_white = file
+            .as_ref()
+            .ok()
+            .and_then(|file| file.black_and_white.clone());
+        imported(description, path, file)
+    };
     let mut world = match &description.terrain {
         TerrainSource::Alpine { seed } => {
             memory::check(Generator::new(Algorithm::Alpine, *seed).bytes_needed()?)?;
@@ -30,15 +34,16 @@ pub(super) fn load(description: &Description) -> Result<World, Error> {
             memory::check(size_of_val(map.samples()) as u64)?;
             World::new(map.clone(), HeightKind::Elevation)
         }
-        TerrainSource::File(path) => imported(description, path, import(path, options))?,
-        TerrainSource::Bytes(name, bytes) => {
-            imported(description, name, import_bytes(name, bytes, options))?
-        }
+        TerrainSource::File(path) => imported(path, import(path, options))?,
+        TerrainSource::Bytes(name, bytes) => imported(name, import_bytes(name, bytes, options))?,
     };
 
     let (lowest, highest) = world.range.clone().into_inner();
     let (black, white) = match world.height_kind {
         HeightKind::Picture { .. } => (0.0, 255.0),
+        _ if let Some(ends) = black_and_white.filter(|_| description.height_range.is_some()) => {
+            (f64::from(*ends.start()), f64::from(*ends.end()))
+        }
         _ if highest > lowest => (f64::from(lowest), f64::from(highest)),
         _ => (f64::from(lowest), f64::from(lowest) + 1.0),
     };
@@ -95,45 +100,4 @@ fn imported(
         world.diagnostics.push(diagnostic);
     }
     Ok(world)
-}
-
-/// Warns of a file that makes a bed of nails.
-pub(super) fn check_slopes(description: &Description, world: &mut World) {
-    let Some(path) = description.terrain_name() else {
-        return;
-    };
-    let slope = median_slope(&world.heightmap);
-    if slope > STEEPEST_LIKELY {
-        let (name, cell) = (path.display(), world.heightmap.cell_size().x);
-        let message = format!(
-            "{name}: half of the land is steeper than {slope:.0} degrees; if its cells are wider than {cell}, give their size"
-        );
-        world
-            .diagnostics
-            .push(Diagnostic::warning(message, Some(Cause::SteepSlopes)));
-    }
-}
-
-/// In degrees, from up to 256 x 256 places.
-fn median_slope(map: &Heightmap) -> f32 {
-    let places =
-        |cells: u32| (0..i64::from(cells - 1).max(1)).step_by(cells.div_ceil(256) as usize);
-    let slope = |column: i64, row: i64| {
-        let rise = |east, south| {
-            f32::from(
-                map.sample(column + east, row + south)
-                    .abs_diff(map.sample(column, row)),
-            )
-        };
-        (Vec2::new(rise(1, 0), rise(0, 1)) * map.scale() / map.cell_size()).length()
-    };
-    let mut slopes: Vec<f32> = places(map.rows())
-        .flat_map(|row| places(map.columns()).map(move |column| slope(column, row)))
-        .collect();
-    let middle = slopes.len() / 2;
-    slopes
-        .select_nth_unstable_by(middle, f32::total_cmp)
-        .1
-        .atan()
-        .to_degrees()
 }

@@ -3,6 +3,8 @@
 mod colors;
 mod heights;
 mod settings;
+mod suspects;
+mod warp;
 mod world;
 
 pub(crate) use settings::{LARGEST, MOST_SPRITES, SMALLEST};
@@ -21,7 +23,7 @@ impl Description {
             colors::drape(path, self, &mut world)
                 .map_err(|error| self.located(error, Setting::File(path.clone())))?;
         }
-        heights::check_slopes(self, &mut world);
+        suspects::check(self, &mut world);
         world.remarks = world.diagnostics.iter().map(Into::into).collect();
         Ok(world)
     }

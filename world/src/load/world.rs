@@ -53,7 +53,7 @@ impl World {
         }
     }
 
-    /// The world's x and y at a latitude and longitude, on terrain in degrees or Web Mercator.
+    /// The world's x and y at a latitude and longitude, on terrain that has a place on its planet.
     ///
     /// The place may lie beside the map, but one that is farther from it than the map is wide is
     /// taken for a mistake.
@@ -66,7 +66,7 @@ impl World {
         )
     }
 
-    /// The latitude and longitude at a world position, on terrain in degrees or Web Mercator.
+    /// The latitude and longitude at a world position, on terrain that has a place on its planet.
     pub fn lat_lon_at(&self, position: Vec2) -> Option<(f64, f64)> {
         self.georeference
             .as_ref()?
@@ -80,19 +80,14 @@ pub(crate) fn position_at(
     latitude: f64,
     longitude: f64,
 ) -> Result<Vec2, Error> {
-    let located = georeference.and_then(|place| {
-        Some((
-            place.locate(latitude, longitude)?,
-            place.lat_lon_at(DVec2::ZERO)?,
-            place.lat_lon_at(DVec2::ONE)?,
-        ))
-    });
-    let Some((share, (north, west), (south, east))) = located else {
+    let Some((place, [south, north, west, east])) =
+        georeference.and_then(|place| Some((place, place.bounds()?)))
+    else {
         return Err(Error::Setting(
-                "latitude and longitude need terrain in degrees or Web Mercator; give x and y instead, \
-                 or convert it with `gdalwarp -t_srs EPSG:4326 INPUT degrees.tif`".into(),
-            ));
+            "latitude and longitude need terrain whose file names a known coordinate system; give x and y instead".into(),
+        ));
     };
+    let share = place.locate(latitude, longitude).unwrap_or(DVec2::NAN);
     if !(latitude.abs() <= 90.0 && (share - 0.5).abs().cmple(DVec2::splat(1.5)).all()) {
         return Err(Error::Setting(format!(
             "latitude {latitude}, longitude {longitude} is far from the terrain, which spans latitudes \
