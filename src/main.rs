@@ -5,6 +5,7 @@ mod commands;
 mod flags;
 mod messages;
 mod output;
+mod signals;
 #[cfg(feature = "window")]
 mod window;
 
@@ -13,6 +14,7 @@ use std::{panic, path::Path, process::ExitCode};
 use skyridge::world::Error::Setting;
 
 fn main() -> ExitCode {
+    signals::survive_file_size_limit();
     // glibc reserves 64 MB for each thread at a moment of its own choosing. Under a cap on address
     // space, that would take memory which a check had just found free.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

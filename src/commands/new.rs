@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 use skyridge::world::BUILT_IN_FILES;
 
-use crate::output::{Output, make_folder, print};
+use crate::output::{Output, fill_folder, print};
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -28,18 +28,14 @@ impl New {
                 taken.display()
             );
         }
-        make_folder(&self.folder)?;
-        // The world file comes last, so that it never stands without its art.
-        let written = paths
-            .iter()
-            .zip(BUILT_IN_FILES)
-            .rev()
-            .try_for_each(|(path, file)| Output::new(path, [""; 0])?.write_bytes(file.1));
-        if written.is_err() {
-            // Or they would stand in the way of another try.
-            paths.iter().for_each(|path| drop(fs::remove_file(path)));
-        }
-        written?;
+        fill_folder(&self.folder, || {
+            // The world file comes last, so that it never stands without its art.
+            let mut files = paths.iter().zip(BUILT_IN_FILES).rev();
+            files
+                .try_for_each(|(path, file)| Output::writable(path)?.write_bytes(file.1))
+                // Or they would stand in the way of another try.
+                .inspect_err(|_| paths.iter().for_each(|path| drop(fs::remove_file(path))))
+        })?;
         print(&format!("{}\n", paths[0].display()))
     }
 }

@@ -10,7 +10,7 @@ use skyridge::{Renderer, Stage, glam::uvec2, renderer::Profile};
 
 use crate::flags::{self, Source, values};
 use crate::messages::{WrongCall, progress_bar, show_profile, tell};
-use crate::output::{Output, make_folder, print, unused_name};
+use crate::output::{Claims, Output, fill_folder, print, unused_name};
 
 const MOST_FRAMES: u32 = 1_000_000;
 /// Keeps a saved path, with its row a second, small enough to be read again.
@@ -123,21 +123,11 @@ impl Record {
         let (view, format) = (&self.source.view, self.format()?);
         let is_gif = format == Format::Gif;
         let description = self.source.describe()?;
-        let mut inputs = description.inputs();
-        inputs.extend(self.path.clone());
-        let saved_path = self
-            .save_path
-            .as_ref()
-            .map(|path| Output::new(path, &inputs))
+        let mut claims = Claims::new(description.inputs().iter().chain(&self.path));
+        let saved_path = (self.save_path.as_ref())
+            .map(|path| claims.output("--save-path", path))
             .transpose()?;
-        let destination = self.destination(format, &inputs)?;
-        if let (Some(Destination::Stream(film)), Some(path)) = (&destination, &saved_path)
-            && film.is_same_as(path)
-        {
-            bail!(WrongCall(
-                "-o and --save-path name the same output; change one".into()
-            ));
-        }
+        let destination = self.destination(format, &mut claims)?;
         let path = self.path.as_deref().map(CameraPath::open).transpose()?;
         let fps = self.fps.unwrap_or(if is_gif { 25.0 } else { 30.0 });
         if is_gif && fps > Film::FASTEST_GIF {
@@ -145,6 +135,9 @@ impl Record {
             tell("warning", limit + ", so this one will be slow; lower --fps");
         }
         let frames = self.frame_range(path.as_ref(), fps)?;
+        if let Some(Destination::Folder(folder)) = destination {
+            claims.files_in("-o", folder, frames.clone().map(frame_name))?;
+        }
         let end = self
             .duration
             .unwrap_or(TOUR_SECONDS)
@@ -167,22 +160,17 @@ impl Record {
         (film.fps, film.frames, film.hud) = (fps, frames, view.hud(false));
         film.size = (view.size).unwrap_or(if is_gif { uvec2(640, 360) } else { film.size });
         warn_of_the_ground(&film);
-        match destination {
-            Some(Destination::Stream(output)) => {
-                // Before the output is opened, so that a lack of memory is not put down to it.
-                Still::new(film.size, &renderer)?;
-                let bar = progress_bar("recording", film.frames.len() as u64);
-                output.write(|sink| Ok(film.write(&mut renderer, format, sink, || bar.inc(1))?))?;
+        let write_film = || {
+            if let Some(destination) = destination {
+                destination.write(&stage, &film, &mut renderer, format)?;
             }
-            Some(Destination::Folder(folder)) => {
-                write_to_folder(&stage, &film, &mut renderer, folder, &inputs)?
-            }
-            None => {}
+            show_profile(&renderer);
+            Ok(())
+        };
+        match saved_path {
+            Some(output) => output.write_after(write_film, |sink| Ok(film.write_path(end, sink)?)),
+            None => write_film(),
         }
-        show_profile(&renderer);
-        saved_path.map_or(Ok(()), |output| {
-            output.write(|sink| Ok(film.write_path(end, sink)?))
-        })
     }
 
     fn format(&self) -> Result<Format> {
@@ -214,7 +202,7 @@ impl Record {
         ))
     }
 
-    fn destination(&self, format: Format, inputs: &[PathBuf]) -> Result<Option<Destination<'_>>> {
+    fn destination(&self, format: Format, claims: &mut Claims) -> Result<Option<Destination<'_>>> {
         let Some(path) = self.output.as_deref() else {
             return Ok(None);
         };
@@ -225,7 +213,7 @@ impl Record {
             if format == Format::Png && path != "-" && !is_device {
                 Destination::Folder(path)
             } else {
-                Destination::Stream(Output::new(path, inputs)?.not_a_terminal()?)
+                Destination::Stream(claims.output("-o", path)?.not_a_terminal()?)
             },
         ))
     }
@@ -264,23 +252,35 @@ impl Record {
     }
 }
 
-/// Writes each frame to a PNG that is named by its number.
-fn write_to_folder(
-    stage: &Stage,
-    film: &Film,
-    renderer: &mut Renderer,
-    folder: &Path,
-    inputs: &[PathBuf],
-) -> Result<()> {
-    let mut still = Still::new(film.size, renderer)?;
-    make_folder(folder)?;
-    for frame in progress_bar("recording", film.frames.len() as u64).wrap_iter(film.frames.clone())
-    {
-        stage.draw(renderer, &film.shot(frame), still.frame())?;
-        Output::new(&folder.join(format!("{frame:06}.png")), inputs)?
-            .write(|sink| Ok(still.encode(PictureFormat::Png, sink)?))?;
+impl Destination<'_> {
+    fn write(
+        self,
+        stage: &Stage,
+        film: &Film,
+        renderer: &mut Renderer,
+        format: Format,
+    ) -> Result<()> {
+        // Before the output is opened, so that a lack of memory is not put down to it.
+        let mut still = Still::new(film.size, renderer)?;
+        let bar = progress_bar("recording", film.frames.len() as u64);
+        match self {
+            Self::Stream(output) => {
+                drop(still);
+                output.write(|sink| Ok(film.write(renderer, format, sink, || bar.inc(1))?))
+            }
+            Self::Folder(folder) => fill_folder(folder, || {
+                bar.wrap_iter(film.frames.clone()).try_for_each(|frame| {
+                    stage.draw(renderer, &film.shot(frame), still.frame())?;
+                    Output::writable(&folder.join(frame_name(frame)))?
+                        .write(|sink| Ok(still.encode(PictureFormat::Png, sink)?))
+                })
+            }),
+        }
     }
-    Ok(())
+}
+
+fn frame_name(frame: u32) -> PathBuf {
+    format!("{frame:06}.png").into()
 }
 
 fn warn_of_the_ground(film: &Film) {

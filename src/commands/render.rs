@@ -1,6 +1,5 @@
 //! `skyridge render`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -12,7 +11,7 @@ use skyridge_handheld::Device;
 use super::device;
 use crate::flags::{self, Source, values};
 use crate::messages::{WrongCall, show_profile, tell};
-use crate::output::Output;
+use crate::output::{Claims, Sink};
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);
 const DEVICES: &[(&str, Device, &str)] = &[
@@ -54,10 +53,11 @@ impl Render {
         let view = &self.source.view;
         let format = PictureFormat::of(&self.output)?;
         let description = self.source.describe()?;
-        let output = Output::new(&self.output, description.inputs())?.not_a_terminal()?;
+        let mut claims = Claims::new(description.inputs());
+        let output = claims.output("-o", &self.output)?.not_a_terminal()?;
         let depth_output = self.depth.as_ref().map(|path| {
             check_depth_name(path)?;
-            Output::new(path, description.inputs())
+            claims.output("--depth", path)
         });
         let depth_output = depth_output.transpose()?;
         view.start_threads()?;
@@ -87,13 +87,16 @@ impl Render {
         stage.draw(&mut renderer, &shot, still.frame())?;
         show_profile(&renderer);
 
-        // One inside the other, so that if either cannot be made, neither is replaced.
-        output.write(|sink| {
-            still.encode(format, &mut *sink)?;
-            sink.flush()?;
-            let write_depth = |output: Output| output.write(|sink| Ok(still.encode_depth(sink)?));
-            depth_output.map_or(Ok(()), write_depth)
-        })
+        let picture = |sink: &mut Sink| Ok(still.encode(format, sink)?);
+        let depth = |sink: &mut Sink| Ok(still.encode_depth(sink)?);
+        match depth_output {
+            None => output.write(picture),
+            // What went into a stream cannot be taken back, so a file is drafted before it.
+            Some(second) if output.is_stream() => {
+                second.write_after(|| output.write(picture), depth)
+            }
+            Some(second) => output.write_after(|| second.write(depth), picture),
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Keeping a view: as a screenshot, as a row of a path, or as flags.
 
-use std::{fs::OpenOptions, io::Write, path::PathBuf};
+use std::fs::OpenOptions;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use skyridge::renderer::{Camera, Style};
@@ -47,7 +49,7 @@ pub fn screenshot(viewer: &mut Viewer, size: UVec2) -> Result<String> {
     let (mut still, shot) = (Still::new(size, &viewer.renderer)?, viewer.shot());
     (viewer.stage).draw(&mut viewer.renderer, &shot, still.frame())?;
     let path = unused_name("skyridge-shot", "png");
-    Output::new(&path, [""; 0])?.write(|sink| Ok(still.encode(PictureFormat::Png, sink)?))?;
+    Output::writable(&path)?.write(|sink| Ok(still.encode(PictureFormat::Png, sink)?))?;
     Ok(format!("saved {}", path.display()))
 }
 
@@ -67,14 +69,13 @@ pub fn add_row(file: &mut Option<PathFile>, viewer: &Viewer) -> Result<String> {
     let (path, rows, time) = if let Some(old) = file.take() {
         let leg = old.last.position.distance(last.position) / viewer.cruising_speed();
         let time = old.time + leg.max(SHORTEST_LEG);
-        let file = OpenOptions::new().append(true).open(&old.path);
-        file.and_then(|mut file| file.write_all(format!("{time:.1},{pose}").as_bytes()))
+        append(&old.path, &format!("{time:.1},{pose}"))
             .with_context(|| format!("cannot add to {}", old.path.display()))?;
         (old.path, old.rows + 1, time)
     } else {
         let path = unused_name("skyridge-path", "csv");
         let text = format!("time,x,y,altitude,heading,pitch,roll\n0,{pose}");
-        Output::new(&path, [""; 0])?.write_bytes(text.as_bytes())?;
+        Output::writable(&path)?.write_bytes(text.as_bytes())?;
         (path, 1, 0.0)
     };
     let notice = format!("saved row {rows} of {}", path.display());
@@ -85,4 +86,12 @@ pub fn add_row(file: &mut Option<PathFile>, viewer: &Viewer) -> Result<String> {
         last,
     });
     Ok(notice)
+}
+
+/// Adds the whole row or none of it, since half of one would spoil the path.
+fn append(path: &Path, row: &str) -> io::Result<()> {
+    let mut file = OpenOptions::new().append(true).open(path)?;
+    let length = file.metadata()?.len();
+    file.write_all(row.as_bytes())
+        .inspect_err(|_| drop(file.set_len(length)))
 }

@@ -4,6 +4,8 @@ mod conduct;
 mod faults;
 mod films;
 mod library;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod paths;
 mod release_0_1;
 mod render;
@@ -158,7 +160,7 @@ impl Sandbox {
     /// disk, and one on memory for a small machine.
     #[cfg(target_os = "linux")]
     fn limited(&self, limit: &str, arguments: &str) -> (Option<i32>, String) {
-        let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
+        let script = format!("ulimit {limit}; exec \"$0\" {arguments}");
         let mut shell = Command::new("sh");
         shell
             .args(["-c", &script, env!("CARGO_BIN_EXE_skyridge")])
