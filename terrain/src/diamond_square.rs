@@ -12,10 +12,10 @@ use core::cell::Cell;
 use crate::grid::Sample;
 
 /// The side of the first lattice, which is stretched to fill the range of a sample.
-const COARSE_SIDE: usize = 16;
+pub(crate) const COARSE_SIDE: usize = 16;
 
 /// Fraction bits of an amplitude, and of a weighted sum of neighbours.
-const WEIGHT_BITS: u32 = 5;
+pub(crate) const WEIGHT_BITS: u32 = 5;
 
 /// A random displacement is an odd multiple of the amplitude over two to this power.
 const NOISE_BITS: u32 = 9;
@@ -53,8 +53,8 @@ pub fn diamond_square<T: Sample>(samples: &mut [T], seed: u32, roughness: u8) {
 
 /// Random displacements, which shrink each time the lattice gets denser.
 #[derive(Clone, Copy)]
-struct Noise {
-    state: u32,
+pub(crate) struct Noise {
+    pub(crate) state: u32,
     /// The largest displacement, in samples with `WEIGHT_BITS + 3` fraction bits.
     amplitude: u32,
     /// In 256ths, per half level: the lattice shrinks by the square root of two each time.
@@ -62,7 +62,7 @@ struct Noise {
 }
 
 impl Noise {
-    fn new(seed: u32, roughness: u8) -> Self {
+    pub(crate) fn new(seed: u32, roughness: u8) -> Self {
         let mut state = seed.wrapping_add(0x9e37_79b9);
         for _ in 0..3 {
             state = (state ^ (state >> 16)).wrapping_mul(0x45d9_f3b5);
@@ -76,7 +76,7 @@ impl Noise {
     }
 
     #[inline(always)]
-    fn next(&mut self) -> u32 {
+    pub(crate) fn next(&mut self) -> u32 {
         self.state ^= self.state << 13;
         self.state ^= self.state >> 17;
         self.state ^= self.state << 5;
@@ -85,14 +85,14 @@ impl Noise {
 
     /// The amplitude for the next half level; never zero, so that ties round at random.
     #[inline(always)]
-    fn shrink(&mut self) -> i32 {
+    pub(crate) fn shrink(&mut self) -> i32 {
         self.amplitude = (self.amplitude * self.decay) >> 8;
         (self.amplitude >> 3) as i32 | 1
     }
 
     /// A sample near `weighted`, which has `WEIGHT_BITS` fraction bits.
     #[inline(always)]
-    fn displace<T: Sample>(&mut self, weighted: i32, amplitude: i32) -> T {
+    pub(crate) fn displace<T: Sample>(&mut self, weighted: i32, amplitude: i32) -> T {
         const FRACTION: u32 = WEIGHT_BITS + NOISE_BITS;
         let random = (self.next() as i32 >> (31 - NOISE_BITS)) | 1;
         let level =
@@ -109,7 +109,11 @@ impl Noise {
 
 /// Sets every n-th sample of every n-th row, and returns n.
 #[inline(never)]
-fn lay_coarse_lattice<T: Sample>(samples: &mut [T], side: usize, noise: &mut Noise) -> usize {
+pub(crate) fn lay_coarse_lattice<T: Sample>(
+    samples: &mut [T],
+    side: usize,
+    noise: &mut Noise,
+) -> usize {
     let coarse_side = side.min(COARSE_SIDE);
     let mut coarse = [0_u16; COARSE_SIDE * COARSE_SIDE];
     let coarse = &mut coarse[..coarse_side * coarse_side];
@@ -144,7 +148,7 @@ fn lay_coarse_lattice<T: Sample>(samples: &mut [T], side: usize, noise: &mut Noi
 
 /// Halves the lattice's spacing with cubic weights until it is `goal`.
 #[inline(always)]
-fn refine<T: Sample>(
+pub(crate) fn refine<T: Sample>(
     map: &mut [T],
     side: usize,
     mut spacing: usize,

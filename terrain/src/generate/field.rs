@@ -180,27 +180,8 @@ impl Field {
 
     /// The same ground on another raster, by Catmull-Rom splines.
     pub fn resampled(&self, raster: Raster) -> Self {
-        let taps = |from: usize, to: usize| -> Vec<[(usize, f32); 4]> {
-            let taps_at = |index: usize| {
-                let place = (index as f64 + 0.5) * from as f64 / to as f64 - 0.5;
-                let (first, t) = (place.floor() as isize - 1, (place - place.floor()) as f32);
-                let weights = [
-                    t * ((2.0 - t) * t - 1.0),
-                    t * t * (3.0 * t - 5.0) + 2.0,
-                    t * ((4.0 - 3.0 * t) * t + 1.0),
-                    t * t * (t - 1.0),
-                ];
-                [0, 1, 2, 3].map(|tap| {
-                    (
-                        self.raster.inside(first + tap as isize, from),
-                        weights[tap] / 2.0,
-                    )
-                })
-            };
-            (0..to).map(taps_at).collect()
-        };
-        let columns = taps(self.raster.width, raster.width);
-        let rows = taps(self.raster.height, raster.height);
+        let columns = taps(self.raster, self.raster.width, raster.width);
+        let rows = taps(self.raster, self.raster.height, raster.height);
         let widened = Raster {
             height: self.raster.height,
             ..raster
@@ -220,6 +201,27 @@ impl Field {
         });
         Self { raster, values }
     }
+}
+
+/// For each of `to` cells along a side, the four of the source's `from` that its spline takes, with their weights.
+pub(super) fn taps(source: Raster, from: usize, to: usize) -> Vec<[(usize, f32); 4]> {
+    let taps_at = |index: usize| {
+        let place = (index as f64 + 0.5) * from as f64 / to as f64 - 0.5;
+        let (first, t) = (place.floor() as isize - 1, (place - place.floor()) as f32);
+        let weights = [
+            t * ((2.0 - t) * t - 1.0),
+            t * t * (3.0 * t - 5.0) + 2.0,
+            t * ((4.0 - 3.0 * t) * t + 1.0),
+            t * t * (t - 1.0),
+        ];
+        [0, 1, 2, 3].map(|tap| {
+            (
+                source.inside(first + tap as isize, from),
+                weights[tap] / 2.0,
+            )
+        })
+    };
+    (0..to).map(taps_at).collect()
 }
 
 /// A function of its own tells the compiler that `values` overlaps nothing, so that it can vectorise.

@@ -6,7 +6,9 @@ mod erosion;
 mod field;
 mod flood;
 mod fractal;
+mod lattice;
 mod raster;
+mod resample;
 mod streams;
 
 pub use alpine::alpine;
@@ -14,10 +16,13 @@ pub use alpine::alpine;
 use crate::{Edges, Heightmap, SizeError, check_size, diamond_square};
 use field::Field;
 use fractal::Fractal;
+use lattice::Lattice;
 use raster::Raster;
 
 /// White, as in a picture.
 const TOP: f32 = 255.0;
+/// From one sample to the next.
+const STEP: f32 = 1.0 / 257.0;
 
 /// The way a [`Generator`] shapes the land.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -100,14 +105,29 @@ impl Generator {
 
     /// About the most bytes of memory that generating takes.
     pub fn bytes_needed(&self) -> Result<u64, SizeError> {
-        let cells = check_size(self.size.into(), self.size.into())?;
-        let bytes_per_cell = match self.algorithm {
-            _ if self.erosion > 0.0 => 36,
-            Algorithm::DiamondSquare if self.size.is_power_of_two() => 2,
-            Algorithm::Fbm | Algorithm::Ridged => 6,
-            Algorithm::DiamondSquare | Algorithm::Alpine => 36,
+        const ERODING: u64 = 36;
+        let cells = check_size(self.size.into(), self.size.into())? as u64;
+        let source_cells = (self.power_of_two() as u64).pow(2);
+        let shaping = match self.algorithm {
+            Algorithm::DiamondSquare if cells == source_cells => 2 * cells,
+            Algorithm::DiamondSquare => {
+                // The map, the lattice, and the rows that some threads are working on.
+                let rows = 1024 * u64::from(self.size);
+                2 * cells + source_cells / 2 + rows
+            }
+            Algorithm::Fbm | Algorithm::Ridged => 6 * cells,
+            Algorithm::Alpine => ERODING * cells.max(source_cells),
         };
-        Ok(cells as u64 * bytes_per_cell)
+        Ok(shaping.max(if self.erosion > 0.0 {
+            ERODING * cells
+        } else {
+            0
+        }))
+    }
+
+    /// The side at which diamond-square and the mountains are made. Other sizes are resampled from it.
+    fn power_of_two(&self) -> usize {
+        (self.size as usize).next_power_of_two().min(16_384)
     }
 
     /// Makes the map, on all of rayon's threads. Roughness and erosion are held to their ranges.
@@ -141,12 +161,16 @@ impl Generator {
         };
         let persistence = 0.32 + 0.36 * f64::from(roughness);
         let fractal = Fractal::new(self.seed, 3.0, side as f64 / 2.0, persistence);
-        // Other sizes are resampled from a power of two.
-        let power_of_two = side.next_power_of_two().min(16_384);
+        let (power_of_two, byte) = (self.power_of_two(), (roughness * 255.0).round() as u8);
         let mut land = match self.algorithm {
+            Algorithm::DiamondSquare
+                if side != power_of_two && power_of_two >= Lattice::SMALLEST_MAP =>
+            {
+                return resample::resampled(&Lattice::new(power_of_two, self.seed, byte), side);
+            }
             Algorithm::DiamondSquare => {
                 let mut samples = vec![0; power_of_two * power_of_two];
-                diamond_square(&mut samples, self.seed, (roughness * 255.0).round() as u8);
+                diamond_square(&mut samples, self.seed, byte);
                 let map = Heightmap::new(power_of_two as u32, power_of_two as u32, samples)
                     .expect("16384 a side is within the limits")
                     .with_edges(Edges::Wrap);
@@ -171,5 +195,5 @@ impl Generator {
 
 fn to_picture_range(mut land: Field) -> Heightmap {
     land.stretch(TOP);
-    land.to_map(0.0, 1.0 / 257.0)
+    land.to_map(0.0, STEP)
 }

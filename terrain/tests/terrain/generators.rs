@@ -226,3 +226,19 @@ proptest! {
         prop_assert!(words.iter().filter(|&&word| word == 0 || word == u16::MAX).count() <= words.len() / 500);
     }
 }
+
+#[test]
+fn the_memory_estimate_counts_the_power_of_two_that_is_resampled() {
+    let bytes = |algorithm, size| {
+        Generator::new(algorithm, 1)
+            .with_size(size)
+            .bytes_needed()
+            .unwrap()
+    };
+    let whole = bytes(Algorithm::DiamondSquare, 8192);
+    assert!((2 * whole..3 * whole).contains(&bytes(Algorithm::DiamondSquare, 8193)));
+    assert_eq!(
+        bytes(Algorithm::Alpine, 1025),
+        bytes(Algorithm::Alpine, 2048)
+    );
+}
