@@ -153,6 +153,22 @@ impl<'a> ShadowSweep<'a> {
         columns.start as i64 - 1 - first.max(last)..columns.end as i64 - first.min(last)
     }
 
+    /// Those of some lines that stand for them all during these steps.
+    ///
+    /// Along a thin map, most lines repeat others: they have wrapped round, or run beside it at the height of its edge.
+    fn distinct_lines(&self, lines: &Range<i64>, steps: Range<i64>) -> Range<i64> {
+        let grid = self.plane().grid;
+        if grid.edges == Edges::Wrap {
+            // Several times round a very narrow map, since short runs are slow to add.
+            let period = CHUNK.next_multiple_of(grid.width()) as i64;
+            return lines.start..lines.end.min(lines.start + period);
+        }
+        let over_map = self.lines(&(0..grid.width()), steps);
+        let [first, last] =
+            [over_map.start, over_map.end - 1].map(|line| line.clamp(lines.start, lines.end - 1));
+        first..last + 1
+    }
+
     /// The fraction of the sun in each cell of a patch of the plane, in rows so far apart.
     ///
     /// A line's shadow is a running maximum. So each chunk of steps first finds the shadows that it casts
@@ -194,10 +210,11 @@ impl<'a> ShadowSweep<'a> {
         let cast: Vec<_> = (casters.into_par_iter())
             .map(|caster| {
                 let last = reach.map_or(steps.end, |reach| steps.end.min(caster.end + reach));
-                let mut shadows = Shadows::none(self.lines(
+                let lines = self.lines(
                     &patch.columns,
                     caster.end.max(steps.start)..last.max(steps.start + 1),
-                ));
+                );
+                let mut shadows = Shadows::none(self.distinct_lines(&lines, caster.clone()));
                 autovectorized(
                     #[inline(always)]
                     || {
@@ -206,7 +223,11 @@ impl<'a> ShadowSweep<'a> {
                         }
                     },
                 );
-                (caster.end, shadows)
+                Cast {
+                    end: caster.end,
+                    lines,
+                    shadows,
+                }
             })
             .collect();
 
@@ -215,8 +236,8 @@ impl<'a> ShadowSweep<'a> {
             autovectorized(
                 #[inline(always)]
                 || {
-                    for (_, cast) in cast.iter().filter(|cast| cast.0 <= steps.start) {
-                        shadows.add(cast);
+                    for cast in cast.iter().filter(|cast| cast.end <= steps.start) {
+                        shadows.add(cast, self.ground.map.edges());
                     }
                     for step in steps.clone() {
                         let between = shadows.advance::<true>(self, step);
@@ -241,6 +262,16 @@ impl<'a> ShadowSweep<'a> {
         });
         fractions
     }
+}
+
+/// The shadows that a chunk of steps casts.
+struct Cast {
+    /// The step after the chunk.
+    end: i64,
+    /// The lines on which they may reach the patch.
+    lines: Range<i64>,
+    /// On the distinct ones among those lines.
+    shadows: Shadows,
 }
 
 /// The heights of the two shadows on some lines. Raising the land by what they have sunk so far saves lowering them.
@@ -271,17 +302,38 @@ impl Shadows {
     }
 
     #[inline(always)]
-    fn add(&mut self, other: &Self) {
-        let first = self.lines.start.max(other.lines.start);
-        let [own, others] =
-            [&self.lines, &other.lines].map(|lines| (first.min(lines.end) - lines.start) as usize);
-        for (heights, cast) in [
-            (&mut self.tops, &other.tops),
-            (&mut self.bottoms, &other.bottoms),
-        ] {
-            for (height, &cast) in heights[own..].iter_mut().zip(&cast[others..]) {
-                *height = larger(*height, cast);
+    fn add(&mut self, cast: &Cast, edges: Edges) {
+        let (other, end) = (&cast.shadows, self.lines.end.min(cast.lines.end));
+        let (mut line, count) = (
+            self.lines.start.max(cast.lines.start),
+            other.tops.len() as i64,
+        );
+        while line < end {
+            let index = line - other.lines.start;
+            // A run of lines takes the shadows of as many others, or all those of the outermost.
+            let (index, length, is_beside) = match edges {
+                Edges::Clip if index < 0 => (0, -index, true),
+                Edges::Clip if index >= count => (count - 1, end - line, true),
+                _ => (index % count, count - index % count, false),
+            };
+            let (index, length) = (index as usize, length.min(end - line));
+            for (heights, cast) in [
+                (&mut self.tops, &other.tops),
+                (&mut self.bottoms, &other.bottoms),
+            ] {
+                let heights = &mut heights[(line - self.lines.start) as usize..][..length as usize];
+                if is_beside {
+                    let cast = cast[index];
+                    heights
+                        .iter_mut()
+                        .for_each(|height| *height = larger(*height, cast));
+                } else {
+                    for (height, &cast) in heights.iter_mut().zip(&cast[index..]) {
+                        *height = larger(*height, cast);
+                    }
+                }
             }
+            line += length;
         }
     }
 
@@ -317,5 +369,44 @@ impl Shadows {
             );
         }
         between
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use skyridge_terrain::Heightmap;
+
+    use super::*;
+    use crate::Scene;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_distinct_lines_cast_what_all_lines_do(
+            size in [1_u32..150, 1_u32..150],
+            wraps: bool,
+            bearing in 0.0..std::f64::consts::TAU,
+            step in -200_i64..200,
+            (first, count) in (-500_i64..300, 1_i64..700),
+        ) {
+            let rough = (0..size[0] * size[1]).map(|cell| (cell.wrapping_mul(0x9E37_79B9) >> 16) as u16);
+            let edges = if wraps { Edges::Wrap } else { Edges::Clip };
+            let scene = Scene::new(Heightmap::new(size[0], size[1], rough.collect())?.with_edges(edges));
+            let sweep = ShadowSweep::new(&scene.ground, DVec2::from_angle(bearing), 5.0);
+            let (lines, steps) = (first..first + count, step..step + CHUNK as i64);
+            let [all, shadows] = [lines.clone(), sweep.distinct_lines(&lines, steps.clone())].map(|lines| {
+                let mut shadows = Shadows::none(lines);
+                for step in steps.clone() {
+                    shadows.advance::<false>(&sweep, step);
+                }
+                shadows
+            });
+            prop_assert!(shadows.tops.len() <= sweep.plane().grid.width() + CHUNK + 1);
+            let mut added = Shadows::none(lines.clone());
+            added.add(&Cast { end: steps.end, lines, shadows }, edges);
+            prop_assert!(added.tops == all.tops && added.bottoms == all.bottoms);
+        }
     }
 }
