@@ -25,10 +25,7 @@ pub fn pack(device: Device, description: &Description, art: &Art) -> Result<Pack
             )
         )
     });
-    let art_of_rules = rules
-        .clone()
-        .map(world::SpriteRule::load)
-        .collect::<Result<Vec<_>, _>>()?;
+    let art_of_rules = world::SpriteRule::load_all(rules.clone())?;
     let sprites: Vec<_> = (rules.zip(&art_of_rules))
         .filter_map(|(rule, art)| {
             Some(SpriteRule {

@@ -1,6 +1,7 @@
 //! Loads worlds beside the flight: the first one, those that are dropped on the window, and each anew when its files change.
 
 use std::{
+    collections::HashMap,
     fs,
     path::{Path, PathBuf},
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
@@ -73,7 +74,8 @@ fn stamp(path: &Path) -> Stamp {
 
 struct Watch {
     source: Source,
-    files: Vec<(PathBuf, Stamp)>,
+    /// Each once, however often the world names it.
+    files: HashMap<PathBuf, Stamp>,
     /// A file changed, and may still be in the middle of being written.
     is_unsettled: bool,
 }
@@ -82,7 +84,7 @@ impl Watch {
     fn new(source: Source) -> Self {
         Self {
             source,
-            files: Vec::new(),
+            files: HashMap::new(),
             is_unsettled: false,
         }
     }
@@ -90,9 +92,13 @@ impl Watch {
     /// Files are stamped before they are read, so that a change during the reading is not missed.
     fn load(&mut self) -> Result<Stage> {
         let stamped = |path: PathBuf| (path.clone(), stamp(&path));
-        self.files = Vec::from_iter(self.source.file.clone().map(stamped));
+        self.files = HashMap::from_iter(self.source.file.clone().map(stamped));
         let description = self.source.describe()?;
-        (self.files).extend(description.inputs().into_iter().map(stamped));
+        for path in description.inputs() {
+            self.files
+                .entry(path)
+                .or_insert_with_key(|path| stamp(path));
+        }
         let stage = flags::stage(&description)?;
         let renderer = &mut self.source.view.renderer();
         // The first frame works out the light, which would make the flight stutter.
@@ -159,5 +165,29 @@ mod tests {
         assert_eq!(width(watch.switch(path("missing.png"))), None);
         shape("later.r16", 11);
         assert_eq!(settled(watch), Some(11));
+    }
+
+    #[test]
+    fn a_file_is_watched_once_however_often_it_is_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, table) = (
+            folder.path().join("a.toml"),
+            "[[sprites]]\nfile = 'a.png'\nheight = 1\nat = [1, 1]\n",
+        );
+        fs::write(
+            &path,
+            format!(
+                "version = 1\n[terrain]\nfile = 'a.r16'\n{}",
+                table.repeat(100)
+            ),
+        )
+        .unwrap();
+        let mut watch = Watch::new(Source {
+            file: Some(path),
+            ..Source::default()
+        });
+        assert!(watch.load().is_err());
+        let sprites = watch.files.keys().filter(|path| path.ends_with("a.png"));
+        assert_eq!(sprites.count(), 1);
     }
 }

@@ -9,6 +9,7 @@ mod outputs;
 mod paths;
 mod release_0_1;
 mod render;
+mod stress;
 mod terrain;
 mod tour;
 mod world;

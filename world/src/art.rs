@@ -1,5 +1,6 @@
 //! Where a texture, a sprite or a map comes from.
 
+use std::collections::{HashMap, hash_map::Entry};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -52,5 +53,52 @@ impl Art {
             Self::Bytes(_, bytes) => decode(bytes),
         };
         decoded.map_err(|error| self.fault(error))
+    }
+}
+
+/// Art that is read once for each file, and decoded once for each content, however often and by whatever path it is named.
+pub(crate) struct ArtCache<T> {
+    decode: fn(&[u8]) -> Result<T, skyridge_textures::Error>,
+    by_source: HashMap<Source, usize>,
+    by_content: HashMap<Vec<u8>, usize>,
+    decoded: Vec<Arc<T>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Source {
+    BuiltIn(String),
+    File(PathBuf),
+    Bytes(Arc<[u8]>),
+}
+
+impl<T> ArtCache<T> {
+    pub fn new(decode: fn(&[u8]) -> Result<T, skyridge_textures::Error>) -> Self {
+        Self {
+            decode,
+            by_source: HashMap::new(),
+            by_content: HashMap::new(),
+            decoded: Vec::new(),
+        }
+    }
+
+    /// The art, with a number that only the same content has.
+    pub fn load(&mut self, art: &Art) -> Result<(usize, Arc<T>), Error> {
+        let source = match art {
+            Art::BuiltIn(name) => Source::BuiltIn(name.clone()),
+            Art::File(path) => Source::File(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Art::Bytes(_, bytes) => Source::Bytes(bytes.clone()),
+        };
+        let number = match self.by_source.entry(source) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(art.decode(|bytes| {
+                if !self.by_content.contains_key(bytes) {
+                    let decoded = (self.decode)(bytes)?;
+                    self.by_content.insert(bytes.into(), self.decoded.len());
+                    self.decoded.push(Arc::new(decoded));
+                }
+                Ok(self.by_content[bytes])
+            })?),
+        };
+        Ok((number, self.decoded[number].clone()))
     }
 }

@@ -6,6 +6,9 @@ use glam::UVec2;
 
 use crate::Error;
 
+/// Beside what a step says that it needs, for small things such as the minimap and the tour.
+pub(crate) const SPARE_BYTES: u64 = 16 << 20;
+
 pub(crate) fn check(bytes: u64) -> Result<(), Error> {
     let mut room = Vec::<u8>::new();
     let reserved = room.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));

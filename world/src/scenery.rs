@@ -1,11 +1,12 @@
 //! What a world has besides its land: materials, sprites and a HUD map.
 
-use std::{ops::RangeInclusive, path::PathBuf};
+use std::collections::{HashMap, HashSet, hash_map::Entry};
+use std::{ops::RangeInclusive, path::PathBuf, sync::Arc};
 
 use glam::{Vec2, Vec3};
 use skyridge_textures::{Picture, Sprite, Texture, TileMap, TiledMap, Tileset};
 
-use crate::{Art, Diagnostic, Error};
+use crate::{Art, Diagnostic, Error, art::ArtCache, memory};
 
 /// The land's textures, and where each goes. What is not given suits the land.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,8 +40,9 @@ impl Default for MaterialSettings {
 impl MaterialSettings {
     /// Decodes the five textures.
     pub fn load(&self) -> Result<Vec<Texture<'static>>, Error> {
-        let textures = self.textures.iter();
-        textures.map(|art| art.decode(Texture::decode)).collect()
+        let mut cache = ArtCache::new(Texture::decode);
+        let load = |art| Ok(Texture::clone(&cache.load(art)?.1));
+        self.textures.iter().map(load).collect()
     }
 }
 
@@ -114,7 +116,43 @@ impl SpriteRule {
 
     /// Decodes its sprite.
     pub fn load(&self) -> Result<Sprite<'static>, Error> {
-        let mut sprite = self.art.decode(Sprite::decode)?;
+        self.cut_and_key(self.art.decode(Sprite::decode)?)
+    }
+
+    /// Decodes each rule's sprite, and each file once.
+    ///
+    /// Rules that show the same pixels share one sprite. The frames of a sheet are timed as the first of them asks.
+    pub fn load_all<'a>(
+        rules: impl IntoIterator<Item = &'a Self>,
+    ) -> Result<Vec<Arc<Sprite<'static>>>, Error> {
+        let mut files = ArtCache::new(Sprite::decode);
+        let (mut colors, mut variants) = (HashMap::new(), HashMap::new());
+        let load = |rule: &Self| {
+            let (file, whole) = files.load(&rule.art)?;
+            // A key that no pixel has changes nothing.
+            let key = (rule.color_key).filter(|key| {
+                (colors.entry(file).or_insert_with(|| colors_of(&whole))).contains(key)
+            });
+            let frame_size = rule.frames.map(|frames| frames.0);
+            Ok(match variants.entry((file, key, frame_size)) {
+                Entry::Occupied(known) => Arc::clone(known.get()),
+                Entry::Vacant(new) => {
+                    // For this copy, and for those that making it, or the next file, takes.
+                    memory::check(4 * pixel_bytes(&whole) + memory::SPARE_BYTES)?;
+                    let is_whole = key.is_none() && frame_size.is_none();
+                    let sprite = if is_whole {
+                        whole
+                    } else {
+                        Arc::new(rule.cut_and_key(Sprite::clone(&whole))?)
+                    };
+                    new.insert(sprite).clone()
+                }
+            })
+        };
+        rules.into_iter().map(load).collect()
+    }
+
+    fn cut_and_key(&self, mut sprite: Sprite<'static>) -> Result<Sprite<'static>, Error> {
         let whole = [sprite.width(), sprite.height()];
         if let Some((size, milliseconds)) = self.frames {
             if sprite.frame_count() > 1 {
@@ -130,6 +168,19 @@ impl SpriteRule {
         let key = self.color_key.into_iter();
         Ok(key.fold(sprite, Sprite::with_color_key))
     }
+}
+
+fn colors_of(sprite: &Sprite) -> HashSet<[u8; 3]> {
+    let pixels = (0..sprite.frame_count()).flat_map(|frame| sprite.frame(frame));
+    let mut colors = HashSet::new();
+    for &[red, green, blue, _] in pixels {
+        colors.insert([red, green, blue]);
+    }
+    colors
+}
+
+pub(crate) fn pixel_bytes(sprite: &Sprite) -> u64 {
+    (size_of_val(sprite.frame(0)) * sprite.frame_count()) as u64
 }
 
 impl HudMap {

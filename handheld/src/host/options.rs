@@ -19,7 +19,7 @@ pub struct Materials {
 }
 
 /// Where a sprite goes, in the world's units.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub enum Place {
     Standing(Vec2),

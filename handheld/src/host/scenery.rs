@@ -1,5 +1,7 @@
 //! A world's own sprites: a few as billboards, and scattered ones also as a colour on the ground.
 
+use std::collections::HashMap;
+
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use skyridge_renderer::reduced::{Fixed, SIDE};
 use skyridge_terrain::noise::Rng;
@@ -61,21 +63,27 @@ fn sheet(sprites: &[&Sprite]) -> Texture<'static> {
     .expect("a picture of the sheet's size is a texture")
 }
 
+/// The altitude and the slope of a place on dry land.
+type Site = Option<(f32, f32)>;
+
+fn site(land: &Fitted, at: Vec2) -> Site {
+    let level = land.levels[usize::from(at.y as u8) * SIDE + usize::from(at.x as u8)];
+    (level >= 0.0).then(|| {
+        (
+            land.base_altitude + level * land.units_per_level,
+            land.true_slope(at),
+        )
+    })
+}
+
 impl SpriteRule<'_> {
-    /// Whether it scatters over a cell.
-    fn fits(&self, land: &Fitted, at: Vec2) -> bool {
-        let Place::Scattered {
-            altitudes,
-            max_slope,
-            ..
-        } = &self.place
-        else {
-            return false;
-        };
-        let level = land.levels[usize::from(at.y as u8) * SIDE + usize::from(at.x as u8)];
-        level >= 0.0
-            && altitudes.contains(&(land.base_altitude + level * land.units_per_level))
-            && land.true_slope(at) <= *max_slope
+    /// Whether it scatters there.
+    fn fits(&self, site: Site) -> bool {
+        matches!(
+            (&self.place, site),
+            (Place::Scattered { altitudes, max_slope, .. }, Some((altitude, slope)))
+                if altitudes.contains(&altitude) && slope <= *max_slope
+        )
     }
 
     /// The `number`th of its billboards: east, south and the altitude of its foot.
@@ -113,7 +121,7 @@ impl SpriteRule<'_> {
             }),
             Place::Scattered { count, .. } if number < count => (0..200_u8)
                 .map(|tries| ahead(reach + 4.0 * f32::from(tries)))
-                .find(|&at| self.fits(land, at))
+                .find(|&at| self.fits(site(land, at)))
                 .map(grounded),
             Place::Scattered { .. } => None,
         }
@@ -133,7 +141,9 @@ pub fn billboards(
     let mut left_out = 0;
     for number in 0..SCENERY {
         for rule in &rules {
-            let known = sprites.iter().position(|&sprite| sprite == rule.art);
+            // Comparing addresses first spares the pixels of art that many rules share.
+            let known = (sprites.iter())
+                .position(|&sprite| std::ptr::eq(sprite, rule.art) || sprite == rule.art);
             if placed.len() == SCENERY || known.is_none() && sprites.len() == SPRITES {
                 left_out += usize::from(number == 0);
                 continue;
@@ -161,20 +171,33 @@ pub fn billboards(
 
 /// Gives the ground the colour of what is scattered on it, as far as that would hide it from above.
 pub fn cover(land: &Fitted, rules: &[SpriteRule], cells: &mut [Vec3]) {
+    // Worked out once, since a world may have thousands of rules.
+    let (mut sites, mut means) = (Vec::new(), HashMap::new());
+    let mut fitting: Option<(&Place, Vec<usize>)> = None;
     for rule in rules {
         let Place::Scattered { count, .. } = rule.place else {
             continue;
         };
+        if sites.is_empty() {
+            let centre = |cell| Vec2::new((cell % SIDE) as f32, (cell / SIDE) as f32);
+            sites.extend((0..SIDE * SIDE).map(|cell| site(land, centre(cell))));
+        }
+        fitting.take_if(|last| *last.0 != rule.place);
+        let (_, fitting) = fitting.get_or_insert_with(|| {
+            let cells = (0..SIDE * SIDE).filter(|&cell| rule.fits(sites[cell]));
+            (&rule.place, cells.collect())
+        });
         let size = Vec2::new(rule.art.width() as f32, rule.art.height() as f32);
-        let color = mean(rule.art, [Vec2::ZERO, size]);
-        let fitting: Vec<_> = (0..SIDE * SIDE)
-            .filter(|&cell| rule.fits(land, Vec2::new((cell % SIDE) as f32, (cell / SIDE) as f32)))
-            .collect();
+        let color = *(means.entry(std::ptr::from_ref(rule.art)))
+            .or_insert_with(|| mean(rule.art, [Vec2::ZERO, size]));
         let area =
             rule.height.powi(2) * size.x / size.y * color.w / land.cell_size.element_product();
         let share = (1.0 - (-area * count as f32 / fitting.len() as f32).exp()).min(MOST_COVER);
-        for cell in fitting.into_iter().filter(|_| color.w > 0.0) {
-            cells[cell] = cells[cell].lerp(color.xyz() / color.w, share);
+        if color.w > 0.0 {
+            let color = color.xyz() / color.w;
+            for &cell in &*fitting {
+                cells[cell] = cells[cell].lerp(color, share);
+            }
         }
     }
 }

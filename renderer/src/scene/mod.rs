@@ -198,6 +198,11 @@ impl Scene {
         self.sprites.add_art(sprite)
     }
 
+    /// Takes in the same art again, with each frame shown for so many milliseconds. The two share their pixels.
+    pub fn add_retimed_sprite(&mut self, sprite: SpriteId, frame_ms: u32) -> SpriteId {
+        self.sprites.add_retimed_art(sprite, frame_ms)
+    }
+
     /// The billboards that are placed one by one.
     pub fn billboards(&self) -> &[Billboard] {
         &self.sprites.placed

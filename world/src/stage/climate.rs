@@ -9,6 +9,9 @@ use crate::World;
 /// Land that rises less than this, in metres, and whose latitude is unknown, gets no snow.
 const LEAST_SNOWY_RISE: f32 = 1000.0;
 
+/// Land that rises less than this, in metres, is a plain, and gets no snow at any latitude.
+const HIGHEST_PLAIN_RISE: f32 = 200.0;
+
 /// How far above the last trees snow begins at most, in metres.
 const HIGHEST_SNOW_LINE: f32 = 2300.0;
 
@@ -47,16 +50,34 @@ pub(super) fn is_barren(world: &World, exaggeration: f32) -> bool {
 
 /// Keeps the lines, which scale to the land, from putting snow on a warm island or forest on K2.
 pub(super) fn fit_to_latitude(materials: &mut Materials, world: &World, exaggeration: f32) {
-    if !is_measured(world) {
-        return;
-    }
-    let (low, high) = world.range.clone().into_inner();
-    if let Some(trees) = natural_tree_line(world) {
+    if let Some(trees) = natural_tree_line(world).filter(|_| is_measured(world)) {
         let within =
             |line: f32, low: f32, high: f32| line.clamp(low * exaggeration, high * exaggeration);
         materials.tree_line = within(materials.tree_line, 0.6 * trees, trees + 700.0);
         materials.snow_line = within(materials.snow_line, 0.9 * trees, trees + HIGHEST_SNOW_LINE);
-    } else if high - low < LEAST_SNOWY_RISE * exaggeration {
-        materials.snow_line = high + (high - low);
+    }
+}
+
+/// Puts the snow line out of reach of land that is to have no snow.
+pub(super) fn keep_snow_off_low_relief(
+    materials: &mut Materials,
+    world: &World,
+    exaggeration: f32,
+) {
+    let (low, high) = world.range.clone().into_inner();
+    let (rise, extent) = (high - low, world.heightmap.extent().max_element());
+    let is_low = rise < LEAST_SNOWY_RISE * exaggeration;
+    let is_snowless = if !is_measured(world) {
+        // The units are unknown, so the rise is held against the cells and the map.
+        let few_cells = 4.0 * world.heightmap.cell_size().max_element();
+        is_low && rise < few_cells.clamp(extent / 256.0, extent / 16.0)
+    } else if natural_tree_line(world).is_some() {
+        rise < HIGHEST_PLAIN_RISE * exaggeration || materials.snow_line > high + rise
+    } else {
+        is_low
+    };
+    if is_snowless {
+        // Snow frays out below its line, by a share of the rise or, on flat land, of the map's width.
+        materials.snow_line = high + rise.max(extent).max(high.abs() * 1e-3);
     }
 }

@@ -3,7 +3,7 @@
 mod climate;
 mod sprites;
 
-use std::{fmt, path::Path, time::Instant};
+use std::{collections::HashSet, fmt, path::Path, time::Instant};
 
 use glam::{UVec2, Vec2, Vec3};
 use skyridge_renderer::{Camera, Frame, Materials, Renderer, Scene, prepare_noise};
@@ -14,9 +14,6 @@ use crate::instruments::{FlightData, Instruments, Page, draw_tile_map};
 use crate::tour::{facing_the_land, far_for, viewpoint};
 use crate::{Art, Cause, Description, Diagnostic, Error, Remark, SpriteRule, StartingView};
 use crate::{TerrainSource, Tour, World, built_in, description::Setting, load, memory};
-
-/// Beside what the scene says that it needs, for the sprites, the minimap and the tour.
-const SPARE_BYTES: u64 = 16 << 20;
 
 /// All that changes from one frame to the next.
 #[derive(Clone, Copy, Debug)]
@@ -97,7 +94,7 @@ impl Stage {
         let load_art = || -> Result<_, Error> {
             prepare_noise();
             let textures = description.materials.load()?;
-            let sprites: Result<Vec<_>, _> = rules.iter().map(SpriteRule::load).collect();
+            let sprites = SpriteRule::load_all(rules);
             let hud = description.hud.as_ref().map(|hud| hud.load(&mut art_notes));
             Ok((textures, sprites?, hud.transpose()?))
         };
@@ -112,7 +109,7 @@ impl Stage {
         let mut world = world?;
         let water = water(description, &mut world);
         let colors = world.color_map.as_ref();
-        memory::check(Scene::bytes_needed(&world.heightmap, colors) + SPARE_BYTES)?;
+        memory::check(Scene::bytes_needed(&world.heightmap, colors) + memory::SPARE_BYTES)?;
         let (tour, (instruments, materials)) = rayon::join(
             || Tour::over(&world.heightmap, water, sprites::tallest(rules)),
             || {
@@ -131,10 +128,15 @@ impl Stage {
         scene.set_clouds(description.clouds.unwrap_or(scene.clouds()));
 
         let mut diagnostics = [world.diagnostics, art_notes].concat();
-        for (rule, art) in rules.iter().zip(&sprites) {
-            let (sprite, name) = (scene.add_sprite(art), rule.art.name().display());
+        let (ids, mut warned) = (
+            sprites::add_art(&mut scene, rules, &sprites)?,
+            HashSet::new(),
+        );
+        for (rule, sprite) in rules.iter().zip(ids) {
             let is_placed = sprites::place(&mut scene, &tour, sprite, rule);
-            if !is_placed && !matches!(rule.art, Art::BuiltIn(_)) {
+            if !is_placed && !matches!(rule.art, Art::BuiltIn(_)) && warned.insert(rule.art.name())
+            {
+                let name = rule.art.name().display();
                 let message = format!(
                     "{name}: no dry land fits the rule that scatters it; widen `altitudes` or `max_slope`"
                 );
@@ -320,6 +322,7 @@ fn materials(mut textures: Vec<Texture>, world: &World, description: &Descriptio
     }
     let mut materials = built_in::materials_of(&textures, &world.heightmap);
     climate::fit_to_latitude(&mut materials, world, exaggeration);
+    climate::keep_snow_off_low_relief(&mut materials, world, exaggeration);
     materials.tree_line = lines.tree_line.unwrap_or(materials.tree_line);
     materials.snow_line = lines.snow_line.unwrap_or(materials.snow_line);
     materials.rock_slope = lines.rock_slope.unwrap_or(materials.rock_slope);

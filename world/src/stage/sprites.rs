@@ -1,10 +1,42 @@
 //! Putting a world's sprites in their places.
 
+use std::collections::{HashMap, hash_map::Entry};
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3};
 use skyridge_renderer::{Billboard, Scatter, Scene, SpriteId};
 use skyridge_terrain::noise::Rng;
+use skyridge_textures::Sprite;
 
-use crate::{Placement, SpriteRule, Tour, tour::highest_near};
+use crate::{Error, Placement, SpriteRule, Tour, memory, scenery::pixel_bytes, tour::highest_near};
+
+/// Gives the scene each of the rules' sprites once, and tells which is each rule's.
+pub(super) fn add_art(
+    scene: &mut Scene,
+    rules: &[SpriteRule],
+    sprites: &[Arc<Sprite>],
+) -> Result<Vec<SpriteId>, Error> {
+    /// About what the borders and the levels of a frame take, however small it is.
+    const FRAME_BYTES: u64 = 2048;
+    let (mut added, mut retimed) = (HashMap::new(), HashMap::new());
+    let add = |(rule, sprite): (&SpriteRule, &Arc<Sprite>)| {
+        let id = match added.entry(Arc::as_ptr(sprite).addr()) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                let bytes = 2 * pixel_bytes(sprite) + FRAME_BYTES * sprite.frame_count() as u64;
+                memory::check(bytes + memory::SPARE_BYTES)?;
+                *new.insert(scene.add_sprite(sprite))
+            }
+        };
+        Ok(match rule.frames {
+            Some((_, frame_ms)) if frame_ms != sprite.durations_ms()[0] => *retimed
+                .entry((id, frame_ms))
+                .or_insert_with(|| scene.add_retimed_sprite(id, frame_ms)),
+            _ => id,
+        })
+    };
+    rules.iter().zip(sprites).map(add).collect()
+}
 
 /// The height of the tallest sprite that stands on the ground.
 pub(super) fn tallest(rules: &[SpriteRule]) -> f32 {

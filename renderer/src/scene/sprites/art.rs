@@ -1,5 +1,7 @@
 //! A sprite's frames, ready for filtering.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 use skyridge_terrain::Edges;
 use skyridge_textures::Sprite;
@@ -11,11 +13,18 @@ pub(crate) struct Art {
     /// Width over height.
     pub aspect: f32,
     /// Colours are multiplied by alpha, so that filtering leaves no dark fringe, and the border is clear.
-    pub frames: Vec<TexelMap>,
+    pub frames: Arc<[TexelMap]>,
     /// Half the width, at the top and at the foot, of a trapezium that holds all that shows; as fractions of the width.
     pub outline: [f32; 2],
-    /// When each frame ends, in milliseconds.
-    ends: Vec<u64>,
+    timing: Timing,
+}
+
+/// In milliseconds.
+enum Timing {
+    /// When each frame ends.
+    Ends(Vec<u64>),
+    /// How long every frame shows.
+    Even(u64),
 }
 
 impl Art {
@@ -51,20 +60,32 @@ impl Art {
             aspect: sprite.width() as f32 / sprite.height() as f32,
             frames: frames.collect(),
             outline: outline(sprite),
-            ends: ends.collect(),
+            timing: Timing::Ends(ends.collect()),
+        }
+    }
+
+    pub fn retimed(&self, frame_ms: u32) -> Self {
+        Self {
+            frames: self.frames.clone(),
+            timing: Timing::Even(frame_ms.into()),
+            ..*self
         }
     }
 
     pub fn frame_at(&self, seconds: f64) -> usize {
-        match self.ends[..] {
-            [_, .., total] if total > 0 => {
-                let now = (seconds * 1000.0).rem_euclid(total as f64) as u64;
-                self.ends
-                    .partition_point(|&end| end <= now)
-                    .min(self.frames.len() - 1)
-            }
-            _ => 0,
-        }
+        let now = |total: u64| (seconds * 1000.0).rem_euclid(total as f64) as u64;
+        let frame = match self.timing {
+            Timing::Ends(ref ends) => match ends[..] {
+                [_, .., total] if total > 0 => {
+                    let now = now(total);
+                    ends.partition_point(|&end| end <= now)
+                }
+                _ => 0,
+            },
+            Timing::Even(0) => 0,
+            Timing::Even(each) => (now(each * self.frames.len() as u64) / each) as usize,
+        };
+        frame.min(self.frames.len() - 1)
     }
 }
 

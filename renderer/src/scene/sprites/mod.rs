@@ -28,6 +28,14 @@ impl Sprites {
         SpriteId(self.art.len() as u32 - 1)
     }
 
+    pub fn add_retimed_art(&mut self, sprite: SpriteId, frame_ms: u32) -> SpriteId {
+        let Some(art) = self.art.get(sprite.0 as usize) else {
+            return sprite;
+        };
+        self.art.push(art.retimed(frame_ms));
+        SpriteId(self.art.len() as u32 - 1)
+    }
+
     /// Tells how many billboards it has.
     pub fn add_scattered(&mut self, grid: ScatterGrid) -> usize {
         let count = grid.instances.len();
