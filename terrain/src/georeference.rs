@@ -155,7 +155,8 @@ impl Georeference {
     /// Where true north lies at a place, in degrees clockwise from the grid's top.
     pub fn north_at(&self, share: DVec2) -> Option<f32> {
         let [across, down] = self.ground_axes(share)?.map(|axis| axis.normalize().z);
-        Some(across.atan2(-down).to_degrees() as f32)
+        // Rounded, so that it is just 0 on a grid that is north-up.
+        Some(((across.atan2(-down).to_degrees() * 1e4).round() / 1e4) as f32)
     }
 
     /// Where a place on this grid lies on another, both from 0 to 1 across them. `None` if their coordinate

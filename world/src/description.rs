@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use skyridge_renderer::Sun;
-use skyridge_terrain::{Edges, Encoding, Generator, Heightmap, ImportOptions};
+use skyridge_terrain::{Edges, Encoding, Generator, Heightmap, ImportOptions, sidecars};
 
 use crate::scenery::{HudMap, MaterialSettings, SpriteRule};
 use crate::{Art, Error};
@@ -158,7 +158,12 @@ impl Description {
         let art = self.materials.textures.iter().chain(sprites);
         let files = own.into_iter().flatten().chain(art.filter_map(Art::file));
         let hud = self.hud.iter().flat_map(HudMap::files);
-        files.cloned().chain(hud).collect()
+        let rasters = terrain.into_iter().chain(&self.color_map);
+        files
+            .cloned()
+            .chain(rasters.flat_map(sidecars))
+            .chain(hud)
+            .collect()
     }
 
     /// Adds the line of the world file that gives the setting at fault, if one does.

@@ -161,16 +161,21 @@ impl Stage {
     }
 
     fn starting_camera(&self) -> Result<Camera, Error> {
-        let mut camera = self.camera;
+        let (mut camera, mut north) = (self.camera, 0.0);
         if let Some([latitude, longitude, altitude]) = self.view.at_lat_lon {
             camera.position = self
                 .position_at(latitude, longitude)?
                 .extend(altitude as f32);
+            let share = camera.position.truncate() / self.scene.heightmap().extent();
+            let place = self.georeference.as_ref();
+            north = place
+                .and_then(|place| place.north_at(share.as_dvec2()))
+                .unwrap_or(0.0);
         } else if let Some(position) = self.view.at {
             camera.position = position;
         }
         if let Some([heading, pitch, roll]) = self.view.look {
-            camera = camera.with_look(heading, pitch, roll);
+            camera = camera.with_look(heading + north, pitch, roll);
         } else if camera.position != self.camera.position {
             camera = facing_the_land(&self.scene, camera);
         }
