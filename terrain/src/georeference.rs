@@ -5,6 +5,7 @@ use std::fmt;
 use glam::{DAffine2, DVec2, DVec3, Vec2};
 
 use crate::crs::{Crs, Kind};
+use crate::source::{Planet, plane::longitude_near};
 
 /// A projection whose scale is this near to true is taken at its word, as surveyors take it.
 const NEGLIGIBLE_SCALE_ERROR: f64 = 1e-3;
@@ -21,11 +22,6 @@ pub struct Georeference {
 /// The transform of a grid whose rows run from the north.
 pub(crate) fn north_up(north_west: DVec2, step: DVec2) -> DAffine2 {
     DAffine2::from_cols(DVec2::X * step.x, DVec2::NEG_Y * step.y, north_west)
-}
-
-/// The same longitude, within half a turn of another.
-fn longitude_near(longitude: f64, other: f64) -> f64 {
-    longitude - ((longitude - other) / 360.0).round() * 360.0
 }
 
 impl Georeference {
@@ -55,6 +51,50 @@ impl Georeference {
     /// The coordinate system's EPSG code, if the file gives one.
     pub fn epsg(&self) -> Option<u16> {
         self.crs.epsg
+    }
+
+    /// What it lies on, if the file places it on a planet.
+    pub fn planet(&self) -> Option<Planet> {
+        let shape = self.crs.ellipsoid;
+        self.crs
+            .is_placed()
+            .then(|| Planet::new(shape.radius, shape.flattening))
+    }
+
+    /// Its columns and rows.
+    pub fn cells(&self) -> glam::U64Vec2 {
+        self.cells.as_u64vec2()
+    }
+
+    /// The part of it between two places, from 0 to 1 across it, north-up, with at most `most_cells` along a
+    /// side. It has these very cells, or squares of 4, 16 and so on of them.
+    #[must_use]
+    pub fn region(&self, from: DVec2, to: DVec2, most_cells: u32) -> Self {
+        let (first, end) = (
+            (from.min(to) * self.cells + 1e-6).floor(),
+            (from.max(to) * self.cells - 1e-6).ceil(),
+        );
+        let size = (end - first).max(DVec2::ONE);
+        let step = (size.max_element() / f64::from(most_cells.max(1)))
+            .log2()
+            .ceil()
+            .max(0.0)
+            .exp2();
+        let cells = (size / step).ceil();
+        let mut transform =
+            self.transform * DAffine2::from_scale_angle_translation(DVec2::splat(step), 0.0, first);
+        if transform.matrix2.determinant() > 0.0 {
+            transform *= DAffine2::from_scale_angle_translation(
+                DVec2::new(1.0, -1.0),
+                0.0,
+                cells * DVec2::Y,
+            );
+        }
+        Self {
+            crs: self.crs.clone(),
+            transform,
+            cells,
+        }
     }
 
     /// A cell's sides, in the units of the coordinates.

@@ -36,6 +36,8 @@ pub mod noise;
 mod parallel;
 #[cfg(feature = "in-memory")]
 mod query;
+#[cfg(feature = "in-memory")]
+pub mod source;
 #[cfg(feature = "proptest")]
 pub mod testing;
 #[cfg(feature = "in-memory")]

@@ -1,7 +1,7 @@
 //! A `.gz` or `.zip` file, as it is downloaded.
 
 use std::{
-    io::{Cursor, ErrorKind, Read},
+    io::{Cursor, ErrorKind, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
 
@@ -76,6 +76,26 @@ pub(super) fn unzip<'a>(
     let file = file.map_err(|fault| fault.within(&path))?;
     (location.path, location.folder) = (path, Folder::Zip(zip.into()));
     Ok(file)
+}
+
+/// The length of the SRTM tile in an archive that is named after one, without unpacking it.
+pub(super) fn length_of_hgt(path: &Path) -> Option<usize> {
+    let is_hgt = |path: &Path| input::extension(path) == "hgt";
+    let mut file = is_hgt(&path.with_extension("")).then(|| input::open(path).ok())??;
+    let length = if input::extension(path) == "gz" {
+        let mut trailer = [0; 4];
+        file.seek(SeekFrom::End(-4))
+            .and_then(|_| file.read_exact(&mut trailer))
+            .ok()?;
+        u32::from_le_bytes(trailer).into()
+    } else {
+        let mut archive = zip::ZipArchive::new(file).ok()?;
+        let index = archive
+            .file_names()
+            .position(|name| name.is_ok_and(|name| is_hgt(Path::new(&*name))))?;
+        archive.by_index_raw(index).ok()?.size()
+    };
+    matches!(length, 2_884_802 | 25_934_402).then_some(length as usize)
 }
 
 impl Zip<'_> {

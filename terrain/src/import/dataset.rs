@@ -177,7 +177,6 @@ impl<'a> Dataset<'a> {
     }
 
     /// The heights in the file's own order. A picture's are in its stored values.
-    #[cfg(feature = "grids")]
     pub fn into_values(mut self, options: &ImportOptions) -> Result<Vec<f32>, Fault> {
         Ok(self.read(options)?.into_values())
     }

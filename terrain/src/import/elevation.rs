@@ -21,6 +21,10 @@ const ABSURD: f32 = 1e30;
 /// The samples that the land spans at most. The rest are room to dig and to build.
 const LAND_STEPS: f64 = 49_152.0;
 
+pub(super) fn marks_a_void(value: f32) -> bool {
+    value.abs() >= ABSURD || CUSTOMARY_NODATA.contains(&value)
+}
+
 /// A grid as a file holds it, in rows from the north.
 pub(super) struct Elevation {
     values: Vec<f32>,

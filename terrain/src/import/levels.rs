@@ -178,19 +178,10 @@ impl Pixels {
                 }
             }
             Self::Packed(encoding, values) => {
-                let (gain, bias) = match encoding {
-                    Encoding::TerrainRgb => (0.1, -10_000.0),
-                    Encoding::Terrarium => (1.0 / 256.0, -32_768.0),
-                };
+                let byte =
+                    |channel: Option<&u16>| channel.map_or(u8::MAX, |channel| (channel >> 8) as u8);
                 values.extend(pixels.map(|pixel| {
-                    let packed = pixel[..3]
-                        .iter()
-                        .fold(0, |packed, &channel| packed << 8 | u32::from(channel >> 8));
-                    // Black, the lowest value of both, is what tile makers write where they have no data.
-                    match packed == 0 || pixel.get(3) == Some(&0) {
-                        true => f32::NAN,
-                        false => (f64::from(packed) * gain + bias) as f32,
-                    }
+                    encoding.decode([0, 1, 2, 3].map(|channel| byte(pixel.get(channel))))
                 }));
             }
         }

@@ -19,6 +19,7 @@ mod input;
 mod levels;
 mod metadata;
 mod options;
+pub(crate) mod part;
 mod picture;
 mod raw;
 mod samples;
@@ -50,7 +51,6 @@ use error::{Fault, refuse};
 use input::{Folder, Input, Location};
 
 /// Of the formats that hold heights and nothing else.
-#[cfg(feature = "archives")]
 const ELEVATION_EXTENSIONS: [&str; 18] = [
     "tif", "tiff", "hgt", "asc", "bil", "bip", "bsq", "flt", "dem", "xyz", "dt0", "dt1", "dt2",
     "raw", "r16", "r32", "exr", "gz",

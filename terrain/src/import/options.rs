@@ -12,6 +12,19 @@ pub enum Encoding {
     Terrarium,
 }
 
+impl Encoding {
+    /// A pixel's altitude. Black, the lowest value of both, is what tile makers write where they have no data.
+    #[inline]
+    pub(crate) fn decode(self, [red, green, blue, alpha]: [u8; 4]) -> f32 {
+        let packed = f64::from(u32::from_be_bytes([0, red, green, blue]));
+        match self {
+            _ if packed == 0.0 || alpha == 0 => f32::NAN,
+            Self::TerrainRgb => ((packed - 100_000.0) * 0.1) as f32,
+            Self::Terrarium => (packed / 256.0 - 32_768.0) as f32,
+        }
+    }
+}
+
 /// What becomes of cells without data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
