@@ -9,10 +9,10 @@ pub fn explain(error: &anyhow::Error) -> String {
     let flag = match error.downcast_ref().and_then(textures::Error::kind) {
         Some(InkMissing) => " with --ink RRGGBB",
         Some(LayoutMissing) => " with --layout",
-        Some(GlyphSize) => " with --glyph WxH",
-        Some(TileSize) => " with --tile WxH",
-        Some(FrameSize) => " with --frame WxH",
-        Some(AlreadyAnimated) => "; leave out --frame",
+        Some(GlyphSize) => " with --glyph WxH, and any gaps with --margin and --spacing",
+        Some(TileSize) => " with --tile WxH, and any gaps with --margin and --spacing",
+        Some(FrameSize) => " with --frame WxH, and any gaps with --margin and --spacing",
+        Some(AlreadyAnimated) => "; leave out --frame, --margin and --spacing",
         Some(TilesMissing) => " with --tiles",
         _ => "",
     };

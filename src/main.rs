@@ -9,7 +9,7 @@ mod signals;
 #[cfg(feature = "window")]
 mod window;
 
-use std::{panic, path::Path, process::ExitCode};
+use std::process::ExitCode;
 
 use skyridge::world::Error::Setting;
 
@@ -26,11 +26,12 @@ fn main() -> ExitCode {
     // Mesa's layer that orders graphics adapters looks for Wayland even under X11, which complains without this folder.
     #[cfg(all(target_os = "linux", feature = "window"))]
     #[allow(unsafe_code)]
-    if !std::env::var_os("XDG_RUNTIME_DIR").is_some_and(|folder| Path::new(&folder).is_absolute()) {
+    if !std::env::var_os("XDG_RUNTIME_DIR")
+        .is_some_and(|folder| std::path::Path::new(&folder).is_absolute())
+    {
         // SAFETY: there is no other thread yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    quieten_the_tiled_crate();
     match commands::run() {
         Err(error) if !error.is::<output::ClosedPipe>() => {
             messages::tell("error", advice::explain(&error));
@@ -40,17 +41,4 @@ fn main() -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
-}
-
-/// It panics on some damaged maps. That comes back as an error, so it is not printed too.
-fn quieten_the_tiled_crate() {
-    let report = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        let source = Path::new(panic.location().map_or("", |place| place.file()));
-        // Its folder is `tiled-VERSION`, or `tiled` where it is vendored.
-        let mut folders = source.iter().filter_map(|folder| folder.to_str());
-        if !folders.any(|folder| folder == "tiled" || folder.starts_with("tiled-0.")) {
-            report(panic);
-        }
-    }));
 }

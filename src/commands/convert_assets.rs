@@ -1,6 +1,6 @@
 //! `skyridge convert`, for art.
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
@@ -20,10 +20,11 @@ pub enum AssetKind {
         #[command(flatten)]
         colors: Colors,
     },
-    /// Bake a picture, a sheet or an animated GIF as an RGBA sprite
+    /// Bake a picture, a sheet or an animation as an RGBA sprite
     #[command(
         after_help = "Example:\n  skyridge convert sprite walk.png --frame 32x32 --key 00FFFF -o walk.h"
     )]
+    #[command(mut_arg("spacing", |flag| flag.requires("frame")))]
     Sprite {
         #[command(flatten)]
         files: Files,
@@ -33,7 +34,9 @@ pub enum AssetKind {
         /// The size of a sheet's frames
         #[arg(long, value_name = "WxH", value_parser = parse_cell)]
         frame: Option<[u32; 2]>,
-        /// How long each frame shows [default: a GIF's own times, else 100]
+        #[command(flatten)]
+        gaps: Gaps,
+        /// How long each frame shows [default: an animation's own times, else 100]
         #[arg(long, value_name = "MILLISECONDS", value_parser = clap::value_parser!(u32).range(1..))]
         frame_ms: Option<u32>,
     },
@@ -50,11 +53,13 @@ pub enum AssetKind {
         /// The size of a glyph, at most 16 wide [default: from the sheet and the layout]
         #[arg(long, value_name = "WxH", value_parser = parse_cell)]
         glyph: Option<[u32; 2]>,
+        #[command(flatten)]
+        gaps: Gaps,
         /// The glyphs' colour, on a sheet that is neither grey nor transparent
         #[arg(long, value_name = "RRGGBB", value_parser = parse_color)]
         ink: Option<[u8; 3]>,
     },
-    /// Bake a JASC, GIMP or hex palette, or a picture's
+    /// Bake a JASC, RIFF, GIMP, Adobe, paint.net or hex palette, or a picture's
     #[command(
         after_help = "Example:\n  skyridge convert palette grey.pal --color rgb565-swapped -o grey.h"
     )]
@@ -77,6 +82,7 @@ pub enum AssetKind {
     #[command(after_help = "Example:\n  skyridge convert map level.tmx -o level.map")]
     #[command(mut_arg("key", |flag| flag.requires("sheet")), mut_arg("palette", |flag| flag.requires("sheet")))]
     #[command(mut_arg("tile", |flag| flag.requires("sheet")))]
+    #[command(mut_arg("margin", |flag| flag.requires("sheet")), mut_arg("spacing", |flag| flag.requires("sheet")))]
     Map {
         #[command(flatten)]
         files: Files,
@@ -114,10 +120,22 @@ pub struct Colors {
 }
 
 #[derive(Args)]
+pub struct Gaps {
+    /// The gap at the sheet's edge [default: 0]
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(..4096))]
+    margin: Option<u32>,
+    /// The gap between the sheet's cells [default: 0]
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(..4096))]
+    spacing: Option<u32>,
+}
+
+#[derive(Args)]
 pub struct TileOptions {
     /// The size of a tile [default: 16x16]
     #[arg(long, value_name = "WxH", value_parser = parse_cell)]
     tile: Option<[u32; 2]>,
+    #[command(flatten)]
+    gaps: Gaps,
     #[command(flatten)]
     colors: Colors,
     /// How a C header stores the tiles' palette
@@ -170,10 +188,18 @@ impl Colors {
     }
 }
 
+impl Gaps {
+    fn apply(self, recipe: Recipe) -> Recipe {
+        recipe
+            .if_given(self.margin, Recipe::with_margin)
+            .if_given(self.spacing, Recipe::with_spacing)
+    }
+}
+
 impl TileOptions {
     fn apply(self, recipe: Recipe) -> Recipe {
         self.colors
-            .apply(recipe)
+            .apply(self.gaps.apply(recipe))
             .if_given(self.tile, Recipe::with_cell_size)
             .with_color_format(self.color)
     }
@@ -190,9 +216,10 @@ impl AssetKind {
                 files,
                 key,
                 frame,
+                gaps,
                 frame_ms,
             } => files.convert(Kind::Sprite, |recipe| {
-                recipe
+                gaps.apply(recipe)
                     .if_given(key, Recipe::with_color_key)
                     .if_given(frame, Recipe::with_cell_size)
                     .if_given(frame_ms, Recipe::with_frame_ms)
@@ -201,9 +228,10 @@ impl AssetKind {
                 files,
                 layout,
                 glyph,
+                gaps,
                 ink,
             } => files.convert(Kind::Font, |recipe| {
-                recipe
+                gaps.apply(recipe)
                     .if_given(layout, Recipe::with_layout)
                     .if_given(glyph, Recipe::with_cell_size)
                     .if_given(ink, Recipe::with_ink)
@@ -236,8 +264,14 @@ impl Files {
             .if_given(self.crate_path, Recipe::with_crate_path);
         let baked = recipe.bake(&self.output)?;
         let output = Output::new(&self.output, &baked.inputs)?;
+        let warnings: HashSet<_> = baked.warnings.iter().collect();
         for note in &baked.notes {
-            tell("note", format_args!("{}: {note}", self.input.display()));
+            let label = if warnings.contains(note) {
+                "warning"
+            } else {
+                "note"
+            };
+            tell(label, format_args!("{}: {note}", self.input.display()));
         }
         output.write_bytes(&baked.bytes)
     }

@@ -125,3 +125,46 @@ fn a_failure_names_its_cause_and_leaves_the_files_alone() {
         assert_eq!(fs::read(workshop.path("out.bin")).unwrap(), b"old");
     }
 }
+
+#[test]
+fn a_spaced_sheet_converts_with_the_flags_that_its_error_names() {
+    let workshop = Workshop::new();
+    workshop.write("one.map", [1, 1, 1, 1, 4, 0xFF, 0, 0xFF]);
+    for arguments in [
+        "sprite tile.bmp --frame 6x6",
+        "tiles tile.bmp --tile 6x6",
+        "map one.map --tiles tile.bmp --tile 6x6",
+    ] {
+        let refusal = workshop
+            .convert(&format!("{arguments} -o out.png"))
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&refusal.stderr).contains("--margin and --spacing"));
+        succeed(&mut workshop.convert(&format!("{arguments} --margin 1 --spacing 2 -o out.png")));
+        let corner = if arguments.starts_with("map") {
+            16 * 9 + 9
+        } else {
+            16 + 1
+        };
+        assert_eq!(
+            image::open(workshop.path("out.png")).unwrap().to_rgb8()[(0, 0)].0,
+            [corner; 3]
+        );
+    }
+}
+
+#[test]
+fn what_changes_a_map_s_picture_is_a_warning() {
+    let workshop = Workshop::new();
+    workshop.write(
+        "level.tmj",
+        r#"{"orientation":"orthogonal", "width":1, "height":1, "tilewidth":8, "tileheight":8, "layers":[
+            {"type":"objectgroup", "name":"foes"}, {"type":"tilelayer", "name":"draft", "visible":false, "data":[0]}]}"#,
+    );
+    let output = succeed(&mut workshop.convert("map level.tmj -o out.map"));
+    assert_eq!(
+        String::from_utf8_lossy(&output.stderr),
+        "warning: level.tmj: the layer \"foes\" is not a tile layer, so it was left out\n\
+         note: level.tmj: the layer \"draft\" is hidden, so it was left out\n"
+    );
+}

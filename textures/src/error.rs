@@ -45,11 +45,32 @@ impl Error {
     }
 
     pub(crate) fn damaged(format: &str, cause: impl Display) -> Self {
-        let cause = cause.to_string().trim().replace('\n', " ");
+        // A library's message may quote the damaged bytes, at any length.
+        const MAX_LENGTH: usize = 160;
+        let cause = cause.to_string();
+        let is_gap = |mark: char| {
+            mark.is_control() || mark.is_whitespace() || mark == char::REPLACEMENT_CHARACTER
+        };
+        let words: Vec<_> = cause
+            .split(is_gap)
+            .filter(|word| !word.is_empty())
+            .collect();
+        let mut cause = words.join(" ");
+        if cause.len() > MAX_LENGTH {
+            cause.truncate(cause.floor_char_boundary(MAX_LENGTH));
+            cause += "...";
+        }
         Self::new(format_args!(
             "the {format} is cut off, damaged or of an unusual kind ({cause}); save it again"
         ))
     }
+}
+
+/// Short and printable, since the file may not be text at all.
+#[cfg(feature = "std")]
+pub(crate) fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(40).collect();
+    format!("{:?}", start.replace(char::is_control, "?"))
 }
 
 impl Display for Error {

@@ -208,10 +208,17 @@ impl HudMap {
             return Ok((map, tileset));
         }
         let (path, mut notes) = (self.map.name(), Vec::new());
-        let loaded = TiledMap::open(path, &mut notes)
-            .and_then(|tiled| Ok((tiled.map().clone(), tiled.tileset(&mut notes)?)));
-        let about_file = |note| Diagnostic::note(format!("{}: {note}", path.display()), None);
-        diagnostics.extend(notes.into_iter().map(about_file));
+        let mut warnings = std::collections::HashSet::new();
+        let loaded = TiledMap::open(path, &mut notes).and_then(|mut tiled| {
+            let drawn = tiled.draw(&mut notes);
+            warnings.extend(tiled.warnings().iter().cloned());
+            drawn
+        });
+        for note in notes {
+            let mut found = Diagnostic::note(format!("{}: {note}", path.display()), None);
+            found.is_warning = warnings.contains(&note);
+            diagnostics.push(found);
+        }
         loaded.map_err(|error| {
             let (message, name) = (error.to_string(), format!("{}: ", path.display()));
             self.map

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::{Baked, Kind, Recipe};
 use crate::error::refuse;
-use crate::read::{self, FontSheet, Layout, TiledMap};
+use crate::read::{self, FontSheet, Layout, Remarks, TiledMap};
 use crate::sheet::DEFAULT_FRAME_MS;
-use crate::{Error, Palette, Picture, Sprite, Texture, TileMap, Tileset};
+use crate::{Cause, Error, Palette, Picture, Sprite, Texture, TileMap, Tileset};
 
 const DEFAULT_TILE: [u32; 2] = [16, 16];
 
@@ -30,6 +30,63 @@ impl Baked {
     ) -> Result<T, Error> {
         self.inputs.push(path.into());
         read::read_file(path, |bytes| decode(bytes, &mut self.notes))
+    }
+
+    fn warn(&mut self, line: String) {
+        self.notes.push(line.clone());
+        self.warnings.push(line);
+    }
+
+    /// Reads a picture of which only one frame is used.
+    fn read_still<T>(
+        &mut self,
+        path: &Path,
+        decode: impl FnOnce(&[u8], &mut Vec<String>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (still, is_animation) = self.read(path, |bytes, notes| {
+            Ok((decode(bytes, notes)?, read::is_animation(bytes)))
+        })?;
+        if is_animation {
+            let name = path.file_name().unwrap_or_default().display();
+            self.warn(format!(
+                "{name} is an animation, and only its first frame is used"
+            ));
+        }
+        Ok(still)
+    }
+
+    fn read_palette(&mut self, path: &Path) -> Result<Palette<'static>, Error> {
+        let mut remarks = Remarks::default();
+        let palette =
+            self.read_still(path, |bytes, _| read::decode_palette(bytes, &mut remarks))?;
+        remarks
+            .warnings
+            .into_iter()
+            .for_each(|line| self.warn(line));
+        Ok(palette)
+    }
+
+    /// A map, and if it is Tiled's and `needs_tiles`, its tiles.
+    fn read_map(
+        &mut self,
+        path: &Path,
+        needs_tiles: bool,
+    ) -> Result<(TileMap<'static>, Option<Tileset<'static>>), Error> {
+        let bytes = self.read(path, |bytes, _| Ok(bytes.to_vec()))?;
+        let in_file = |error: Error| error.in_file(path);
+        if !read::is_tiled(&bytes) {
+            return Ok((TileMap::decode(&bytes).map_err(in_file)?, None));
+        }
+        let mut tiled = TiledMap::decode(path, &bytes, &mut self.notes).map_err(in_file)?;
+        self.inputs.extend(tiled.files().skip(1).map(Into::into));
+        let loaded = if needs_tiles {
+            let (map, tileset) = tiled.draw(&mut self.notes)?;
+            (map, Some(tileset))
+        } else {
+            (tiled.bare_map(&mut self.notes).map_err(in_file)?, None)
+        };
+        self.warnings.extend_from_slice(tiled.warnings());
+        Ok(loaded)
     }
 }
 
@@ -59,31 +116,34 @@ impl Asset {
         let palette = recipe
             .palette
             .as_ref()
-            .map(|path| baked.read(path, |bytes, _| Palette::decode(bytes)))
+            .map(|path| baked.read_palette(path))
             .transpose()?;
-        let picture = |bytes: &[u8], notes: &mut Vec<String>| {
-            recolor(read::decode_art(bytes)?, recipe.key, palette.clone(), notes)
-        };
         let tile = recipe.cell.unwrap_or(DEFAULT_TILE);
+        let tile_sheet = |bytes: &[u8], notes: &mut Vec<String>| {
+            let sheet =
+                recipe
+                    .gaps
+                    .close(read::decode_art(bytes)?, tile, "tile", Cause::TileSize)?;
+            recolor(sheet, recipe.key, palette.clone(), notes)
+        };
         match recipe.kind {
-            Kind::Palette => {
-                baked.read(input, |bytes, _| Palette::decode(bytes).map(Self::Palette))
-            }
-            Kind::Texture => baked.read(input, |bytes, notes| {
-                Texture::from_picture(&picture(bytes, notes)?, notes).map(Self::Texture)
+            Kind::Palette => baked.read_palette(input).map(Self::Palette),
+            Kind::Texture => baked.read_still(input, |bytes, notes| {
+                let picture = recolor(read::decode_art(bytes)?, recipe.key, palette, notes)?;
+                Texture::from_picture(&picture, notes).map(Self::Texture)
             }),
             Kind::Sprite => baked.read(input, |bytes, notes| {
                 sprite(recipe, bytes, notes).map(Self::Sprite)
             }),
-            Kind::Tiles => baked.read(input, |bytes, notes| {
-                let sheet = picture(bytes, notes)?;
+            Kind::Tiles => baked.read_still(input, |bytes, notes| {
+                let sheet = tile_sheet(bytes, notes)?;
                 Ok(Self::Tiles {
                     tileset: Tileset::from_sheet(&sheet, tile, notes)?,
                     columns: sheet.width() / tile[0],
                 })
             }),
             Kind::Font => {
-                let sheet = baked.read(input, |bytes, _| read::decode_font_sheet(bytes))?;
+                let sheet = baked.read_still(input, |bytes, _| read::decode_font_sheet(bytes))?;
                 let beside = input.with_extension("txt");
                 if recipe.layout.is_none() && !beside.exists() {
                     refuse!(
@@ -95,42 +155,26 @@ impl Asset {
                     .read(recipe.layout.as_ref().unwrap_or(&beside), |bytes, _| {
                         Layout::decode(bytes)
                     })?;
-                let font =
-                    FontSheet::cut(&sheet, &layout, recipe.cell, recipe.ink, &mut baked.notes);
+                let font = FontSheet::cut(
+                    &sheet,
+                    &layout,
+                    recipe.cell,
+                    recipe.gaps,
+                    recipe.ink,
+                    &mut baked.notes,
+                );
                 Ok(Self::Font(
                     font.map_err(|error| error.in_file(input))?.into(),
                 ))
             }
             Kind::Map => {
-                let mut tiled = None;
-                let map = baked.read(input, |bytes, notes| {
-                    if !encoding_rs::UTF_8
-                        .decode(bytes)
-                        .0
-                        .trim_start()
-                        .starts_with('<')
-                    {
-                        return TileMap::decode(bytes);
-                    }
-                    Ok(tiled
-                        .insert(TiledMap::decode(input, bytes, notes)?)
-                        .map()
-                        .clone())
-                })?;
-                baked.inputs.extend(
-                    tiled
-                        .iter()
-                        .flat_map(TiledMap::files)
-                        .skip(1)
-                        .map(Into::into),
-                );
-                let tileset = match (&recipe.tiles, tiled) {
-                    (Some(path), _) => Some(baked.read(path, |bytes, notes| {
-                        Tileset::from_sheet(&picture(bytes, notes)?, tile, notes)
-                    })?),
-                    (None, Some(tiled)) if needs_tiles => Some(tiled.tileset(&mut baked.notes)?),
-                    _ => None,
-                };
+                let (map, mut tileset) =
+                    baked.read_map(input, needs_tiles && recipe.tiles.is_none())?;
+                if let Some(path) = &recipe.tiles {
+                    tileset = Some(baked.read_still(path, |bytes, notes| {
+                        Tileset::from_sheet(&tile_sheet(bytes, notes)?, tile, notes)
+                    })?);
+                }
                 let last = map.layers().flatten().filter_map(|cell| cell.tile()).max();
                 if let Some((last, count)) = last.zip(tileset.as_ref().map(Tileset::tile_count))
                     && last >= count
@@ -192,17 +236,25 @@ fn sprite(
     notes: &mut Vec<String>,
 ) -> Result<Sprite<'static>, Error> {
     let mut sprite = Sprite::decode(bytes)?;
-    if let Some(frame) = recipe
-        .cell
-        .filter(|&frame| frame != [sprite.width, sprite.height])
-    {
+    if read::lacks_trailer(bytes) {
+        notes.push(format!(
+            "the GIF has no trailer, so it may be cut off after frame {}",
+            sprite.frame_count()
+        ));
+    }
+    let whole = [sprite.width, sprite.height];
+    let within_margin = whole.map(|side| recipe.gaps.cell_side(side, 1).unwrap_or(side));
+    let frame = recipe.cell.unwrap_or(within_margin);
+    if frame != whole || recipe.gaps.margin > 0 {
         if sprite.frame_count() > 1 {
             refuse!(
-                AlreadyAnimated: "the GIF is already an animation of {} frames",
-                sprite.frame_count()
-            );
+                            AlreadyAnimated: "the {} is already an animation of {} frames",
+            if bytes.starts_with(b"GIF") { "GIF" } else { "picture" },
+                            sprite.frame_count()
+                        );
         }
         let sheet = Picture::from_rgba(sprite.width, sprite.height, sprite.pixels.into_owned())?;
+        let sheet = recipe.gaps.close(sheet, frame, "frame", Cause::FrameSize)?;
         sprite = Sprite::from_sheet(&sheet, frame, DEFAULT_FRAME_MS)?;
     }
     if let Some(frame_ms) = recipe.frame_ms {

@@ -59,6 +59,7 @@ impl Recipe {
         let mut baked = Baked {
             bytes: Vec::new(),
             notes: Vec::new(),
+            warnings: Vec::new(),
             inputs: Vec::new(),
         };
         let asset = asset::Asset::load(self, needs_tiles, &mut baked)?;

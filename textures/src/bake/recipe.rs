@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::read::Gaps;
 use crate::{bgr555, rgb565, rgb565_swapped};
 
 /// What a file is to become.
@@ -10,11 +11,11 @@ use crate::{bgr555, rgb565, rgb565_swapped};
 pub enum Kind {
     /// A [`Texture`](crate::Texture), from a picture.
     Texture,
-    /// A [`Sprite`](crate::Sprite), from a picture, a sheet or an animated GIF.
+    /// A [`Sprite`](crate::Sprite), from a picture, a sheet or an animation.
     Sprite,
     /// A [`Font`](crate::Font), from a sheet and its layout.
     Font,
-    /// A [`Palette`](crate::Palette), from a JASC, GIMP or hex file, or a picture.
+    /// A [`Palette`](crate::Palette), from a palette file or a picture.
     Palette,
     /// A [`Tileset`](crate::Tileset), from a sheet.
     Tiles,
@@ -61,6 +62,7 @@ pub struct Recipe {
     pub(super) crate_path: String,
     pub(super) color: ColorFormat,
     pub(super) cell: Option<[u32; 2]>,
+    pub(super) gaps: Gaps,
     pub(super) frame_ms: Option<u32>,
     pub(super) key: Option<[u8; 3]>,
     pub(super) ink: Option<[u8; 3]>,
@@ -77,6 +79,8 @@ pub struct Baked {
     pub bytes: Vec<u8>,
     /// A line for each thing that had to change or be left out.
     pub notes: Vec<String>,
+    /// Those of the notes that say the result is not what the artist saw.
+    pub warnings: Vec<String>,
     /// The files that it was made from.
     pub inputs: Vec<PathBuf>,
 }
@@ -91,6 +95,7 @@ impl Recipe {
             crate_path: "skyridge_textures".into(),
             color: ColorFormat::default(),
             cell: None,
+            gaps: Gaps::default(),
             frame_ms: None,
             key: None,
             ink: None,
@@ -124,7 +129,19 @@ impl Recipe {
         self
     }
 
-    /// How long each frame of a sprite shows, instead of a GIF's own times or 100 ms.
+    /// The pixels between a sheet's edge and its glyphs, frames or tiles.
+    pub fn with_margin(mut self, pixels: u32) -> Self {
+        self.gaps.margin = pixels;
+        self
+    }
+
+    /// The pixels between a sheet's glyphs, frames or tiles.
+    pub fn with_spacing(mut self, pixels: u32) -> Self {
+        self.gaps.spacing = pixels;
+        self
+    }
+
+    /// How long each frame of a sprite shows, instead of an animation's own times or 100 ms.
     pub fn with_frame_ms(mut self, milliseconds: u32) -> Self {
         self.frame_ms = Some(milliseconds);
         self

@@ -43,11 +43,10 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     }
 }
 
-/// A text file's lines that are not empty, each with its number.
+/// A text file's lines, each with its number.
 pub(super) fn numbered_lines(bytes: &[u8]) -> Vec<(usize, String)> {
     let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
     (1..)
-        .zip(text.split(['\n', '\r']).map(String::from))
-        .filter(|(_, line)| !line.is_empty())
+        .zip(text.split_terminator(['\n', '\r']).map(String::from))
         .collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{decode_art, file::numbered_lines};
+use super::{Gaps, decode_art, file::numbered_lines};
 use crate::error::refuse;
 use crate::{Cause, Error, Font, Palette, Picture};
 
@@ -54,7 +54,14 @@ impl Layout {
         Ok(Self(rows))
     }
 
-    /// The columns and rows that hold a character.
+    /// The layout with its empty lines left out, from this row on.
+    fn without_empty_lines(&self, from: usize) -> Self {
+        let rows = self.0.iter().enumerate();
+        let kept = rows.filter(|(index, (_, row))| *index < from || !row.is_empty());
+        Self(kept.map(|(_, row)| row.clone()).collect())
+    }
+
+    /// The columns that hold a character, and the rows up to the last that is not all spaces.
     fn extent(&self) -> [u32; 2] {
         let length = |row: &[char]| {
             row.iter()
@@ -62,7 +69,10 @@ impl Layout {
                 .map_or(0, |last| last + 1)
         };
         let columns = self.0.iter().map(|(_, row)| length(row)).max();
-        let rows = self.0.iter().rposition(|(_, row)| length(row) > 0);
+        let rows = self
+            .0
+            .iter()
+            .rposition(|(_, row)| row.is_empty() || length(row) > 0);
         [
             columns.unwrap_or(0).max(1) as u32,
             rows.unwrap_or(0) as u32 + 1,
@@ -142,14 +152,17 @@ fn glyph_size(
     sheet: &Picture,
     layout: &Layout,
     given: Option<[u32; 2]>,
+    gaps: Gaps,
 ) -> Result<[u32; 2], Error> {
     let ([columns, rows], width, height) = (layout.extent(), sheet.width(), sheet.height());
-    if given.is_none() && !(width.is_multiple_of(columns) && height.is_multiple_of(rows)) {
+    let found = gaps
+        .cell_side(width, columns)
+        .zip(gaps.cell_side(height, rows));
+    let Some(size) = given.or(found.map(Into::into)) else {
         refuse!(
             GlyphSize: "the sheet is {width}x{height}, which does not divide into the layout's {columns} columns and {rows} rows; give the size of a glyph"
         );
-    }
-    let size = given.unwrap_or([width / columns, height / rows]);
+    };
     if size[0] > 16 {
         refuse!(
             "the glyphs are {}x{}, and a glyph is at most 16 wide",
@@ -161,14 +174,76 @@ fn glyph_size(
 }
 
 impl FontSheet {
+    /// An empty line in the layout is an empty row if the sheet has one there. Otherwise it is skipped.
     pub(crate) fn cut(
         sheet: &Picture,
         layout: &Layout,
         glyph: Option<[u32; 2]>,
+        gaps: Gaps,
         ink: Option<[u8; 3]>,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
-        let [width, height] = glyph_size(sheet, layout, glyph)?;
+        let cut = |layout: &Layout| Cut::new(sheet, layout, glyph, gaps, ink);
+        let mut chosen = cut(&layout.without_empty_lines(0));
+        if let Some((line, _)) = layout.0.iter().find(|(_, row)| row.is_empty()) {
+            let last = layout
+                .0
+                .iter()
+                .rposition(|(_, row)| !row.is_empty())
+                .unwrap_or(0);
+            let readings = [cut(&layout.without_empty_lines(last)), cut(layout)];
+            let kept = readings
+                .into_iter()
+                .flatten()
+                .max_by_key(|cut| cut.rows_agree);
+            chosen = match (chosen, kept) {
+                (Ok(skipped), Some(kept)) if skipped.sheet.font != kept.sheet.font => {
+                    let is_row = kept.rows_agree;
+                    let (cut, reading) = if is_row {
+                        (kept, "taken for an empty row")
+                    } else {
+                        (skipped, "skipped")
+                    };
+                    if glyph.is_none() || is_row {
+                        let (width, height) =
+                            (cut.sheet.font.glyph_width, cut.sheet.font.glyph_height);
+                        notes.push(format!("line {line} of the layout is empty and was {reading}, so the glyphs are {width}x{height}"));
+                    }
+                    Ok(cut)
+                }
+                (Err(_), Some(kept)) => Ok(kept),
+                (chosen, _) => chosen,
+            };
+        }
+        let Cut {
+            sheet, unlisted, ..
+        } = chosen?;
+        if unlisted > 0 {
+            notes.push(format!("the layout has no character for {unlisted} of the sheet's glyphs, which were left out"));
+        }
+        Ok(sheet)
+    }
+}
+
+/// A sheet, cut by one reading of its layout.
+struct Cut {
+    sheet: FontSheet,
+    /// Glyphs with ink but no character.
+    unlisted: usize,
+    /// Whether just those rows have ink that have characters.
+    rows_agree: bool,
+}
+
+impl Cut {
+    fn new(
+        sheet: &Picture,
+        layout: &Layout,
+        glyph: Option<[u32; 2]>,
+        gaps: Gaps,
+        ink: Option<[u8; 3]>,
+    ) -> Result<Self, Error> {
+        let [width, height] = glyph_size(sheet, layout, glyph, gaps)?;
+        let sheet = &gaps.close(sheet.clone(), [width, height], "glyph", Cause::GlyphSize)?;
         let ink = find_ink(sheet, ink)?;
         let word = |row: &[bool]| {
             row.iter()
@@ -217,9 +292,13 @@ impl FontSheet {
                 _ => unlisted += usize::from(has_ink),
             }
         }
-        if unlisted > 0 {
-            notes.push(format!("the layout has no character for {unlisted} of the sheet's glyphs, which were left out"));
-        }
+        let rows_agree = words
+            .chunks((columns * height) as usize)
+            .zip(&layout.0)
+            .all(|(words, (_, line))| {
+                words.iter().any(|&word| word != 0)
+                    == line.iter().any(|&character| character != ' ')
+            });
         let ascii = Font::new(width, height, &characters, &glyphs).ascii;
         let font = Font {
             glyph_width: width,
@@ -228,10 +307,11 @@ impl FontSheet {
             rows: glyphs.into(),
             ascii,
         };
+        let size = [sheet.width(), sheet.height()];
         Ok(Self {
-            font,
-            size: [sheet.width(), sheet.height()],
-            places,
+            sheet: FontSheet { font, size, places },
+            unlisted,
+            rows_agree,
         })
     }
 }
@@ -245,6 +325,7 @@ impl Font<'static> {
             &decode_font_sheet(sheet)?,
             &Layout::decode(layout)?,
             None,
+            Gaps::default(),
             None,
             &mut Vec::new(),
         )?

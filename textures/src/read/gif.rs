@@ -1,14 +1,17 @@
 //! GIF: a still keeps its indices, and an animation is composed frame by frame.
 
+use std::io::{Chain, Read};
+
 use gif::{DecodeOptions, Decoder, DisposalMethod, Frame};
 
-use super::limits::{Limit, allocate};
+use super::animation::Frames;
+use super::limits::{ART_PIXELS, Limit, allocate, check_claim};
 use super::quantize::palette_of;
-use crate::error::refuse;
 use crate::{Error, Palette, Picture, Sprite};
 
-/// Of all frames together: 256 MB.
-const MAX_ANIMATION_PIXELS: usize = 1 << 26;
+/// LZW packs at most 4,096 pixels into 12 bits.
+const PIXELS_PER_BYTE: u64 = 2731;
+const TRAILER: &[u8] = b";";
 
 /// One frame as it is stored: a rectangle to lay on the screen.
 struct Patch {
@@ -18,7 +21,9 @@ struct Patch {
 }
 
 struct Patches<'a> {
-    decoder: Decoder<&'a [u8]>,
+    decoder: Decoder<Chain<&'a [u8], &'a [u8]>>,
+    /// The most that the file can hold.
+    max_pixels: u64,
     limit: Limit,
     width: u32,
     height: u32,
@@ -30,11 +35,18 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 
 impl<'a> Patches<'a> {
     fn open(bytes: &'a [u8], limit: Limit) -> Result<Self, Error> {
-        let decoder = DecodeOptions::new().read_info(bytes).map_err(damaged)?;
+        // Some writers leave the trailer out. A file that ends within a frame is still refused.
+        let decoder = DecodeOptions::new()
+            .read_info(bytes.chain(TRAILER))
+            .map_err(damaged)?;
         let (width, height) = (decoder.width().into(), decoder.height().into());
         limit.check(width, height)?;
+        let max_pixels = PIXELS_PER_BYTE * bytes.len() as u64;
+        // Frames need not fill the screen.
+        check_claim("GIF", [width, height], max_pixels.max(ART_PIXELS))?;
         Ok(Self {
             decoder,
+            max_pixels,
             limit,
             width,
             height,
@@ -46,6 +58,11 @@ impl<'a> Patches<'a> {
             return Ok(None);
         };
         self.limit.check(frame.width.into(), frame.height.into())?;
+        check_claim(
+            "GIF",
+            [frame.width.into(), frame.height.into()],
+            self.max_pixels,
+        )?;
         let palette = palette_of(self.decoder.palette().map_err(damaged)?, frame.transparent);
         let mut indices = allocate(self.decoder.buffer_size())?;
         self.decoder
@@ -69,6 +86,23 @@ impl<'a> Patches<'a> {
                 .map(move |(x, &index)| (y * width + x, index))
         })
     }
+}
+
+pub(super) fn has_second_frame(bytes: &[u8]) -> bool {
+    Patches::open(bytes, Limit::ColorMap).is_ok_and(|mut patches| {
+        (0..2).all(|_| matches!(patches.decoder.next_frame_info(), Ok(Some(_))))
+    })
+}
+
+/// Whether a file is a GIF that may have been cut off between two frames.
+pub(crate) fn lacks_trailer(bytes: &[u8]) -> bool {
+    let Ok(mut decoder) = DecodeOptions::new().read_info(bytes) else {
+        return false;
+    };
+    !bytes.ends_with(TRAILER)
+        && std::iter::repeat_with(|| decoder.next_frame_info().map(|frame| frame.is_some()))
+            .find(|more| !matches!(more, Ok(true)))
+            .is_some_and(|end| end.is_err())
 }
 
 pub(super) fn first_frame(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
@@ -120,17 +154,9 @@ pub(super) fn animation(bytes: &[u8]) -> Result<Sprite<'static>, Error> {
     let mut patches = Patches::open(bytes, Limit::Art)?;
     let (width, height) = (patches.width, patches.height);
     let mut screen = vec![[0; 4]; width as usize * height as usize];
-    let (mut pixels, mut durations_ms) = (Vec::new(), Vec::new());
+    let mut frames = Frames::new([width, height], 1)?;
     while let Some(patch) = patches.next()? {
-        let start = pixels.len();
-        if start + screen.len() > MAX_ANIMATION_PIXELS || pixels.try_reserve(screen.len()).is_err()
-        {
-            refuse!(
-                "the animation is too large: its frames may have 2^26 pixels together; shorten it or scale it down"
-            );
-        }
-        pixels.extend_from_slice(&screen);
-        let shown = &mut pixels[start..];
+        let shown = frames.push(&screen, 10 * u32::from(patch.frame.delay))?;
         for (offset, index) in patches.place(&patch) {
             if patch.frame.transparent != Some(index) {
                 shown[offset] = patch.palette.rgba(index);
@@ -143,18 +169,6 @@ pub(super) fn animation(bytes: &[u8]) -> Result<Sprite<'static>, Error> {
                 .for_each(|(offset, _)| screen[offset] = [0; 4]),
             DisposalMethod::Previous => {}
         }
-        durations_ms.push(match patch.frame.delay {
-            0 => crate::sheet::DEFAULT_FRAME_MS,
-            hundredths => 10 * u32::from(hundredths),
-        });
     }
-    if durations_ms.is_empty() {
-        return Err(damaged("it has no frame"));
-    }
-    Ok(Sprite {
-        width,
-        height,
-        pixels: pixels.into(),
-        durations_ms: durations_ms.into(),
-    })
+    frames.finish("GIF")
 }

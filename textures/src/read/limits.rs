@@ -26,6 +26,19 @@ impl Limit {
     }
 }
 
+/// The most that art can have. A format that may leave pixels out is believed up to this size.
+pub(super) const ART_PIXELS: u64 = 4096 * 4096;
+
+/// Refuses a picture with more pixels than its file can hold, before any memory is taken for them.
+pub(super) fn check_claim(format: &str, [width, height]: [u32; 2], most: u64) -> Result<(), Error> {
+    if u64::from(width) * u64::from(height) > most {
+        let cause =
+            format_args!("the file is too small for the {width}x{height} pixels that it claims");
+        return Err(Error::damaged(format, cause));
+    }
+    Ok(())
+}
+
 /// Refuses work that would abort for want of this much memory.
 pub(crate) fn check_memory(bytes: usize) -> Result<(), Error> {
     let mut room = Vec::<u8>::new();

@@ -5,13 +5,13 @@ use std::io::Cursor;
 use image::codecs::{bmp::BmpDecoder, jpeg::JpegDecoder};
 use image::{DynamicImage, ImageDecoder, ImageFormat};
 
-use super::limits::{Limit, allocate, check_memory};
+use super::limits::{ART_PIXELS, Limit, allocate, check_claim, check_memory};
 use super::quantize::palette_of;
 use crate::error::refuse;
 use crate::{Error, Palette, Picture, Sprite};
 
 impl Picture {
-    /// Decodes a GIF, PNG, JPEG or BMP of up to 32,768 a side and 2^29 pixels. A paletted file keeps
+    /// Decodes a GIF, PNG, JPEG, BMP or (with the feature `webp`) WebP of up to 32,768 a side and 2^29 pixels. A paletted file keeps
     /// its indices and palette; an animation gives its first frame.
     pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
         decode(bytes, Limit::ColorMap)
@@ -24,12 +24,41 @@ pub(crate) fn decode(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
         Ok(ImageFormat::Png) => png(bytes, limit),
         Ok(ImageFormat::Bmp) => bmp(bytes, limit),
         Ok(ImageFormat::Jpeg) => jpeg(bytes, limit),
+        #[cfg(feature = "webp")]
+        Ok(ImageFormat::WebP) => super::webp::first_frame(bytes, limit),
+        #[cfg(not(feature = "webp"))]
+        Ok(ImageFormat::WebP) => refuse!("WebP needs the feature `webp` of skyridge-textures"),
         _ if bytes.is_empty() => refuse!("the file is empty"),
-        _ => refuse!("this is not a GIF, PNG, JPEG or BMP picture; save it as one of those"),
+        _ => refuse!(
+            "this is not a GIF, PNG, JPEG or BMP picture, nor a WebP; save it as one of those"
+        ),
     }
 }
 
-fn from_samples(
+/// Whether a picture has more frames than the one that [`decode`] gives.
+pub(crate) fn is_animation(bytes: &[u8]) -> bool {
+    let count = match image::guess_format(bytes) {
+        Ok(ImageFormat::Gif) => return super::gif::has_second_frame(bytes),
+        Ok(ImageFormat::Png) => super::apng::frame_count(bytes),
+        #[cfg(feature = "webp")]
+        Ok(ImageFormat::WebP) => super::webp::frame_count(bytes),
+        _ => None,
+    };
+    count > Some(1)
+}
+
+/// A pixel of one to four samples.
+#[inline]
+pub(super) fn to_rgba(pixel: &[u8]) -> [u8; 4] {
+    match *pixel {
+        [red, green, blue, alpha] => [red, green, blue, alpha],
+        [red, green, blue] => [red, green, blue, 255],
+        [grey, alpha] => [grey, grey, grey, alpha],
+        _ => [pixel[0], pixel[0], pixel[0], 255],
+    }
+}
+
+pub(super) fn from_samples(
     width: u32,
     height: u32,
     samples: &[u8],
@@ -39,12 +68,7 @@ fn from_samples(
     if pixels.try_reserve_exact(samples.len() / channels).is_err() {
         refuse!("there is not enough memory for a {width}x{height} picture; scale it down");
     }
-    pixels.extend(samples.chunks_exact(channels).map(|pixel| match *pixel {
-        [red, green, blue, alpha] => [red, green, blue, alpha],
-        [red, green, blue] => [red, green, blue, 255],
-        [grey, alpha] => [grey, grey, grey, alpha],
-        _ => [pixel[0], pixel[0], pixel[0], 255],
-    }));
+    pixels.extend(samples.chunks_exact(channels).map(to_rgba));
     Picture::from_rgba(width, height, pixels)
 }
 
@@ -55,6 +79,13 @@ fn png(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
     let (width, height, depth) = (header.width, header.height, header.bit_depth as usize);
     let is_indexed = header.color_type == png::ColorType::Indexed;
     limit.check(width, height)?;
+    // Deflate packs at most 1,032 bytes into one.
+    let bits = 8 * 1032 * bytes.len() as u64;
+    check_claim(
+        "PNG",
+        [width, height],
+        bits / header.bits_per_pixel() as u64,
+    )?;
     if !is_indexed {
         decoder.set_transformations(png::Transformations::normalize_to_color8());
     }
@@ -107,6 +138,19 @@ fn bmp(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
     let decoder = BmpDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     limit.check(width, height)?;
+    let field = |start: usize, size: usize| {
+        let field = bytes.iter().skip(start).take(size);
+        field.rfold(0, |value, &byte| value << 8 | usize::from(byte))
+    };
+    // A run is two bytes for up to 255 pixels, and a file of runs may also skip pixels.
+    let has_runs = field(14, 4) > 12 && matches!(field(30, 4), 1 | 2);
+    let length = bytes.len() as u64;
+    let most = if has_runs {
+        ART_PIXELS.max(128 * length)
+    } else {
+        8 * length
+    };
+    check_claim("BMP", [width, height], most)?;
     let Some(colors) = decoder.get_palette() else {
         let channels = usize::from(decoder.color_type().channel_count());
         return from_samples(width, height, &read_samples(decoder, "BMP")?, channels);
@@ -114,14 +158,6 @@ fn bmp(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
 
     // The decoder gives indices for uncompressed 8-bit files only. With each colour replaced by its
     // own index it gives them for every kind.
-    let field = |start: usize, size: usize| {
-        bytes
-            .iter()
-            .skip(start)
-            .take(size)
-            .rev()
-            .fold(0, |value, &byte| value << 8 | usize::from(byte))
-    };
     let (entry_size, depth, declared) = match field(14, 4) {
         12 => (3, field(24, 2), 0),
         _ => (4, field(28, 2), field(46, 4)),
@@ -146,9 +182,13 @@ fn jpeg(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
     let mut decoder = JpegDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     limit.check(width, height)?;
-    if !jpeg_has_its_end(bytes) {
+    // The decoder paints the missing part of a cut-off JPEG grey and reports nothing.
+    let scans = jpeg_scans(bytes);
+    if !scans.windows(2).rev().any(|pair| pair == [0xFF, 0xD9]) {
         return Err(Error::damaged("JPEG", "it has no end marker"));
     }
+    // Each block of 8x8 takes at least a bit, and subsampling can at most halve the blocks.
+    check_claim("JPEG", [width, height], 2 * 8 * 64 * scans.len() as u64)?;
     let orientation = decoder.orientation().map_err(damaged)?;
     allocate(decoder.total_bytes() as usize)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
@@ -157,8 +197,8 @@ fn jpeg(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {
     from_samples(image.width(), image.height(), image.as_bytes(), channels)
 }
 
-/// The decoder paints the missing part of a cut-off JPEG grey and reports nothing.
-fn jpeg_has_its_end(bytes: &[u8]) -> bool {
+/// A JPEG from its first scan on.
+fn jpeg_scans(bytes: &[u8]) -> &[u8] {
     const START_OF_SCAN: u8 = 0xDA;
     // Step over the headers, where a thumbnail has an end marker of its own.
     let mut rest = &bytes[2..];
@@ -169,7 +209,7 @@ fn jpeg_has_its_end(bytes: &[u8]) -> bool {
             .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
             .unwrap_or_default();
     }
-    rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9])
+    rest
 }
 
 /// Decodes a texture, a sprite or a sheet.
@@ -182,10 +222,17 @@ pub(crate) fn decode_art(bytes: &[u8]) -> Result<Picture, Error> {
 }
 
 impl Sprite<'static> {
-    /// Decodes a GIF with all its frames, or a PNG, BMP or JPEG as one frame, up to 4,096 a side.
+    /// Decodes a GIF, an APNG or a WebP with all its frames, or any other picture as one frame, up to 4,096 a side.
     pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
         if bytes.starts_with(b"GIF8") {
             return super::gif::animation(bytes);
+        }
+        if let Some(count @ 1..) = super::apng::frame_count(bytes) {
+            return super::apng::animation(bytes, count);
+        }
+        #[cfg(feature = "webp")]
+        if let Some(count) = super::webp::frame_count(bytes) {
+            return super::webp::animation(bytes, count);
         }
         Ok(Self::from_picture(&decode_art(bytes)?))
     }

@@ -7,7 +7,7 @@ use super::{limits::Limit, picture};
 use crate::{Error, Picture, Pixels, Texture};
 
 impl Texture<'static> {
-    /// Decodes a GIF, PNG, JPEG or BMP of up to 4,096 a side, as [`Texture::from_picture`] takes it.
+    /// Decodes a picture of up to 4,096 a side, as [`Texture::from_picture`] takes it.
     pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
         Self::from_picture(&picture::decode(bytes, Limit::Art)?, &mut Vec::new())
     }

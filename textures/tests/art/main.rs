@@ -2,10 +2,15 @@
 
 #![cfg(feature = "std")]
 
+mod animations;
+mod claims;
 mod fonts;
 mod maps;
 mod palettes;
 mod pictures;
 mod properties;
 mod real_files;
+mod sheets;
 mod support;
+mod tiled_drawing;
+mod tiled_formats;

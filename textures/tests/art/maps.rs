@@ -142,14 +142,18 @@ fn several_tilesets_with_margins_and_keys_become_one() {
 fn a_tiled_map_that_cannot_be_used_says_why() {
     let good = tmx(&[TILESET, &layer(r#"name="ground""#, "1,2")]);
     for (map, cause) in [
-        (good.replace("orthogonal", "isometric"), "isometric"),
+        (
+            good.replace("orthogonal", "round"),
+            "orientation is \"round\"",
+        ),
         (
             good.replace("1,2", "1,9"),
             "layer \"ground\", column 1, row 0: its tileset has no tile 8",
         ),
         (good.replace("1,2", "1"), "too few cells"),
         (
-            good.replace(r#""csv""#, r#""base64" compression="zstd""#),
+            good.replace(r#""csv""#, r#""base64" compression="lzma""#)
+                .replace("1,2", "AAAA"),
             "choose CSV",
         ),
         (

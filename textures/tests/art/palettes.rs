@@ -97,3 +97,66 @@ fn a_mistake_names_its_line() {
         assert_refused(Palette::decode(text.as_bytes()), cause);
     }
 }
+
+#[test]
+fn adobe_riff_and_paint_net_palettes_give_their_colours() {
+    // The first colour spells a BMP's signature.
+    const COLORS: [[u8; 3]; 2] = [*b"BM\x03", [250, 0, 171]];
+    let mut table = COLORS.concat();
+    table.resize(768, 0);
+    let riff =
+        b"RIFF\x22\0\0\0PAL note\x01\0\0\0x\0data\x0C\0\0\0\0\x03\x02\0BM\x03\0\xFA\0\xAB\x04";
+    for (file, transparent) in [
+        ([&table[..], &[0, 2, 255, 255]].concat(), None),
+        ([&table[..], &[0, 2, 0, 1]].concat(), Some(1)),
+        (riff.to_vec(), None),
+        (
+            b"; paint.net\r\nFF424D03\r\nfffa00ab ; pink\r\n".to_vec(),
+            None,
+        ),
+        (b"00424D03\nFFFA00AB".to_vec(), Some(0)),
+    ] {
+        assert_eq!(
+            Palette::decode(&file).unwrap(),
+            Palette::new(&COLORS, transparent)
+        );
+    }
+    assert_eq!(
+        Palette::decode(&table).unwrap().colors().as_flattened(),
+        table
+    );
+    let hex_of_that_length = "112233\r\n".repeat(96);
+    assert_eq!(
+        Palette::decode(hex_of_that_length.as_bytes())
+            .unwrap()
+            .colors()
+            .len(),
+        96
+    );
+    assert_refused(Palette::decode(&table[3..700]), "cut off");
+    assert_refused(
+        Palette::decode(&riff[..riff.len() - 2]),
+        "says 2 colours, and 1 follow",
+    );
+    assert_refused(Palette::decode(b"112233ff\n445566ff\n"), "RRGGBBAA");
+}
+
+#[test]
+fn a_cut_off_palette_gets_an_error_or_a_warning() {
+    let bake = |text: &str| Folder::new().recipe(Kind::Palette, text).bake("out.bin");
+    assert_refused(
+        bake("GIMP Palette\n#Colors: 3\n1 2 3 a\n4 5 2"),
+        "cut off: its header says 3 colours, and 2 follow",
+    );
+    assert_refused(bake("FF010203\nFF0405"), "cut off");
+    for text in [
+        "GIMP Palette\n#Colors: 3\n1 2 3 a\n",
+        "GIMP Palette\n1 2 3 a\n4 5 2",
+        ";Colors: 2\nFF010203\n",
+    ] {
+        assert!(
+            bake(text).unwrap().warnings[0].contains("may be cut off"),
+            "{text}"
+        );
+    }
+}

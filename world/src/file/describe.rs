@@ -192,7 +192,11 @@ impl Reader<'_> {
     fn hud(&mut self, table: Hud) -> Result<HudMap> {
         let lines = &table.lines;
         let map = lines.need("map", table.map, "\"cockpit.tmx\"")?;
-        let tiles = if map.to_ascii_lowercase().ends_with(".tmx") {
+        let name = map.to_ascii_lowercase();
+        let tiles = if [".tmx", ".tmj", ".json"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
+        {
             let reason = "is for a .map file; a Tiled map names its own tiles";
             lines.refuse("tiles tile_size", reason)?;
             None
