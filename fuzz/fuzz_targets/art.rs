@@ -1,4 +1,4 @@
-//! GIF, BMP and PNG, as sprites, textures and tiles.
+//! GIF, BMP, PNG and WebP, still or animated, as sprites, textures and tiles.
 
 #![no_main]
 

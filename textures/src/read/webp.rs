@@ -9,10 +9,12 @@ use super::limits::{ART_PIXELS, Limit, allocate, check_claim};
 use super::picture::{from_samples, to_rgba};
 use crate::{Error, Picture, Sprite};
 
-/// The longest copy of the lossless format, and far more than a lossy byte holds.
-const PIXELS_PER_BYTE: u64 = 4096;
-/// A flat lossless picture of any size takes a few dozen bytes, so up to this size any file is believed.
+/// A lossy block of 256 pixels takes about half a byte at the least. This leaves a wide margin.
+const LOSSY_PIXELS_PER_BYTE: u64 = 4096;
+/// The lossless format has no bound: a flat picture of any size can take a few dozen bytes. So any
+/// file is believed up to this size, and past it, one that is packed no better than libwebp packs a flat one.
 const FLAT_PIXELS: u64 = 8192 * 8192;
+const LOSSLESS_PIXELS_PER_BYTE: u64 = 32_768;
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::damaged("WebP", cause)
@@ -22,16 +24,12 @@ fn open(bytes: &[u8], limit: Limit) -> Result<WebPDecoder<Cursor<&[u8]>>, Error>
     let mut decoder = WebPDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     limit.check(width, height)?;
-    let believed = if decoder.is_lossy() {
-        ART_PIXELS
+    let most = if decoder.is_lossy() {
+        ART_PIXELS.max(LOSSY_PIXELS_PER_BYTE * bytes.len() as u64)
     } else {
-        FLAT_PIXELS
+        FLAT_PIXELS.max(LOSSLESS_PIXELS_PER_BYTE * bytes.len() as u64)
     };
-    check_claim(
-        "WebP",
-        [width, height],
-        believed.max(PIXELS_PER_BYTE * bytes.len() as u64),
-    )?;
+    check_claim("WebP", [width, height], most)?;
     let length = little_endian(&bytes[4..8]) as usize;
     let chunks = bytes[8..]
         .get(4..length)

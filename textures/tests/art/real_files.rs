@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use image::{RgbaImage, imageops};
-use skyridge_textures::bake::{Kind, Recipe};
+use skyridge_textures::bake::{ColorFormat, Kind, Recipe};
 use skyridge_textures::{Palette, Picture, Pixels, Sprite, Texture};
 
 use crate::support::*;
@@ -207,5 +207,50 @@ fn each_tiled_map_gives_its_pixels() {
             visible(&picture.to_rgba()) == compose(&format!("tiled/tiled_{as_csv}.tmx"), cells),
             "{name}"
         );
+    }
+}
+
+#[test]
+#[ignore = "needs real files"]
+fn art_from_bug_reports_gives_its_expected_bytes() {
+    let recipe = |kind, name| Recipe::new(kind, path(&format!("faults/art/{name}")));
+    let palette = |name| recipe(Kind::Palette, name).with_color_format(ColorFormat::Rgb888);
+    let spaced = recipe(Kind::Sprite, "spaced-sheet.png").with_cell_size([12, 10]);
+    for (recipe, expected) in [
+        (recipe(Kind::Sprite, "walk-apng.png"), "walk-apng"),
+        (recipe(Kind::Sprite, "no-trailer.gif"), "no-trailer"),
+        (recipe(Kind::Font, "empty-row.png"), "empty-row"),
+        (spaced.with_margin(1).with_spacing(2), "spaced-sheet"),
+        (palette("full.act"), "full"),
+        (palette("sixteen.act"), "sixteen"),
+        (palette("sixteen-riff.pal"), "sixteen"),
+        (palette("sixteen-paintnet.txt"), "sixteen"),
+    ] {
+        let bytes = read(&format!("faults/art/{expected}.expected.bin"));
+        assert!(recipe.bake("out.bin").unwrap().bytes == bytes, "{recipe:?}");
+    }
+}
+
+#[cfg(feature = "tiled-json")]
+#[test]
+#[ignore = "needs real files"]
+fn maps_from_bug_reports_give_their_expected_pictures() {
+    for (name, expected) in [
+        ("stale-columns.tmx", "level"),
+        ("animated-tile.tmx", "level"),
+        ("no-tilecount.tmx", "level"),
+        ("unset-colour.tmx", "level"),
+        ("wrapped-base64.tmx", "level"),
+        ("json-tileset.tmx", "level"),
+        ("json-map.tmj", "level"),
+        ("tile-offset.tmx", "tile-offset"),
+        ("unused-alpha.tmx", "unused-alpha"),
+    ] {
+        let picture = preview(&Recipe::new(
+            Kind::Map,
+            path(&format!("faults/tiled/{name}")),
+        ));
+        let expected = Picture::decode(&read(&format!("faults/tiled/{expected}.expected.png")));
+        assert!(picture.to_rgba() == expected.unwrap().to_rgba(), "{name}");
     }
 }

@@ -144,12 +144,11 @@ impl Walk<'_> {
                     .warn(format!("the layer {title} loses its blend mode"));
             }
         }
-        let mut objects = Vec::new();
         for object in layer.all("object") {
             // Templates are followed in every layer, so that a faulty one is reported.
             let whole = self.files.object(object, self.path)?;
             if state.is_hit {
-                objects.push((object.number("id")?.unwrap_or(0_u32), whole));
+                self.hit_object(object.number("id")?.unwrap_or(0), whole, state.offset)?;
             }
         }
         match layer.name.as_str() {
@@ -165,23 +164,7 @@ impl Walk<'_> {
                     self.layers.shown.push((title, chunks));
                 }
             }
-            "objectgroup" if state.is_hit => {
-                for (id, object) in objects {
-                    match object {
-                        Some(object) if hits::is_upright_rectangle(&object)? => {
-                            self.layers
-                                .hit_objects
-                                .push((hits::bounds(&object)?, state.offset));
-                        }
-                        Some(_) => self.remarks.warn(format!(
-                            "object {id} is not an upright rectangle, so it does not block"
-                        )),
-                        None => self.remarks.warn(format!(
-                            "the template of object {id} is missing, so it does not block"
-                        )),
-                    }
-                }
-            }
+            "objectgroup" if state.is_hit => {}
             _ => {
                 let remark = if state.is_hidden {
                     Remarks::note
@@ -193,6 +176,28 @@ impl Walk<'_> {
                     format!("the layer {title} is not a tile layer, so it was left out"),
                 );
             }
+        }
+        Ok(())
+    }
+
+    fn hit_object(
+        &mut self,
+        id: u32,
+        object: Option<Element>,
+        offset: [f64; 2],
+    ) -> Result<(), Error> {
+        match object {
+            Some(object) if hits::is_upright_rectangle(&object)? => {
+                self.layers
+                    .hit_objects
+                    .push((hits::bounds(&object)?, offset));
+            }
+            Some(_) => self.remarks.warn(format!(
+                "object {id} is not an upright rectangle, so it does not block"
+            )),
+            None => self.remarks.warn(format!(
+                "the template of object {id} is missing, so it does not block"
+            )),
         }
         Ok(())
     }
