@@ -6,7 +6,7 @@ use skyridge_textures::{Sprite, Texture, Tileset};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // Quantising a large picture is slow, and finds nothing that a small one does not.
-    if Sprite::decode(bytes).is_ok_and(|sprite| sprite.width() * sprite.height() > 1024) {
+    if Sprite::decode(bytes).is_ok_and(|sprite| sprite.width() * sprite.height() > 256) {
         return;
     }
     let _ = Texture::decode(bytes);

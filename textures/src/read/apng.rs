@@ -22,6 +22,15 @@ pub(super) fn animation(bytes: &[u8], count: u32) -> Result<Sprite<'static>, Err
     let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
     Limit::Art.check(width, height)?;
     let mut reader = decoder.read_info().map_err(damaged)?;
+    // The decoder panics as it expands such a palette.
+    if reader
+        .info()
+        .palette
+        .as_ref()
+        .is_some_and(|colors| colors.len() % 3 != 0 || colors.len() > 768)
+    {
+        return Err(Error::damaged("PNG", "its palette has a wrong length"));
+    }
     let mut frames = Frames::new([width, height], count)?;
     let mut samples = allocate(reader.output_buffer_size().unwrap_or(usize::MAX))?;
     let mut screen = vec![[0; 4]; (width * height) as usize];

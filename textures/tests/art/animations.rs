@@ -80,6 +80,21 @@ fn an_apng_is_blended_disposed_and_timed() {
 }
 
 #[test]
+fn an_apng_with_a_broken_palette_is_refused() {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 1, 1);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(vec![0; 4]);
+    encoder.set_animated(1, 0).unwrap();
+    encoder
+        .write_header()
+        .unwrap()
+        .write_image_data(&[0])
+        .unwrap();
+    assert_refused(Sprite::decode(&file), "its palette has a wrong length");
+}
+
+#[test]
 fn a_gif_needs_no_trailer_but_all_of_each_frame() {
     let (file, folder) = (two_frame_gif(), Folder::new());
     let bake = |missing: usize| {
@@ -201,6 +216,14 @@ mod webp {
             Sprite::decode(&animated(&[(&first[12..], 80), (&second[12..], 120)])).unwrap();
         assert_eq!(frames(&sprite), [[RED, RED], [RED, BLUE]]);
         assert_eq!(sprite.durations_ms(), [80, 120]);
+    }
+
+    #[test]
+    fn the_faintest_pixel_is_blended() {
+        let pixels = [[255, 255, 255, 1], RED];
+        let file = animated(&[(&lossless(2, &pixels)[12..], 1)]);
+        assert_eq!(Sprite::decode(&file).unwrap().frame(0), pixels);
+        assert_eq!(Picture::decode(&file).unwrap().to_rgba(), pixels);
     }
 
     #[test]
