@@ -1,0 +1,112 @@
+//! Tile servers: the cache first, and then the network.
+
+mod address;
+mod cache;
+mod client;
+mod picture;
+mod request;
+#[cfg(test)]
+mod tests;
+
+use address::Address;
+use cache::Cache;
+use client::{Client, Patience};
+use request::{Outcome, REFUSED};
+
+use crate::error::Result;
+use crate::source::{Pyramid, Source, Tile};
+use crate::{Error, NetworkOptions, Tiles};
+
+struct Server {
+    address: Address,
+    /// `None` on a system without a cache folder.
+    cache: Option<Cache>,
+    /// `None` when offline.
+    client: Option<Client>,
+}
+
+pub fn open(
+    template: &str,
+    options: &NetworkOptions,
+    patience: Patience,
+) -> std::result::Result<Tiles, Error> {
+    let address = Address::parse(template)?;
+    let name = address.name.clone();
+    let root = options
+        .cache
+        .clone()
+        .or_else(|| Some(dirs::cache_dir()?.join("skyridge/tiles")));
+    let cache = root
+        .as_ref()
+        .map(|root| Cache::new(root, &address.hash(), options.cache_limit));
+    if options.offline && cache.as_ref().is_none_or(Cache::is_empty) {
+        let place = root
+            .map(|root| format!(" in {}", root.display()))
+            .unwrap_or_default();
+        let cause = format!("offline, and the cache{place} has nothing from this address");
+        return Err(Error::new(&name, cause));
+    }
+    let client = (!options.offline).then(|| Client::new(address.is_loopback, patience));
+    let source = Box::new(Server {
+        address,
+        cache,
+        client,
+    });
+    let metadata = Default::default();
+    Ok(Tiles {
+        name,
+        pyramid: Pyramid {
+            source,
+            format: "tile server",
+            zooms: vec![],
+            metadata,
+        },
+    })
+}
+
+impl Server {
+    /// Whether S3's "access denied" means only that there is no such tile. It does if no key is
+    /// involved and the bucket gives out its top tile.
+    fn is_only_missing(&self, tile: Tile) -> Result<bool> {
+        let top = Tile {
+            zoom: 0,
+            x: 0,
+            y: 0,
+        };
+        Ok(tile != top && !self.address.may_have_key() && self.get(top)?.is_some())
+    }
+}
+
+impl Source for Server {
+    fn get(&self, tile: Tile) -> Result<Option<Vec<u8>>> {
+        if let Some(cache) = &self.cache {
+            let bytes = cache.get(tile);
+            if bytes.is_some() || cache.is_missing(tile) {
+                return Ok(bytes);
+            }
+        }
+        let Some(client) = &self.client else {
+            return Ok(None);
+        };
+        let bytes = match client.fetch(&self.address.url(tile))? {
+            Outcome::Found(bytes) => Some(bytes),
+            Outcome::Missing => None,
+            Outcome::AccessDenied if self.is_only_missing(tile)? => None,
+            Outcome::AccessDenied => {
+                return Err(format!("{tile}: the server answered 403 Forbidden; {REFUSED}").into());
+            }
+            Outcome::Failed(failure) => return Err(format!("{tile}: {}", failure.cause).into()),
+        };
+        if let Some(cache) = &self.cache {
+            // A full or read-only disk costs only another fetch.
+            let _ = cache.put(tile, bytes.as_deref());
+        }
+        Ok(bytes)
+    }
+
+    fn forget(&self, tile: Tile) {
+        if let Some(cache) = &self.cache {
+            cache.remove(tile);
+        }
+    }
+}
