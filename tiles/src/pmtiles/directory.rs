@@ -5,7 +5,7 @@ use super::hilbert;
 /// Writers keep a directory to some thousands of entries.
 const MAX_ENTRIES: u64 = 1 << 20;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Entry {
     pub id: u64,
     /// How many tiles from `id` on have these bytes. With 0, the bytes are a leaf directory.

@@ -29,8 +29,8 @@ struct Archive {
     file: Mutex<File>,
     header: Header,
     root: Vec<Entry>,
-    /// By offset, the last used first.
-    leaves: Mutex<VecDeque<(u64, Vec<Entry>)>>,
+    /// The last used first, each with the entry that leads to it.
+    leaves: Mutex<VecDeque<(Entry, Vec<Entry>)>>,
 }
 
 /// A pass through every directory.
@@ -131,7 +131,8 @@ impl Archive {
 
     fn walk(&self, entries: &[Entry], depth: usize, walk: &mut Walk) -> Result<()> {
         for &entry in entries {
-            // Also refuses a leaf that is reached twice.
+            // `get` must reach every tile that is counted, so a leaf stays between its neighbours.
+            // That also refuses a leaf that is reached twice.
             if entry.id < walk.next_id {
                 return Err(DAMAGED.into());
             }
@@ -155,7 +156,7 @@ impl Archive {
 
     fn find_in_leaf(&self, leaf: Entry, id: u64) -> Result<Option<Entry>> {
         let mut kept = self.leaves.lock().unwrap_or_else(PoisonError::into_inner);
-        let place = kept.iter().position(|(offset, _)| *offset == leaf.offset);
+        let place = kept.iter().position(|(known, _)| *known == leaf);
         let entries = match place.and_then(|place| kept.remove(place)) {
             Some((_, entries)) => entries,
             None => self.leaf(leaf)?.0,
@@ -167,7 +168,7 @@ impl Archive {
             total += older.len();
             total <= KEPT_ENTRIES
         });
-        kept.push_front((leaf.offset, entries));
+        kept.push_front((leaf, entries));
         Ok(found)
     }
 }
