@@ -44,7 +44,7 @@ pub fn advised(message: &str, cause: Option<world::Cause>) -> String {
         }
         Some(Import(SignedUnused)) => return reword("a sign", "--signed") + "; leave it out",
         Some(NearlyFlat) => {
-            "; give its true heights with --height-range LOW,HIGH, or use --exaggerate"
+            "; use --exaggerate, or give its true heights (for a picture, those of black and white) with --height-range LOW,HIGH"
         }
         Some(LooksLikeMetres) => {
             "; if the values are metres, give --height-range 0,65535 and --cell-size"

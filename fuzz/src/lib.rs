@@ -26,6 +26,8 @@ pub fn check_import(name: &str, bytes: &[u8], options: &ImportOptions) {
         assert!(low.is_finite() && high.is_finite() && low <= high);
         assert!(map.scale() > 0.0);
         assert!(map.extent().is_finite() && map.cell_size().min_element() > 0.0);
+        let bounds = import.georeference.and_then(|place| place.bounds());
+        assert!(bounds.iter().flatten().all(|side| !side.is_nan()));
     }
 }
 

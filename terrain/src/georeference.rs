@@ -197,6 +197,7 @@ impl Georeference {
         let [across, down] = self.ground_axes(share)?.map(|axis| axis.normalize().z);
         // Rounded, so that it is just 0 on a grid that is north-up.
         Some(((across.atan2(-down).to_degrees() * 1e4).round() / 1e4) as f32)
+            .filter(|north| north.is_finite())
     }
 
     /// Where a place on this grid lies on another, both from 0 to 1 across them. `None` if their coordinate

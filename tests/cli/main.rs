@@ -1,5 +1,8 @@
 //! The `skyridge` command, run as users run it.
 
+mod advice;
+#[cfg(unix)]
+mod advice_for_gdal;
 mod conduct;
 mod faults;
 mod films;

@@ -108,7 +108,7 @@ fn latitude_and_longitude_place_the_camera() {
     sandbox.refuses(
         2,
         &format!("render hills.png {view} -o b.png"),
-        "degrees or Web Mercator",
+        "a known coordinate system",
     );
 }
 

@@ -137,7 +137,11 @@ impl Crs {
         match code {
             // EPSG has withdrawn the second.
             3857 | 3785 => Some(Self::web_mercator()),
-            _ => Self::from_tree(&epsg::system(code)?),
+            _ if let Some(system) = epsg::system(code) => Self::from_tree(&system),
+            _ => {
+                let (datum, projection, metres) = epsg::withdrawn(code)?;
+                Some(Self::new(Kind::Projected, &datum, &projection, metres).with_code(code))
+            }
         }
     }
 
@@ -158,8 +162,14 @@ impl Crs {
     }
 
     fn from_wkt(text: &str) -> Option<Self> {
-        let mut crs = Self::from_tree(&Node::parse(text)?)?;
+        let root = Node::parse(text)?;
+        let mut crs = Self::from_tree(&root)?;
         if crs.epsg.is_none() {
+            // An export's heights are metres, whatever vertical system these had.
+            let text = match root.find(VERTICAL) {
+                Some(_) => &text[horizontal(&root)?.span.clone()],
+                None => text,
+            };
             let text: String = text.lines().map(str::trim).collect();
             crs.keys = GeoKeys::of_codes(&[(key::MODEL_TYPE, key::USER_DEFINED)]);
             let citation = Value::Text(format!("{}{text}", key::WKT_FOLLOWS));
@@ -169,10 +179,7 @@ impl Crs {
     }
 
     fn from_tree(root: &Node) -> Option<Self> {
-        let system = root
-            .find(PROJECTED)
-            .or(root.find(GEOGRAPHIC))
-            .or(root.find(LOCAL))?;
+        let system = horizontal(root)?;
         let base = system.child(GEOGRAPHIC).unwrap_or(system);
         let mut datum = Datum::from_wkt(base);
         let degrees = base.unit().map_or(1.0, degrees_in);
@@ -255,6 +262,12 @@ impl Crs {
                 / self.unit,
         )
     }
+}
+
+fn horizontal(root: &Node) -> Option<&Node> {
+    [PROJECTED, GEOGRAPHIC, LOCAL]
+        .into_iter()
+        .find_map(|keywords| root.find(keywords))
 }
 
 fn transform(from: &Proj, to: &Proj, at: DVec2) -> Option<DVec2> {

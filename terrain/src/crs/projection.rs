@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{datum::degrees_in, wkt::Node};
 
 /// Part of a method's name, and PROJ's name for it. The first that fits counts.
-const METHODS: [(&str, &str); 35] = [
+const METHODS: [(&str, &str); 37] = [
     ("pseudomercator", "webmerc"),
     ("auxiliarysphere", "webmerc"),
     ("zoned", ""),
@@ -29,6 +29,7 @@ const METHODS: [(&str, &str); 35] = [
     ("equidistantcylindrical", "eqc"),
     ("platecarree", "eqc"),
     ("cylindricalequalarea", "cea"),
+    ("behrmann", "cea"),
     ("cassini", "cass"),
     ("polyconic", "poly"),
     ("sinusoidal", "sinu"),
@@ -41,6 +42,7 @@ const METHODS: [(&str, &str); 35] = [
     ("krovak", "krovak"),
     ("newzealandmapgrid", "nzmg"),
     ("colombiaurban", "col_urban"),
+    ("planocartesiano", "col_urban"),
 ];
 
 /// Part of a parameter's name, and PROJ's name for it. The first that fits counts.
@@ -115,6 +117,11 @@ impl Projection {
                 };
             }
             "labrd" => rename("alpha", "azi"),
+            "cea" if says("behrmann") => drop(values.insert("lat_ts", 30.0)),
+            // Esri turns the plane for the variant whose axes point east and north.
+            "krovak" if given("gamma") == Some(0.0) && self.directions.is_empty() => {
+                flags += " +axis=swu"
+            }
             "merc" | "eqc" | "cea" => rename("lat_1", "lat_ts"),
             "lcc" => {
                 values

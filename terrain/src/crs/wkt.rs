@@ -1,5 +1,7 @@
 //! Well-known text as a tree: OGC's first and second version, and Esri's dialect.
 
+use std::ops::Range;
+
 const DEEPEST: usize = 16;
 
 /// A keyword and what stands in its brackets.
@@ -10,12 +12,14 @@ pub struct Node {
     /// Names, numbers and bare words, in order.
     pub values: Vec<String>,
     pub children: Vec<Node>,
+    /// Where it stands in the text.
+    pub span: Range<usize>,
 }
 
 impl Node {
     /// A node without a keyword, whose children are all that the text lists.
     pub fn parse(mut text: &str) -> Option<Self> {
-        let mut open = vec![Self::default()];
+        let (mut open, length) = (vec![Self::default()], text.len());
         loop {
             text = text.trim_start_matches(|letter: char| letter.is_whitespace() || letter == ',');
             if let Some(quoted) = text.strip_prefix('"') {
@@ -27,13 +31,15 @@ impl Node {
                 }
                 open.last_mut()?.values.push(name.into());
             } else if let Some(rest) = text.strip_prefix([']', ')']) {
-                let node = open.pop()?;
+                let mut node = open.pop()?;
+                node.span.end = length - rest.len();
                 open.last_mut()?.children.push(node);
                 text = rest;
             } else if text.is_empty() {
                 return open.pop().filter(|_| open.is_empty());
             } else {
                 let end = text.find(['[', '(', ']', ')', ',', '"']);
+                let start = length - text.len();
                 let word;
                 (word, text) = text.split_at(end.unwrap_or(text.len()));
                 match text.strip_prefix(['[', '(']) {
@@ -42,6 +48,7 @@ impl Node {
                         text = rest;
                         open.push(Self {
                             keyword: word.trim().to_ascii_uppercase(),
+                            span: start..length,
                             ..Self::default()
                         });
                     }

@@ -12,6 +12,9 @@ use super::input::{self, Folder, Input, Location};
 const ALWAYS_ALLOWED: u64 = 64 << 20;
 const GREATEST_RATIO: u64 = 200;
 
+/// Such as a `.gz` file in a `.zip` file.
+const DEEPEST: usize = 2;
+
 /// Pictures count only where there is no elevation file, since they are mostly previews.
 const KINDS: [&[&str]; 2] = [
     &super::ELEVATION_EXTENSIONS,
@@ -43,12 +46,31 @@ fn unpack(format: &str, content: impl Read, packed: u64) -> Result<Input<'static
     }
 }
 
+pub(super) fn has_signature(start: &[u8]) -> bool {
+    matches!(start, [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, 8, ..])
+}
+
+/// The heights inside. Each layer's limit follows from the outermost `length`, or the limits would multiply.
+pub(super) fn open<'a>(
+    mut file: Input<'a>,
+    location: &mut Location<'a>,
+    length: u64,
+) -> Result<Input<'a>, Fault> {
+    for _ in 0..DEEPEST {
+        file = match super::signature(&mut file, location)? {
+            start if !has_signature(start) => break,
+            [b'P', ..] => unzip(file, location, length)?,
+            _ => gunzip(file, location, length)?,
+        };
+    }
+    Ok(file)
+}
+
 /// The file inside. Its neighbours are those of the archive.
-pub(super) fn gunzip(mut file: Input, location: &mut Location) -> Result<Input<'static>, Fault> {
+fn gunzip(file: Input, location: &mut Location, length: u64) -> Result<Input<'static>, Fault> {
     if location.extension() == "gz" {
         location.path.set_extension("");
     }
-    let length = input::length(&mut file)?;
     unpack(
         "gzip file",
         flate2::bufread::MultiGzDecoder::new(file),
@@ -57,11 +79,11 @@ pub(super) fn gunzip(mut file: Input, location: &mut Location) -> Result<Input<'
 }
 
 /// The heights inside. Their neighbours are in the archive.
-pub(super) fn unzip<'a>(
-    mut file: Input<'a>,
+fn unzip<'a>(
+    file: Input<'a>,
     location: &mut Location<'a>,
+    length: u64,
 ) -> Result<Input<'static>, Fault> {
-    let length = input::length(&mut file)?;
     let archive = zip::ZipArchive::new(file).map_err(|cause| Fault::damaged("zip file", cause))?;
     let names = archive
         .file_names()

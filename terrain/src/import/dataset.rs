@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, DVec2, UVec2};
 
-use super::error::{Fault, WITHOUT_COORDINATES, refuse};
+use super::error::{Fault, refuse, without_coordinates};
 use super::input::Location;
 use super::metadata::{self, Metadata};
 use super::samples::{self, SampleType};
@@ -87,7 +87,10 @@ impl<'a> Dataset<'a> {
             return Ok(None);
         };
         if !(transform.is_finite() && transform.matrix2.determinant().is_normal()) {
-            refuse!("its coordinates give its cells no size; {WITHOUT_COORDINATES}");
+            refuse!(
+                "its coordinates give its cells no size; {}",
+                without_coordinates(self.size)
+            );
         }
         let crs = self.metadata.crs.clone().unwrap_or_default();
         Ok(Some(Georeference::new(
@@ -294,8 +297,24 @@ fn remarks_on(place: &Georeference, names_its_system: bool) -> Vec<Diagnostic> {
     let [across, down] = place.ground_axes(DVec2::splat(0.5)).unwrap_or(on_plane);
     let skew = (across.angle_between(down).to_degrees() - 90.0).abs();
     if skew > NEGLIGIBLE_SKEW {
+        let planet = place.crs.ellipsoid;
+        // A skew of the grid itself needs no other system.
+        let system = match planet.is_earth() {
+            _ if place
+                .transform
+                .x_axis
+                .normalize()
+                .dot(place.transform.y_axis.normalize())
+                .abs()
+                > 1e-3 =>
+            {
+                String::new()
+            }
+            true => " -t_srs EPSG:4326".into(),
+            false => format!(" -t_srs \"+proj=longlat {}\"", planet.definition()),
+        };
         let message = format!(
-            "on the ground its cells are skewed by {skew:.0} degrees, and they are drawn as rectangles; for the true shape run `gdalwarp -t_srs EPSG:4326 -r bilinear -dstalpha INPUT north-up.tif`"
+            "on the ground its cells are skewed by {skew:.0} degrees, and they are drawn as rectangles; for the true shape run `gdalwarp{system} -r bilinear -dstalpha INPUT north-up.tif`"
         );
         remarks.push(Diagnostic::warning(message, None));
     }

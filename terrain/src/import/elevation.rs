@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
-use super::error::{Fault, WITHOUT_COORDINATES, quoted, refuse, zeros};
+use super::error::{Fault, quoted, refuse, without_coordinates, zeros};
 use super::metadata::{Metadata, metres_in};
 use super::{Cause, Diagnostic, HeightKind, Import, Voids, samples::SampleType, voids};
 use crate::{Georeference, Heightmap, parallel};
@@ -238,9 +238,10 @@ impl Elevation {
             .all(|side| (1e-9..1e9).contains(side))
         {
             refuse!(
-                "its coordinates give cells of {} x {} m; {WITHOUT_COORDINATES}",
+                "its coordinates give cells of {} x {} m; {}",
                 cell_size.x,
-                cell_size.y
+                cell_size.y,
+                without_coordinates(size)
             );
         }
         let map = Heightmap::new(size.x, size.y, samples)?

@@ -5,8 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use glam::UVec2;
+
 use super::{Cause, Diagnostic};
-use crate::SizeError;
+use crate::{MAX_CELLS, MAX_SIDE, SizeError};
 
 /// Returns a [`Fault`] with a formatted message, which a [`Cause`] and a colon may come before.
 macro_rules! refuse {
@@ -19,7 +21,13 @@ macro_rules! refuse {
 }
 pub(crate) use refuse;
 
-pub(super) const WITHOUT_COORDINATES: &str = "take them out with `gdal_translate -ot Float32 -co PROFILE=BASELINE --config GDAL_PAM_ENABLED NO INPUT plain.tif`";
+/// Advice that keeps the heights and the voids, and gives cells of 1.
+pub(super) fn without_coordinates(size: UVec2) -> String {
+    format!(
+        "replace them with `gdal_translate -a_srs \"LOCAL_CS[plain]\" -a_ullr 0 {} {} 0 INPUT plain.tif`",
+        size.y, size.x
+    )
+}
 
 /// A file cannot be read. The message names the file and the cause.
 #[derive(Clone, Debug)]
@@ -138,8 +146,14 @@ impl From<SizeError> for Fault {
     fn from(error: SizeError) -> Self {
         Self::new(match error {
             SizeError::Limits { width, height } if width.min(height) > 0 => {
+                let by_cells = (width as f64 * height as f64 / MAX_CELLS as f64).sqrt();
+                let factor = width
+                    .max(height)
+                    .div_ceil(MAX_SIDE.into())
+                    .max(by_cells.ceil() as u64);
+                let [columns, rows] = [width, height].map(|side| (side / factor).max(1));
                 format!(
-                    "{error}; crop or shrink it, as with `gdal_translate -outsize 25% 25% -r average INPUT smaller.tif`"
+                    "{error}; crop or shrink it, as with `gdal_translate -outsize {columns} {rows} -r average INPUT smaller.tif`"
                 )
             }
             _ => error.to_string(),

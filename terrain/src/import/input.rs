@@ -45,6 +45,14 @@ impl Location<'_> {
         extension(&self.path)
     }
 
+    /// Whether a neighbour is there with nothing in it, as a failed export leaves it.
+    pub fn is_empty(&self, path: &Path) -> bool {
+        matches!(self.folder, Folder::Disk)
+            && path
+                .metadata()
+                .is_ok_and(|file| file.is_file() && file.len() == 0)
+    }
+
     /// The first of these neighbours that is there, with its name.
     pub fn open_any(
         &mut self,
@@ -124,8 +132,8 @@ pub(super) fn read_text(mut file: impl Read) -> Result<String, Fault> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// Also with a decimal comma, which ArcGIS writes where that is the custom, and with the words that programs
-/// write for no number.
+/// Also with a decimal comma, which ArcGIS writes where that is the custom, with a true minus sign,
+/// and with the words that programs write for no number.
 pub(super) fn parse_number(text: &str) -> Option<f64> {
     let text = text.trim();
     text.parse().ok().or_else(|| {
@@ -139,7 +147,7 @@ pub(super) fn parse_number(text: &str) -> Option<f64> {
         if is_void {
             Some(f64::NAN)
         } else {
-            text.replace(',', ".").parse().ok()
+            text.replace(',', ".").replace('\u{2212}', "-").parse().ok()
         }
     })
 }

@@ -118,11 +118,10 @@ impl Levels {
         let nodata = nodata.map(|nodata| nodata as f32 * self.stored());
         let mut count = 0;
         if nodata.is_some() || !self.alpha.is_empty() {
-            let is_void = |(cell, &sample): (usize, &u16)| {
+            let is_void = |cell: usize, sample: u16| {
                 self.alpha.get(cell) == Some(&0) || nodata == Some(sample.into())
             };
-            let is_void: Vec<bool> = self.samples.iter().enumerate().map(is_void).collect();
-            count = voids::fill_marked(&mut self.samples, size.x as usize, &is_void, treatment);
+            count = voids::fill_marked(&mut self.samples, size.x as usize, is_void, treatment);
         }
         let mut import = Import::of_picture(format, self.bits, size.into(), self.samples)?;
         import.voids = count;

@@ -12,6 +12,8 @@ use crate::crs::{Crs, letters_and_digits};
 
 /// The XML parser goes one call deeper for each level.
 const DEEPEST_XML: usize = 100;
+/// It also compares each attribute of a tag with all the others.
+const LONGEST_TAG: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Metadata {
@@ -70,16 +72,41 @@ pub fn sidecars(path: impl AsRef<Path>) -> Vec<PathBuf> {
     files
 }
 
+/// What stands inside each pair of angle brackets. Those in comments and in quotes do not count.
+fn xml_tags(mut text: &str) -> impl Iterator<Item = &str> {
+    const UNPARSED: [(&str, &str); 3] = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
+    std::iter::from_fn(move || {
+        loop {
+            text = text.split_once('<')?.1;
+            match UNPARSED.iter().find(|marks| text.starts_with(marks.0)) {
+                Some((start, end)) => text = text[start.len()..].split_once(end)?.1,
+                None => break,
+            }
+        }
+        let mut quote = None;
+        let end = text.find(|letter| {
+            if quote == Some(letter) {
+                quote = None;
+            } else if quote.is_none() && matches!(letter, '"' | '\'') {
+                quote = Some(letter);
+            }
+            quote.is_none() && letter == '>'
+        });
+        let tag;
+        (tag, text) = text.split_at(end.unwrap_or(text.len()));
+        Some(tag)
+    })
+}
+
 pub(super) fn parse_xml(text: &str) -> Result<Document<'_>, Fault> {
     let mut depth = 0_usize;
-    for tag in text
-        .split('<')
-        .skip(1)
-        .filter_map(|rest| rest.split('>').next())
-    {
+    for tag in xml_tags(text) {
         match tag.as_bytes() {
+            _ if tag.len() > LONGEST_TAG => {
+                return Err(Fault::damaged("XML", "a tag is far too long"));
+            }
             [b'/', ..] => depth = depth.saturating_sub(1),
-            [b'?' | b'!', ..] | [.., b'/'] => {}
+            [.., b'/'] => {}
             _ if depth == DEEPEST_XML => {
                 refuse!("the XML is nested more than {DEEPEST_XML} deep, which is the limit")
             }
@@ -204,6 +231,15 @@ impl Metadata {
             && let Some((path, text)) = location.read_any(with_extensions(&own, &["prj"]))?
         {
             self.crs = system_in(&text, &path.display().to_string(), notes);
+        }
+        let missed = match (&self.transform, &self.crs) {
+            (None, _) => world_files(&own),
+            (_, None) => with_extensions(&own, &["prj"]),
+            _ => Vec::new(),
+        };
+        if let Some(path) = missed.iter().find(|path| location.is_empty(path)) {
+            let message = format!("{} is empty, so it is left out", path.display());
+            notes.push(Diagnostic::warning(message, None));
         }
         Ok(self)
     }

@@ -107,33 +107,35 @@ fn read<'a>(
     Ok(import)
 }
 
-/// Reads as little as tells the file's size and place. It lies inside `depth` other files.
+/// A file's first bytes. Bare samples can begin like anything, so their name counts for more than their content.
+fn signature<'b>(file: &'b mut Input, location: &Location) -> Result<&'b [u8], Fault> {
+    Ok(match location.extension().as_str() {
+        "hgt" | "raw" | "r16" | "r32" | "bil" | "bip" | "bsq" | "flt" => &[],
+        _ => file.fill_buf()?,
+    })
+}
+
+/// Reads as little as tells the file's size and place. It lies inside `depth` archives.
 fn open<'a>(
     mut file: Input<'a>,
     mut location: Location<'a>,
     options: &ImportOptions,
-    depth: usize,
+    #[allow(unused_variables, reason = "some features use it")] depth: usize,
 ) -> Result<Dataset<'a>, Fault> {
-    let extension = location.extension();
-    let is_bare = matches!(
-        extension.as_str(),
-        "hgt" | "raw" | "r16" | "r32" | "bil" | "bip" | "bsq" | "flt"
-    );
-    let start = file.fill_buf()?;
-    // Bare samples can begin like anything, so their name counts for more than their content.
-    let signature = if is_bare { &[] } else { start };
-    let mut dataset = match (image::guess_format(signature), signature) {
+    let signature = signature(&mut file, &location)?;
+    let dataset = match image::guess_format(signature) {
         #[cfg(feature = "archives")]
-        (_, [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, 8, ..]) if depth < 2 => {
-            let inner = match signature[0] {
-                b'P' => archive::unzip(file, &mut location)?,
-                _ => archive::gunzip(file, &mut location)?,
-            };
-            return open(inner, location, options, depth + 1);
+        _ if depth == 0 && archive::has_signature(signature) => {
+            let length = input::length(&mut file)?;
+            let inner = archive::open(file, &mut location, length)?;
+            let dataset = open(inner, location, options, depth + 1)?;
+            // What is inside may be packed once more.
+            error::check_claim(dataset.size.as_usizevec2().element_product(), length)?;
+            return Ok(dataset);
         }
         _ if tiff::has_signature(signature) => tiff::Tiff::open(file)?.into_dataset(),
-        (Ok(ImageFormat::Png), _) => picture::open_png(file, options)?,
-        (Ok(format), _) if format != ImageFormat::OpenExr || !cfg!(feature = "exr") => {
+        Ok(ImageFormat::Png) => picture::open_png(file, options)?,
+        Ok(format) if format != ImageFormat::OpenExr || !cfg!(feature = "exr") => {
             picture::open_other(file, format, options)?
         }
         #[cfg(feature = "grids")]
@@ -144,8 +146,7 @@ fn open<'a>(
             dataset
         }
     };
-    dataset = dataset.with_sidecars(&mut location)?;
-    Ok(dataset)
+    dataset.with_sidecars(&mut location)
 }
 
 /// The formats that cannot hold colours.
@@ -182,7 +183,7 @@ fn open_grid<'a>(
         }
         #[cfg(feature = "grids")]
         "bil" | "bip" | "bsq" | "flt" => {
-            refuse!("the .hdr file that describes it is not beside it; copy that too")
+            refuse!("the .hdr file that describes it is not beside it, or is empty; copy that too")
         }
         #[cfg(feature = "grids")]
         "xyz" | "csv" | "txt" => xyz::open(file),

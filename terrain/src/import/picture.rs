@@ -15,13 +15,17 @@ use crate::check_size;
 pub(super) const MOST_JPEG_PIXELS_PER_BYTE: u64 = 512;
 
 /// Reads row by row, so that the picture itself is never in memory.
-pub(super) fn open_png<'a>(file: Input<'a>, options: &ImportOptions) -> Result<Dataset<'a>, Fault> {
+pub(super) fn open_png<'a>(
+    mut file: Input<'a>,
+    options: &ImportOptions,
+) -> Result<Dataset<'a>, Fault> {
     let damaged = |cause| Fault::damaged("PNG", cause);
+    let length = input::length(&mut file)?;
     let mut decoder = png::Decoder::new(file);
     decoder.set_transformations(png::Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     let size = UVec2::from(decoder.read_header_info().map_err(damaged)?.size());
-    check_size(size.x.into(), size.y.into())?;
+    check_claim(check_size(size.x.into(), size.y.into())?, length)?;
     let mut reader = decoder.read_info().map_err(damaged)?;
     let (color, depth) = reader.output_color_type();
     let (channels, bits, options) = (color.samples(), depth as u8, *options);

@@ -24,9 +24,9 @@ impl SampleType {
         )
     }
 
-    /// Turns big-endian samples into little-endian ones.
+    /// Turns big-endian samples into little-endian ones. As in GDAL, those of 24 bits are turned too.
     pub fn swap(self, bytes: &mut [u8]) {
-        if let 16 | 32 | 64 = self.bits() {
+        if let 16 | 24 | 32 | 64 = self.bits() {
             bytes
                 .chunks_exact_mut(self.bits() / 8)
                 .for_each(<[u8]>::reverse);

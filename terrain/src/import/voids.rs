@@ -1,6 +1,6 @@
 //! Cells without data: the sea lies flat, and holes are spanned by a smooth membrane.
 
-use std::ops::Range;
+use std::{cell::Cell, ops::Range};
 
 use super::Voids;
 
@@ -35,27 +35,38 @@ pub(super) fn fill_or_flatten(
 pub(super) fn fill_marked(
     samples: &mut [u16],
     width: usize,
-    is_void: &[bool],
+    is_void: impl Fn(usize, u16) -> bool,
     treatment: Voids,
 ) -> u64 {
-    let land = samples.iter().zip(is_void).filter(|cell| !*cell.1);
-    let Some(lowest) = land.map(|cell| *cell.0).min() else {
-        return 0;
-    };
-    let marked = samples
-        .iter()
-        .zip(is_void)
-        .map(|(&sample, &is_void)| if is_void { VOID } else { sample.max(1) });
-    let mut filled: Vec<u16> = marked.collect();
-    let count = fill_or_flatten(&mut filled, width, treatment, lowest.max(1));
-    for cell in (0..samples.len()).filter(|&cell| is_void[cell]) {
-        samples[cell] = if filled[cell] == 1 {
-            lowest
-        } else {
-            filled[cell]
-        };
+    let (mut lowest, mut count) = (u16::MAX, 0);
+    for (cell, &sample) in samples.iter().enumerate() {
+        match is_void(cell, sample) {
+            true => count += 1,
+            false => lowest = lowest.min(sample),
+        }
     }
-    count
+    if count == 0 || count == samples.len() {
+        return 0;
+    }
+    // Black land is raised to 1 meanwhile, so the land that is 1 already is remembered.
+    let mut ones = Vec::new();
+    for (cell, sample) in samples.iter_mut().enumerate() {
+        if is_void(cell, *sample) {
+            *sample = VOID;
+        } else {
+            ones.extend((lowest == 0 && *sample == 1).then_some(cell as u32));
+            *sample = (*sample).max(1);
+        }
+    }
+    fill_or_flatten(samples, width, treatment, lowest.max(1));
+    if lowest == 0 {
+        samples
+            .iter_mut()
+            .filter(|sample| **sample == 1)
+            .for_each(|sample| *sample = 0);
+        ones.into_iter().for_each(|cell| samples[cell as usize] = 1);
+    }
+    count as u64
 }
 
 /// Lays flat each void that touches the edge and covers over 1% of the map.
@@ -144,37 +155,48 @@ fn fill(samples: &mut [u16], width: usize) {
             .for_each(|x| row[x] = coarse[x / 2]);
     }
 
+    let samples = Cell::from_mut(samples).as_slice_of_cells();
     for sweep in 0..SWEEPS {
         // Halves round up and down in turn.
         let rounding = 1 + sweep as u32 / 2 % 2;
-        let relax = |(y, run): &(u32, Range<u16>)| {
-            // Beyond an edge, the cell itself stands in.
-            let row = *y as usize * width;
-            let (above, below) = (
-                row.saturating_sub(width),
-                (row + width).min(samples.len() - width),
-            );
-            let relax = |x: usize| {
-                let beside = [
-                    row + x.saturating_sub(1),
-                    row + (x + 1).min(width - 1),
-                    above + x,
-                    below + x,
-                ];
-                let sum: u32 = beside.iter().map(|&cell| u32::from(samples[cell])).sum();
-                samples[row + x] = ((sum + rounding) / 4) as u16;
-            };
-            let columns = run.clone().map(usize::from);
-            if sweep % 2 == 0 {
-                columns.for_each(relax)
-            } else {
-                columns.rev().for_each(relax)
-            }
-        };
-        if sweep % 2 == 0 {
-            runs.iter().for_each(relax)
-        } else {
-            runs.iter().rev().for_each(relax)
+        match sweep % 2 {
+            0 => runs
+                .iter()
+                .for_each(|run| relax::<true>(samples, width, run, rounding)),
+            _ => runs
+                .iter()
+                .rev()
+                .for_each(|run| relax::<false>(samples, width, run, rounding)),
         }
+    }
+}
+
+/// Sets each cell of a run, in turn, to the mean of its neighbours. Beyond an edge, the cell itself stands in.
+#[inline(always)]
+fn relax<const EASTWARD: bool>(
+    samples: &[Cell<u16>],
+    width: usize,
+    (y, run): &(u32, Range<u16>),
+    rounding: u32,
+) {
+    let start = *y as usize * width;
+    let starts = [
+        start.saturating_sub(width),
+        start,
+        (start + width).min(samples.len() - width),
+    ];
+    let (first, last) = (usize::from(run.start), usize::from(run.end - 1));
+    let at = |row: usize, x: usize| u32::from(samples[starts[row] + x].get());
+    let (west, east) = (
+        |x: usize| x.saturating_sub(1),
+        |x: usize| (x + 1).min(width - 1),
+    );
+    // The cell just set is kept at hand, since waiting for memory would take most of the time.
+    let mut behind = at(1, if EASTWARD { west(first) } else { east(last) });
+    for step in 0..last + 1 - first {
+        let x = if EASTWARD { first + step } else { last - step };
+        let ahead = at(1, if EASTWARD { east(x) } else { west(x) });
+        behind = (at(0, x) + at(2, x) + ahead + rounding + behind) / 4;
+        samples[start + x].set(behind as u16);
     }
 }

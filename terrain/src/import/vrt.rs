@@ -1,6 +1,11 @@
 //! GDAL's virtual raster: rectangles of other files, laid on one grid.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    io::BufRead,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
 
 use glam::{DVec2, UVec2};
 use roxmltree::Node;
@@ -10,10 +15,33 @@ use super::dataset::{Cells, Dataset};
 use super::error::{Fault, refuse, reserve};
 use super::input::{self, Folder, Input, Location, parse_number};
 use super::metadata::{Metadata, parse_xml, xml_child, xml_text};
-use crate::check_size;
+use crate::{MAX_CELLS, check_size};
 
 /// Of virtual rasters inside each other.
 const DEEPEST: usize = 4;
+
+/// The cells that may be read and laid again, from files that are named more than once. Opening one counts too.
+const MOST_REPEATED: u64 = 1 << 27;
+const COST_OF_OPENING: u64 = 1 << 14;
+
+/// What a VRT and those inside it have read. Without a limit, a few lines could ask for billions of files.
+#[derive(Default)]
+struct Work {
+    files: HashSet<PathBuf>,
+    repeated: u64,
+}
+
+impl Work {
+    fn add(&mut self, path: &Path, cells: u64) -> Result<(), Fault> {
+        if !self.files.insert(path.canonicalize()?) {
+            self.repeated += cells.max(COST_OF_OPENING);
+        }
+        if self.repeated > MOST_REPEATED {
+            refuse!("the VRT names the same files too many times");
+        }
+        Ok(())
+    }
+}
 
 /// A rectangle's corner and size, in cells.
 type Rectangle = [DVec2; 2];
@@ -103,9 +131,20 @@ pub(super) fn open<'a>(
     options: &ImportOptions,
     depth: usize,
 ) -> Result<Dataset<'a>, Fault> {
-    if !matches!(location.folder, Folder::Disk) {
+    if depth > 0 || !matches!(location.folder, Folder::Disk) {
         refuse!("a VRT is read only from disk, where the files that it names are");
     }
+    describe(file, &location.path, options, 0, Arc::default())
+}
+
+/// It lies inside `depth` other VRTs.
+fn describe<'a>(
+    file: Input,
+    path: &Path,
+    options: &ImportOptions,
+    depth: usize,
+    work: Arc<Mutex<Work>>,
+) -> Result<Dataset<'a>, Fault> {
     if depth >= DEEPEST {
         refuse!(
             "VRTs are nested more than {DEEPEST} deep, which is the limit; see whether one names itself"
@@ -120,18 +159,30 @@ pub(super) fn open<'a>(
             .unwrap_or(0)
     };
     let size = UVec2::new(side("rasterXSize"), side("rasterYSize"));
-    let (sources, options, mut notes) = (sources(root, &location.path)?, *options, Vec::new());
+    let (sources, options, mut notes) = (sources(root, path)?, *options, Vec::new());
     let metadata = Metadata::from_xml(root, &mut notes);
     let mut dataset = Dataset::new("VRT", size, move |_| {
         let (cells, mut values) = (check_size(size.x.into(), size.y.into())?, Vec::new());
         for source in &sources {
             let read = || {
-                let part = super::open(
-                    input::open(&source.path)?,
-                    Location::on_disk(&source.path),
-                    &options,
-                    depth + 1,
-                )?;
+                // A pipe or a device may never end.
+                if source.path.metadata().is_ok_and(|file| !file.is_file()) {
+                    refuse!("this is not a plain file");
+                }
+                let mut file = input::open(&source.path)?;
+                let part = match has_signature(file.fill_buf()?) {
+                    true => describe(file, &source.path, &options, depth + 1, work.clone())?,
+                    false => super::open(file, Location::on_disk(&source.path), &options, 0)?,
+                };
+                let laid = source
+                    .to
+                    .map_or(0, |to| (to[1].element_product() as u64).min(cells as u64));
+                let cost = laid
+                    .max(part.size.as_u64vec2().element_product())
+                    .min(MAX_CELLS);
+                work.lock()
+                    .expect("nothing panics with it")
+                    .add(&source.path, cost)?;
                 Ok::<_, Fault>((part.size, part.metadata.nodata, part.into_values(&options)?))
             };
             let (part_size, nodata, part) = read().map_err(|fault| fault.within(&source.path))?;

@@ -18,7 +18,7 @@ const NAMES: [&[&str]; 3] = [
     &["z", "alt", "ele", "h", "dem"],
 ];
 
-const NOT_A_GRID: &str = "the points do not lie on a grid; make one from them, as with `gdal_grid`";
+const NOT_A_GRID: &str = "the points do not lie on a grid; interpolate one from them in a GIS";
 
 /// A comma is decimal where something else stands between the numbers.
 fn fields(line: &str) -> Vec<&str> {
@@ -61,7 +61,17 @@ fn points(text: &str) -> Result<Vec<(DVec2, f32)>, Fault> {
                 }
                 points.push((DVec2::new(x, y), z as f32));
             }
-            _ if points.is_empty() && line.contains(char::is_alphabetic) => {
+            // A header or a title, unless it is a point with one bad number.
+            given
+                if points.is_empty()
+                    && line.contains(char::is_alphabetic)
+                    && given
+                        .iter()
+                        .flatten()
+                        .filter(|value| value.is_finite())
+                        .count()
+                        < 2 =>
+            {
                 let named = |names: &[&str]| {
                     fields.iter().position(|field| {
                         names

@@ -40,7 +40,8 @@ fn a_missing_empty_or_cut_off_file_is_refused_by_name() {
         assert_refused(read(name, &bytes[..bytes.len() * 3 / 4]), name);
     }
     assert_refused(read("a.nc", "CDF\x01"), "gdal_translate");
-    assert_refused(read("a.hgt.zip", "PK\x03\x04"), "unpack");
+    assert_refused(read("a.hgt.zip", "PK\x03\x04"), "zip file is cut off");
+    assert_refused(read("a.tar", [&[0; 257][..], b"ustar"].concat()), "unpack");
 }
 
 #[test]

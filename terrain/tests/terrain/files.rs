@@ -1,5 +1,7 @@
 //! Files made byte by byte, so that no encoder shares a reader's mistake.
 
+use std::io::{Cursor, Write};
+
 use skyridge_terrain::{Heightmap, Import, ImportOptions, import};
 
 /// Imports these bytes under this name. An error comes back as its message.
@@ -18,6 +20,32 @@ pub fn read_with(
 
 pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Import, String> {
     read_with(name, bytes, |_| ())
+}
+
+/// Imports the first of these files, which lie in one folder.
+pub fn read_among(files: &[(&str, &[u8])]) -> Result<Import, String> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    import(folder.path().join(files[0].0), &Default::default()).map_err(|error| error.to_string())
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+pub fn zip<'a>(files: impl IntoIterator<Item = (&'a str, Vec<u8>)>) -> Vec<u8> {
+    let mut packer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        packer
+            .start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        packer.write_all(&bytes).unwrap();
+    }
+    packer.finish().unwrap().into_inner()
 }
 
 pub fn altitudes(map: &Heightmap) -> Vec<f32> {
@@ -136,6 +164,16 @@ impl Tiff {
         self.doubles(33550, &[step, step, 0.0])
             .doubles(33922, &[0.0, 0.0, 0.0, corner[0], corner[1], 0.0])
             .shorts(34735, &directory)
+    }
+
+    /// With a second image, all of whose tags are short.
+    pub fn followed_by(self, second: Self) -> Vec<u8> {
+        let mut bytes = self.bytes();
+        let (start, pixels) = (bytes.len(), second.pixels.len());
+        let second = second.shorts(273, &[start as u16]).bytes();
+        let directory = u32::from_le_bytes(second[4..8].try_into().unwrap()) as usize;
+        bytes[start - 4..].copy_from_slice(&((start + pixels) as u32).to_le_bytes());
+        [&bytes, &second[8..8 + pixels], &second[directory..]].concat()
     }
 
     pub fn bytes(mut self) -> Vec<u8> {

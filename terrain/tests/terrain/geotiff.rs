@@ -1,4 +1,4 @@
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use glam::DVec2;
 use proptest::prelude::*;
@@ -143,37 +143,61 @@ fn a_south_up_grid_is_turned_over_and_a_point_grid_is_shifted() {
 }
 
 #[test]
-fn what_is_not_supported_is_named_with_its_cure() {
-    let infrared = Tiff::new(4, UNSIGNED, &[[0]; 4], false)
-        .shorts(256, &[1])
+fn further_bands_and_a_palette_are_read() {
+    let infrared = Tiff::new(2, UNSIGNED, &[[0]; 2], false);
+    let packed =
+        flate2::read::ZlibEncoder::new(&[50, 50, 50, 9, 1, 1, 1, 9][..], Default::default());
+    let packed = std::io::BufReader::new(packed)
+        .bytes()
+        .map(Result::unwrap)
+        .collect();
+    let infrared = infrared
         .shorts(262, &[2])
         .shorts(277, &[4])
         .shorts(338, &[0]);
-    assert_refused(
-        read("a.tif", infrared.shorts(317, &[2]).bytes()),
-        "-b 1 -b 2 -b 3",
+    let predicted = infrared
+        .shorts(259, &[8])
+        .shorts(317, &[2])
+        .with_tile(2, packed);
+    assert_eq!(
+        read("a.tif", predicted.bytes())
+            .unwrap()
+            .heightmap
+            .samples(),
+        [50 * 257, 51 * 257]
     );
-    let rotated = [
-        1.0, 0.2, 0.0, 7.0, 0.2, -1.0, 0.0, 40.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0,
-    ];
+
+    let two_bands = read(
+        "a.tif",
+        square().shorts(257, &[1]).shorts(277, &[2]).bytes(),
+    )
+    .unwrap();
+    assert_eq!(altitudes(&two_bands.heightmap), [1.0, 3.0]);
+    assert!(two_bands.notes[0].contains("gdal_translate -b 2"));
+
+    let palette: Vec<u16> = (0..768).map(|entry| (255 - entry % 256) * 257).collect();
+    let paletted = Tiff::new(2, UNSIGNED, &[[0], [55]], false)
+        .shorts(262, &[3])
+        .shorts(320, &palette);
+    assert_eq!(
+        read("a.tif", paletted.bytes()).unwrap().heightmap.samples(),
+        [255 * 257, 200 * 257]
+    );
+}
+
+#[test]
+fn what_is_not_supported_is_named_with_its_cure() {
     assert_refused(
-        read("a.tif", square().doubles(34264, &rotated).bytes()),
-        "gdalwarp",
+        read("a.tif", square().shorts(259, &[34_925]).bytes()),
+        "LZMA is not supported; convert it with `gdal_translate",
     );
     assert_refused(
-        read("a.tif", square().shorts(259, &[50_000]).bytes()),
-        "ZSTD is unsupported); convert it with `gdal_translate",
-    );
-    assert_refused(
-        read(
-            "a.tif",
-            square().shorts(257, &[1]).shorts(277, &[2]).bytes(),
-        ),
+        read("a.tif", square().shorts(339, &[5]).bytes()),
         "gdal_translate -b 1",
     );
     assert_refused(
-        read("a.tif", square().shorts(262, &[3]).bytes()),
-        "-expand rgb",
+        read("a.tif", square().doubles(33922, &[0.0; 18]).bytes()),
+        "gdalwarp",
     );
 }
 

@@ -1,12 +1,19 @@
 //! The terrain crate, through its public interface.
 
 mod bad_files;
+mod bombs;
+mod coordinates;
+mod damage;
 mod files;
 mod filters;
+mod formats;
+mod gdal;
 mod generators;
 mod geotiff;
+mod masks;
 mod pictures;
 mod queries;
 mod real_files;
+mod saving;
 mod text_and_raw;
 mod voids;

@@ -13,6 +13,35 @@ pub fn encoded(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8>
     bytes.into_inner()
 }
 
+/// Two by two pixels, from 10 to 40.
+pub fn ramp_png() -> Vec<u8> {
+    encoded(
+        GrayImage::from_raw(2, 2, vec![10, 20, 30, 40]).unwrap(),
+        ImageFormat::Png,
+    )
+}
+
+#[test]
+fn a_jpeg_is_turned_as_its_exif_says() {
+    let dark_on_the_left = GrayImage::from_fn(16, 8, |x, _| Luma([if x < 8 { 10 } else { 200 }]));
+    let mut jpeg = encoded(dark_on_the_left, ImageFormat::Jpeg);
+    let clockwise =
+        b"\xff\xe1\0\x22Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    jpeg.splice(2..2, *clockwise);
+    let map = read("a.jpg", jpeg).unwrap().heightmap;
+    assert_eq!((map.columns(), map.rows()), (8, 16));
+    assert_near(map.altitude_of(map.sample(7, 0)), 10.0, 1.5);
+    assert_near(map.altitude_of(map.sample(0, 15)), 200.0, 1.5);
+}
+
+#[test]
+fn relief_in_the_alpha_channel_alone_is_the_height() {
+    let white = RgbaImage::from_fn(3, 1, |x, _| [255, 255, 255, 10 + 120 * x as u8].into());
+    let file = read("a.png", encoded(white, ImageFormat::Png)).unwrap();
+    assert_eq!(file.heightmap.samples(), [10 * 257, 130 * 257, 250 * 257]);
+    assert!(file.notes[0].contains("alpha"));
+}
+
 #[test]
 fn every_save_of_one_picture_gives_one_terrain() {
     let grey = DynamicImage::from(GrayImage::from_fn(43, 5, |x, y| Luma([(x * 5 + y) as u8])));

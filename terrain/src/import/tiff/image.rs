@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use glam::UVec2;
+use glam::{U64Vec2, UVec2};
 use tiff::{decoder::IfdDecoder, tags::Tag};
 
 use super::codec::{self, Compression};
@@ -10,14 +10,15 @@ use crate::import::error::{Fault, refuse};
 use crate::import::{input::Input, samples::SampleType};
 
 pub const WHITE_IS_ZERO: u32 = 0;
+pub const BLACK_IS_ZERO: u32 = 1;
 pub const RGB: u32 = 2;
 pub const PALETTE: u32 = 3;
 pub const YCBCR: u32 = 6;
 
 const LERC_PARAMETERS: Tag = Tag::Unknown(50_674);
 const MOST_BANDS: usize = 1024;
-/// Of a tile, and of a row of one.
-const LARGEST_TILE: u64 = 1 << 26;
+/// Bytes by which the tiles may overhang the picture, beyond what rounding its size up explains.
+const MOST_OVERHANG: f64 = (1 << 26) as f64;
 
 /// Takes part of a row: the band's place among those asked for, the first cell's index in the rectangle, and the values.
 pub type Put<'a> = dyn FnMut(usize, usize, &[f32]) + 'a;
@@ -135,14 +136,17 @@ impl Image {
     fn check(&self) -> Result<(), Fault> {
         let (size, chunk) = (self.size.as_u64vec2(), self.chunk.as_u64vec2());
         let planes = (self.bands / self.interleaved()) as u64;
+        let bytes = |size: U64Vec2| {
+            size.as_dvec2().element_product() * (self.bands * self.sample_type.bits()) as f64 / 8.0
+        };
         let cause = if size.min(chunk).min_element() == 0 {
             "a size is 0"
         } else if (size.x.div_ceil(chunk.x) * size.y.div_ceil(chunk.y)).saturating_mul(planes)
             > self.offsets.len().min(self.lengths.len()) as u64
         {
             "it lists too few strips or tiles"
-        } else if chunk.x * self.interleaved() as u64 > LARGEST_TILE
-            || chunk.element_product() > LARGEST_TILE.max(size.element_product())
+        } else if bytes(((size - 1) / chunk + 1) * chunk) > 4.0 * bytes(size) + MOST_OVERHANG
+            || self.row_bytes() as f64 > MOST_OVERHANG
         {
             "its tiles are far larger than the picture"
         } else if self.predictor != 1

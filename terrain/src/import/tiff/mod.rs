@@ -12,11 +12,11 @@ pub(crate) use self::image::Image;
 pub(crate) use saved::Saved;
 pub(crate) use tags::GDAL_METADATA;
 
-use self::image::{PALETTE, WHITE_IS_ZERO};
+use self::image::{BLACK_IS_ZERO, PALETTE, WHITE_IS_ZERO};
 use super::dataset::{Cells, Content, Dataset};
 use super::error::{Fault, check_claim, first_band_note, zeros};
 use super::input::{self, Input};
-use super::levels::{Pixels, refuse_encoding};
+use super::levels::{Levels, Pixels, refuse_encoding};
 use super::{Diagnostic, ImportOptions, metadata::Metadata, samples::SampleType};
 use crate::{Georeference, check_size};
 
@@ -224,6 +224,20 @@ impl<'a> Tiff<'a> {
         Ok(())
     }
 
+    /// The usual picture of heights, without the detour through colours. Its nodata value is applied later.
+    fn read_grey(&mut self, whole: [UVec2; 2], bits: u8) -> Result<Levels, Fault> {
+        let gain = if bits == 8 { 257 } else { 1 };
+        let mut samples = zeros::<u16>(whole[1].element_product() as usize)?;
+        self.images[0].read(&mut self.file, &[0], whole, &mut |_, first, row| {
+            for (sample, &value) in samples[first..].iter_mut().zip(row) {
+                *sample = (value as u16).saturating_mul(gain);
+            }
+        })?;
+        let mut levels = Levels::new(bits, samples);
+        self.apply_mask(0, whole, &mut |cell| levels.make_void(cell))?;
+        Ok(levels)
+    }
+
     pub(super) fn read_heights(
         &mut self,
         metadata: &Metadata,
@@ -236,6 +250,10 @@ impl<'a> Tiff<'a> {
         if let SampleType::Unsigned(bits) = image.sample_type
             && (image.is_in_color() || !is_measured)
         {
+            if (image.bands, image.photometric) == (1, BLACK_IS_ZERO) && matches!(bits, 8 | 16) {
+                refuse_encoding(options, &format!("{bits}-bit grey TIFF"))?;
+                return self.read_grey(whole, bits).map(Cells::Levels);
+            }
             let channels = if image.is_in_color() || image.photometric == PALETTE {
                 4
             } else {

@@ -73,7 +73,9 @@ impl Saved {
     pub fn sample_of(&self, value: f32, origin: f64) -> Option<u16> {
         let offset = (f64::from(self.offset) - origin) as f32;
         let sample = ((f64::from(value) - f64::from(offset)) / f64::from(self.scale) + 0.5) as u16;
-        (offset + self.scale * f32::from(sample) == value).then_some(sample)
+        let altitude = offset + self.scale * f32::from(sample);
+        // A double was rounded when the origin was added.
+        (((origin + f64::from(altitude)) - origin) as f32 == value).then_some(sample)
     }
 
     /// `None` if another program has changed the cells since.

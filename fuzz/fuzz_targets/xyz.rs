@@ -1,0 +1,7 @@
+//! Lists of points.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    skyridge_fuzz::check_import("points.xyz", bytes, &Default::default());
+});
