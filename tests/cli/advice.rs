@@ -104,6 +104,8 @@ fn on_size_sign_and_byte_order() {
 fn on_units_and_encodings() {
     let sandbox = Sandbox::new();
     sandbox.write("fine.asc", grid(10.0, 0.05, 0.01));
+    sandbox.write("mislabelled.asc", grid(5e5, 30.0, 1.0));
+    sandbox.write("mislabelled.prj", "Projection GEOGRAPHIC");
     sandbox.write("km.asc", grid(1e3, 30.0, 0.001));
     sandbox.write("steep.asc", grid(1e3, 1.0, 1.0));
     sandbox.write("feet.asc", grid(1e3, 100.0, 1.0));
@@ -133,6 +135,7 @@ fn on_units_and_encodings() {
     #[rustfmt::skip]
     let cases = [
         ("fine.asc", "if it is not, give --cell-size", "fine.asc --cell-size 0.05", [-1.7, 3.1, 0.05]),
+        ("mislabelled.asc", "beyond a pole; if it is not, give --cell-size", "mislabelled.asc --cell-size 30", true_heights),
         ("km.asc", "use --exaggerate", "km.asc --exaggerate 1000", true_heights),
         ("km.asc", "--height-range LOW,HIGH", "km.asc --height-range -170,310", true_heights),
         ("dark.png", "those of black and white) with --height-range", "dark.png --height-range 100,2650", [100.0, 130.0, 1.0]),

@@ -192,6 +192,7 @@ fn on_colour_maps() {
     #[rustfmt::skip]
     let cases = [
         ("-ot Float32", "8 or 16 unsigned bits", 0, [black, white]),
+        ("-ot Byte -b 1 -b 1 -scale_1 0 255 0 0 -co PHOTOMETRIC=MINISBLACK", "5 bands", 0, [[100, 100, 0, 255], [200, 200, 0, 255]]),
         ("-ot UInt16", "nearly black", 0, [black, white]),
         (&format!("-ot Byte {moon}"), "cannot be compared", 0, [[100, 100, 100, 255], [200, 200, 200, 255]]),
         ("-ot Byte -b 1 -scale_4 0 255 0 0 -co PHOTOMETRIC=CMYK", "bands is not supported", 1, [[155, 155, 155, 255], [55, 55, 55, 255]]),

@@ -113,7 +113,7 @@ fn a_film_into_a_closed_pipe_ends_quietly() {
     let sandbox = Sandbox::with_land();
     for format in ["gif", "y4m", "png", "rgba"] {
         sandbox.ends_quietly_without_a_reader(&format!(
-            "record flat.r16 --size 64x36 --duration 9000 --format {format} -o -"
+            "record hills.png --exaggerate 0.1 --size 64x36 --duration 9000 --format {format} -o -"
         ));
     }
 }
@@ -187,7 +187,7 @@ fn without_room_pictures_and_films_fail_cleanly_and_a_long_film_needs_none() {
         assert_eq!([sandbox.read("a.png"), sandbox.read("a.y4m")], [b"old"; 2]);
     }
     // 920 MB of frames.
-    let film = "record flat.r16 --plain --style classic --size 640x360 --frames 0..1000 --format rgba -o /dev/null";
+    let film = "record hills.png --exaggerate 0.01 --plain --style classic --size 640x360 --frames 0..1000 --format rgba -o /dev/null";
     assert_eq!(sandbox.limited("-v 600000", film), (Some(0), String::new()));
 }
 

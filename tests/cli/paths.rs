@@ -130,7 +130,7 @@ fn a_mistake_in_a_path_names_its_line_and_cause() {
         (rows("1.5,\"1,2\",1,300,0,0,0"), "one decimal mark"),
         (
             rows("").replace("x,y", "lat,lon"),
-            "line 3: latitude and longitude need terrain in degrees",
+            "line 3: latitude and longitude need terrain whose file",
         ),
         (
             rows("1,-9,1,3,0,0,0").replace("altitude", "above_ground"),

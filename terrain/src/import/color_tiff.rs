@@ -19,6 +19,8 @@ pub struct ColorTiff {
     pub height: u32,
     /// R, G, B and A, in rows from the north.
     pub pixels: Vec<[u8; 4]>,
+    /// How many bands it has, if that is over four and it does not say which are red, green and blue.
+    pub unnamed_bands: Option<usize>,
     /// Where on Earth the picture lies, if the file says.
     pub georeference: Option<Georeference>,
 }
@@ -65,6 +67,7 @@ impl ColorTiff {
             width: size.x,
             height: size.y,
             pixels,
+            unnamed_bands: tiff.images[0].unnamed_bands(),
             georeference,
         }))
     }

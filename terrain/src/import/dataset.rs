@@ -274,11 +274,36 @@ pub(super) fn turn_north_up<T>(values: &mut [T], place: &mut Georeference) {
     }
 }
 
+/// One that is true at the grid's centre. It keeps the unit, by which bare heights are known to be feet.
+fn local_projection(place: &Georeference) -> Option<String> {
+    let centre = place.lat_lon_at(DVec2::splat(0.5));
+    let (latitude, longitude) = centre.filter(|at| at.0.abs() <= 90.0 && at.1.abs() <= 360.0)?;
+    let planet = match place.crs.ellipsoid {
+        earth if earth.is_earth() => "+datum=WGS84".into(),
+        other => other.definition(),
+    };
+    let unit = if place.crs.is_in_feet() {
+        " +units=ft"
+    } else {
+        ""
+    };
+    Some(format!(
+        "+proj=laea +lat_0={latitude:.2} +lon_0={longitude:.2} {planet}{unit}"
+    ))
+}
+
 fn remarks_on(place: &Georeference, names_its_system: bool) -> Vec<Diagnostic> {
     let mut remarks = Vec::new();
     if !names_its_system && place.crs.is_placed() {
         let message = format!("a cell size of {} is taken for degrees", place.step().x);
         remarks.push(Diagnostic::note(message, Some(Cause::DegreesAssumed)));
+    }
+    if place
+        .lat_lon_at(DVec2::splat(0.5))
+        .is_some_and(|centre| centre.0.abs() > 90.0)
+    {
+        let message = "its system is said to be in degrees, but by those it lies beyond a pole";
+        remarks.push(Diagnostic::warning(message, Some(Cause::DegreesAssumed)));
     }
     let turn = -place.transform.x_axis.to_angle().to_degrees();
     if turn.abs() > NEGLIGIBLE_TURN {
@@ -297,22 +322,10 @@ fn remarks_on(place: &Georeference, names_its_system: bool) -> Vec<Diagnostic> {
     let [across, down] = place.ground_axes(DVec2::splat(0.5)).unwrap_or(on_plane);
     let skew = (across.angle_between(down).to_degrees() - 90.0).abs();
     if skew > NEGLIGIBLE_SKEW {
-        let planet = place.crs.ellipsoid;
-        // A skew of the grid itself needs no other system.
-        let system = match planet.is_earth() {
-            _ if place
-                .transform
-                .x_axis
-                .normalize()
-                .dot(place.transform.y_axis.normalize())
-                .abs()
-                > 1e-3 =>
-            {
-                String::new()
-            }
-            true => " -t_srs EPSG:4326".into(),
-            false => format!(" -t_srs \"+proj=longlat {}\"", planet.definition()),
-        };
+        // A skew of the grid itself needs no other projection.
+        let is_sheared = on_plane[0].normalize().dot(on_plane[1].normalize()).abs() > 1e-3;
+        let system = local_projection(place).filter(|_| !is_sheared);
+        let system = system.map_or(String::new(), |system| format!(" -t_srs \"{system}\""));
         let message = format!(
             "on the ground its cells are skewed by {skew:.0} degrees, and they are drawn as rectangles; for the true shape run `gdalwarp{system} -r bilinear -dstalpha INPUT north-up.tif`"
         );

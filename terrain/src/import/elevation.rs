@@ -225,7 +225,7 @@ impl Elevation {
         let scale = (step * self.gain) as f32;
         if !(offset.abs() < ABSURD && scale.is_normal() && scale < ABSURD) {
             refuse!(
-                "its heights, from {low:e} to {high:e} times {:e}, are not usable; rescale them with `gdal_translate -scale -ot Float32 -a_scale 1 -a_offset 0 INPUT terrain.tif`",
+                "its heights, from {low:e} to {high:e} times {:e}, are not usable; rescale them with `gdal_translate -scale {low:e} {high:e} 0 255 -ot Float32 -a_scale 1 -a_offset 0 INPUT terrain.tif`",
                 self.gain
             );
         }

@@ -89,6 +89,7 @@ impl Header {
 
     fn sample_type(&self, is_flt: bool, bytes_each: u64) -> Result<SampleType, Fault> {
         use SampleType::*;
+        let bytes_each = bytes_each.max(if is_flt { 4 } else { 1 });
         let bits = self.number("nbits")?.unwrap_or(8.0 * bytes_each as f64) as u8;
         let kind = self
             .text("pixeltype")

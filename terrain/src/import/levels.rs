@@ -11,6 +11,8 @@ use super::{Cause, Diagnostic, Encoding, Import, ImportOptions, Voids, voids};
 pub(crate) struct Levels {
     /// As it was stored: 8 or 16.
     pub bits: u8,
+    /// The 1, 2 or 4 bits that were widened to those 8.
+    pub narrow_bits: Option<u8>,
     pub samples: Vec<u16>,
     /// Of the samples up to the last that is not opaque.
     alpha: Vec<u16>,
@@ -56,9 +58,9 @@ impl Levels {
         self.set_alpha(cell, 0);
     }
 
-    /// The stored value of a sample of 1.
+    /// The sample for a stored value of 1.
     fn stored(&self) -> f32 {
-        if self.bits == 16 { 1.0 } else { 257.0 }
+        65_535.0 / ((1_u32 << self.narrow_bits.unwrap_or(self.bits)) - 1) as f32
     }
 
     pub fn into_values(self) -> Vec<f32> {

@@ -29,6 +29,8 @@ pub(super) fn open_png<'a>(
     let mut reader = decoder.read_info().map_err(damaged)?;
     let (color, depth) = reader.output_color_type();
     let (channels, bits, options) = (color.samples(), depth as u8, *options);
+    let stored = (reader.info().color_type, reader.info().bit_depth as u8);
+    let narrow_bits = (stored.0 == png::ColorType::Grayscale && stored.1 < 8).then_some(stored.1);
     let mut dataset = Dataset::new("PNG", size, move |_| {
         let mut pixels = Pixels::new("PNG", size, channels, bits, &options)?;
         if reader.info().interlaced {
@@ -42,12 +44,15 @@ pub(super) fn open_png<'a>(
                 pixels.push_bytes(row.data(), channels, bits);
             }
         }
+        if let Pixels::Brightness(levels) = &mut pixels {
+            levels.narrow_bits = narrow_bits;
+        }
         Ok(pixels.into_cells())
     });
     dataset.sample_type = options
         .encoding
         .is_none()
-        .then_some(SampleType::Unsigned(bits));
+        .then_some(SampleType::Unsigned(narrow_bits.unwrap_or(bits)));
     Ok(dataset)
 }
 

@@ -119,19 +119,21 @@ fn take_region(set: &mut [bool], width: usize, start: usize) -> Vec<Range<u32>> 
 
 /// Solves Laplace's equation over the voids, starting from its solution on a grid half as fine.
 fn fill(samples: &mut [u16], width: usize) {
-    // The voids, as each row's runs of columns.
-    let mut runs: Vec<(u32, Range<u16>)> = Vec::new();
-    for (y, row) in (0..).zip(samples.chunks(width)) {
-        let mut x = 0;
+    // The voids, as runs of columns, and which of those each row has.
+    let (mut runs, mut rows) = (Vec::<Range<u16>>::new(), Vec::new());
+    for (y, row) in samples.chunks(width).enumerate() {
+        let (mut x, first) = (0, runs.len());
         for run in row.chunk_by(|&left, &right| (left == VOID) == (right == VOID)) {
             let end = x + run.len() as u16;
-            runs.extend((run[0] == VOID).then_some((y, x..end)));
+            runs.extend((run[0] == VOID).then_some(x..end));
             x = end;
         }
+        rows.extend((runs.len() > first).then_some((y, first..runs.len())));
     }
     if runs.is_empty() {
         return;
     }
+    let rows = rows.iter().map(|(y, own)| (*y, &runs[own.clone()]));
 
     let coarse_width = width.div_ceil(2);
     let mut coarse = Vec::with_capacity(coarse_width * (samples.len() / width).div_ceil(2));
@@ -145,58 +147,57 @@ fn fill(samples: &mut [u16], width: usize) {
         }));
     }
     fill(&mut coarse, coarse_width);
-    for (y, run) in &runs {
-        let (row, coarse) = (
-            &mut samples[*y as usize * width..],
-            &coarse[*y as usize / 2 * coarse_width..],
-        );
-        run.clone()
-            .map(usize::from)
-            .for_each(|x| row[x] = coarse[x / 2]);
+    for (y, runs) in rows.clone() {
+        let (row, coarse) = (&mut samples[y * width..], &coarse[y / 2 * coarse_width..]);
+        for x in runs.iter().cloned().flatten().map(usize::from) {
+            row[x] = coarse[x / 2];
+        }
     }
 
     let samples = Cell::from_mut(samples).as_slice_of_cells();
+    // Beyond an edge, the cell itself stands in.
+    let around = |y: usize| {
+        let last = samples.len() / width - 1;
+        [y.saturating_sub(1), y, (y + 1).min(last)].map(|y| &samples[y * width..][..width])
+    };
     for sweep in 0..SWEEPS {
         // Halves round up and down in turn.
         let rounding = 1 + sweep as u32 / 2 % 2;
-        match sweep % 2 {
-            0 => runs
-                .iter()
-                .for_each(|run| relax::<true>(samples, width, run, rounding)),
-            _ => runs
-                .iter()
-                .rev()
-                .for_each(|run| relax::<false>(samples, width, run, rounding)),
+        if sweep % 2 == 0 {
+            (rows.clone()).for_each(|(y, runs)| relax::<true>(around(y), runs, rounding));
+        } else {
+            (rows.clone().rev()).for_each(|(y, runs)| relax::<false>(around(y), runs, rounding));
         }
     }
 }
 
-/// Sets each cell of a run, in turn, to the mean of its neighbours. Beyond an edge, the cell itself stands in.
-#[inline(always)]
+/// Sets each void of the middle row, in turn, to the mean of its neighbours.
 fn relax<const EASTWARD: bool>(
-    samples: &[Cell<u16>],
-    width: usize,
-    (y, run): &(u32, Range<u16>),
+    [above, row, below]: [&[Cell<u16>]; 3],
+    runs: &[Range<u16>],
     rounding: u32,
 ) {
-    let start = *y as usize * width;
-    let starts = [
-        start.saturating_sub(width),
-        start,
-        (start + width).min(samples.len() - width),
-    ];
-    let (first, last) = (usize::from(run.start), usize::from(run.end - 1));
-    let at = |row: usize, x: usize| u32::from(samples[starts[row] + x].get());
-    let (west, east) = (
-        |x: usize| x.saturating_sub(1),
-        |x: usize| (x + 1).min(width - 1),
-    );
-    // The cell just set is kept at hand, since waiting for memory would take most of the time.
-    let mut behind = at(1, if EASTWARD { west(first) } else { east(last) });
-    for step in 0..last + 1 - first {
-        let x = if EASTWARD { first + step } else { last - step };
-        let ahead = at(1, if EASTWARD { east(x) } else { west(x) });
-        behind = (at(0, x) + at(2, x) + ahead + rounding + behind) / 4;
-        samples[start + x].set(behind as u16);
+    let (above, below) = (&above[..row.len()], &below[..row.len()]);
+    let at = |cells: &[Cell<u16>], x: usize| u32::from(cells[x].get());
+    let beside = |x: usize, is_east: bool| match is_east {
+        true => at(row, (x + 1).min(row.len() - 1)),
+        false => at(row, x.saturating_sub(1)),
+    };
+    let nth = |step: usize, first: usize, end: usize| {
+        if EASTWARD {
+            first + step
+        } else {
+            end - 1 - step
+        }
+    };
+    for step in 0..runs.len() {
+        let run = &runs[nth(step, 0, runs.len())];
+        let (first, end) = (usize::from(run.start), usize::from(run.end));
+        // The cell just set is kept at hand, since waiting for memory would take most of the time.
+        let mut behind = beside(nth(0, first, end), !EASTWARD);
+        for x in (0..end - first).map(|step| nth(step, first, end)) {
+            behind = (at(above, x) + at(below, x) + beside(x, EASTWARD) + rounding + behind) / 4;
+            row[x].set(behind as u16);
+        }
     }
 }

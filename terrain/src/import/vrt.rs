@@ -111,6 +111,20 @@ fn sources(dataset: Node, own: &Path) -> Result<Vec<Source>, Fault> {
     listed.map(source).collect()
 }
 
+/// The ends of the band's type, if that holds only whole numbers.
+fn whole_numbers(dataset: Node) -> Option<[f32; 2]> {
+    Some(
+        match xml_child(dataset, "VRTRasterBand")?.attribute("dataType")? {
+            "Byte" => [0.0, 255.0],
+            "Int16" => [-32_768.0, 32_767.0],
+            "UInt16" => [0.0, 65_535.0],
+            "UInt32" | "UInt64" => [0.0, f32::MAX],
+            "Int32" | "Int64" => [f32::MIN, f32::MAX],
+            _ => return None,
+        },
+    )
+}
+
 /// The files that a `.vrt` file names.
 pub(super) fn files(path: &Path) -> Vec<PathBuf> {
     let list = || {
@@ -161,6 +175,7 @@ fn describe<'a>(
     let size = UVec2::new(side("rasterXSize"), side("rasterYSize"));
     let (sources, options, mut notes) = (sources(root, path)?, *options, Vec::new());
     let metadata = Metadata::from_xml(root, &mut notes);
+    let whole_numbers = whole_numbers(root);
     let mut dataset = Dataset::new("VRT", size, move |_| {
         let (cells, mut values) = (check_size(size.x.into(), size.y.into())?, Vec::new());
         for source in &sources {
@@ -208,6 +223,11 @@ fn describe<'a>(
         }
         if values.is_empty() {
             refuse!("it names no file");
+        }
+        if let Some([low, high]) = whole_numbers {
+            values
+                .iter_mut()
+                .for_each(|value| *value = value.round().clamp(low, high));
         }
         Ok(Cells::Values(values))
     });

@@ -120,7 +120,7 @@ fn axis(mut positions: Vec<f64>) -> Result<(f64, f64, f64), Fault> {
 pub(super) fn open(file: Input) -> Result<Dataset, Fault> {
     let points = points(&input::read_text(file)?)?;
     if points.is_empty() {
-        refuse!("no line has x, y and a height");
+        refuse!(UnknownFormat: "this is not an elevation file in a known format, and no line has x, y and a height; list one point on each line");
     }
     let (west, step_x, columns) = axis(points.iter().map(|point| point.0.x).collect())?;
     let (south, step_y, rows) = axis(points.iter().map(|point| point.0.y).collect())?;

@@ -142,6 +142,13 @@ fn a_projection_s_true_scale_counts_unless_it_is_negligible() {
 }
 
 #[test]
+fn a_datum_counted_from_ferro_has_its_parent_s_shift() {
+    // Where GDAL puts it by way of EPSG:4312.
+    let tiff = square().placed([9172.4, 218_579.0], 10.0, &[(1024, 1), (3072, 31251)]);
+    assert_centre(&read("a.tif", tiff.bytes()).unwrap(), 47.106, 10.454);
+}
+
+#[test]
 fn a_world_file_or_an_aux_xml_describes_the_file_beside_it() {
     let tiff = square().bytes();
     for name in ["a.tfw", "a.TFW", "a.tifw", "a.wld"] {
@@ -160,6 +167,20 @@ fn a_world_file_or_an_aux_xml_describes_the_file_beside_it() {
     assert_sizes(&file, [30.0; 2], 45.0);
     assert_centre(&file, 0.0, 9.0);
     assert_eq!(file.voids, 1);
+}
+
+#[test]
+fn a_placed_picture_of_few_bits_has_its_stored_values() {
+    let mut png = Vec::new();
+    let mut encoder = png::Encoder::new(&mut png, 2, 1);
+    encoder.set_depth(png::BitDepth::Four);
+    encoder
+        .write_header()
+        .unwrap()
+        .write_image_data(&[0x2f])
+        .unwrap();
+    let file = read_among(&[("a.png", &png), ("a.pgw", WORLD_FILE.as_bytes())]).unwrap();
+    assert_eq!(file.range, 2.0..=15.0);
 }
 
 #[test]

@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
+use image::{ImageFormat, RgbImage};
 use proptest::{prelude::*, sample::Index, sample::select};
 use skyridge_terrain::{Import, testing};
 
 use crate::coordinates::{ARC_INFO, AUX_XML, ESRI_UTM, WORLD_FILE, grid_around};
-use crate::files::{Tiff, gzip, read, read_among, zip};
+use crate::files::{Tiff, UNSIGNED, gzip, read, read_among, zip};
 use crate::formats::*;
+use crate::pictures::encoded;
 
 /// The last of them is the one to damage.
 type Files = Vec<(&'static str, Vec<u8>)>;
@@ -30,6 +32,8 @@ static BINARY: LazyLock<Vec<Files>> = LazyLock::new(|| {
         ),
         ("a.tif", zstd_tiff()),
         ("a.tif", tiff_of(34_887, lerc_blob())),
+        ("a.tif", picture_tiff(7, ImageFormat::Jpeg)),
+        ("a.tif", picture_tiff(50_001, ImageFormat::WebP)),
         ("a.exr", exr(HEIGHTS)),
         ("a.dt0", dted()),
         ("a.xyz.gz", gzip(XYZ.as_bytes())),
@@ -124,6 +128,40 @@ fn damage() -> impl Strategy<Value = Vec<(Index, u8)>> {
     )
 }
 
+/// In each of its modes: float planes, bit stuffing and Huffman codes.
+fn lerc_blobs() -> Vec<Vec<u8>> {
+    use lerc::{Precision::*, encode_slice};
+    let levels = || (0..256_u16).map(|cell| cell % 16 * 3 + cell / 16 + cell % 7 / 6);
+    let floats = Vec::from_iter(levels().map(|level| f32::from(level).sqrt()));
+    let blobs = [
+        encode_slice(16, 16, &floats, Lossless),
+        encode_slice(16, 16, &floats, Tolerance(0.01)),
+        encode_slice(16, 16, &Vec::from_iter(levels()), Lossless),
+        encode_slice(
+            16,
+            16,
+            &Vec::from_iter(levels().map(|level| level as u8)),
+            Lossless,
+        ),
+    ];
+    blobs
+        .into_iter()
+        .map(Result::unwrap)
+        .chain([lerc_blob()])
+        .collect()
+}
+
+fn picture_tiff(compression: u16, format: ImageFormat) -> Vec<u8> {
+    let tile = RgbImage::from_fn(16, 16, |x, y| [(x * y) as u8; 3].into());
+    let tiff = Tiff::new(4, UNSIGNED, &[[0]; 16], false)
+        .shorts(277, &[3])
+        .shorts(259, &[compression]);
+    let colors = if format == ImageFormat::Jpeg { 6 } else { 2 };
+    tiff.shorts(262, &[colors])
+        .with_tile(16, encoded(tile, format))
+        .bytes()
+}
+
 /// LERC's Fletcher checksum, without which no damage would reach its decoder.
 fn seal(blob: &mut [u8]) {
     let (mut low, mut high) = (0xffff_u32, 0xffff_u32);
@@ -160,8 +198,7 @@ proptest! {
     }
 
     #[test]
-    fn to_lerc_behind_its_checksum(damage in damage()) {
-        let mut blob = lerc_blob();
+    fn to_lerc_behind_its_checksum(mut blob in select(lerc_blobs()), damage in damage()) {
         for (place, byte) in damage {
             *place.get_mut(&mut blob) = byte;
         }

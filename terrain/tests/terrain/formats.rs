@@ -208,6 +208,11 @@ fn a_vrt_joins_its_files() {
         ("s.tif.gz", &gzip(&south)),
     ];
     assert_heights(read_among(&files), 30.0);
+    let scaled = vrt(&[("n.tif", 0)])
+        .replace("band=", "dataType='Byte' band=")
+        .replace("<SrcRect", "<ScaleRatio>0.88</ScaleRatio><SrcRect");
+    let scaled = read_among(&[("a.vrt", scaled.as_bytes()), files[1]]).unwrap();
+    assert_eq!(altitudes(&scaled.heightmap)[..3], [0.0, 18.0, 255.0]);
     assert_refused(read_among(&files[..3]), "s.tif.gz: there is no such file");
 }
 

@@ -45,6 +45,9 @@ pub(super) fn drape(
             {
                 warnings.push("the picture is nearly black; if it holds raw reflectances, brighten it with `gdal_translate -ot Byte -scale INPUT colors.tif`".into());
             }
+            warnings.extend(tiff.unnamed_bands.map(|bands| format!(
+                "it has {bands} bands, and the first three are taken for red, green and blue; pick others with `gdal_translate -b 3 -b 2 -b 1 INPUT colors.tif`"
+            )));
             let picture = Picture::from_rgba(tiff.width, tiff.height, tiff.pixels);
             (
                 picture.map_err(|error| fault(error.to_string()))?,

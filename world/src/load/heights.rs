@@ -2,6 +2,7 @@
 
 use std::{ops::RangeInclusive, path::Path};
 
+use skyridge_terrain::Cause::{DegreesAssumed, LatitudeUnknown, UnitUnknown};
 use skyridge_terrain::{
     Algorithm, Generator, HeightKind, Import, ImportError, alpine, import, import_bytes,
 };
@@ -96,7 +97,13 @@ fn imported(
     for found in file.diagnostics {
         let (message, cause) = (format!("{name}: {}", found.message), found.cause);
         let mut diagnostic = Diagnostic::note(message, cause.map(Cause::Import));
-        diagnostic.is_warning = found.is_warning;
+        // Once its advice has been followed, a warning is only a note.
+        diagnostic.is_warning = match found.cause {
+            _ if !found.is_warning => false,
+            Some(UnitUnknown) => description.exaggeration.is_none(),
+            Some(LatitudeUnknown | DegreesAssumed) => description.cell_size.is_none(),
+            _ => true,
+        };
         world.diagnostics.push(diagnostic);
     }
     Ok(world)

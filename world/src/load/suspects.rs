@@ -48,11 +48,17 @@ fn too_flat(world: &World, is_scaled: bool) -> Option<(String, Option<Cause>)> {
             ),
             None,
         ),
-        _ if is_scaled || relief >= LEAST_RELIEF => return None,
-        HeightKind::Picture { bits: 16 } if most <= HIGHEST_SUMMIT => (
-            format!("the land is nearly flat (stored {least} to {most} of 65535)"),
-            Some(Cause::LooksLikeMetres),
-        ),
+        _ if is_scaled => return None,
+        // Values that stay so far below white are a sign in themselves.
+        HeightKind::Picture { bits: 16 }
+            if most <= HIGHEST_SUMMIT && relief < 3.0 * LEAST_RELIEF =>
+        {
+            (
+                format!("the land is nearly flat (stored {least} to {most} of 65535)"),
+                Some(Cause::LooksLikeMetres),
+            )
+        }
+        _ if relief >= LEAST_RELIEF => return None,
         HeightKind::Picture { .. } if high - low < 8.0 => (
             format!("the land is nearly flat (from {low:.1} to {high:.1} of 255)"),
             Some(Cause::NearlyFlat),

@@ -165,6 +165,11 @@ impl Image {
                 || self.photometric == RGB && self.bands >= 3)
     }
 
+    /// Their count, for a satellite's many bands. Four are mostly RGB and infrared.
+    pub fn unnamed_bands(&self) -> Option<usize> {
+        Some(self.bands).filter(|&bands| bands > 4 && self.photometric != RGB)
+    }
+
     /// How many bands share a chunk.
     pub fn interleaved(&self) -> usize {
         if self.is_planar { 1 } else { self.bands }

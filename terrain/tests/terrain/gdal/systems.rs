@@ -27,7 +27,7 @@ fn latitude_and_longitude_are_gdal_s() {
         ("31287", 4e5, 4e5, Prj("wkt2")),
         ("3068", 25e3, 21e3, Code),
         ("27200", 25e5, 58e5, Prj("wkt_esri")),
-        ("31251", 8e4, 23e4, Code),
+        ("3396", 36e5, 565e4, Code),
         // Withdrawn.
         ("3105", 5e5, 16e5, Code),
         ("5890", 3e5, 5e5, Code),
