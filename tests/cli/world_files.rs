@@ -192,7 +192,7 @@ fn a_mistake_names_its_line_and_an_unknown_key_the_nearest() {
         ),
         (
             sprite("bird.gif", "frame_size = [1, 1]"),
-            "line 6: bird.gif: the GIF is already",
+            "line 6: bird.gif: the file is already",
         ),
         (
             after("[hud]\nmap = \"hud.map\"\ntiles = \"tile.png\""),

@@ -71,7 +71,7 @@ pub enum Placement {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SpriteRule {
-    /// A picture, a sheet or an animated GIF.
+    /// A picture, a sheet or an animation.
     pub art: Art,
     /// In world units.
     pub height: f32,
@@ -157,7 +157,7 @@ impl SpriteRule {
         if let Some((size, milliseconds)) = self.frames {
             if sprite.frame_count() > 1 {
                 return Err(self.art.fault(format_args!(
-                    "the GIF is already an animation of {} frames; leave out `frame_size`",
+                    "the file is already an animation of {} frames; leave out `frame_size`",
                     sprite.frame_count()
                 )));
             }

@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::time::{Duration, SystemTime};
 
 use ureq::http::{HeaderMap, StatusCode};
+use ureq::tls::TlsConfig;
 use ureq::{Agent, Proxy};
 
 use super::client::Patience;
@@ -38,7 +39,10 @@ pub enum Kind {
 pub const REFUSED: &str = "a key in the address may be wrong or missing";
 
 pub fn agent(is_loopback: bool, patience: &Patience) -> Agent {
+    let tls = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
     Agent::config_builder()
+        .tls_config(tls.build())
         .user_agent(concat!("skyridge/", env!("CARGO_PKG_VERSION")))
         .proxy(if is_loopback {
             None
