@@ -43,6 +43,7 @@ pub fn advised(message: &str, cause: Option<world::Cause>) -> String {
             return reword("an encoding", "--encoding") + "; leave it out";
         }
         Some(Import(SignedUnused)) => return reword("a sign", "--signed") + "; leave it out",
+        Some(RegionMissing) => " with --region LAT,LON,LAT,LON",
         Some(NearlyFlat) => {
             "; use --exaggerate, or give its true heights (for a picture, those of black and white) with --height-range LOW,HIGH"
         }

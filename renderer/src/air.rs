@@ -11,6 +11,9 @@ pub(crate) const PLAIN_SKY: u32 = u32::from_le_bytes([144, 184, 224, 255]);
 /// The alpha that marks sky in the classic march. It is not 0, since a span's first word must not be.
 pub(crate) const SKY_ALPHA: u32 = 1;
 
+/// The sine of the horizon's dip from where half of the sky's blue is below the eye: 18 km over the Earth.
+pub(crate) const THIN_AIR_DIP: f32 = 0.07;
+
 /// Colours are linear light.
 #[derive(Clone, Copy)]
 pub(crate) struct Air {
@@ -26,6 +29,9 @@ pub(crate) struct Air {
     thinning_per_unit: f32,
     density: f32,
     far: f32,
+    /// As [`View::dip`], and how many times as narrow the band of haze over the horizon is from that high.
+    dip: f32,
+    narrowing: f32,
 }
 
 /// The fraction of light that comes through so much haze: half at 1.
@@ -96,6 +102,10 @@ impl Air {
             |noon: [f32; 3], evening: [f32; 3]| Vec3::from(noon).lerp(evening.into(), dusk);
         let (ground, rise) = (&view.scene.ground, view.scene.ground.height_scale());
         let floor = view.water.unwrap_or(ground.initial_range.0);
+        let (dip, narrowing) = (
+            view.dip(),
+            1.0 + (view.dip() / THIN_AIR_DIP).powi(4).min(24.0),
+        );
         Self {
             toward_sun,
             // The eye adapts: a high sun lights more of the land, and is shown weaker.
@@ -104,20 +114,23 @@ impl Air {
                 * (1.0 - 0.42 * linear_step(0.35, 0.95)),
             skylight: by_hour([0.2, 0.28, 0.44], [0.24, 0.26, 0.42]) * daylight,
             horizon: by_hour([0.54, 0.69, 0.85], [0.62, 0.52, 0.52]) * daylight,
-            zenith: by_hour([0.03, 0.17, 0.52], [0.06, 0.12, 0.33]) * daylight,
+            zenith: by_hour([0.03, 0.17, 0.52], [0.06, 0.12, 0.33]) * (daylight / narrowing),
             glow: by_hour([0.5, 0.42, 0.26], [0.95, 0.42, 0.08]) * linear_step(-0.2, 0.0),
             thinning: 1.0 + 1.3 * (view.eye.z as f32 - floor).max(0.0) / rise,
             thinning_per_unit: 0.65 / rise,
             density: view.haze_density * 1.5,
             far: view.far as f32,
+            dip,
+            narrowing,
         }
     }
 
     /// The sky without sun or clouds, in a unit direction. Below the horizon it is haze.
     #[inline(always)]
     pub fn sky<S: Simd>(&self, direction: Triple<S>) -> Triple<S> {
-        let up = direction[2].max(direction[2] * -0.12);
-        let height = up * 1.22 / (up + 0.22);
+        let up = direction[2] + self.dip;
+        let up = (up * self.narrowing).max(up * -0.12);
+        let height = (up * 1.22 / (up + 0.22)).min(1.0);
         let near_sun = dot(direction, self.toward_sun).mul_add(0.5, 0.5);
         let wide = (near_sun * near_sun) * (near_sun * near_sun);
         let wide = wide * wide;
@@ -134,7 +147,7 @@ impl Air {
             return sky;
         }
         let disc = (0.000_12 / apart.max(0.000_01) - 0.006).max(0.0)
-            * direction[2].linear_step(-0.01, 0.01);
+            * direction[2].linear_step(-0.01 - self.dip, 0.01 - self.dip);
         each!(c => disc.mul_add(self.sunlight[c] * 0.7, sky[c]))
     }
 

@@ -20,6 +20,8 @@ pub struct Camera {
     pub fov: f32,
     /// How far the eye sees, measured horizontally. The land fades out over the last third.
     pub far: f32,
+    /// What rounding took from the position, east and south.
+    remainder: Vec2,
 }
 
 impl Camera {
@@ -32,7 +34,29 @@ impl Camera {
             roll: 0.0,
             fov: 90.0,
             far: 2000.0,
+            remainder: Vec2::ZERO,
         }
+    }
+
+    /// The same camera at a position that may need more than single precision, as one 100 km from the origin does.
+    #[must_use]
+    pub fn with_exact_position(self, exact: DVec3) -> Self {
+        let position = exact.as_vec3();
+        let remainder = (exact - position.as_dvec3()).truncate().as_vec2();
+        Self {
+            position,
+            remainder: if remainder.is_finite() {
+                remainder
+            } else {
+                Vec2::ZERO
+            },
+            ..self
+        }
+    }
+
+    /// The position, with what [`with_exact_position`](Self::with_exact_position) adds to it.
+    pub fn exact_position(&self) -> DVec3 {
+        self.position.as_dvec3() + self.remainder.as_dvec2().extend(0.0)
     }
 
     /// The same camera, turned.
@@ -160,6 +184,18 @@ impl Projection {
             centre: size.as_dvec2() / 2.0,
             width: size.x as usize,
             height: size.y as usize,
+        }
+    }
+
+    /// The same, turned clockwise by so many radians.
+    pub fn turned(self, angle: f64) -> Self {
+        let [forward, right, down] =
+            [self.forward, self.right, self.down].map(|axis| axis.rotate_z(angle));
+        Self {
+            forward,
+            right,
+            down,
+            ..self
         }
     }
 

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-/// A camera, a frame or a setting that cannot be drawn, and why.
+use skyridge_terrain::source::SourceError;
+
+/// A camera, a frame, a setting or a source that cannot be drawn, and why.
 #[derive(Clone, Debug)]
 pub struct Error(pub(crate) String);
 
@@ -13,3 +15,9 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<SourceError> for Error {
+    fn from(error: SourceError) -> Self {
+        Self(error.to_string())
+    }
+}

@@ -47,6 +47,8 @@ mod shade;
 #[cfg(feature = "in-memory")]
 mod simd;
 #[cfg(feature = "in-memory")]
+mod stream;
+#[cfg(feature = "in-memory")]
 mod style;
 #[cfg(feature = "in-memory")]
 mod surface;
@@ -68,6 +70,7 @@ pub use {
         light::Sun,
         materials::{MaterialTextures, Materials},
         noise::prepare_noise,
+        queries::Overview,
         sprites::{Billboard, Scatter, SpriteId},
     },
     simd::SimdLevel,

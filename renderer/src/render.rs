@@ -5,6 +5,7 @@ use std::{fmt, time::Instant};
 use crate::camera::Projection;
 use crate::profile::{Clock, Profile};
 use crate::shade::{self, Pass, Pipeline};
+use crate::stream::Windows;
 use crate::view::View;
 use crate::{Camera, Error, Frame, Scene, SimdLevel, Style};
 
@@ -23,7 +24,12 @@ pub struct Renderer {
     pub simd: SimdLevel,
     /// If there is one, each frame adds its times to it.
     pub profile: Option<Profile>,
+    /// Whether a frame waits for land that comes from a source. A live view turns this off: it then shows
+    /// coarser land until the rest has been loaded, so its pictures do depend on what came before.
+    pub waits: bool,
+    is_loading: bool,
     pipeline: Pipeline,
+    windows: Windows,
 }
 
 impl Default for Renderer {
@@ -44,8 +50,16 @@ impl Renderer {
             samples: 1,
             simd: SimdLevel::default(),
             profile: None,
+            waits: true,
+            is_loading: false,
             pipeline: Pipeline::default(),
+            windows: Windows::default(),
         }
+    }
+
+    /// Whether the last frame showed coarser land than it would have, had it waited.
+    pub fn is_loading(&self) -> bool {
+        self.is_loading
     }
 
     /// About the most bytes that it keeps for frames of this size.
@@ -62,7 +76,8 @@ impl Renderer {
     /// From inside the ground, the picture is dark earth at depth 0. From under water, the water is left out.
     ///
     /// # Errors
-    /// If a number is not finite or out of its range, or a buffer does not have the frame's size.
+    /// If a number is not finite or out of its range, if a buffer does not have the frame's size, or if a
+    /// source fails while the frame waits for it.
     pub fn render(
         &mut self,
         scene: &Scene,
@@ -82,15 +97,33 @@ impl Renderer {
             )));
         }
         let projection = Projection::new(camera, frame.size());
-        let view = View::new(scene, camera, projection, time, self.simd, self.plain);
+        let access = scene.access(camera.exact_position().truncate(), self.waits);
+        let view = View::new(
+            scene,
+            access.as_ref(),
+            camera,
+            projection,
+            time,
+            self.simd,
+            self.plain,
+        );
+        let (mut windows, mut profile) = (std::mem::take(&mut self.windows), self.profile.take());
         // From a thread of the pool, a stage begins without waking any other.
-        rayon::scope(|_| {
+        let drawn = rayon::scope(|_| {
             frame.draw_rgba(|pixels, depth| {
-                let Some(mut profile) = self.profile.take() else {
-                    self.draw(&view, pixels, depth);
-                    return Ok(());
+                let start = profile.is_some().then(Instant::now);
+                if let Some(access) = view.access {
+                    windows.update(&view, access, self.style);
+                    access.check()?;
+                }
+                let view = View {
+                    windows: view.access.map(|_| &windows),
+                    ..view
                 };
-                let start = Instant::now();
+                let Some((profile, start)) = profile.as_mut().zip(start) else {
+                    self.draw(&view, pixels, depth);
+                    return Ok::<_, Error>(());
+                };
                 Pipeline::prepare(&view, self.style);
                 profile.add("preparing", start.elapsed());
                 let clock = &Clock::start();
@@ -103,10 +136,12 @@ impl Renderer {
                     depth,
                 );
                 profile.add_frame(clock);
-                self.profile = Some(profile);
                 Ok(())
             })
-        })
+        });
+        (self.windows, self.profile) = (windows, profile);
+        self.is_loading = access.as_ref().is_some_and(|access| access.has_missed());
+        drawn.and(access.map_or(Ok(()), |access| Ok(access.check()?)))
     }
 
     fn draw(&mut self, view: &View, pixels: &mut [[u8; 4]], mut depth: Option<&mut [f32]>) {

@@ -5,20 +5,33 @@ use skyridge_terrain::Edges;
 
 use crate::camera::{Camera, Projection};
 use crate::profile::{Clock, Stage, Timer};
-use crate::scene::Scene;
+use crate::scene::heights::Level;
 use crate::scene::texels::TexelMap;
+use crate::scene::{Scene, queries};
 use crate::simd::SimdLevel;
+use crate::stream::{Access, Windows};
 
 /// No view is longer than this many of the longest side that a map can have.
 const FARTHEST: f64 = 1024.0 * skyridge_terrain::MAX_SIDE as f64;
+
+/// The same for land from a source, in metres.
+pub(crate) const FARTHEST_STREAMED: f64 = 3e6;
+/// A source is asked for no cells that are wider than this share of the view, since a block of those reaches
+/// far beyond it; or than these metres.
+const COARSEST_CELL: (f64, f64) = (1.0 / 400.0, 150.0);
 
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     pub scene: &'a Scene,
     pub projection: Projection,
-    /// On a wrapping map, brought round into the map.
+    /// For land from a source: its blocks, and once they are filled, the windows on them.
+    pub access: Option<&'a Access<'a>>,
+    pub windows: Option<&'a Windows>,
+    /// On a wrapping map, brought round into the map; and on the plane of a source's blocks.
     pub eye: DVec3,
     pub far: f64,
+    /// The land sinks by this much for each square unit of its distance.
+    pub curvature: f32,
     /// Seconds, for all that moves.
     pub time: f64,
     pub simd: SimdLevel,
@@ -41,15 +54,30 @@ pub(crate) struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(
         scene: &'a Scene,
+        access: Option<&'a Access<'a>>,
         camera: &Camera,
-        projection: Projection,
+        mut projection: Projection,
         time: f64,
         simd: SimdLevel,
         plain: bool,
     ) -> Self {
         let map = scene.heightmap();
-        let mut eye = camera.position.as_dvec3();
-        if map.edges() == Edges::Wrap {
+        let (mut eye, mut farthest) = (
+            camera.exact_position(),
+            FARTHEST * f64::from(map.cell_size().min_element()),
+        );
+        if let Some(access) = access {
+            let turn = queries::turn_at(access, eye.truncate());
+            projection = if turn == 0.0 {
+                projection
+            } else {
+                projection.turned(turn)
+            };
+            (eye, farthest) = (
+                access.local(eye.truncate()).extend(eye.z),
+                FARTHEST_STREAMED,
+            );
+        } else if map.edges() == Edges::Wrap {
             eye = eye
                 .truncate()
                 .rem_euclid(scene.ground.extent())
@@ -59,14 +87,17 @@ impl<'a> View<'a> {
         Self {
             scene,
             projection,
+            access,
+            windows: None,
             eye,
-            far: f64::from(camera.far).min(FARTHEST * f64::from(map.cell_size().min_element())),
+            far: f64::from(camera.far).min(farthest),
+            curvature: scene.curvature_from(eye.z) as f32,
             time,
             simd,
             plain,
             water: scene
                 .water()
-                .filter(|&level| !plain && level < camera.position.z),
+                .filter(|&level| !plain && (level < camera.position.z || scene.has_sea)),
             haze_density: scene.haze() / scene.ground.distance_scale(),
             half_opaque_depth: scene.ground.height_scale() * 0.004,
             detail_bias: 0.0,
@@ -94,12 +125,50 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The levels of heights that the march reads.
+    pub fn levels(&self) -> &'a [Level] {
+        self.windows
+            .map_or(&self.scene.ground.heights.levels, |windows| &windows.levels)
+    }
+
+    /// The water that the march lays over those. A source's sea is in them already.
+    pub fn flood(&self) -> Option<f32> {
+        self.water.filter(|_| !self.scene.has_sea)
+    }
+
+    /// The water, if its surface may show.
+    pub fn open_water(&self) -> Option<f32> {
+        let may_show = |&level: &f32| {
+            f64::from(level) < self.eye.z
+                && self
+                    .windows
+                    .is_none_or(|windows| windows.lowest_bed < level)
+        };
+        self.water.filter(may_show)
+    }
+
+    /// The width of the coarsest cells that a source is asked for.
+    pub fn coarsest_cell(&self) -> f64 {
+        (self.far.max(self.eye.z) * COARSEST_CELL.0).max(COARSEST_CELL.1)
+    }
+
+    /// The sine of the angle by which the horizon lies below the level.
+    pub fn dip(&self) -> f32 {
+        let floor = self.water.unwrap_or(self.scene.ground.initial_range.0);
+        let slope = 2.0 * (self.curvature * (self.eye.z as f32 - floor).max(0.0)).sqrt();
+        slope / slope.hypot(1.0)
+    }
+
     pub fn colors(&self) -> &'a TexelMap {
         self.scene.colors()
     }
 
     /// Whether the eye is in the ground: under the bilinear surface, or else under its cell's top.
     pub fn is_buried(&self, bilinear: bool) -> bool {
+        if let Some(windows) = self.windows {
+            let ground = windows.ground_under(self.eye.truncate(), bilinear);
+            return ground.is_some_and(|ground| self.eye.z <= ground);
+        }
         let map = self.scene.heightmap();
         let mut place = self.eye.truncate().as_vec2();
         if !bilinear && map.altitude_at(place).is_some() {

@@ -12,10 +12,12 @@ use crate::output::print;
 #[derive(Args)]
 #[command(after_help = "Examples:
   skyridge convert heightmap N42E001.hgt -o andorra.png
-  skyridge convert heightmap tile.png --encoding terrarium --cell-size 62 -o tile.tif")]
+  skyridge convert heightmap tile.png --encoding terrarium --cell-size 62 -o tile.tif
+  skyridge convert heightmap --earth --region 45.9,7.6,46.1,7.9 -o zermatt.tif")]
 pub struct ConvertHeightmap {
-    /// A heightmap or an elevation file
-    input: PathBuf,
+    /// A heightmap, elevation files or their folder, or a tile pyramid or its address
+    #[arg(value_name = "INPUT", required_unless_present_any = ["earth", "endless"])]
+    inputs: Vec<PathBuf>,
     /// The file to write: .png or .r16 (16 bits), or .tif (float32, in world units)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -25,7 +27,7 @@ pub struct ConvertHeightmap {
 
 impl ConvertHeightmap {
     pub fn run(self) -> Result<()> {
-        let description = self.world.describe(Some(&self.input))?;
+        let description = self.world.describe(&self.inputs)?;
         let file = HeightmapFile::new(&self.output, description.inputs())?;
         let world = flags::world::load(&description)?;
         file.write(&world.heightmap, world.georeference.as_ref())?;

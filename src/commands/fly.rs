@@ -11,6 +11,7 @@ use crate::window;
 #[derive(Args, Default)]
 #[command(after_help = "Examples:
   skyridge fly N42E001.hgt
+  skyridge fly --earth --at-latlon 46.02,7.75,3500
   skyridge fly height.png --colormap color.gif
   skyridge fly world.toml --size 1280x720
 

@@ -6,19 +6,22 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
 use skyridge::terrain::{Edges, HeightKind};
-use skyridge::{glam::Vec2, world::World};
+use skyridge::{
+    glam::Vec2,
+    world::{Source, World},
+};
 
 use crate::flags::{self, world::WorldFlags};
-use crate::output::print;
+use crate::{messages::show, output::print};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   skyridge info N42E001.hgt
   skyridge info height.png --height-range 454,4810 --cell-size 92.7 --json")]
 pub struct Info {
-    /// A heightmap, an elevation file or a .toml world file [default: the built-in world]
+    /// A heightmap, elevation files or their folder, a tile pyramid or its address, or a .toml world file [default: the built-in world]
     #[arg(value_name = "WORLD")]
-    file: Option<PathBuf>,
+    files: Vec<PathBuf>,
     /// Print JSON, for scripts
     #[arg(long)]
     json: bool,
@@ -28,7 +31,18 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<()> {
-        let world = flags::world::load(&self.world.describe(self.file.as_deref())?)?;
+        let description = self.world.describe(&self.files)?;
+        if description.is_streamed()
+            && let Some(source) = description.open_source()?
+        {
+            show(&source.diagnostics);
+            return print(&if self.json {
+                format!("{:#}\n", source_for_scripts(&source))
+            } else {
+                source_for_people(&source)
+            });
+        }
+        let world = flags::world::load(&description)?;
         print(&if self.json {
             format!("{:#}\n", for_scripts(&world))
         } else {
@@ -76,7 +90,7 @@ fn for_scripts(world: &World) -> Value {
         "extent": map.extent().to_array().map(number),
         "edges": edges(world),
         "coordinates": world.georeference.as_ref().map(ToString::to_string),
-        "bounds": bounds(world).map(|[south, north, west, east]| json!({"north": north, "south": south, "west": west, "east": east})),
+        "bounds": bounds(world).map(sides),
         "colormap": world.color_map.as_ref().map(|picture| json!({
             "width": picture.width(), "height": picture.height(), "paletted": picture.palette().is_some(),
         })),
@@ -122,9 +136,92 @@ fn for_people(world: &World) -> String {
         let size = format!("{} x {} pixels", picture.width(), picture.height());
         rows.push(("colour map", format!("{size}, {kind}")));
     }
+    table(&rows)
+}
+
+fn table(rows: &[(&str, String)]) -> String {
     rows.iter()
         .map(|(name, value)| format!("{name:<13}{value}\n"))
         .collect()
+}
+
+fn sides([south, north, west, east]: [f64; 4]) -> Value {
+    json!({"north": north, "south": south, "west": west, "east": east})
+}
+
+fn source_for_scripts(source: &Source) -> Value {
+    let coverage = source.coverage.as_ref();
+    json!({
+        "format": source.format,
+        "read_as": "elevation",
+        "width": coverage.map(|coverage| coverage.grid.cells().x),
+        "height": coverage.map(|coverage| coverage.grid.cells().y),
+        "cell_size": coverage.map(|coverage| coverage.grid.ground_cell_size().to_array()),
+        "coordinates": coverage.map(|coverage| coverage.grid.to_string()),
+        "bounds": coverage.and_then(|coverage| coverage.bounds).map(sides),
+        "gaps": Vec::from_iter(coverage.iter().flat_map(|coverage| &coverage.gaps).copied().map(sides)),
+        "parts": coverage.map_or(&[][..], |coverage| &coverage.parts),
+        "attribution": source.attribution,
+    })
+}
+
+fn source_for_people(source: &Source) -> String {
+    const MOST_GAPS: usize = 12;
+    let mut rows = vec![("format", source.format.to_owned())];
+    let Some(coverage) = &source.coverage else {
+        rows.push((
+            "extent",
+            if source.heights.planet().is_some() {
+                "whatever the server has"
+            } else {
+                "no edge"
+            }
+            .into(),
+        ));
+        rows.extend(source.attribution.clone().map(|whose| ("data from", whose)));
+        return table(&rows);
+    };
+    rows.extend(
+        (coverage.parts.iter().enumerate())
+            .map(|(line, part)| (if line == 0 { "parts" } else { "" }, part.clone())),
+    );
+    let (cells, cell_size) = (coverage.grid.cells(), coverage.grid.ground_cell_size());
+    let kilometres = cell_size * cells.as_vec2() / 1e3;
+    rows.push((
+        "cell size",
+        format!(
+            "{} x {} m (east, south), at the finest",
+            rounded(cell_size.x),
+            rounded(cell_size.y)
+        ),
+    ));
+    rows.push((
+        "extent",
+        format!("{} x {} km", rounded(kilometres.x), rounded(kilometres.y)),
+    ));
+    if let Some([south, north, west, east]) = coverage.bounds {
+        rows.push(("latitude", format!("{south:.4} to {north:.4}")));
+        rows.push(("longitude", format!("{west:.4} to {east:.4}")));
+    }
+    let gap = |&[south, north, west, east]: &[f64; 4]| {
+        format!("latitude {south:.2} to {north:.2}, longitude {west:.2} to {east:.2}")
+    };
+    let mut gaps: Vec<_> = coverage.gaps.iter().take(MOST_GAPS).map(gap).collect();
+    match coverage.gaps.len() {
+        0 if source.format == "mosaic" && coverage.bounds.is_some() => gaps.push("none".into()),
+        ..=MOST_GAPS => {}
+        count => gaps.push(format!(
+            "and {} more, which --json lists",
+            count - MOST_GAPS
+        )),
+    }
+    rows.extend(
+        gaps.into_iter()
+            .enumerate()
+            .map(|(line, gap)| (if line == 0 { "gaps" } else { "" }, gap)),
+    );
+    rows.extend(source.attribution.clone().map(|whose| ("data from", whose)));
+    table(&rows)
 }
 
 /// To two decimals, or three digits of a small number, without trailing zeros.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use skyridge::world::Description;
+use skyridge::world::{Description, TerrainSource};
 use skyridge_handheld::Device;
 use skyridge_handheld::host::{Art, Firmware, Packed};
 
@@ -18,7 +18,7 @@ use crate::{flags::world::WorldFlags, output::Output};
   skyridge pack baltoro_k2.tif -o k2.gba
   skyridge pack k2.tif world.toml --name K2 --name Home -o mine.fw")]
 pub struct Pack {
-    /// Up to 8 heightmaps, elevation files or .toml world files; or firmware, for its worlds [default: the built-in world]
+    /// Up to 8 heightmaps, elevation files, folders of a mosaic, tile pyramids or .toml world files; or firmware, for its worlds [default: the built-in world]
     #[arg(value_name = "WORLD")]
     files: Vec<PathBuf>,
     /// What the menu calls a world, in 14 letters; once for each, in their order [default: the file's name]
@@ -98,10 +98,18 @@ impl Pack {
     fn source(&self, file: Option<&Path>) -> Result<Source> {
         Ok(match file {
             Some(path) if device_of(path).is_some() => Source::Firmware(path.into()),
-            _ => Source::World {
-                description: Box::new(self.world.describe(file)?),
-                name: file.map_or("Lakeland".into(), name_of),
-            },
+            _ => {
+                let description =
+                    Box::new(self.world.describe(file.map(PathBuf::from).as_slice())?);
+                // An address may hold a key, which must not end up in a cartridge.
+                let name = match (file.filter(|file| file.exists()), &description.terrain) {
+                    (Some(file), _) => name_of(file),
+                    (None, TerrainSource::Endless { .. }) => "Endless".into(),
+                    (None, TerrainSource::Earth | TerrainSource::File(_)) => "Earth".into(),
+                    (None, _) => "Lakeland".into(),
+                };
+                Source::World { description, name }
+            }
         })
     }
 }

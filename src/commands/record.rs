@@ -46,7 +46,7 @@ pub struct Record {
     #[arg(long, ignore_case = true, value_parser = values::choice(FORMATS))]
     format: Option<Format>,
     /// CSV with the header time,x,y,altitude,heading,pitch,roll; it may have lat,lon for x,y and above_ground for altitude [default: a tour]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["at", "at_latlon", "look"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["at", "at_latlon", "above_ground", "look", "toward", "toward_latlon"])]
     path: Option<PathBuf>,
     /// Frames a second [default: 30, and 25 for a GIF]
     #[arg(long, value_name = "N", value_parser = fps, allow_hyphen_values = true)]
@@ -122,13 +122,15 @@ impl Record {
     fn record(&self) -> Result<()> {
         let (view, format) = (&self.source.view, self.format()?);
         let is_gif = format == Format::Gif;
-        let description = self.source.describe()?;
+        let mut description = self.source.describe()?;
         let mut claims = Claims::new(description.inputs().iter().chain(&self.path));
         let saved_path = (self.save_path.as_ref())
             .map(|path| claims.output("--save-path", path))
             .transpose()?;
         let destination = self.destination(format, &mut claims)?;
         let path = self.path.as_deref().map(CameraPath::open).transpose()?;
+        path.iter().for_each(|path| path.prepare(&mut description));
+        description.keeps_grid |= saved_path.is_some();
         let fps = self.fps.unwrap_or(if is_gif { 25.0 } else { 30.0 });
         if is_gif && fps > Film::FASTEST_GIF {
             let limit = format!("a GIF plays at most {} frames a second", Film::FASTEST_GIF);

@@ -24,6 +24,7 @@ const DEVICES: &[(&str, Device, &str)] = &[
   skyridge render -o shot.png
   skyridge render baltoro_k2.tif -o k2.png --samples 8
   skyridge render N42E001.hgt --at-latlon 42.5,1.5,3500 --look 320,-12,0 --sun 250,12 -o andorra.png
+  skyridge render --earth --at-latlon 45.9837,7.7853 --toward-latlon 45.9764,7.6586 -o matterhorn.png
   skyridge render height.png --colormap color.gif --style classic --depth depth.tif -o shot.png")]
 pub struct Render {
     /// The picture to write: .png, .jpg or .bmp, 1920x1080 unless --size says otherwise; - is PNG to standard output
@@ -75,9 +76,9 @@ impl Render {
         }
         let mut shot = Shot::new(stage.camera(), self.time);
         shot.page = view.hud(false).then_some(Page::Flight);
-        let eye = shot.camera.position;
-        if let Some(ground) = stage.scene.heightmap().altitude_at(eye.truncate())
-            && eye.z <= ground
+        let eye = shot.camera.exact_position();
+        if let Some(ground) = stage.scene.ground_under(eye, true)?
+            && eye.z <= ground.into()
         {
             let warning = format!(
                 "the camera is under the ground, which is at altitude {ground:.1} there; raise it"

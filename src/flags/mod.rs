@@ -6,18 +6,19 @@ pub mod world;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use skyridge::{Stage, world::Description};
 
+use crate::messages::WrongCall;
 use {view::ViewFlags, world::WorldFlags};
 
 /// A world, and the flags that are laid over it.
 #[derive(Args, Clone, Default)]
 pub struct Source {
-    /// A heightmap, an elevation file or a .toml world file [default: the built-in world]
+    /// A heightmap, elevation files or their folder, a tile pyramid or its address, or a .toml world file [default: the built-in world]
     #[arg(value_name = "WORLD")]
-    pub file: Option<PathBuf>,
+    pub files: Vec<PathBuf>,
     #[command(flatten)]
     pub world: WorldFlags,
     #[command(flatten)]
@@ -27,9 +28,18 @@ pub struct Source {
 impl Source {
     /// Reads the world file, if there is one. [`Description::inputs`] lists it and every file that it names.
     pub fn describe(&self) -> Result<Description> {
-        let mut description = self.world.describe(self.file.as_deref())?;
+        let mut description = self.world.describe(&self.files)?;
         self.view.apply(&mut description.view);
-        description.find_sea &= !self.view.plain;
+        let view = description.view;
+        if view.above_ground && view.at.is_none() && view.at_lat_lon.is_none() {
+            bail!(WrongCall(
+                "--above-ground is for the altitude of --at or --at-latlon; give one of them"
+                    .into()
+            ));
+        }
+        // A source's sea is part of its terrain.
+        description.find_sea &= !self.view.plain || description.is_streamed();
+        description.keeps_grid = description.names_positions();
         Ok(description)
     }
 }

@@ -30,6 +30,17 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     })
 }
 
+/// Two numbers, and perhaps an altitude.
+pub type Place = ([f64; 2], Option<f64>);
+
+pub fn place(text: &str) -> Result<Place, String> {
+    match text.split(',').count() {
+        2 => Ok((numbers(text)?, None)),
+        3 => numbers(text).map(|[first, second, altitude]| ([first, second], Some(altitude))),
+        _ => Err("expected 2 or 3 numbers with commas between them".into()),
+    }
+}
+
 /// One finite number.
 pub fn number(text: &str) -> Result<f64, String> {
     numbers(text).map(|[number]| number)

@@ -7,7 +7,7 @@ use clap::Args;
 use skyridge::{
     glam::{DVec3, UVec2},
     renderer::{Frame, Renderer, SimdLevel, Style},
-    world::StartingView,
+    world::{StartingView, Target},
 };
 
 use super::values;
@@ -18,9 +18,18 @@ pub struct ViewFlags {
     /// The camera's position [default: one that shows the terrain well]
     #[arg(long, value_name = "X,Y,ALTITUDE", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
     at: Option<[f64; 3]>,
-    /// The same, on data in degrees or Web Mercator
-    #[arg(long, value_name = "LAT,LON,ALTITUDE", value_parser = values::numbers::<3>, allow_hyphen_values = true, conflicts_with = "at")]
-    at_latlon: Option<[f64; 3]>,
+    /// The same on a planet; without an altitude, 2 m above the ground
+    #[arg(long, value_name = "LAT,LON[,ALTITUDE]", value_parser = values::place, allow_hyphen_values = true, conflicts_with = "at")]
+    at_latlon: Option<values::Place>,
+    /// That altitude counts from the ground or the water
+    #[arg(long)]
+    above_ground: bool,
+    /// Look at this place, which without an altitude is on the ground
+    #[arg(long, value_name = "X,Y[,ALTITUDE]", value_parser = values::place, allow_hyphen_values = true, conflicts_with_all = ["look", "toward_latlon"])]
+    toward: Option<values::Place>,
+    /// The same on a planet
+    #[arg(long, value_name = "LAT,LON[,ALTITUDE]", value_parser = values::place, allow_hyphen_values = true, conflicts_with = "look")]
+    toward_latlon: Option<values::Place>,
     /// Degrees: clockwise from north, upward, and right wing down
     #[arg(long, value_name = "HEADING,PITCH,ROLL", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
     look: Option<[f64; 3]>,
@@ -30,7 +39,7 @@ pub struct ViewFlags {
     /// The horizontal field of view [default: 80]
     #[arg(long, value_name = "DEGREES", value_parser = fov, allow_hyphen_values = true)]
     fov: Option<f32>,
-    /// How far the eye sees, horizontally [default: across the whole map]
+    /// How far the eye sees, horizontally [default: across the whole map, or 300 km]
     #[arg(long, value_name = "DISTANCE", value_parser = values::positive, allow_hyphen_values = true)]
     far: Option<f32>,
     /// What the land looks like [default: smooth]
@@ -95,7 +104,9 @@ impl ViewFlags {
 
     /// Whether the flags place or turn the camera.
     pub fn poses_camera(&self) -> bool {
-        self.at.is_some() || self.at_latlon.is_some() || self.look.is_some()
+        let mut view = StartingView::default();
+        self.apply(&mut view);
+        view.poses_camera()
     }
 
     /// Whether the instruments are drawn.
@@ -107,8 +118,24 @@ impl ViewFlags {
     pub fn apply(&self, view: &mut StartingView) {
         if self.at.is_some() || self.at_latlon.is_some() {
             view.at = self.at.map(|at| DVec3::from(at).as_vec3());
-            view.at_lat_lon = self.at_latlon;
+            let eye = |([latitude, longitude], altitude): values::Place| {
+                [
+                    latitude,
+                    longitude,
+                    altitude.unwrap_or(StartingView::EYE_HEIGHT),
+                ]
+            };
+            view.at_lat_lon = self.at_latlon.map(eye);
+            view.above_ground = self.at_latlon.is_some_and(|place| place.1.is_none());
         }
+        view.above_ground |= self.above_ground;
+        let by_position = self
+            .toward
+            .map(|(place, altitude)| Target::Position(place, altitude));
+        let toward = by_position.or(self
+            .toward_latlon
+            .map(|(place, altitude)| Target::LatLon(place, altitude)));
+        view.toward = toward.or(view.toward.filter(|_| self.look.is_none()));
         let look = self.look.map(|look| look.map(|angle| angle as f32));
         view.look = look.or(view.look);
         view.fov = self.fov.or(view.fov);

@@ -1,22 +1,46 @@
 //! The flags that describe a world, shared by every command that loads one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use skyridge::terrain::{Edges, Encoding, Voids};
 use skyridge::world::{Description, TerrainSource, World};
 use skyridge::{glam::Vec2, renderer::Sun};
 
 use super::values;
-use crate::messages::{show, tell};
+use crate::messages::{WrongCall, show, tell};
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "World")]
 pub struct WorldFlags {
-    /// Colours to drape [default: materials by height and slope]
+    /// Colours to drape: a picture, a folder of them, a tile pyramid or its address [default: materials by height and slope]
     #[arg(long, value_name = "FILE")]
     colormap: Option<PathBuf>,
+    /// The whole Earth, from the public Terrain Tiles on AWS
+    #[arg(long, conflicts_with = "endless")]
+    earth: bool,
+    /// Generated land that never repeats
+    #[arg(long)]
+    endless: bool,
+    /// Cut the land between two corners out as one map; X,Y,X,Y without a planet
+    #[arg(long, value_name = "LAT,LON,LAT,LON", value_parser = values::numbers::<4>, allow_hyphen_values = true)]
+    region: Option<[f64; 4]>,
+    /// The most to hold of a source's data [default: 1024]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..))]
+    memory: Option<u32>,
+    /// Where fetched tiles are kept [default: the system's cache folder]
+    #[arg(long, value_name = "FOLDER")]
+    cache: Option<PathBuf>,
+    /// Fetch nothing
+    #[arg(long)]
+    offline: bool,
+    /// Draw a plane, without the planet's curve
+    #[arg(long)]
+    flat: bool,
+    /// The share of that curve which the air takes back [default: 0.13 on Earth]
+    #[arg(long, value_name = "K", value_parser = refraction, allow_hyphen_values = true, conflicts_with = "flat")]
+    refraction: Option<f32>,
     /// Another generated world
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
@@ -32,7 +56,7 @@ pub struct WorldFlags {
     /// What lies beyond the map [default: wrap if generated, or a picture whose edges match]
     #[arg(long, ignore_case = true, value_parser = values::choice(EDGES))]
     edges: Option<Edges>,
-    /// Heights packed into a picture's colours; needs --cell-size
+    /// Heights packed into a picture's colours; a single picture also needs --cell-size
     #[arg(long, ignore_case = true, value_parser = values::choice(ENCODINGS))]
     encoding: Option<Encoding>,
     /// What becomes of cells without data [default: the sea lies flat, holes are filled]
@@ -103,6 +127,13 @@ fn altitude(text: &str) -> Result<f64, String> {
     }
 }
 
+fn refraction(text: &str) -> Result<f32, String> {
+    match values::number(text)? {
+        share @ -5.0..=0.99 => Ok(share as f32),
+        _ => Err("expected a number from -5 to 0.99".into()),
+    }
+}
+
 fn haze(text: &str) -> Result<f32, String> {
     match values::number(text)? {
         haze @ 0.0..=1000.0 => Ok(haze as f32),
@@ -111,9 +142,32 @@ fn haze(text: &str) -> Result<f32, String> {
 }
 
 impl WorldFlags {
-    /// The world in `file`, or the built-in one, with these flags laid over it.
-    pub fn describe(&self, file: Option<&Path>) -> Result<Description> {
-        let mut description = file.map(Description::open).transpose()?.unwrap_or_default();
+    /// The world in these files, or the built-in one, with these flags laid over it.
+    pub fn describe(&self, files: &[PathBuf]) -> Result<Description> {
+        let is_world_file = |path: &PathBuf| {
+            path.extension()
+                .is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+        };
+        let terrain = self
+            .earth
+            .then_some(TerrainSource::Earth)
+            .or(self.endless.then_some(TerrainSource::Endless { seed: 1 }));
+        let mut description = match (files, terrain) {
+            ([], terrain) => terrain.map(Description::new).unwrap_or_default(),
+            ([file], None) => Description::open(file)?,
+            ([file], Some(terrain)) if is_world_file(file) => {
+                let mut description = Description::open(file)?;
+                (description.terrain, description.find_sea) = (terrain, true);
+                description
+            }
+            (_, Some(_)) => bail!(WrongCall(
+                "--earth and --endless name the terrain; leave the files out".into()
+            )),
+            _ if files.iter().any(is_world_file) => bail!(WrongCall(
+                "a world file goes alone; it can list several files under `files`".into()
+            )),
+            _ => Description::new(TerrainSource::Mosaic(files.into())),
+        };
         self.apply(&mut description);
         Ok(description)
     }
@@ -122,7 +176,9 @@ impl WorldFlags {
     fn apply(&self, description: &mut Description) {
         match (self.seed, &mut description.terrain) {
             (None, _) => {}
-            (Some(new), TerrainSource::Alpine { seed }) => *seed = new,
+            (Some(new), TerrainSource::Alpine { seed } | TerrainSource::Endless { seed }) => {
+                *seed = new
+            }
             (Some(new), TerrainSource::Generated(generator)) => generator.seed = new,
             (Some(_), _) => tell(
                 "warning",
@@ -145,6 +201,16 @@ impl WorldFlags {
         description.find_sea &= !self.no_water;
         description.color_map_lit |= self.light_colormap;
         description.color_map_lit &= !self.no_light_colormap;
+
+        description.region = self
+            .region
+            .map(|[a, b, c, d]| [[a, b], [c, d]])
+            .or(description.region);
+        description.memory = self.memory.or(description.memory);
+        description.cache = self.cache.clone().or(description.cache.take());
+        description.offline |= self.offline;
+        description.flat = self.flat || description.flat && self.refraction.is_none();
+        description.refraction = self.refraction.or(description.refraction);
 
         let import = &mut description.import;
         import.raw_size = self.raw_size.map(Into::into).or(import.raw_size);

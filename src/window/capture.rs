@@ -5,19 +5,29 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use skyridge::glam::{UVec2, Vec2, Vec3};
 use skyridge::renderer::{Camera, Style};
 use skyridge::world::{PictureFormat, Still};
-use skyridge::{glam::UVec2, viewer::Viewer};
+use skyridge::{Stage, viewer::Viewer};
 
 use crate::output::{Output, unused_name};
 
 /// Two rows of a path are at least so many seconds apart.
 const SHORTEST_LEG: f32 = 2.0;
 
-/// Enough digits that a view comes back the same on land of any scale.
-fn position(camera: &Camera) -> String {
-    let [x, y, altitude] = camera.position.to_array();
-    format!("{x},{y},{altitude}")
+/// A camera's position and its look, with enough digits that a view comes back the same on land of any scale; and
+/// whether that position is a latitude and longitude.
+fn pose(stage: &Stage, camera: &Camera) -> (String, String, bool) {
+    let (Vec3 { x, y, z: altitude }, geographic) = (camera.position, stage.geographic_pose(camera));
+    let (place, heading) = match geographic {
+        Some((latitude, longitude, heading)) => (format!("{latitude:.7},{longitude:.7}"), heading),
+        None => (format!("{x},{y}"), camera.heading),
+    };
+    (
+        format!("{place},{altitude}"),
+        angles([heading, camera.pitch, camera.roll]),
+        geographic.is_some(),
+    )
 }
 
 fn angles<const N: usize>(degrees: [f32; N]) -> String {
@@ -26,20 +36,35 @@ fn angles<const N: usize>(degrees: [f32; N]) -> String {
     rounded.join(",")
 }
 
-fn look(camera: &Camera) -> String {
-    angles([camera.heading, camera.pitch, camera.roll])
+/// The place under a point of the window, as the flag that names it; `None` for the sky.
+pub fn place_under(viewer: &Viewer, point: Vec2, size: UVec2) -> Option<String> {
+    let place = viewer
+        .stage
+        .scene
+        .pick(&viewer.shot().camera, point, size, false)
+        .ok()??;
+    Some(match viewer.stage.lat_lon_at(place.truncate()) {
+        Some((latitude, longitude)) => format!(
+            "--toward-latlon {latitude:.6},{longitude:.6},{:.1}",
+            place.z
+        ),
+        None => format!(
+            "--toward {},{},{}",
+            place.x as f32, place.y as f32, place.z as f32
+        ),
+    })
 }
 
 /// The flags with which `render` shows the same view.
 pub fn flags(viewer: &Viewer) -> String {
     let (camera, sun) = (&viewer.shot().camera, viewer.stage.scene.sun());
-    let at = position(camera);
-    let look = look(camera);
+    let (at, look, is_geographic) = pose(&viewer.stage, camera);
+    let flag = if is_geographic { "--at-latlon" } else { "--at" };
     let sun = angles([sun.azimuth, sun.elevation]);
     let is_classic = viewer.renderer.style == Style::Classic;
     let style = if is_classic { " --style classic" } else { "" };
     format!(
-        "--at {at} --look {look} --fov {} --sun {sun}{style}",
+        "{flag} {at} --look {look} --fov {} --sun {sun}{style}",
         camera.fov
     )
 }
@@ -65,7 +90,11 @@ pub struct PathFile {
 /// If the file has gone, the next call begins another.
 pub fn add_row(file: &mut Option<PathFile>, viewer: &Viewer) -> Result<String> {
     let last = viewer.shot().camera;
-    let pose = format!("{},{}\n", position(&last), look(&last));
+    let (at, look, is_geographic) = pose(&viewer.stage, &last);
+    let (pose, columns) = (
+        format!("{at},{look}\n"),
+        if is_geographic { "lat,lon" } else { "x,y" },
+    );
     let (path, rows, time) = if let Some(old) = file.take() {
         let leg = old.last.position.distance(last.position) / viewer.cruising_speed();
         let time = old.time + leg.max(SHORTEST_LEG);
@@ -74,7 +103,7 @@ pub fn add_row(file: &mut Option<PathFile>, viewer: &Viewer) -> Result<String> {
         (old.path, old.rows + 1, time)
     } else {
         let path = unused_name("skyridge-path", "csv");
-        let text = format!("time,x,y,altitude,heading,pitch,roll\n0,{pose}");
+        let text = format!("time,{columns},altitude,heading,pitch,roll\n0,{pose}");
         Output::writable(&path)?.write_bytes(text.as_bytes())?;
         (path, 1, 0.0)
     };

@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use skyridge::glam::{UVec2, uvec2, vec2};
+use skyridge::glam::{UVec2, Vec2, uvec2, vec2};
 use skyridge::renderer::Profile;
 use skyridge::viewer::{Controls, Viewer};
 use winit::{
@@ -105,6 +105,7 @@ struct Session {
     path_file: Option<capture::PathFile>,
     held: Held,
     has_mouse: bool,
+    pointer: Vec2,
     is_covered: bool,
     /// Between two refreshes of the monitor.
     period: Duration,
@@ -150,6 +151,7 @@ impl App {
             path_file: None,
             held: Held::default(),
             has_mouse: false,
+            pointer: Vec2::ZERO,
             is_covered: false,
             last_frame: Instant::now(),
             next_frame: Some(Instant::now()),
@@ -171,9 +173,9 @@ impl App {
                 state: ElementState::Pressed,
                 button: MouseButton::Left,
                 ..
-            } => {
-                session.viewer.take_over();
-                session.capture_mouse(true);
+            } => session.click()?,
+            WindowEvent::CursorMoved { position, .. } => {
+                session.pointer = vec2(position.x as f32, position.y as f32)
             }
             WindowEvent::MouseWheel { delta, .. } => {
                 session.wake();
@@ -335,6 +337,24 @@ impl Session {
             _ => (keys::command(key).into_iter()).for_each(|command| self.viewer.command(command)),
         }
         Ok(Next::Stay)
+    }
+
+    /// Prints the place under the pointer, which is the picture's middle once the mouse steers.
+    fn click(&mut self) -> Result<()> {
+        self.wake();
+        let size = self.size();
+        let point = if self.has_mouse {
+            size.as_vec2() / 2.0
+        } else {
+            self.pointer + 0.5
+        };
+        if let Some(place) = capture::place_under(&self.viewer, point, size) {
+            output::print(&format!("{place}\n"))?;
+            self.viewer.announce(place, Viewer::NOTICE);
+        }
+        self.viewer.take_over();
+        self.capture_mouse(true);
+        Ok(())
     }
 
     /// Takes in a world, or keeps the last good one and says why.

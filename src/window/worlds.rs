@@ -92,7 +92,7 @@ impl Watch {
     /// Files are stamped before they are read, so that a change during the reading is not missed.
     fn load(&mut self) -> Result<Stage> {
         let stamped = |path: PathBuf| (path.clone(), stamp(&path));
-        self.files = HashMap::from_iter(self.source.file.clone().map(stamped));
+        self.files = self.source.files.iter().cloned().map(stamped).collect();
         let description = self.source.describe()?;
         for path in description.inputs() {
             self.files
@@ -100,6 +100,9 @@ impl Watch {
                 .or_insert_with_key(|path| stamp(path));
         }
         let stage = flags::stage(&description)?;
+        if stage.scene.plane().is_some() {
+            return Ok(stage);
+        }
         let renderer = &mut self.source.view.renderer();
         // The first frame works out the light, which would make the flight stutter.
         let (shot, pixels) = (Shot::new(stage.camera(), 0.0), &mut [[0; 4]; 16]);
@@ -110,7 +113,7 @@ impl Watch {
     /// Loads another world, without the flags that were meant for this one, and watches it if it is good.
     fn switch(&mut self, path: PathBuf) -> Result<Stage> {
         let mut other = Self::new(Source {
-            file: Some(path),
+            files: vec![path],
             ..Source::default()
         });
         let world = other.load()?;
@@ -183,7 +186,7 @@ mod tests {
         )
         .unwrap();
         let mut watch = Watch::new(Source {
-            file: Some(path),
+            files: vec![path],
             ..Source::default()
         });
         assert!(watch.load().is_err());

@@ -1,8 +1,9 @@
 //! How the camera answers the controls: it gathers speed, banks into turns and stays out of the ground.
 
-use glam::{DVec3, Vec2, Vec3, vec2, vec3};
+use glam::{DVec3, Vec2, Vec3, vec3};
 use skyridge_renderer::Camera;
-use skyridge_terrain::{Edges, Heightmap};
+
+use crate::land::Land;
 
 /// Steps are at most this long, in seconds, so that the frame rate does not change the course.
 const STEP: f32 = 1.0 / 480.0;
@@ -55,7 +56,7 @@ fn easing(seconds: f32, lag: f32) -> f32 {
 impl Flight {
     pub fn new(camera: &Camera, velocity: Vec3) -> Self {
         Self {
-            position: camera.position.as_dvec3(),
+            position: camera.exact_position(),
             velocity,
             heading: camera.heading.rem_euclid(360.0),
             pitch: camera.pitch.clamp(-90.0, 90.0),
@@ -70,6 +71,10 @@ impl Flight {
     pub fn pose(&self, mut camera: Camera) -> Camera {
         camera.position = self.position.as_vec3();
         camera.with_look(self.heading, self.pitch, self.roll)
+    }
+
+    pub fn position(&self) -> DVec3 {
+        self.position
     }
 
     /// World units a second.
@@ -102,13 +107,14 @@ impl Flight {
         let (east, north) = self.heading.to_radians().sin_cos();
         let (rise, run) = self.pitch.to_radians().sin_cos();
         let (ahead, right) = (vec3(east * run, -north * run, rise), vec3(north, east, 0.0));
-        let cruise = land.cruise(self.position.as_vec3());
+        let cruise = land.cruise(self.position);
         let wanted =
             ahead * controls.forward + right * controls.right + Vec3::Z * controls.climb * 0.6;
         let wanted =
             wanted.clamp_length_max(1.0) * cruise * if controls.boost { BOOST } else { 1.0 };
         self.velocity += (wanted - self.velocity) * easing(seconds, 0.4);
-        self.position += (self.velocity * seconds).as_dvec3();
+        self.position += (self.velocity * seconds).as_dvec3()
+            * DVec3::splat(land.scale(self.position)).with_z(1.0);
 
         // Turning on the spot hardly banks, and looking straight down a roll would only be another turn.
         let relative_speed = (self.velocity.length() / cruise).clamp(0.15, 1.2);
@@ -120,83 +126,21 @@ impl Flight {
     }
 
     fn keep_clear(&mut self, land: Land, seconds: f32) {
-        let place = self.position.truncate().as_vec2();
-        let shortfall = land.clearance(place, self.velocity.truncate()) - self.position.z as f32;
+        let shortfall =
+            land.clearance(self.position, self.velocity.truncate()) - self.position.z as f32;
         if shortfall > 0.0 {
             self.position.z += f64::from(shortfall * easing(seconds, 0.15));
             self.velocity.z -= self.velocity.z.min(0.0) * easing(seconds, 0.02);
         }
-        self.position.z = self.position.z.max(land.floor(place).into());
-    }
-}
-
-/// What is flown over.
-#[derive(Clone, Copy)]
-pub struct Land<'a> {
-    pub map: &'a Heightmap,
-    pub water: Option<f32>,
-}
-
-impl Land<'_> {
-    fn cell(self) -> f32 {
-        self.map.cell_size().element_sum() / 2.0
-    }
-
-    /// The altitude of the ground or the water. A clipped map's edge carries on, so that it is no wall to fly into.
-    fn surface(self, mut place: Vec2) -> f32 {
-        if self.map.edges() == Edges::Clip {
-            let inset = self.map.cell_size() / 4.0;
-            place = place.clamp(inset, self.map.extent() - inset);
-        }
-        let ground = self.map.altitude_at(place).unwrap_or(self.map.offset());
-        self.water.map_or(ground, |water| ground.max(water))
-    }
-
-    /// World units a second: faster from higher up, where the land seems to pass more slowly.
-    pub fn cruise(self, position: Vec3) -> f32 {
-        let extent = self.map.extent().max_element();
-        let height = position.z - self.surface(position.truncate());
-        (extent / 30.0).min(self.cell() * 25.0) + height.clamp(0.0, extent) * 0.35
-    }
-
-    /// Whether a point is in the ground.
-    pub fn buries(self, position: Vec3) -> bool {
-        let ground = self.map.altitude_at(position.truncate());
-        ground.is_some_and(|ground| position.z <= ground)
-    }
-
-    /// Where the controls move the overhead map to.
-    pub fn scrolled(self, offset: Vec2, controls: Controls, seconds: f32) -> Vec2 {
-        let way = vec2(controls.right + controls.turn, -controls.forward).clamp_length_max(1.0);
-        let (extent, relative_speed) = (self.map.extent(), if controls.boost { 0.9 } else { 0.3 });
-        let offset = offset + way * extent.max_element() * relative_speed * seconds;
-        match self.map.edges() {
-            Edges::Wrap => offset.rem_euclid(extent),
-            Edges::Clip => offset.clamp(-extent / 2.0, extent / 2.0),
-        }
-    }
-
-    /// The lowest that the eye may be: over both the smooth surface and the classic style's flat cell.
-    fn floor(self, place: Vec2) -> f32 {
-        let cell = (place / self.map.cell_size()).floor().as_i64vec2();
-        let top = self.map.altitude_of(self.map.sample(cell.x, cell.y));
-        let ground = self.surface(place).max(top);
-        ground + (self.cell() * 0.25).max(ground.abs() * 1e-6)
-    }
-
-    /// The altitude below which the eye is eased upward, early enough that it seldom meets the floor.
-    fn clearance(self, place: Vec2, velocity: Vec2) -> f32 {
-        let cell = self.map.cell_size();
-        let around = [cell, -cell, vec2(cell.x, -cell.y), vec2(-cell.x, cell.y)];
-        let ahead = [Vec2::ZERO, velocity * 0.1, velocity * 0.2];
-        let surfaces = (around.into_iter().chain(ahead)).map(|aside| self.surface(place + aside));
-        surfaces.fold(f32::MIN, f32::max) + self.cell() * 1.5
+        self.position.z = self.position.z.max(land.floor(self.position).into());
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::vec2;
     use proptest::prelude::*;
+    use skyridge_terrain::{Edges, Heightmap};
 
     use super::*;
 
@@ -219,7 +163,15 @@ mod tests {
         let start = Camera::new(vec3(100.0, 100.0, 20.0)).with_look(90.0, 0.0, 0.0);
         let mut flight = Flight::new(&start, Vec3::ZERO);
         for _ in 0..seconds * fps {
-            flight.advance(controls, Land { map, water: None }, 1.0 / fps as f32);
+            flight.advance(
+                controls,
+                Land {
+                    map,
+                    water: None,
+                    source: None,
+                },
+                1.0 / fps as f32,
+            );
         }
         flight.pose(start)
     }
@@ -271,7 +223,15 @@ mod tests {
             let turning = flown(map, Controls { turn, ..AHEAD }, 3, 60);
             assert!((25.0..35.0).contains(&(turning.roll * turn)), "{turning:?}");
             let mut flight = Flight::new(&turning, Vec3::ZERO);
-            flight.advance(AHEAD, Land { map, water: None }, 3.0);
+            flight.advance(
+                AHEAD,
+                Land {
+                    map,
+                    water: None,
+                    source: None,
+                },
+                3.0,
+            );
             assert!(flight.roll.abs() < 0.1);
         }
     }
@@ -291,7 +251,15 @@ mod tests {
         assert_eq!(up.pitch, 90.0);
         let mut flight = Flight::new(&up, Vec3::ZERO);
         flight.look(vec2(-100.0, -200.0));
-        flight.advance(Controls::default(), Land { map, water: None }, 1.0);
+        flight.advance(
+            Controls::default(),
+            Land {
+                map,
+                water: None,
+                source: None,
+            },
+            1.0,
+        );
         assert_eq!(flight.pitch, -90.0);
         assert!((flight.heading - 350.0).abs() < 0.01);
     }
@@ -316,7 +284,7 @@ mod tests {
             let start = Camera::new(Vec3::splat(4.0 * cell)).with_look(0.0, -40.0, 0.0);
             let mut flight = Flight::new(&start, Vec3::ZERO);
             for (turn, seconds) in moves {
-                flight.advance(Controls { turn, climb: -1.0, boost: true, ..AHEAD }, Land { map, water }, seconds);
+                flight.advance(Controls { turn, climb: -1.0, boost: true, ..AHEAD }, Land { map, water, source: None }, seconds);
                 let eye = flight.pose(start).position;
                 let centre = ((eye.truncate() / cell).floor() + 0.5) * cell;
                 for below in [map.altitude_at(eye.truncate()), map.altitude_at(centre), water] {

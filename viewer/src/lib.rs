@@ -6,6 +6,7 @@
 #![warn(missing_debug_implementations)]
 
 mod flight;
+mod land;
 mod resolution;
 mod rest;
 mod upscale;

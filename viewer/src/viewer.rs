@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use glam::{UVec2, Vec2, Vec3, vec2};
 use skyridge_renderer::{Camera, Frame, Renderer, Style, Sun};
-use skyridge_world::instruments::{Page, draw_message};
-use skyridge_world::{Error, Shot, Stage};
+use skyridge_world::instruments::{Page, draw_attribution, draw_message};
+use skyridge_world::{Error, Shot, Stage, StartingView};
 
-use crate::flight::{Controls, Flight, Land};
+use crate::flight::{Controls, Flight};
+use crate::land::Land;
 use crate::resolution::{Cost, DynamicResolution};
 use crate::rest::Rest;
 use crate::upscale::upscale;
@@ -16,6 +17,11 @@ use crate::upscale::upscale;
 const LONGEST_FRAME: Duration = Duration::from_millis(500);
 /// Degrees a second: around, and upward.
 const SUN_RATE: Vec2 = vec2(50.0, 20.0);
+
+/// Between frames of a pause, while land is being loaded.
+const LOADING_POLL: Duration = Duration::from_millis(100);
+/// Land that comes sooner than this, as it does in a steady flight, is not worth a message.
+const NOTICEABLE_WAIT: Duration = Duration::from_millis(300);
 
 /// Samples per pixel while the camera rests, and while time stands still too.
 const RESTING_SAMPLES: u32 = 4;
@@ -80,11 +86,8 @@ pub struct Viewer {
     /// The size of the last frame, and what it took to draw.
     drawn: (UVec2, Cost),
     frame_time: Option<Duration>,
-}
-
-fn land_of(stage: &Stage) -> Land<'_> {
-    let (map, water) = (stage.scene.heightmap(), stage.scene.water());
-    Land { map, water }
+    /// For how long every frame has lacked some land.
+    loading_for: Duration,
 }
 
 impl Viewer {
@@ -112,6 +115,7 @@ impl Viewer {
             land: Vec::new(),
             drawn: (UVec2::ONE, Cost::default()),
             frame_time: None,
+            loading_for: Duration::ZERO,
         };
         viewer.go_to_start();
         viewer
@@ -121,7 +125,7 @@ impl Viewer {
         let start = self.stage.starting_view();
         self.fov = None;
         (self.camera, self.velocity) = (self.stage.camera(), Vec3::ZERO);
-        if start.at.is_none() && start.at_lat_lon.is_none() && start.look.is_none() {
+        if !start.poses_camera() {
             (self.pilot, self.time) = (Pilot::Tour, 0.0);
         } else {
             self.pilot = Pilot::Parked;
@@ -132,9 +136,18 @@ impl Viewer {
     pub fn reload(&mut self, stage: Stage) {
         let remarks: Vec<_> = stage.remarks().iter().map(ToString::to_string).collect();
         self.notice = (!remarks.is_empty()).then(|| (remarks.join("\n"), 3 * Self::NOTICE));
-        let [old, new] = [&self.stage, &stage].map(Stage::starting_view);
+        let pose = |view: StartingView| {
+            (
+                view.at,
+                view.at_lat_lon,
+                view.above_ground,
+                view.look,
+                view.toward,
+            )
+        };
+        let [old, new] = [&self.stage, &stage].map(|stage| pose(stage.starting_view()));
         (self.stage, self.error) = (stage, None);
-        if (old.at, old.at_lat_lon, old.look) != (new.at, new.at_lat_lon, new.look) {
+        if old != new {
             self.go_to_start();
         }
     }
@@ -230,11 +243,16 @@ impl Viewer {
         );
         self.notice = (self.notice.take())
             .and_then(|(notice, left)| Some((notice, left.checked_sub(shown)?)));
+        self.loading_for = if self.is_loading() {
+            self.loading_for + elapsed
+        } else {
+            Duration::ZERO
+        };
         if sun != Vec2::ZERO {
             self.move_sun(sun * SUN_RATE * seconds);
         }
         if let Some(Page::Map { offset }) = &mut self.page {
-            *offset = land_of(&self.stage).scrolled(*offset, controls, seconds);
+            *offset = Land::of(&self.stage.scene).scrolled(*offset, controls, seconds);
             self.time += elapsed.as_secs_f64();
         } else if !self.is_paused {
             self.time += elapsed.as_secs_f64();
@@ -256,25 +274,33 @@ impl Viewer {
             return Some(Duration::ZERO);
         }
         let refinement = Some(self.rest.wait()).filter(|wait| !wait.is_zero());
+        let refinement = refinement.or(self.is_loading().then_some(LOADING_POLL));
         (self.notice.iter().map(|notice| notice.1))
             .chain(refinement)
             .min()
     }
 
     fn is_resting(&self) -> bool {
-        self.rest.wait().is_zero()
+        self.rest.wait().is_zero() && !self.is_loading()
+    }
+
+    /// Whether the last frame showed coarser land, because the finer had not come yet.
+    pub fn is_loading(&self) -> bool {
+        self.renderer.is_loading()
     }
 
     fn fly(&mut self, controls: Controls, seconds: f32) {
-        let land = land_of(&self.stage);
+        let land = Land::of(&self.stage.scene);
         match &mut self.pilot {
             Pilot::Tour => {
-                let tour = self.stage.tour();
+                let Some(tour) = self.stage.tour_if_loaded() else {
+                    return;
+                };
                 self.camera = tour.camera(self.time);
                 let (east, north) = self.camera.heading.to_radians().sin_cos();
                 self.velocity = vec2(east, -north).extend(0.0) * tour.speed();
             }
-            Pilot::Parked if land.buries(self.camera.position) => {
+            Pilot::Parked if land.buries(self.camera.exact_position()) => {
                 self.take_over();
                 self.fly(controls, seconds);
             }
@@ -282,6 +308,9 @@ impl Viewer {
             Pilot::Person(flight) => {
                 flight.advance(controls, land, seconds);
                 (self.camera, self.velocity) = (flight.pose(self.camera), flight.velocity());
+                if land.source.is_some() {
+                    self.camera = self.camera.with_exact_position(flight.position());
+                }
             }
         }
     }
@@ -309,11 +338,21 @@ impl Viewer {
 
     /// The speed at which a person flies from here, in world units a second.
     pub fn cruising_speed(&self) -> f32 {
-        land_of(&self.stage).cruise(self.camera.position)
+        Land::of(&self.stage.scene).cruise(self.camera.exact_position())
     }
 
     /// Fills a window's pixels, and tells at what size the land was drawn. `clock` gives the time since any moment.
+    ///
+    /// It never waits for a source: it shows coarser land, and says that it is loading.
     pub fn draw(&mut self, frame: Frame, clock: impl Fn() -> Duration) -> Result<UVec2, Error> {
+        let waits = (self.stage.waits, self.renderer.waits);
+        (self.stage.waits, self.renderer.waits) = (false, false);
+        let drawn = self.draw_at_once(frame, clock);
+        (self.stage.waits, self.renderer.waits) = waits;
+        drawn
+    }
+
+    fn draw_at_once(&mut self, frame: Frame, clock: impl Fn() -> Duration) -> Result<UVec2, Error> {
         let (start, window, shot) = (clock(), frame.size(), self.shot());
         let (size, samples) = match (self.is_resting(), self.is_paused) {
             (false, _) => (self.resolution.size(window), 1),
@@ -350,7 +389,15 @@ impl Viewer {
             }
             let notice = self.notice.as_ref().map(|(notice, _)| notice.as_str());
             let paused = (self.is_paused && shot.page == Some(Page::Flight)).then_some("Paused");
-            let lines = [self.error.as_deref(), notice.or(paused)].into_iter();
+            let loading = match self.stage.scene.loading_error() {
+                Some(error) if self.is_loading() => Some(error.to_string()),
+                _ => (self.is_loading() && self.loading_for >= NOTICEABLE_WAIT)
+                    .then(|| "Loading terrain".into()),
+            };
+            if let Some(attribution) = self.stage.attribution() {
+                draw_attribution(pixels, window.x, attribution);
+            }
+            let lines = [self.error.as_deref(), notice.or(paused), loading.as_deref()].into_iter();
             let message = lines.flatten().collect::<Vec<_>>().join("\n");
             draw_message(pixels, window.x, &message);
             Ok(())

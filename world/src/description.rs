@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use skyridge_renderer::Sun;
+use skyridge_terrain::source::{ColorMosaic, Mosaic};
 use skyridge_terrain::{Edges, Encoding, Generator, Heightmap, ImportOptions, sidecars};
 
-use crate::scenery::{HudMap, MaterialSettings, SpriteRule};
+use crate::load::{address_in, is_pyramid};
+use crate::scenery::{HudMap, MaterialSettings, Placement, SpriteRule};
 use crate::{Art, Error};
 
 /// The seed of the built-in world.
@@ -25,12 +27,21 @@ pub enum TerrainSource {
     },
     /// A generator's map.
     Generated(Generator),
-    /// A picture or an elevation file.
+    /// A picture or an elevation file; a folder of them; or a tile pyramid, in a folder, a file or at an address.
     File(PathBuf),
     /// The same in memory: a name, since `.hgt` and `.r16` files are known by theirs, and the content.
     Bytes(PathBuf, Arc<[u8]>),
     /// Heights that are in world units already.
     Heightmap(Heightmap),
+    /// Elevation files and folders of them, as one.
+    Mosaic(Vec<PathBuf>),
+    /// The public Terrain Tiles, or those at the address in `SKYRIDGE_EARTH_URL`.
+    Earth,
+    /// Generated land that never repeats.
+    Endless {
+        /// Names the land.
+        seed: u32,
+    },
 }
 
 impl Default for TerrainSource {
@@ -88,6 +99,24 @@ pub struct Description {
     pub materials: MaterialSettings,
     /// What stands on the land, or flies over it.
     pub sprites: Vec<SpriteRule>,
+    /// Whether land that has a place on a planet is drawn as a plane.
+    pub flat: bool,
+    /// The share of the planet's curve that the air takes back, below 1; in place of 0.13 on Earth and 0 elsewhere.
+    pub refraction: Option<f32>,
+    /// The most megabytes to keep of a source's data, in place of 1024.
+    pub memory: Option<u32>,
+    /// Where fetched tiles are kept, in place of the system's cache folder.
+    pub cache: Option<PathBuf>,
+    /// Whether nothing is fetched.
+    pub offline: bool,
+    /// Two opposite corners, each a latitude and longitude, or x and y without a planet. The land between them is
+    /// cut out as one map.
+    pub region: Option<[[f64; 2]; 2]>,
+    /// Whether a single file is drawn whole and on its own grid, so that x and y count from its corner. Otherwise
+    /// a large one may be read in part, and one in degrees is made true to scale for a view from a latitude.
+    pub keeps_grid: bool,
+    /// The latitude and longitude at which a path begins.
+    pub(crate) path_start: Option<(f64, f64)>,
     pub(crate) hud: Option<HudMap>,
     /// The world file, if there is one.
     pub(crate) file: Option<PathBuf>,
@@ -119,6 +148,33 @@ pub struct StartingView {
     pub fov: Option<f32>,
     /// How far the eye sees, horizontally.
     pub far: Option<f32>,
+    /// Whether the altitude of `at` or `at_lat_lon` counts from the ground or the water.
+    pub above_ground: bool,
+    /// What to look at. It counts before `look`.
+    pub toward: Option<Target>,
+}
+
+impl StartingView {
+    /// The height of the eye above the ground, in metres, where a place is given without an altitude.
+    pub const EYE_HEIGHT: f64 = 2.0;
+
+    /// Whether it places or turns the camera.
+    pub fn poses_camera(&self) -> bool {
+        self.at.is_some()
+            || self.at_lat_lon.is_some()
+            || self.look.is_some()
+            || self.toward.is_some()
+    }
+}
+
+/// A place to look at, with its altitude if it is not on the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Target {
+    /// East and south.
+    Position([f64; 2], Option<f64>),
+    /// Latitude and longitude.
+    LatLon([f64; 2], Option<f64>),
 }
 
 impl Description {
@@ -141,6 +197,14 @@ impl Description {
             view: StartingView::default(),
             materials: MaterialSettings::default(),
             sprites: Vec::new(),
+            flat: false,
+            refraction: None,
+            memory: None,
+            cache: None,
+            offline: false,
+            region: None,
+            keeps_grid: true,
+            path_start: None,
             hud: None,
             file: None,
             lines: Vec::new(),
@@ -150,20 +214,57 @@ impl Description {
     /// Every file that the world is made of, its world file included.
     pub fn inputs(&self) -> Vec<PathBuf> {
         let terrain = match &self.terrain {
-            TerrainSource::File(path) => Some(path),
-            _ => None,
+            TerrainSource::File(path) => std::slice::from_ref(path),
+            TerrainSource::Mosaic(paths) => paths,
+            _ => &[],
         };
-        let own = [self.file.as_ref(), terrain, self.color_map.as_ref()];
+        let with_members = |named: &[PathBuf], members: fn(&[PathBuf]) -> Vec<PathBuf>| {
+            let named: Vec<_> = named
+                .iter()
+                .filter(|path| address_in(path).is_none())
+                .cloned()
+                .collect();
+            let mosaics: Vec<_> = named
+                .iter()
+                .filter(|path| !is_pyramid(path))
+                .cloned()
+                .collect();
+            let members = members(&mosaics)
+                .into_iter()
+                .filter(|path| !mosaics.contains(path));
+            named.into_iter().chain(members).collect::<Vec<_>>()
+        };
+        let rasters = [
+            with_members(terrain, Mosaic::files),
+            with_members(self.color_map.as_slice(), ColorMosaic::files),
+        ]
+        .concat();
         let sprites = self.sprites.iter().map(|rule| &rule.art);
         let art = self.materials.textures.iter().chain(sprites);
-        let files = own.into_iter().flatten().chain(art.filter_map(Art::file));
+        let files = self
+            .file
+            .iter()
+            .chain(&rasters)
+            .chain(art.filter_map(Art::file));
         let hud = self.hud.iter().flat_map(HudMap::files);
-        let rasters = terrain.into_iter().chain(&self.color_map);
         files
             .cloned()
-            .chain(rasters.flat_map(sidecars))
+            .chain(rasters.iter().flat_map(sidecars))
             .chain(hud)
             .collect()
+    }
+
+    /// Whether anything in it is placed by x and y.
+    pub fn names_positions(&self) -> bool {
+        let is_placed = |rule: &SpriteRule| {
+            matches!(
+                rule.placement,
+                Placement::Standing(_) | Placement::Flying(_)
+            )
+        };
+        self.view.at.is_some() && self.view.at_lat_lon.is_none()
+            || matches!(self.view.toward, Some(Target::Position(..)))
+            || self.sprites.iter().any(is_placed)
     }
 
     /// Adds the line of the world file that gives the setting at fault, if one does.

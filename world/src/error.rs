@@ -3,7 +3,7 @@
 use std::{fmt, io, path::PathBuf, sync::Arc};
 
 use glam::UVec2;
-use skyridge_terrain::{ImportError, SizeError};
+use skyridge_terrain::{ImportError, SizeError, source::SourceError};
 
 /// Why there is an error or a diagnostic, where a front end can advise a setting.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +29,8 @@ pub enum Cause {
     NearlyFlat,
     /// The same for a 16-bit picture whose samples may be metres.
     LooksLikeMetres,
+    /// One map was wanted of a source that has no edge.
+    RegionMissing,
 }
 
 /// A note or a warning, with its cause.
@@ -36,6 +38,7 @@ pub type Diagnostic = skyridge_terrain::Diagnostic<Cause>;
 
 // `Error::Setting` is promised to hold its text alone, so these words tell its cause.
 pub(crate) const CELL_SIZE_MISSING: &str = "an encoding needs a cell size";
+pub(crate) const REGION_MISSING: &str = "give the corners of a region";
 pub(crate) const HEIGHTS_OUT_OF_RANGE: &str = "change the height range or the exaggeration";
 
 /// A [`Diagnostic`] without its cause.
@@ -76,6 +79,9 @@ pub enum Error {
     /// A file cannot be read.
     #[error(transparent)]
     Import(#[from] ImportError),
+    /// A mosaic, a tile pyramid or a server cannot give what is needed.
+    #[error(transparent)]
+    Source(#[from] SourceError),
     /// The generator's size is past the limits.
     #[error(transparent)]
     Size(#[from] SizeError),
@@ -147,6 +153,8 @@ impl Error {
             Self::Setting(text) if text.contains(HEIGHTS_OUT_OF_RANGE) => {
                 Some(Cause::HeightsOutOfRange)
             }
+            Self::Setting(text) if text.contains(REGION_MISSING) => Some(Cause::RegionMissing),
+            Self::Source(error) => error.kind().map(Cause::Import),
             Self::Import(error) => error.kind().map(Cause::Import),
             Self::WorldFile { kind, .. } => *kind,
             Self::FrameMemory(_) => Some(Cause::FrameTooLarge),

@@ -21,10 +21,10 @@ mod still;
 mod tour;
 
 pub use art::Art;
-pub use description::{Description, StartingView, TerrainSource};
+pub use description::{Description, StartingView, Target, TerrainSource};
 pub use error::{Cause, Diagnostic, Error, Remark};
 pub use film::{Film, FilmFormat, Motion};
-pub use load::World;
+pub use load::{Source, World};
 pub use path::{CameraPath, Trajectory};
 pub use scenery::{MaterialSettings, Placement, SpriteRule};
 pub use skyridge_assets::WORLD as BUILT_IN_FILES;

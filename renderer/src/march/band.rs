@@ -115,10 +115,15 @@ impl<S: Simd> Band<S> {
         continues: bool,
     ) -> VisibleSegments<'_, S> {
         let Self { from, to, .. } = *self;
-        let height = self
+        let mut height = self
             .highest
             .mul_add(packet.scale, packet.offset)
             .max(packet.water);
+        if packet.curvature > 0.0 {
+            // A cell's own drop is that of a place up to a row before it.
+            let near = (from - 1.0).max(0.0) * track.row_length;
+            height = (near * near).mul_add(-packet.curvature, height);
+        }
         let distance = height.simd_gt(0.0).select(from.max(0.0), to) * track.row_length;
         let block_count = (self.count - self.first_count).div_ceil(Maxima::ROWS) + 1;
         let blocks = height.simd_gt(distance * lowest).bits() & !(u32::MAX << block_count);

@@ -7,6 +7,7 @@ use crate::scene::strips::NEXT_STRIP;
 use crate::simd::*;
 use crate::view::View;
 
+pub(crate) const SMALLEST_CELL: f64 = 1.4;
 /// Close to the eye, rows are divided until a step is at most this fraction of its distance.
 const LONGEST_STEP: f32 = 1.0 / 80.0;
 const MOST_DIVISIONS: f32 = 64.0;
@@ -112,10 +113,13 @@ impl<S: Simd> Bilinear<S> {
                 begun
             };
         }
-        let slope = sample
+        let mut slope = sample
             .mul_add(packet.scale, packet.offset)
             .max(packet.water)
             * inverse;
+        if packet.curvature > 0.0 {
+            slope = slope - packet.bend / inverse;
+        }
         let (last_slope, last_inverse) = (self.slope, self.inverse);
         (self.slope, self.inverse) = (slope, inverse);
         let Some(horizon) = horizon else { return };
@@ -165,7 +169,7 @@ fn between_rows<S: Simd>(
 
 impl<'a, S: Simd> Surface<'a, S, 2> for Bilinear<S> {
     const ROUNDING: f64 = 0.0;
-    const SMALLEST_CELL: f64 = 1.4;
+    const SMALLEST_CELL: f64 = SMALLEST_CELL;
     const REACH: [f32; 2] = [1.0, 0.0];
 
     #[inline(always)]

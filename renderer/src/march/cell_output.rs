@@ -95,16 +95,22 @@ impl<'a, S: Simd> CellOutput<'a, S, 1> for CellColors<'a, S> {
     #[inline(always)]
     fn start_level(&mut self, track: &GroundTrack<S>) {
         let (cells, axis) = (track.plane.grid.size, self.axis);
-        self.by_cell = self
+        let scene = self.view.scene;
+        let level = match self
             .view
-            .scene
-            .cell_colors()
-            .plane(track.level, axis)
-            .map(Strips::cells);
-        let level = self.colors.level_for(
-            self.view.scene.ground.heights.rows(track.level).grid,
-            track.level,
-        );
+            .windows
+            .and_then(|windows| windows.colors(track.level))
+        {
+            Some(window) => window,
+            None => {
+                self.by_cell = scene
+                    .cell_colors()
+                    .plane(track.level, axis)
+                    .map(Strips::cells);
+                self.colors
+                    .level_for(scene.ground.heights.rows(track.level).grid, track.level)
+            }
+        };
         self.texels = &level.texels[level.first()..];
         self.maps_per_column = 1.0 / cells.x as f32;
         self.texels_across = level.grid.size[1 - axis] as f32;

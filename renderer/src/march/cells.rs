@@ -133,10 +133,14 @@ impl<S: Simd> CellPath<'_, S> {
             );
         }
         let samples = load_shorts(within.simd, self.samples.window(self.index));
-        let bed = samples
+        let mut bed = samples
             .mul_add(packet.scale, packet.offset)
             .permute(within.to_int());
-        let top = bed.max(packet.water);
+        let mut top = bed.max(packet.water);
+        if packet.curvature > 0.0 {
+            let drop = packet.bend / (entry * exit);
+            (bed, top) = (bed - drop, top - drop);
+        }
         let mut slope = (top * entry).max(top * exit);
         if let Some([from, to]) = self.edge {
             slope = packet.only_land(slope, from, to);

@@ -25,6 +25,7 @@ use crate::simd::{self, *};
 use crate::view::View;
 use crate::workers::Workers;
 use bilinear::Bilinear;
+pub(crate) use bilinear::SMALLEST_CELL;
 use cell_output::{CellColors, CellDepth, ColorsAndEdges};
 use cells::Cells;
 use fan::{Bundle, Fan};

@@ -23,6 +23,9 @@ pub(super) struct Packet<S: Simd> {
     pub offset: f32,
     /// The water above the eye, or far below everything.
     pub water: f32,
+    /// The land sinks by `bend` for each square unit of distance, and on every line by at least `curvature`.
+    pub bend: Floats<S>,
+    pub curvature: f32,
 }
 
 impl<S: Simd> Packet<S> {

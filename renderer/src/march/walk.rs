@@ -54,7 +54,7 @@ pub(super) fn march_packet<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
     spans: PacketSpans<N>,
     queue: &mut Queue,
 ) -> usize {
-    let per_cell = view.scene.ground.heights.levels[0].cell_size.recip();
+    let per_cell = view.levels()[0].cell_size.recip();
     let heading = |line: &Line| {
         let cells = line.ground_direction * per_cell;
         let axis = usize::from(cells.y.abs() > cells.x.abs());
@@ -87,7 +87,10 @@ pub(super) fn march_packet<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
         let foot =
             f32::from(*view.scene.ground.map.sample_range().start()) * packet.scale + packet.offset;
         horizon.raise(
-            outside.select(packet.inverse_entry * foot, horizon.slope),
+            outside.select(
+                packet.inverse_entry * foot - packet.bend * packet.entry,
+                horizon.slope,
+            ),
             surface.sky(),
         );
         walk(simd, view, &setup, &packet, &mut surface, &mut horizon);
@@ -112,8 +115,9 @@ impl PacketSetup {
         let map = &view.scene.ground.map;
         let nearest = f64::from(NEAREST) * f64::from(map.cell_size()[axis]);
         let steps = lines.map(|line| line.ground_direction / line.ground_direction[axis].abs());
+        let far = view.windows.map_or(view.far, |windows| windows.far);
         let land = steps.map(|step| {
-            let (mut entry, mut exit) = (nearest, view.far / step.length());
+            let (mut entry, mut exit) = (nearest, far / step.length());
             if map.edges() == Edges::Clip {
                 let step = DVec2::select(step.cmpeq(DVec2::ZERO), DVec2::splat(1e-30), step);
                 let near = -view.eye.truncate() / step;
@@ -163,8 +167,14 @@ impl PacketSetup {
             inverse_exit: has_land.select(1.0 / exit, splat(simd, 0.0)),
             scale: map.scale(),
             offset: (f64::from(map.offset()) - view.eye.z) as f32,
+            bend: drift.mul_add(drift, 1.0) * view.curvature,
+            curvature: if view.curvature > 0.0 {
+                drift.mul_add(drift, 1.0).reduce_min() * view.curvature
+            } else {
+                0.0
+            },
             water: view
-                .water
+                .flood()
                 .map_or(f32::MIN, |level| (f64::from(level) - view.eye.z) as f32),
         }
     }
@@ -188,26 +198,49 @@ fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
     horizon: &mut Horizon<S, N>,
 ) {
     let (ground, axis) = (&view.scene.ground, setup.axis);
-    let summit = *ground.map.sample_range().end();
-    let summit_height = (f32::from(summit) * packet.scale + packet.offset).max(packet.water);
+    let (summit, summit_height) = match view.windows {
+        Some(windows) => (
+            u16::MAX,
+            (f64::from(windows.summit) + 1.0 - view.eye.z) as f32,
+        ),
+        None => {
+            let summit = *ground.map.sample_range().end();
+            (summit, f32::from(summit) * packet.scale + packet.offset)
+        }
+    };
+    let summit_height = summit_height.max(packet.water);
     let above_summit = f64::from(-summit_height).max(0.0);
     let (least_drift, most_drift) = extremes(setup.drift);
     let (first_entry, last_entry) = extremes(setup.land.map(|land| land.0));
     let (first_exit, last_exit) = extremes(setup.land.map(|land| land.1));
     let ground_per_distance = (least_drift * least_drift + 1.0).sqrt();
     let [before, after] = P::REACH;
+    // Where a summit below the eye stands highest. A flat cell sinks a little less than its middle.
+    let least_curvature = packet.curvature * 0.9;
+    let horizon_at = (summit_height.abs() / least_curvature).sqrt().min(f32::MAX);
 
     // The distance up to which the lines are done.
     let (mut done, mut continues) = (first_entry, false);
     let mut started = false;
-    for (number, level) in ground.heights.levels.iter().enumerate() {
+    let mut packet = *packet;
+    for (number, level) in view.levels().iter().enumerate() {
         let (row_length, column_width) = (level.cell_size[axis], level.cell_size[1 - axis]);
         let max_range = level.cell_size.min_element() * view.projection.focal.max(SHORTEST_FOCAL)
             / P::SMALLEST_CELL;
-        let max_distance = (max_range * max_range - above_summit * above_summit)
+        let mut max_distance = (max_range * max_range - above_summit * above_summit)
             .max(0.0)
             .sqrt()
             / ground_per_distance;
+        if let Some(windows) = view.windows {
+            let window = windows.windows[number];
+            max_distance = if window.reach < windows.far {
+                window.reach / ground_per_distance
+            } else {
+                f64::MAX
+            };
+            (packet.scale, packet.offset) = (window.scale, (window.offset - view.eye.z) as f32);
+        }
+        let packet = &packet;
         let level_end = max_distance.min(WIDEST_SPREAD * column_width / (most_drift - least_drift));
         if done >= last_exit {
             return;
@@ -272,9 +305,11 @@ fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
             let steepest_at = if summit_height > 0.0 {
                 near.max(0.0)
             } else {
-                last_exit as f32
+                horizon_at.max(near).min(last_exit as f32)
             };
-            if summit_height <= lowest * steepest_at || lowest == f32::MAX {
+            if summit_height <= (lowest + least_curvature * steepest_at) * steepest_at
+                || lowest == f32::MAX
+            {
                 return;
             }
             horizon.prefetch_row();

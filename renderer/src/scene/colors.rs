@@ -28,17 +28,17 @@ fn texels_of(picture: &Picture, edges: Edges, texel: impl Fn([u8; 4]) -> u32 + S
     map
 }
 
-/// The picture over the backdrop.
+pub(crate) fn over_backdrop([color @ .., alpha]: [u8; 4]) -> u32 {
+    match u32::from(alpha) {
+        255 => packed(color),
+        alpha => packed(color.map(|channel| {
+            ((u32::from(channel) * alpha + u32::from(BACKDROP) * (255 - alpha) + 127) / 255) as u8
+        })),
+    }
+}
+
 pub(crate) fn from_picture(picture: &Picture, edges: Edges) -> TexelMap {
-    texels_of(picture, edges, |[color @ .., alpha]| {
-        match u32::from(alpha) {
-            255 => packed(color),
-            alpha => packed(color.map(|channel| {
-                ((u32::from(channel) * alpha + u32::from(BACKDROP) * (255 - alpha) + 127) / 255)
-                    as u8
-            })),
-        }
-    })
+    texels_of(picture, edges, over_backdrop)
 }
 
 pub(crate) fn is_opaque(picture: &Picture) -> bool {
@@ -91,7 +91,6 @@ pub(crate) fn paint(
 
 /// Colours a region blue, green and white by height, shaded by slope as on a map, and tells what changed.
 pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: Region) -> Region {
-    const LIGHT: Vec3 = Vec3::new(-0.55, -0.4, 0.733);
     let (low, high) = ground.initial_range;
     let shore = ground.water.unwrap_or(low + (high - low) * 0.12);
     let depth = (shore - low).max(f32::MIN_POSITIVE);
@@ -107,15 +106,26 @@ pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: 
                 .zip(relief.normals(row))
             {
                 let above = ground.map.offset() + ground.map.scale() * sample - shore;
-                let color = hypsometric_tint(if high == low && above == 0.0 {
+                let height = if high == low && above == 0.0 {
                     0.1
                 } else {
                     above / if above < 0.0 { depth } else { rise }
-                });
-                let shade = 0.42 + 0.72 * normal.dot(LIGHT).max(0.0);
-                *texel = packed((color * shade).to_array().map(|channel| channel as u8));
+                };
+                *texel = by_height(height, normal);
             }
         }
     });
     region
+}
+
+/// The tint for a height from -1 to 1, shaded as on a map.
+#[inline]
+pub(crate) fn by_height(height: f32, normal: Vec3) -> u32 {
+    const LIGHT: Vec3 = Vec3::new(-0.55, -0.4, 0.733);
+    let shade = 0.42 + 0.72 * normal.dot(LIGHT).max(0.0);
+    packed(
+        (hypsometric_tint(height) * shade)
+            .to_array()
+            .map(|channel| channel as u8),
+    )
 }

@@ -7,6 +7,12 @@ use super::heights::Heights;
 use super::region::{Grid, Patch};
 use super::relief::{Relief, ReliefFilter};
 
+/// For land from a source, in metres: what stands for its range of altitudes, for its width, and for the
+/// distance at which haze half hides it.
+pub(super) const STREAMED_RISE: f32 = 3000.0;
+const STREAMED_EXTENT: f64 = 1e8;
+const STREAMED_DISTANCE: f32 = 120_000.0;
+
 /// The heights, and what colours and light are worked out from.
 pub(crate) struct Ground {
     pub map: Heightmap,
@@ -15,10 +21,15 @@ pub(crate) struct Ground {
     /// The lowest and highest altitude before any edit, so that a crater changes nothing far away.
     pub initial_range: (f32, f32),
     pub relief_filter: ReliefFilter,
+    /// The land comes from a source, and the map only stands in for it.
+    pub is_stand_in: bool,
 }
 
 impl Ground {
     pub fn extent(&self) -> DVec2 {
+        if self.is_stand_in {
+            return DVec2::splat(STREAMED_EXTENT);
+        }
         self.heights.rows(0).grid.size.as_dvec2() * self.map.cell_size().as_dvec2()
     }
 
@@ -29,6 +40,9 @@ impl Ground {
 
     /// The map's longer side, or more if it is very steep.
     pub fn distance_scale(&self) -> f32 {
+        if self.is_stand_in {
+            return STREAMED_DISTANCE;
+        }
         self.map
             .extent()
             .max_element()

@@ -121,7 +121,7 @@ impl Maxima {
 }
 
 impl Plane {
-    fn new(grid: Grid) -> Self {
+    pub fn new(grid: Grid) -> Self {
         Self {
             grid,
             samples: Strips::new(grid),
@@ -143,7 +143,7 @@ impl Plane {
             })
     }
 
-    fn refresh(&mut self, region: Region, sample: impl Fn(usize, usize) -> u16 + Sync) {
+    pub fn refresh(&mut self, region: Region, sample: impl Fn(usize, usize) -> u16 + Sync) {
         self.samples.refresh(region, sample);
         self.maxima.refresh(&self.samples, region);
     }

@@ -17,10 +17,10 @@ use crate::simd::*;
 /// The exposure of flat ground, and how much a standard deviation of the noise, and a unit of openness, add.
 pub(crate) const PLANE_EXPOSURE: f32 = 0.68;
 const EXPOSURE_DEVIATION: f32 = 0.055;
-const OPENNESS_GAIN: f32 = 0.62;
+pub(crate) const OPENNESS_GAIN: f32 = 0.62;
 /// The noise repeats after about this many cells.
 const NOISE_CELLS: f32 = 440.0;
-const NOISE_ROTATION: DVec2 = DVec2::new(0.92, 0.39);
+pub(crate) const NOISE_ROTATION: DVec2 = DVec2::new(0.92, 0.39);
 
 /// Where the sun stands, in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +54,7 @@ impl Sun {
         (self.bearing() * cos).extend(sin).as_vec3()
     }
 
-    fn bearing(self) -> DVec2 {
+    pub(crate) fn bearing(self) -> DVec2 {
         let (sin, cos) = f64::from(self.azimuth).to_radians().sin_cos();
         DVec2::new(sin, -cos)
     }
@@ -77,6 +77,12 @@ pub(crate) fn sunlight_at<S: Simd>(light: &TexelMap, [east, south]: [Floats<S>; 
 /// The exposure in a texel of the light map.
 pub(crate) fn exposure(texel: u32) -> f32 {
     f32::from((texel >> 24) as u8) / 255.0
+}
+
+/// `noise` is in standard deviations.
+#[inline]
+pub(crate) fn exposure_of(openness: f32, noise: f32) -> f32 {
+    PLANE_EXPOSURE + OPENNESS_GAIN * openness + EXPOSURE_DEVIATION * noise
 }
 
 /// How much less exposed than a plane a place is, in standard deviations of the noise.
@@ -113,8 +119,7 @@ pub(crate) fn refresh(
             let shape = relief.normals(row).zip(relief.openness(row)).zip(noises);
             for (texel, ((normal, openness), noise)) in rows.row(row).iter_mut().zip(shape) {
                 let noise = (f32::from(noise) - 128.0) / DEVIATION;
-                let exposure =
-                    PLANE_EXPOSURE + OPENNESS_GAIN * openness + EXPOSURE_DEVIATION * noise;
+                let exposure = exposure_of(openness, noise);
                 let (east, south) = (byte(normal.x * 0.5 + 0.5), byte(normal.y * 0.5 + 0.5));
                 *texel = (*texel & SUN_BITS) | east | south << 8 | byte(exposure) << 24;
             }

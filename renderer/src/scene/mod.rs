@@ -7,16 +7,19 @@ pub(crate) mod heights;
 pub(crate) mod light;
 pub(crate) mod materials;
 pub(crate) mod noise;
+pub(crate) mod queries;
 pub(crate) mod region;
 pub(crate) mod relief;
 mod revision;
-mod shadows;
+pub(crate) mod shadows;
+mod source;
 pub(crate) mod sprites;
 pub(crate) mod strips;
 pub(crate) mod texels;
 pub(crate) mod tiling;
 
-use std::{fmt, sync::OnceLock};
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use glam::{UVec2, Vec2};
 use skyridge_terrain::Heightmap;
@@ -33,6 +36,8 @@ use revision::Revision;
 use sprites::{Billboard, Placer, Scatter, ScatterGrid, SpriteId, Sprites};
 use texels::TexelMap;
 
+use crate::stream::Stream;
+
 /// Land with its colours, light, water and sprites, ready to be drawn.
 ///
 /// Without a colour map or materials, it is coloured by height. Light and those colours are worked
@@ -41,6 +46,12 @@ pub struct Scene {
     pub(crate) ground: Ground,
     pub(crate) sprites: Sprites,
     pub(crate) revision: Revision,
+    pub(crate) stream: Option<Arc<Stream>>,
+    /// No other stream has it.
+    stream_number: u64,
+    pub(crate) has_sea: bool,
+    /// Of the planet as it looks.
+    radius: Option<f64>,
     color_map: Option<TexelMap>,
     pub(crate) color_map_alpha: Option<TexelMap>,
     color_map_lit: bool,
@@ -72,9 +83,14 @@ impl Scene {
                 initial_range: heightmap.altitude_range().into_inner(),
                 relief_filter: ReliefFilter::new(&heightmap),
                 map: heightmap,
+                is_stand_in: false,
             },
             sprites: Sprites::default(),
             revision: Revision::new(),
+            stream: None,
+            stream_number: 0,
+            has_sea: false,
+            radius: None,
             color_map: None,
             color_map_alpha: None,
             color_map_lit: false,
@@ -104,7 +120,8 @@ impl Scene {
         (Heights::bytes(cells) + CellColors::bytes(cells, colors) + maps) as u64
     }
 
-    /// The heights, with every edit so far.
+    /// The heights, with every edit so far. For land from a source it is a stand-in of two cells, as wide as the
+    /// finest; ask [`altitude_at`](Self::altitude_at) instead.
     pub fn heightmap(&self) -> &Heightmap {
         &self.ground.map
     }
@@ -161,8 +178,8 @@ impl Scene {
 
     /// Floods the land up to an altitude.
     pub fn set_water(&mut self, altitude: Option<f32>) {
-        if altitude.is_none_or(f32::is_finite) && altitude != self.ground.water {
-            self.ground.water = altitude;
+        if altitude.is_none_or(f32::is_finite) && (altitude != self.ground.water || self.has_sea) {
+            (self.ground.water, self.has_sea) = (altitude, false);
             self.height_colors.take();
             self.cell_colors.take();
             self.refresh_shadows();
@@ -217,6 +234,9 @@ impl Scene {
     ///
     /// Set the water and the materials first. Far away, scattered billboards thin out.
     pub fn scatter(&mut self, rule: &Scatter) -> usize {
+        if self.stream.is_some() {
+            return 0;
+        }
         let materials = self.materials().filter(|_| rule.in_forest);
         let forest = materials.map(|materials| (materials.forest_rule(&self.ground), self.light()));
         let instances = Placer::new(rule, &self.ground, forest).place();
@@ -236,6 +256,9 @@ impl Scene {
     /// # Ok::<(), skyridge_terrain::SizeError>(())
     /// ```
     pub fn edit(&mut self, from: Vec2, to: Vec2, mut reshape: impl FnMut(Vec2, f32) -> f32) {
+        if self.stream.is_some() {
+            return;
+        }
         let mut old_peak = f32::MIN;
         let edit = self.ground.map.edit(from, to, |at, old| {
             old_peak = old_peak.max(old);
@@ -312,7 +335,10 @@ impl Scene {
     }
 
     pub(crate) fn has_color_map(&self) -> bool {
-        self.color_map.is_some()
+        match &self.stream {
+            Some(stream) => stream.colors.is_some(),
+            None => self.color_map.is_some(),
+        }
     }
 
     /// Whether the smooth style lights the land. Colours by height are shaded already.

@@ -127,40 +127,53 @@ impl Relief {
 
     /// By how high the horizon stands in eight directions: 0 on a plane, less in hollows, more on ridges.
     pub fn openness(&self, row: usize) -> Vec<f32> {
-        const DIRECTIONS: [(isize, isize); 8] = [
-            (1, 0),
-            (1, 1),
-            (0, 1),
-            (-1, 1),
-            (-1, 0),
-            (-1, -1),
-            (0, -1),
-            (1, -1),
-        ];
         let distances: &[isize] = if self.terraced {
             &[6, 12, OPENNESS_REACH as isize]
         } else {
             &[2, 5, 12, OPENNESS_REACH as isize]
         };
-        let here = self.row(row, 0, 0);
-        let mut openness = vec![0.0; here.len()];
-        let mut steepest = vec![0.0_f32; here.len()];
-        for (east, south) in DIRECTIONS {
-            steepest.fill(f32::MIN);
-            for &distance in distances {
-                let run = 1.0
-                    / ((Vec2::new(east as f32, south as f32) * self.cell_size).length()
-                        * distance as f32);
-                let there = self.row(row, east * distance, south * distance);
-                for ((steepest, there), here) in steepest.iter_mut().zip(there).zip(here) {
-                    let slope = (there - here) * run;
-                    *steepest = if slope > *steepest { slope } else { *steepest };
-                }
-            }
-            for (openness, slope) in openness.iter_mut().zip(&steepest) {
-                *openness -= slope / (1.0 + slope.abs()) * (1.5 / DIRECTIONS.len() as f32);
+        openness(
+            |east, south| self.row(row, east, south),
+            distances,
+            self.cell_size,
+        )
+    }
+}
+
+/// The same from a row of heights that can be moved by so many cells east and south, at these distances in cells.
+#[inline]
+pub(crate) fn openness<'a>(
+    row: impl Fn(isize, isize) -> &'a [f32],
+    distances: &[isize],
+    cell_size: Vec2,
+) -> Vec<f32> {
+    const DIRECTIONS: [(isize, isize); 8] = [
+        (1, 0),
+        (1, 1),
+        (0, 1),
+        (-1, 1),
+        (-1, 0),
+        (-1, -1),
+        (0, -1),
+        (1, -1),
+    ];
+    let here = row(0, 0);
+    let mut openness = vec![0.0; here.len()];
+    let mut steepest = vec![0.0_f32; here.len()];
+    for (east, south) in DIRECTIONS {
+        steepest.fill(f32::MIN);
+        for &distance in distances {
+            let run = 1.0
+                / ((Vec2::new(east as f32, south as f32) * cell_size).length() * distance as f32);
+            let there = row(east * distance, south * distance);
+            for ((steepest, there), here) in steepest.iter_mut().zip(there).zip(here) {
+                let slope = (there - here) * run;
+                *steepest = if slope > *steepest { slope } else { *steepest };
             }
         }
-        openness
+        for (openness, slope) in openness.iter_mut().zip(&steepest) {
+            *openness -= slope / (1.0 + slope.abs()) * (1.5 / DIRECTIONS.len() as f32);
+        }
     }
+    openness
 }

@@ -13,8 +13,8 @@ use super::texels::{TexelMap, byte};
 use crate::simd::autovectorized;
 
 /// Where a texel of the light map holds its fraction of the sun.
-pub(super) const SUN_SHIFT: u32 = 16;
-pub(super) const SUN_BITS: u32 = 0xFF << SUN_SHIFT;
+pub(crate) const SUN_SHIFT: u32 = 16;
+pub(crate) const SUN_BITS: u32 = 0xFF << SUN_SHIFT;
 /// Steps that one job takes.
 const CHUNK: usize = 64;
 /// Below all land.

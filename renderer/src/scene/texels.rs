@@ -17,7 +17,7 @@ pub(crate) struct TexelLevel {
 }
 
 impl TexelLevel {
-    fn new(grid: Grid) -> Self {
+    pub fn new(grid: Grid) -> Self {
         let (stride, length) = Self::layout(grid);
         Self {
             grid,
@@ -39,6 +39,21 @@ impl TexelLevel {
 
     pub fn at(&self, column: i64, row: i64) -> u32 {
         self.texels[self.first() + self.grid.row(row) * self.stride + self.grid.column(column)]
+    }
+
+    /// Refills a region from a function of row and column.
+    pub fn refresh(&mut self, region: Region, texel: impl Fn(usize, usize) -> u32 + Sync) {
+        for patch in self.grid.patches(region) {
+            self.write(&patch, 64, |patch, mut rows| {
+                for row in patch.rows {
+                    patch
+                        .columns
+                        .clone()
+                        .zip(rows.row(row))
+                        .for_each(|(column, stored)| *stored = texel(row, column));
+                }
+            });
+        }
     }
 
     fn write(&mut self, patch: &Patch, band: usize, fill: impl Fn(Patch, Rows) + Sync) {
@@ -230,7 +245,7 @@ pub(crate) fn packed([red, green, blue]: [u8; 3]) -> u32 {
 
 /// From 0 to 1, as the nearest byte.
 #[inline]
-pub(super) fn byte(unit: f32) -> u32 {
+pub(crate) fn byte(unit: f32) -> u32 {
     // Adding 2^23 leaves the rounded value in the low bits, which vectorises where a cast does not.
     (unit.clamp(0.0, 1.0) * 255.0 + 8_388_608.0).to_bits() & 0xFF
 }

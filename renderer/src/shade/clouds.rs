@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::tile::*;
-use crate::air::Air;
+use crate::air::{Air, THIN_AIR_DIP};
 use crate::planar::{Footprints, PlanarMapping, PlanarPoints};
 use crate::scene::noise::CLOUDS;
 use crate::scene::tiling::repeat_transform;
@@ -43,7 +43,9 @@ impl Clouds {
             origins: [DVec2::new(-0.0016, 0.0006), DVec2::new(-0.0021, 0.0004)].map(eye),
             height,
             footprint: (height / view.projection.focal as f32).log2() + 0.6 + view.detail_bias,
-            threshold: 2.0 - 4.2 * view.scene.clouds(),
+            // High over a planet there are none left above the eye.
+            threshold: 2.0 - 4.2 * view.scene.clouds()
+                + 8.0 * (view.dip() / THIN_AIR_DIP - 0.6).max(0.0),
         }
     }
 }

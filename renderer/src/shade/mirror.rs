@@ -180,7 +180,7 @@ impl Tracer<'_> {
     #[inline(always)]
     fn wet_rows<S: Simd>(&self, rays: &Rays<S>, left: usize, top: usize) -> u32 {
         let (projection, spacing) = (&self.shading.view.projection, self.spacing);
-        let margin = MAX_RIPPLE_SHIFT + 1;
+        let (margin, curvature) = (MAX_RIPPLE_SHIFT + 1, self.shading.view.curvature);
         let columns = left.saturating_sub(margin) * spacing
             ..((left + TILE_WIDTH + margin) * spacing).min(projection.width);
         let mut wet = 0;
@@ -200,7 +200,11 @@ impl Tracer<'_> {
                 .0;
             for &values in &values[..columns.len().div_ceil(LANES)] {
                 let inverse_depth = Floats::load_array(up.simd, values);
-                let rise = inverse_depth.mul_add(-self.water.level, up);
+                let mut rise = inverse_depth.mul_add(-self.water.level, up);
+                if curvature > 0.0 {
+                    // A point is at least this far off over the ground.
+                    rise = rise + (1.0 - up * up).max(0.0) * curvature / inverse_depth;
+                }
                 (lowest, up) = (
                     inverse_depth.simd_gt(0.0).select(rise, lowest).min(lowest),
                     up + step,
@@ -268,8 +272,15 @@ impl Kernel for Job<'_> {
             for row in 0..TILE_HEIGHT {
                 let ray = rays.at(left, first_row + row);
                 let scale = 1.0 / length(ray);
-                let direction = [ray[0] * scale, ray[1] * scale, (-ray[2] * scale).max(1e-4)];
-                let to_water = -level / direction[2];
+                let mut direction = [ray[0] * scale, ray[1] * scale, (-ray[2] * scale).max(1e-4)];
+                let mut to_water = -level / direction[2];
+                if shading.view.curvature > 0.0 {
+                    // Round water is met further off, and at a lower angle.
+                    let bend = (1.0 - direction[2] * direction[2])
+                        * (4.0 * level * shading.view.curvature);
+                    let angle = direction[2].mul_add(direction[2], bend).max(1e-8).sqrt();
+                    (to_water, direction[2]) = (-2.0 * level / (direction[2] + angle), angle);
+                }
                 let (mut beyond, mut covered) = (splat(simd, 0.0), splat(simd, 0.0));
                 if (wet_rows >> row) & ((1 << (2 * MAX_RIPPLE_SHIFT + 3)) - 1) != 0 {
                     let trace =

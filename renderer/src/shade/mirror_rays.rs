@@ -1,11 +1,12 @@
 //! Where the rays that calm water mirrors meet the land. They are traced through the world, so they
 //! also find land that is outside the picture.
 
-use glam::Vec2;
+use glam::{DVec3, Vec2};
 use skyridge_terrain::Edges;
 
 use crate::scene::heights::Plane;
 use crate::simd::*;
+use crate::stream::Windows;
 use crate::view::View;
 
 /// Each sample of a ray is this many times as far from the water as the last, and one cell more.
@@ -15,11 +16,13 @@ const GROWTH: f32 = 1.16;
 const STEPS: usize = 104;
 
 /// Every ray takes the same steps, so that neighbours agree on what they pass.
+#[derive(Clone, Copy)]
 struct Step<'a> {
     beyond_water: f32,
     /// A level whose cells are about half a step wide.
     heights: &'a Plane,
     size: Vec2,
+    level: usize,
 }
 
 pub(super) struct Trace<S: Simd> {
@@ -32,6 +35,8 @@ pub(super) struct Trace<S: Simd> {
 
 pub(super) struct MirrorRays<'a> {
     steps: [Step<'a>; STEPS],
+    /// For land from a source: its windows, and the eye with the water's altitude.
+    windows: Option<(&'a Windows, DVec3)>,
     /// Turn offsets from the eye into fractions of the map's width and height.
     per_extent: Vec2,
     eye: Vec2,
@@ -55,24 +60,38 @@ impl<'a> MirrorRays<'a> {
         let steps = std::array::from_fn(|_| {
             let (last, beyond_water) = next;
             next = (beyond_water, beyond_water * GROWTH + cell);
-            let heights = ground
-                .heights
-                .rows((((beyond_water - last) / cell * 0.5) as u32).max(1).ilog2() as usize);
+            let level = (((beyond_water - last) / cell * 0.5) as u32).max(1).ilog2() as usize;
+            let heights = ground.heights.rows(level);
             Step {
                 beyond_water,
                 heights,
                 size: heights.grid.size.as_vec2(),
+                level,
             }
         });
+        // Over windows, lines are in metres from the eye.
+        let (per_extent, eye) = match view.windows {
+            Some(_) => (Vec2::ONE, Vec2::ZERO),
+            None => (
+                ground.extent().recip().as_vec2(),
+                (view.eye.truncate() / ground.extent()).as_vec2(),
+            ),
+        };
         Self {
             steps,
-            per_extent: ground.extent().recip().as_vec2(),
-            eye: (view.eye.truncate() / ground.extent()).as_vec2(),
+            windows: view
+                .windows
+                .map(|windows| (windows, view.eye.with_z(water.into()))),
+            per_extent,
+            eye,
             edges: map.edges(),
             scale: map.scale(),
             offset: map.offset() - water,
-            summit: map.altitude_range().end() - water,
-            far,
+            summit: view
+                .windows
+                .map_or(*map.altitude_range().end(), |windows| windows.summit)
+                - water,
+            far: view.windows.map_or(far, |windows| windows.far as f32),
             cell,
             ray_width,
         }
@@ -192,16 +211,50 @@ impl<'a> MirrorRays<'a> {
     #[inline(always)]
     fn land<S: Simd>(
         &self,
-        &Step { heights, size, .. }: &Step,
+        step: &Step,
         lines: &[[Floats<S>; 2]; 2],
         beyond: Floats<S>,
     ) -> Floats<S> {
-        let column = self
-            .wrapped(lines[0][0].mul_add(beyond, lines[0][1]))
-            .mul_add(size.x, -0.5);
-        let row = self
-            .wrapped(lines[1][0].mul_add(beyond, lines[1][1]))
-            .mul_add(size.y, -0.5);
+        let (east, south) = (
+            lines[0][0].mul_add(beyond, lines[0][1]),
+            lines[1][0].mul_add(beyond, lines[1][1]),
+        );
+        let (
+            Step {
+                mut heights,
+                mut size,
+                ..
+            },
+            mut place,
+        ) = (*step, [east, south]);
+        let (mut scale, mut offset) = (self.scale, self.offset);
+        if let Some((windows, eye)) = self.windows {
+            let farthest =
+                f64::from(east.mul_add(east, south * south).reduce_max().sqrt()).min(windows.far);
+            let reaching = |level: &usize| windows.windows[*level].reach >= farthest;
+            let mut levels = (0..windows.levels.len()).filter(reaching);
+            let number = levels
+                .clone()
+                .find(|&level| level >= step.level)
+                .or(levels.next_back())
+                .unwrap_or(0);
+            let (window, level) = (windows.windows[number], &windows.levels[number]);
+            (heights, size) = (&level.planes[1], level.planes[1].grid.size.as_vec2());
+            let width = level.cell_size * size.as_dvec2();
+            for (axis, place) in place.iter_mut().enumerate() {
+                *place = place.mul_add(
+                    width[axis].recip() as f32,
+                    (eye[axis] / width[axis]).rem_euclid(1.0) as f32,
+                );
+            }
+            // Half a step lower, since the sea itself is in these heights.
+            (scale, offset) = (
+                window.scale,
+                (window.offset - eye.z) as f32 - window.scale / 2.0,
+            );
+        }
+        let column = self.wrapped(place[0]).mul_add(size.x, -0.5);
+        let row = self.wrapped(place[1]).mul_add(size.y, -0.5);
         let (left, top) = (column.floor(), row.floor());
         let upper = heights.samples.pairs(top.max(0.0).to_int(), left.to_int());
         let lower = heights
@@ -209,7 +262,7 @@ impl<'a> MirrorRays<'a> {
             .pairs((top + 1.0).min(size.y - 1.0).to_int(), left.to_int());
         (upper[0].mix(upper[1], column - left))
             .mix(lower[0].mix(lower[1], column - left), row - top)
-            .mul_add(self.scale, self.offset)
+            .mul_add(scale, offset)
     }
 }
 

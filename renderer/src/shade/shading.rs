@@ -24,9 +24,9 @@ impl<'a> Shading<'a> {
             centred,
             air: Air::new(view),
             style,
-            light: (rich && scene.is_lit()).then(|| scene.light()),
+            light: (rich && scene.is_lit() && view.access.is_none()).then(|| scene.light()),
             clouds: (rich && scene.clouds() > 0.0).then(|| Clouds::new(view)),
-            water: (view.water.filter(|_| rich)).map(|level| Water::new(view, level)),
+            water: (view.open_water().filter(|_| rich)).map(|level| Water::new(view, level)),
         }
     }
 }

@@ -204,7 +204,15 @@ impl Culler<'_> {
             if !(foot.is_finite() && height.is_finite() && height > 0.0) {
                 continue;
             }
-            if billboard.on_ground {
+            if let Some(access) = view.access {
+                foot = access.local(foot.truncate()).extend(foot.z);
+                let range = (f64::from(height) * view.projection.focal * 2.0).min(view.far);
+                if foot.truncate().distance(view.eye.truncate()) > range {
+                    continue;
+                } else if billboard.on_ground {
+                    foot.z += f64::from(access.altitude(0, foot.truncate()).unwrap_or(0.0));
+                }
+            } else if billboard.on_ground {
                 foot.z += f64::from(
                     map.altitude_at(billboard.position.truncate())
                         .unwrap_or(*map.altitude_range().start()),
@@ -271,7 +279,7 @@ impl Culler<'_> {
                 .length()
                 / 2.0
                 + overhang;
-            if !self.may_see(middle.as_vec3(), radius) {
+            if !self.may_see(self.lowered(middle.as_vec3()), radius) {
                 continue;
             }
             let least_range = (middle.length() as f32 - radius) / self.focal;
@@ -311,8 +319,17 @@ impl Culler<'_> {
             .all()
     }
 
+    /// By the planet's curve.
     #[inline]
-    fn consider(&mut self, candidate: Candidate) {
+    fn lowered(&self, offset: Vec3) -> Vec3 {
+        offset.with_z(offset.z - self.view.curvature * offset.truncate().length_squared())
+    }
+
+    #[inline]
+    fn consider(&mut self, mut candidate: Candidate) {
+        if self.view.curvature > 0.0 {
+            candidate.offset = self.lowered(candidate.offset);
+        }
         let Some(art) = self.view.scene.sprites.art.get(candidate.sprite.0 as usize) else {
             return;
         };

@@ -87,10 +87,16 @@ impl<S: Simd> WaterStage<S> {
                 view.detail_bias + RIPPLE_SOFTNESS - view.projection.focal.log2() as f32;
             for (row, wet) in self.wet.iter_mut().enumerate() {
                 let (ahead, up) = (tile.ahead[row], tile.ray(2, row));
-                let low = (tile.length(row).mul_add(-margin, up) * ahead).simd_lt(water.level);
+                let (east, south) = (tile.offset(0, row), tile.offset(1, row));
+                let mut height = tile.length(row).mul_add(-margin, up) * ahead;
+                if view.curvature > 0.0 {
+                    height = east
+                        .mul_add(east, south * south)
+                        .mul_add(view.curvature, height);
+                }
+                let low = height.simd_lt(water.level);
                 *wet = (low & water_depth(tile.texels[row]).simd_gt(0.0)).keep(splat(simd, 1.0));
-                (self.offsets[0][row], self.offsets[1][row]) =
-                    (tile.offset(0, row), tile.offset(1, row));
+                (self.offsets[0][row], self.offsets[1][row]) = (east, south);
                 // Seen at a low angle, the water is foreshortened.
                 self.footprints.log2[row] = (-up)
                     .max(0.04)

@@ -7,6 +7,9 @@ use crate::scene::noise::RIPPLES;
 use crate::scene::tiling::repeat_transform;
 use crate::view::View;
 
+/// In metres: after how far the swell repeats round land from a source.
+const STREAMED_SWELL: f32 = 350.0;
+
 pub(super) struct Water {
     /// Above the eye.
     pub level: f32,
@@ -21,7 +24,9 @@ pub(super) struct Water {
 impl Water {
     pub fn new(view: &View, level: f32) -> Self {
         let (map, extent) = (view.scene.heightmap(), view.scene.ground.extent());
-        let size = map.cell_size().element_sum() * 7.0;
+        let size = view
+            .access
+            .map_or(map.cell_size().element_sum() * 7.0, |_| STREAMED_SWELL);
         let waves = |size: f32, rotation: DVec2, speed: f64| {
             (
                 PlanarMapping::new(&RIPPLES, repeat_transform(extent, size, rotation)),

@@ -4,14 +4,16 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, Once, PoisonError};
 
-use super::compose::{Composer, Workspace};
+use super::compose::Composer;
 use super::grid::{PAGE_SIDE, PAGE_TEXELS, PageKey};
+use super::maps::Workspace;
 use crate::SimdLevel;
 use crate::profile::Stage;
 use crate::simd::{SharedPixels, large_zeroed};
+use crate::stream::Setting;
 
 /// A view seldom needs more texels than this for each pixel, at one sample.
 const TEXELS_PER_PIXEL: f32 = 1.7;
@@ -35,12 +37,16 @@ struct Source {
     plain: bool,
     with_water: bool,
     simd: SimdLevel,
+    /// Of a source's blocks.
+    setting: Option<Setting>,
 }
 
 #[derive(Default)]
 pub(crate) struct SurfaceCache {
     source: Option<Source>,
     changes_seen: usize,
+    /// As `Stream::settled` was when provisional pages last went.
+    settled: u64,
     /// Counts the times that the threads were given the pages.
     round: u64,
     /// Changes whenever tables must forget their pages: when one has gone, and now and then to learn which are in use.
@@ -58,6 +64,8 @@ pub(crate) struct SurfaceCache {
 struct Slot {
     last_round: AtomicU64,
     composed: Once,
+    /// It was composed without all of a source's blocks.
+    is_provisional: AtomicBool,
 }
 
 impl Slot {
@@ -65,6 +73,7 @@ impl Slot {
         Self {
             last_round: AtomicU64::new(0),
             composed: Once::new(),
+            is_provisional: false.into(),
         }
     }
 }
@@ -73,6 +82,7 @@ impl Slot {
 struct Arrivals {
     pages: HashMap<PageKey, u32>,
     free: Vec<u32>,
+    has_provisional: bool,
 }
 
 impl Arrivals {
@@ -114,6 +124,7 @@ impl SurfaceCache {
             plain: view.plain,
             with_water: view.water.is_some(),
             simd: view.simd,
+            setting: view.access.map(|access| access.setting),
         });
         self.reserve(Self::pages(
             projection.width * projection.height,
@@ -123,10 +134,25 @@ impl SurfaceCache {
         if self.source != source || revision.changes.len() > self.changes_seen + MOST_CHANGES {
             self.evict(|_, _| true);
         } else if let changes @ [_, ..] = &revision.changes[self.changes_seen..] {
-            let is_touched = composer.touched_by(changes);
+            let is_touched = composer.maps.touched_by(changes);
             self.evict(|page, _| is_touched(page));
         }
         (self.source, self.changes_seen) = (source, revision.changes.len());
+
+        let arrivals = self
+            .arrivals
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(access) = view.access {
+            let settled = access.stream.settled();
+            if arrivals.has_provisional && (access.waits || settled != self.settled) {
+                arrivals.has_provisional = false;
+                self.evict(|_, slot| slot.is_provisional.load(Relaxed));
+            } else if arrivals.has_provisional {
+                access.note_a_miss();
+            }
+            self.settled = settled;
+        }
     }
 
     /// The pages, for threads to share. At least a quarter of the slots are free.
@@ -146,7 +172,7 @@ impl SurfaceCache {
             );
             let older = rounds.len() / 3;
             let limit = *rounds.select_nth_unstable(older).1;
-            self.evict(|_, last_round| last_round <= limit);
+            self.evict(|_, slot| slot.last_round.load(Relaxed) <= limit);
         }
         self.round += 1;
         self.epoch += u64::from(self.round.is_multiple_of(ROUNDS_PER_EPOCH));
@@ -177,6 +203,7 @@ impl SurfaceCache {
                 arrivals: Mutex::new(Arrivals {
                     pages: HashMap::with_capacity(pages),
                     free: (1..pages as u32).rev().collect(),
+                    has_provisional: false,
                 }),
                 epoch: self.epoch + 1,
                 ..*self
@@ -184,7 +211,7 @@ impl SurfaceCache {
         }
     }
 
-    fn evict(&mut self, is_unwanted: impl Fn(PageKey, u64) -> bool) {
+    fn evict(&mut self, is_unwanted: impl Fn(PageKey, &Slot) -> bool) {
         let arrivals = self
             .arrivals
             .get_mut()
@@ -193,7 +220,7 @@ impl SurfaceCache {
         self.epoch += 1;
         self.resident.retain(|&page, &mut number| {
             let slot = &mut self.slots[number as usize];
-            let unwanted = is_unwanted(page, *slot.last_round.get_mut());
+            let unwanted = is_unwanted(page, slot);
             if unwanted {
                 *slot = Slot::new();
                 arrivals.free.push(number);
@@ -221,7 +248,7 @@ impl Pages<'_> {
             Some(&number) => (number, false),
             None => {
                 let mut arrivals = self.arrivals.lock().unwrap_or_else(PoisonError::into_inner);
-                let Arrivals { pages, free } = &mut *arrivals;
+                let Arrivals { pages, free, .. } = &mut *arrivals;
                 match pages.entry(page) {
                     Entry::Occupied(entry) => (*entry.get(), false),
                     Entry::Vacant(entry) => (*entry.insert(free.pop()?), true),
@@ -241,6 +268,13 @@ impl Pages<'_> {
             };
             // SAFETY: one thread gets here for a slot, and no other learns where the slot is until it has left.
             unsafe { self.texels.with_run(first, PAGE_TEXELS, compose) };
+            if std::mem::take(&mut workspace.is_provisional) {
+                slot.is_provisional.store(true, Relaxed);
+                self.arrivals
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .has_provisional = true;
+            }
         });
         Some(first as u32)
     }

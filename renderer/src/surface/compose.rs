@@ -1,17 +1,12 @@
 //! Composes a page: colours or materials, then light, then water. A texel's colour is encoded by a square root.
 
-use glam::DVec2;
-use skyridge_terrain::Edges;
-
-use super::draped::{Channel, resample};
+use super::draped::Channel;
 use super::grid::*;
 use super::lighting::{self, OPAQUE_DEPTH};
+use super::maps::{Maps, Workspace};
 use super::materials::{Ground, MaterialSet, MaterialStage};
 use crate::air::Air;
-use crate::scene::colors::BACKDROP;
-use crate::scene::heights::Plane;
 use crate::scene::region::Grid;
-use crate::scene::texels::{TexelLevel, TexelMap};
 use crate::simd::{self, *};
 use crate::view::View;
 
@@ -19,8 +14,6 @@ use crate::view::View;
 /// and as the cells, where there is light or a shore.
 const PER_COLOR_TEXEL: f64 = 4.0;
 const PER_CELL: f64 = 16.0;
-/// A change of height reaches this many texels of a coarser level, and a little less.
-const CHANGE_REACH: f64 = 6.0;
 
 /// What pages are made from.
 pub(crate) struct Composer<'a> {
@@ -28,35 +21,12 @@ pub(crate) struct Composer<'a> {
     pub(super) grid: SurfaceGrid,
     finest_footprint: f32,
     air: Air,
-    /// The colours under any materials.
-    colors: Option<&'a TexelMap>,
-    /// The light map, if light or materials need it.
-    light: Option<&'a TexelMap>,
+    pub(super) maps: Maps<'a>,
+    /// Whether there are colours, under any materials; and whether the materials may show through them.
+    has_colors: bool,
+    has_alpha: bool,
     lit: bool,
     materials: Option<MaterialSet<'a>>,
-    /// The colour map's alpha, where there are materials to show through it.
-    alpha: Option<&'a TexelMap>,
-}
-
-/// A thread's memory for one page.
-pub(super) struct Workspace {
-    /// As in the light map.
-    light: [Channel; 4],
-    colors: [Channel; 3],
-    heights: [Channel; 1],
-    alpha: [Channel; 1],
-}
-
-impl Default for Workspace {
-    fn default() -> Self {
-        let channel = Channel([0.0; _]);
-        Self {
-            light: [channel; _],
-            colors: [channel; _],
-            heights: [channel],
-            alpha: [channel],
-        }
-    }
 }
 
 impl<'a> Composer<'a> {
@@ -64,77 +34,49 @@ impl<'a> Composer<'a> {
         let (scene, extent) = (view.scene, view.scene.ground.extent());
         let materials = scene.materials().filter(|_| !view.plain);
         let materials = materials.map(|materials| MaterialSet::new(&scene.ground, materials));
-        let colors = (scene.has_color_map() || materials.is_none()).then(|| scene.colors());
+        let has_colors = scene.has_color_map() || materials.is_none();
         let lit = !view.plain && scene.is_lit();
 
-        let cells = scene.ground.light_grid();
-        let aligned = colors.map_or(cells, TexelMap::grid);
-        let width_of = |grid: Grid| (extent / grid.size.as_dvec2()).min_element();
-        let finest = [
-            Some(width_of(aligned) / PER_COLOR_TEXEL),
-            (lit || view.water.is_some()).then(|| width_of(cells) / PER_CELL),
-            materials.as_ref().map(MaterialSet::finest_texel),
-        ];
-        let grid = SurfaceGrid::new(
-            aligned,
-            extent,
-            finest.into_iter().flatten().fold(f64::MAX, f64::min),
-        );
+        let finest = |color_texel: f64, cell: f64| {
+            let widths = [
+                Some(color_texel / PER_COLOR_TEXEL),
+                (lit || view.water.is_some()).then_some(cell / PER_CELL),
+                materials.as_ref().map(MaterialSet::finest_texel),
+            ];
+            widths.into_iter().flatten().fold(f64::MAX, f64::min)
+        };
+        let grid = if let Some(stream) = &scene.stream {
+            SurfaceGrid::without_edges(
+                stream.cell_size,
+                finest(stream.cell_size_at(stream.color_level), stream.cell_size),
+            )
+        } else {
+            let cells = scene.ground.light_grid();
+            let aligned = if has_colors {
+                scene.colors().grid()
+            } else {
+                cells
+            };
+            let width_of = |grid: Grid| (extent / grid.size.as_dvec2()).min_element();
+            SurfaceGrid::new(aligned, extent, finest(width_of(aligned), width_of(cells)))
+        };
         Self {
             view,
             grid,
             finest_footprint: grid.finest_footprint(),
             air: Air::new(view),
-            colors,
-            light: (lit || materials.is_some()).then(|| scene.light()),
+            maps: Maps::new(
+                scene,
+                view.access,
+                grid,
+                [has_colors, lit || materials.is_some()],
+            ),
+            has_colors,
+            has_alpha: has_colors
+                && materials.is_some()
+                && (view.access.is_some() || scene.color_map_alpha.is_some()),
             lit,
-            alpha: scene
-                .color_map_alpha
-                .as_ref()
-                .filter(|_| materials.is_some()),
             materials,
-        }
-    }
-
-    /// The level of a map whose texels are nearest in size to those of a level of pages.
-    fn mip(&self, map: Grid, level: u32) -> usize {
-        let cells = self.grid.texel_size(level) / self.grid.extent * map.size.as_dvec2();
-        ((cells.element_product() * 2.0) as u64).max(1).ilog2() as usize / 2
-    }
-
-    fn texels_for<'m>(&self, map: &'m TexelMap, level: u32) -> &'m TexelLevel {
-        &map.levels[self.mip(map.grid(), level).min(map.levels.len() - 1)]
-    }
-
-    fn heights_for(&self, level: u32) -> &Plane {
-        let heights = &self.view.scene.ground.heights;
-        // A coarser level lifts the peaks, and would move the shore.
-        heights.rows(self.mip(heights.rows(0).grid, level).saturating_sub(1))
-    }
-
-    /// Tells whether a page may depend on any of these rectangles, which are in fractions of the map.
-    pub(super) fn touched_by(&self, changes: &[[DVec2; 2]]) -> impl Fn(PageKey) -> bool {
-        let reaches: [DVec2; LEVELS as usize] = std::array::from_fn(|level| {
-            let maps = [self.colors, self.light].into_iter().flatten();
-            let sizes = maps.map(|map| self.texels_for(map, level as u32).grid.size);
-            let coarsest = sizes.fold(self.heights_for(level as u32).grid.size, glam::UVec2::min);
-            CHANGE_REACH / coarsest.as_dvec2()
-        });
-        move |page| {
-            let (grid, reach) = (&self.grid, reaches[page.level as usize]);
-            let start = grid.origin(page) / grid.extent;
-            let end = start + grid.texel_size(page.level) / grid.extent * PAGE_SIDE as f64;
-            changes.iter().any(|&[from, to]| match grid.edges {
-                Edges::Wrap => {
-                    let length = end - start + to - from + 2.0 * reach;
-                    let past = end + reach - from;
-                    (past - past.floor()).cmple(length).all()
-                }
-                Edges::Clip => {
-                    let reaches_to = (start.min(DVec2::ONE) - reach).cmple(to);
-                    (reaches_to & (end.max(DVec2::ZERO) + reach).cmpge(from)).all()
-                }
-            })
         }
     }
 
@@ -152,11 +94,15 @@ impl<'a> Composer<'a> {
             );
         };
         draw(Layer::Top, workspace, texels);
-        if self.alpha.is_some() && workspace.alpha[0].0.iter().any(|&alpha| alpha < 254.5) {
+        if self.has_alpha
+            && workspace.colors[3].0[..PAGE_STRIDE.pow(2)]
+                .iter()
+                .any(|&alpha| alpha < 254.5)
+        {
             let mut beneath = [0; PAGE_TEXELS];
             draw(Layer::Materials, workspace, &mut beneath);
             for ((texel, beneath), alpha) in
-                texels.iter_mut().zip(beneath).zip(workspace.alpha[0].0)
+                texels.iter_mut().zip(beneath).zip(workspace.colors[3].0)
             {
                 let (top, beneath) = (texel.to_le_bytes(), beneath.to_le_bytes().map(f32::from));
                 let mix =
@@ -172,16 +118,6 @@ enum Layer {
     Top,
     /// What shows through a colour map.
     Materials,
-}
-
-/// Gives a transparent colour map its own colours back.
-fn remove_backdrop(colors: &mut [Channel; 3], alpha: &Channel) {
-    for channel in colors {
-        for (color, alpha) in channel.0.iter_mut().zip(alpha.0) {
-            let backdrop = f32::from(BACKDROP);
-            *color = (backdrop + (*color - backdrop) * 255.0 / alpha.max(1.0)).clamp(0.0, 255.0);
-        }
-    }
 }
 
 /// The column and the row of each texel of a page.
@@ -216,7 +152,7 @@ impl Kernel for Job<'_> {
         let Composer {
             view, grid, air, ..
         } = *composer;
-        let color_map = composer.colors.filter(|_| layer == Layer::Top);
+        let has_colors = composer.has_colors && layer == Layer::Top;
         let lit = composer.lit || layer == Layer::Materials;
         let (origin, texel_size) = (grid.origin(page), grid.texel_size(page.level));
         let footprint = composer.finest_footprint + page.level as f32;
@@ -225,7 +161,7 @@ impl Kernel for Job<'_> {
             .map(|set| {
                 (
                     set,
-                    if color_map.is_some() {
+                    if has_colors {
                         set.detail(footprint)
                     } else {
                         1.0
@@ -235,32 +171,16 @@ impl Kernel for Job<'_> {
             .filter(|&(_, detail)| detail > 0.0);
 
         prefetch_pixels(texels.as_ptr().cast(), 0, PAGE_TEXELS - 1);
-        let place = [origin / grid.extent, texel_size / grid.extent];
-        if let Some(colors) = color_map {
-            resample(
-                simd,
-                composer.texels_for(colors, page.level),
-                place,
-                &mut workspace.colors,
-            );
-            if let Some(alpha) = composer.alpha {
-                resample(
-                    simd,
-                    composer.texels_for(alpha, page.level),
-                    place,
-                    &mut workspace.alpha,
-                );
-                remove_backdrop(&mut workspace.colors, &workspace.alpha[0]);
+        if has_colors {
+            composer
+                .maps
+                .colors(simd, page, composer.has_alpha, workspace);
+            if composer.has_alpha {
+                workspace.remove_backdrop();
             }
         }
-        let light = composer.light.filter(|_| lit || materials.is_some());
-        if let Some(light) = light {
-            resample(
-                simd,
-                composer.texels_for(light, page.level),
-                place,
-                &mut workspace.light,
-            );
+        if lit || materials.is_some() {
+            composer.maps.light(simd, page, workspace);
         } else if view.water.is_none() {
             for first in (0..PAGE_TEXELS).step_by(LANES) {
                 let color =
@@ -269,15 +189,10 @@ impl Kernel for Job<'_> {
             }
             return;
         }
-        resample(
-            simd,
-            composer.heights_for(page.level),
-            place,
-            &mut workspace.heights,
-        );
+        let (scale, offset) = composer.maps.heights(simd, page, workspace);
 
-        let (simd, map) = (Twice(simd), view.scene.heightmap());
-        let altitude = workspace.heights[0].0[0] * map.scale() + map.offset();
+        let simd = Twice(simd);
+        let altitude = workspace.heights[0].0[0] * scale + offset;
         let mut ground = Ground::new(simd);
         let mut stage = None;
         if let Some((set, detail)) = materials {
@@ -307,8 +222,8 @@ impl Kernel for Job<'_> {
             let places = PLACES.each_ref().map(part);
             for vector in 0..BATCH {
                 let rows = Floats::load_array(simd, places[1][vector]);
-                let up = Floats::load_array(simd, heights[vector])
-                    .mul_add(map.scale(), map.offset() - altitude);
+                let up =
+                    Floats::load_array(simd, heights[vector]).mul_add(scale, offset - altitude);
                 ground.offsets[0][vector] =
                     Floats::load_array(simd, places[0][vector]) * texel_size.x as f32;
                 ground.offsets[1][vector] = rows * texel_size.y as f32;
@@ -337,7 +252,7 @@ impl Kernel for Job<'_> {
                 }
             }
 
-            if color_map.is_some() {
+            if has_colors {
                 let stored = workspace.colors.each_ref().map(part);
                 for (vector, color) in colors.iter_mut().enumerate() {
                     *color =
@@ -347,9 +262,9 @@ impl Kernel for Job<'_> {
             let shows = shallowest
                 .simd_lt(OPAQUE_DEPTH.max(1.0 / shore_gain))
                 .any_true();
-            match (stage.as_mut().filter(|_| shows), color_map) {
-                (Some((stage, _)), None) => stage.shade(&mut ground, &mut colors),
-                (Some((stage, detail)), Some(_)) => stage.add_detail(
+            match (stage.as_mut().filter(|_| shows), has_colors) {
+                (Some((stage, _)), false) => stage.shade(&mut ground, &mut colors),
+                (Some((stage, detail)), true) => stage.add_detail(
                     *detail,
                     (!lit).then_some(air.toward_sun),
                     &mut ground,

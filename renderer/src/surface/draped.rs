@@ -49,6 +49,24 @@ impl<const C: usize> Map<C> for TexelLevel {
     }
 }
 
+/// Words that are the bits of altitudes.
+pub(super) struct Altitudes<'a>(pub &'a TexelLevel);
+
+impl Map<1> for Altitudes<'_> {
+    fn grid(&self) -> Grid {
+        self.0.grid
+    }
+
+    #[inline(always)]
+    fn pairs<S: Simd>(&self, row: usize, columns: Words<S>) -> [[Floats<S>; 2]; 1] {
+        let [left, right] = gather_pairs(
+            &self.0.texels,
+            columns + (self.0.first() + row * self.0.stride) as u32,
+        );
+        [[left.bitcast(), right.bitcast()]]
+    }
+}
+
 /// Samples of height.
 impl Map<1> for Plane {
     fn grid(&self) -> Grid {

@@ -36,6 +36,8 @@ pub(super) struct SurfaceGrid {
     texels: UVec2,
     pub edges: Edges,
     pub extent: DVec2,
+    /// What is added to positions so that they count from the grid's corner. Only a grid without edges has any.
+    pub false_origin: f64,
 }
 
 impl SurfaceGrid {
@@ -50,6 +52,24 @@ impl SurfaceGrid {
             texels: texels.into(),
             edges: aligned.edges,
             extent,
+            false_origin: 0.0,
+        }
+    }
+
+    /// Texels about `width` wide that halve cells of this size, for an eye within 280 km of their origin.
+    pub fn without_edges(cell_size: f64, width: f64) -> Self {
+        const NARROWEST: f64 = 1.0 / 32.0;
+        const TEXELS: u32 = 1 << 25;
+        let halvings = (cell_size / width)
+            .log2()
+            .round()
+            .min((cell_size / NARROWEST).log2().floor());
+        let extent = cell_size / halvings.max(0.0).exp2() * f64::from(TEXELS);
+        Self {
+            texels: UVec2::splat(TEXELS),
+            edges: Edges::Clip,
+            extent: DVec2::splat(extent),
+            false_origin: extent / 2.0,
         }
     }
 
@@ -66,6 +86,7 @@ impl SurfaceGrid {
     /// The centre of a page's first texel.
     pub fn origin(&self, page: PageKey) -> DVec2 {
         (page.place.as_dvec2() * PAGE_SIDE as f64 + 0.5) * self.texel_size(page.level)
+            - self.false_origin
     }
 
     /// The page that stands for one beyond the map: the same one in another repeat, or the nearest.
@@ -74,6 +95,7 @@ impl SurfaceGrid {
         let place = [0, 1].map(|axis| {
             let texels = self.texels[axis];
             match self.edges {
+                _ if self.false_origin > 0.0 => place[axis],
                 Edges::Wrap => {
                     place[axis].rem_euclid((texels >> texels.trailing_zeros().min(shift)) as i32)
                 }

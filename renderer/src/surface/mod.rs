@@ -11,6 +11,7 @@ mod compose;
 mod draped;
 mod grid;
 mod lighting;
+mod maps;
 mod material_weights;
 mod materials;
 mod patch;

@@ -37,7 +37,7 @@ impl PageTable {
     ) -> bool {
         let level = (patch.level - LEVEL_BLEND / 2.0)
             .max(0.0)
-            .min((LEVELS - 2) as f32);
+            .min(self.locator(pages).coarsest.min((LEVELS - 2) as f32));
         let finer = level as u32;
         located.coarser_weight = (level - finer as f32 - (1.0 - LEVEL_BLEND)) / LEVEL_BLEND;
         let mut reaches = [[0.0; 2]; 2];

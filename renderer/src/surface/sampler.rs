@@ -8,8 +8,8 @@ use glam::{DVec2, IVec2};
 use skyridge_terrain::Edges;
 
 use super::cache::Pages;
-use super::compose::Workspace;
 use super::grid::{LEVELS, PAGE_SHIFT, PAGE_SIDE, PAGE_STRIDE};
+use super::maps::Workspace;
 use crate::simd::*;
 
 /// The table covers a square of `1 << TABLE_SHIFT` pages, which repeats over the land and for every level.
@@ -41,7 +41,13 @@ impl PageTable {
     }
 
     fn begin(&mut self, pages: &Pages) {
-        let (grid, eye) = (&pages.composer.grid, pages.composer.view.eye.truncate());
+        let (grid, view) = (&pages.composer.grid, pages.composer.view);
+        let eye = view.eye.truncate() + grid.false_origin;
+        let coarsest_cell = view.access.map(|access| {
+            access
+                .stream
+                .cell_size_at(access.stream.level_for(view.coarsest_cell()))
+        });
         let scale = f64::from(1 << FRACTION_BITS) / grid.texel_size(0);
         // Counting from a whole place near the eye keeps the precision of the offsets.
         let near = match grid.edges {
@@ -54,6 +60,11 @@ impl PageTable {
             shift: (eye * scale - anchor.as_dvec2()).as_vec2().into(),
             anchor: anchor.into(),
             level_bias: 0.5 - grid.finest_footprint(),
+            coarsest: coarsest_cell
+                .map_or(f32::MAX, |cell| {
+                    (cell / grid.texel_size(0).x).log2().round() as f32
+                })
+                .min((LEVELS - 1) as f32),
         };
         if self.epoch != pages.epoch || self.is_short {
             self.entries.clear();
@@ -85,7 +96,7 @@ impl PageTable {
         outlined!(simd, {
             let mut requests = [[Words::splat(simd, 0); 3]; N];
             for (row, request) in requests.iter_mut().enumerate() {
-                let level = levels[row].max(0.0).min((LEVELS - 1) as f32).to_int();
+                let level = levels[row].max(0.0).min(locator.coarsest).to_int();
                 *request = [
                     locator.place(0, east[row], level),
                     locator.place(1, south[row], level),
@@ -229,6 +240,8 @@ pub(crate) struct Locator {
     pub(super) anchor: [u32; 2],
     /// Turns the base-2 logarithm of a footprint into a level, and a half.
     pub level_bias: f32,
+    /// The last level that is used.
+    pub(super) coarsest: f32,
 }
 
 impl Locator {

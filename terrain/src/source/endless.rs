@@ -31,6 +31,15 @@ impl Endless {
         Self { seed }
     }
 
+    /// Its own cells over 16 km round the origin, from which [`region`](crate::Georeference::region) cuts others.
+    #[cfg(feature = "std")]
+    pub fn grid() -> crate::Georeference {
+        const HALF: f64 = 1024.0;
+        let transform =
+            crate::georeference::north_up(DVec2::new(-HALF, HALF) * CELL, DVec2::splat(CELL));
+        crate::Georeference::new(Default::default(), transform, DVec2::splat(2.0 * HALF))
+    }
+
     /// Gradient noise from about -0.7 to 0.7, and its slope.
     #[inline]
     fn noise(&self, layer: u32, at: DVec2) -> (f32, Vec2) {

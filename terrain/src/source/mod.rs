@@ -40,7 +40,7 @@ mod pyramid;
 #[cfg(feature = "std")]
 mod raster;
 
-use std::fmt;
+use std::{fmt, ops::RangeInclusive};
 
 pub use area::Area;
 pub use cache::Cache;
@@ -63,6 +63,11 @@ pub trait HeightSource: Send + Sync {
     /// What it lies on. Without a planet it is flat, and has no latitudes.
     fn planet(&self) -> Option<Planet> {
         None
+    }
+
+    /// No altitude lies outside this, in metres.
+    fn altitude_range(&self) -> RangeInclusive<f32> {
+        -11_000.0..=22_000.0
     }
 
     /// Whether coarse cells come as cheaply as fine ones, so that land far round the eye may be asked for.

@@ -200,6 +200,12 @@ impl Mosaic {
         part::grid_of(path)
     }
 
+    /// Whether only those parts of a file are read that are needed.
+    pub fn is_tiled(path: &Path) -> bool {
+        Part::open(path, Some(&ImportOptions::default()))
+            .is_ok_and(|part| part.is_some_and(|part| part.is_tiled()))
+    }
+
     /// Guesses that were made, and files that were left out.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0.diagnostics

@@ -83,11 +83,13 @@ struct Tiles<T> {
 }
 
 /// A tile's pixels and their side.
+type Pixels = (Vec<[u8; 4]>, usize);
+
 fn read_tile(
     store: &dyn TileStore,
     zoom: u8,
     [column, row]: [u32; 2],
-) -> Result<Option<(Vec<[u8; 4]>, usize)>, SourceError> {
+) -> Result<Option<Pixels>, SourceError> {
     let Some(bytes) = store.tile(zoom, column, row)? else {
         return Ok(None);
     };
@@ -110,11 +112,7 @@ fn mercator(latitude: f64, longitude: f64) -> DVec2 {
 }
 
 /// Some tile, from which to learn what they are like. A server's is one that lies `near` a latitude and longitude.
-fn example(
-    store: &dyn TileStore,
-    near: (f64, f64),
-    finest: u8,
-) -> Result<(Vec<[u8; 4]>, usize), SourceError> {
+fn example(store: &dyn TileStore, near: (f64, f64), finest: u8) -> Result<Pixels, SourceError> {
     let listed = store
         .ranges()
         .pop()

@@ -39,6 +39,7 @@ pub enum Kind {
 pub const REFUSED: &str = "a key in the address may be wrong or missing";
 
 pub fn agent(is_loopback: bool, patience: &Patience) -> Agent {
+    #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
     let tls = TlsConfig::builder()
         .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
     Agent::config_builder()

@@ -94,7 +94,7 @@ impl LineEnds {
             (Kind::Text, DeValue::String(text)) if !text.is_empty() => Ok(text.as_ref().into()),
             (Kind::Text, _) => mistake("must be some text in quotes".into()),
             (Kind::List(_, lengths, item), DeValue::Array(items))
-                if lengths.contains(&items.len()) =>
+                if lengths.contains(&items.len()) || lengths.is_empty() && !items.is_empty() =>
             {
                 list(items, item)
             }

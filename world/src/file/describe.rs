@@ -1,6 +1,6 @@
 //! From a world file's tables to a description, with the rules that tie one key to another.
 
-use std::{ops::RangeInclusive, path::Path};
+use std::{ops::RangeInclusive, path::Path, path::PathBuf};
 
 use glam::{Vec2, Vec3};
 use skyridge_renderer::Sun;
@@ -8,10 +8,12 @@ use skyridge_terrain::{Algorithm, Edges, Encoding, Generator, Voids};
 use skyridge_textures::parse_hex_color;
 
 use super::check::{Mistake, VERSION};
-use super::schema::{Hud, Lines, Sprite, Terrain, Top};
+use super::schema::{Hud, Lines, Sprite, Terrain, Top, View};
 use crate::description::{BUILT_IN_SEED, Setting};
-use crate::load::{LARGEST, MOST_SPRITES, SMALLEST};
-use crate::{Art, Description, Placement, SpriteRule, TerrainSource, scenery::HudMap};
+use crate::load::{LARGEST, MOST_SPRITES, SMALLEST, address_in};
+use crate::{
+    Art, Description, Placement, SpriteRule, StartingView, Target, TerrainSource, scenery::HudMap,
+};
 
 type Result<T> = std::result::Result<T, Mistake>;
 
@@ -64,7 +66,7 @@ pub fn describe(top: Top, folder: Option<&Path>) -> Result<Description> {
     let mut world = reader.terrain(top.terrain.unwrap_or_default())?;
     if let Some(table) = top.colormap {
         let file = table.lines.need("file", table.file, "\"color.gif\"")?;
-        world.color_map = Some(reader.art(&table.lines, "file", file)?.name().into());
+        world.color_map = Some(reader.source(&table.lines, "file", file)?);
         world.color_map_lit = table.lit.unwrap_or(false);
     }
     world.sun = top.sun.map(|sun| {
@@ -103,17 +105,9 @@ pub fn describe(top: Top, folder: Option<&Path>) -> Result<Description> {
     }
     world.hud = top.hud.map(|table| reader.hud(table)).transpose()?;
 
-    let (table, view) = (top.view.unwrap_or_default(), &mut world.view);
-    if table.at.is_some() {
-        (table.lines).refuse("at_latlon", "and `at` both place the camera; remove one")?;
-    }
-    reader.remember(
-        &table.lines,
-        "at_latlon",
-        Setting::AtLatLon(table.at_latlon),
-    );
-    (view.at, view.at_lat_lon) = (table.at.map(Vec3::from), table.at_latlon);
-    (view.look, view.fov, view.far) = (table.look, table.fov, table.far);
+    world.view = reader.view(top.view.unwrap_or_default())?;
+    // A single file has only the water that its world names, but a source would look wrong without its sea.
+    world.find_sea = world.is_streamed();
     world.lines = reader.lines;
     let missing = format!("`version` is missing; begin the file with `version = {VERSION}`");
     top.version.map(|_| world).ok_or((1, missing))
@@ -136,17 +130,119 @@ impl Reader<'_> {
         Ok(Art::File(path))
     }
 
+    /// A file, a folder or an address.
+    fn source(&mut self, lines: &Lines, key: &str, name: String) -> Result<PathBuf> {
+        if address_in(Path::new(&name)).is_some() {
+            return Ok(name.into());
+        }
+        Ok(self.art(lines, key, name)?.name().into())
+    }
+
+    fn view(&mut self, table: View) -> Result<StartingView> {
+        let (lines, mut view) = (&table.lines, StartingView::default());
+        if table.at.is_some() {
+            lines.refuse("at_latlon", "and `at` both place the camera; remove one")?;
+        } else if table.at_latlon.is_none() {
+            lines.refuse("above_ground", "goes only with `at` or `at_latlon`")?;
+        }
+        if table.look.is_some() {
+            lines.refuse(
+                "toward toward_latlon",
+                "and `look` both turn the camera; remove one",
+            )?;
+        } else if table.toward.is_some() {
+            lines.refuse(
+                "toward_latlon",
+                "and `toward` both turn the camera; remove one",
+            )?;
+        }
+        let split = |numbers: Vec<f64>| ([numbers[0], numbers[1]], numbers.get(2).copied());
+        let start = table.at_latlon.map(split);
+        view.at_lat_lon = start.map(|([latitude, longitude], altitude)| {
+            [
+                latitude,
+                longitude,
+                altitude.unwrap_or(StartingView::EYE_HEIGHT),
+            ]
+        });
+        view.above_ground =
+            table.above_ground.unwrap_or(false) || start.is_some_and(|start| start.1.is_none());
+        self.remember(lines, "at_latlon", Setting::AtLatLon(view.at_lat_lon));
+        let by_position = table
+            .toward
+            .map(split)
+            .map(|(place, altitude)| Target::Position(place, altitude));
+        view.toward = by_position.or(table
+            .toward_latlon
+            .map(split)
+            .map(|(place, altitude)| Target::LatLon(place, altitude)));
+        (view.at, view.look, view.fov, view.far) =
+            (table.at.map(Vec3::from), table.look, table.fov, table.far);
+        Ok(view)
+    }
+
+    fn land(&mut self, table: &Terrain) -> Result<TerrainSource> {
+        let lines = &table.lines;
+        let [is_earth, is_endless] =
+            [table.earth, table.endless].map(|switch| switch == Some(true));
+        let kinds = [
+            ("file", table.file.is_some()),
+            ("files", table.files.is_some()),
+            ("earth", is_earth),
+            ("endless", is_endless),
+        ];
+        let mut kinds = kinds.into_iter().filter(|kind| kind.1).map(|kind| kind.0);
+        let kind = kinds.next();
+        if let Some((first, second)) = kind.zip(kinds.next()) {
+            lines.refuse(
+                second,
+                &format!("and `{first}` both name the terrain; remove one"),
+            )?;
+        }
+        match kind {
+            Some("endless") => lines.refuse(
+                "generator size roughness smooth erode",
+                "does not shape endless land; remove it",
+            )?,
+            Some(kind) => lines.refuse(
+                "generator seed size roughness smooth erode",
+                &format!("is for generated terrain; remove it, or `{kind}`"),
+            )?,
+            None => {}
+        }
+        if matches!(kind, None | Some("endless")) {
+            lines.refuse(
+                "encoding voids raw_size big_endian signed",
+                "is for terrain from a file; remove it, or add `file`",
+            )?;
+        }
+        Ok(match (table.file.clone(), table.files.clone()) {
+            (Some(file), _) => TerrainSource::File(self.source(lines, "file", file)?),
+            (_, Some(files)) => TerrainSource::Mosaic(
+                files
+                    .into_iter()
+                    .map(|file| self.source(lines, "files", file))
+                    .collect::<Result<_>>()?,
+            ),
+            _ if is_earth => TerrainSource::Earth,
+            _ if is_endless => TerrainSource::Endless {
+                seed: table.seed.unwrap_or(BUILT_IN_SEED),
+            },
+            _ => generator(table)?,
+        })
+    }
+
     fn terrain(&mut self, table: Terrain) -> Result<Description> {
         let lines = &table.lines;
-        let mut world = Description::new(if let Some(file) = table.file.clone() {
-            let reason = "is for generated terrain; remove it, or `file`";
-            lines.refuse("generator seed size roughness smooth erode", reason)?;
-            TerrainSource::File(self.art(lines, "file", file)?.name().into())
-        } else {
-            let reason = "is for terrain from a file; remove it, or add `file`";
-            lines.refuse("encoding voids raw_size big_endian signed", reason)?;
-            generator(&table)?
-        });
+        let mut world = Description::new(self.land(&table)?);
+        world.region = table.region.map(|[a, b, c, d]| [[a, b], [c, d]]);
+        (world.memory, world.refraction) = (table.memory, table.refraction);
+        (world.offline, world.flat) = (table.offline.unwrap_or(false), table.flat.unwrap_or(false));
+        world.cache = table
+            .cache
+            .clone()
+            .map(|folder| self.source(lines, "cache", folder))
+            .transpose()?;
         let encodings = [
             ("terrain-rgb", Encoding::TerrainRgb),
             ("terrarium", Encoding::Terrarium),

@@ -29,7 +29,9 @@ impl Description {
     /// Reads a `.toml` world file. Any other file is taken for the terrain of a world.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        if !(path.extension().unwrap_or_default()).eq_ignore_ascii_case("toml") {
+        if !(path.extension().unwrap_or_default()).eq_ignore_ascii_case("toml")
+            || crate::load::address_in(path).is_some()
+        {
             return Ok(Self::new(TerrainSource::File(path.to_owned())));
         }
         let fault = |line, cause, kind| Error::WorldFile {

@@ -15,7 +15,7 @@ pub enum Kind {
     Whole(u32, u32),
     Switch,
     Text,
-    /// The list as a message shows it, the lengths that it may have, and its items.
+    /// The list as a message shows it, the lengths that it may have (any, if none is named), and its items.
     List(&'static str, &'static [usize], &'static Kind),
     /// A list of two, or one item that stands for both.
     Pair(&'static str, &'static Kind),
@@ -42,6 +42,11 @@ pub const VERSION: Kind = Whole(1, u32::MAX);
 const ANY: Kind = Number(-LARGEST, LARGEST);
 const POSITIVE: Kind = Number(SMALLEST, LARGEST);
 const RANGE: Kind = List("[low, high]", &[2], &ANY);
+const LAT_LON: Kind = List(
+    "[latitude, longitude, altitude], or the first two",
+    &[2, 3],
+    &ANY,
+);
 const ART_SIZE: Kind = List("[width, height]", &[2], &Whole(1, 4096));
 
 tables! {
@@ -59,6 +64,15 @@ tables! {
     }
     Terrain {
         file: String = Text,
+        files: Vec<String> = List("[\"first file\", \"second file\", ...]", &[], &Text),
+        earth: bool = Switch,
+        endless: bool = Switch,
+        region: [f64; 4] = List("[latitude, longitude, latitude, longitude]", &[4], &ANY),
+        memory: u32 = Whole(1, u32::MAX),
+        cache: String = Text,
+        offline: bool = Switch,
+        flat: bool = Switch,
+        refraction: f32 = Number(-5.0, 0.99),
         encoding: String = Text,
         voids: String = Text,
         raw_size: [u32; 2] = List("[width, height]", &[2], &Whole(1, MAX_SIDE)),
@@ -108,7 +122,10 @@ tables! {
     Hud { map: String = Text, tiles: String = Text, tile_size: [u32; 2] = ART_SIZE, }
     View {
         at: [f32; 3] = List("[x, y, altitude]", &[3], &ANY),
-        at_latlon: [f64; 3] = List("[latitude, longitude, altitude]", &[3], &ANY),
+        at_latlon: Vec<f64> = LAT_LON,
+        above_ground: bool = Switch,
+        toward: Vec<f64> = List("[x, y] on the ground, or [x, y, altitude]", &[2, 3], &ANY),
+        toward_latlon: Vec<f64> = LAT_LON,
         look: [f32; 3] = List("[heading, pitch, roll]", &[3], &ANY),
         fov: f32 = Number(0.1, 179.0),
         far: f32 = POSITIVE,

@@ -75,7 +75,9 @@ impl<'a> Film<'a> {
         match &self.motion {
             Motion::Tour => self.stage.fitted(self.stage.tour().camera(time)),
             Motion::Fixed => self.stage.camera(),
-            Motion::Path(path) => self.stage.fitted(path.camera(time)),
+            Motion::Path(path) => self
+                .stage
+                .fitted(self.stage.placed(path.camera(time), path.position(time))),
         }
     }
 
@@ -102,9 +104,9 @@ impl<'a> Film<'a> {
     /// Each run of frames in which the camera is in the ground.
     pub fn underground(&self) -> impl Iterator<Item = RangeInclusive<u32>> {
         let is_buried = |&frame: &u32| {
-            let eye = self.shot(frame).camera.position;
-            let ground = self.stage.scene.heightmap().altitude_at(eye.truncate());
-            ground.is_some_and(|ground| eye.z <= ground)
+            let eye = self.shot(frame).camera.exact_position();
+            let ground = self.stage.scene.ground_under(eye, true);
+            ground.is_ok_and(|ground| ground.is_some_and(|ground| eye.z <= ground.into()))
         };
         let mut frames = self.frames.clone();
         std::iter::from_fn(move || {
@@ -130,7 +132,7 @@ impl<'a> Film<'a> {
         let times = (0_u32..).map(f64::from);
         let times = times.take_while(|&time| time < seconds - 1e-6);
         let rows = times.chain([seconds]).map(|time| (time, self.camera(time)));
-        Ok(path::write(rows, self.stage.scene.heightmap(), sink)?)
+        Ok(path::write(rows, self.stage, sink)?)
     }
 
     fn blank(&self, renderer: &Renderer) -> Result<Still, Error> {

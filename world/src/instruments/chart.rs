@@ -7,8 +7,8 @@ use skyridge_textures::Picture;
 
 use super::{frame::Texel, relief::Relief};
 
-/// Of the largest sheet's longer side.
-const SIDE: f32 = 1024.0;
+/// The longer side of a whole map's largest sheet.
+pub(super) const SIDE: f32 = 1024.0;
 /// Rows that are shaded together, so that their heights stay in the cache.
 const BAND: usize = 32;
 
@@ -60,9 +60,10 @@ impl Chart {
         terrain: &Heightmap,
         colors: Option<&Picture>,
         water_level: Option<f32>,
+        side: f32,
     ) -> Self {
         let (extent, wraps) = (terrain.extent(), terrain.edges() == Edges::Wrap);
-        let [width, height] = (extent / extent.max_element() * SIDE)
+        let [width, height] = (extent / extent.max_element() * side)
             .to_array()
             .map(|side| (side.round() as usize).max(1));
         let columns = Tap::spread(width, terrain.columns() as usize, wraps);

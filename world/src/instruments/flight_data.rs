@@ -24,4 +24,10 @@ pub struct FlightData {
     pub frame_time: Option<Duration>,
     /// Seconds, for what is animated.
     pub time: f64,
+    /// The camera's latitude and longitude, on land that has a place on its planet.
+    pub lat_lon: Option<(f64, f64)>,
+    /// The heading at which the compass shows north.
+    pub north: f32,
+    /// Whether world units are known to be metres.
+    pub is_in_metres: bool,
 }

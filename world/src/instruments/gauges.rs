@@ -56,8 +56,22 @@ pub(super) fn draw(screen: &mut Screen, theme: &Theme, data: &FlightData) {
         ),
     ];
     let (padding, radius, gap) = (5 * unit, 14 * unit, 6 * unit);
+    let unit_of = |label: &str| match label {
+        _ if !(data.is_in_metres && is_roomy) => "",
+        "SPEED" => "m/s",
+        _ => "m",
+    };
+    let room_for = |name: &str| {
+        if name.is_empty() {
+            0
+        } else {
+            2 * unit + text.width(name)
+        }
+    };
     let widths = gauges.map(|(_, label, ..)| {
-        (theme.icon_width() + text.width(label)).max(figures.width("0000")) + 2 * gap
+        (theme.icon_width() + text.width(label))
+            .max(figures.width("0000") + room_for(unit_of(label)))
+            + 2 * gap
     });
     let height = 2 * (radius + padding);
     let pane = Rect::new(
@@ -96,7 +110,7 @@ pub(super) fn draw(screen: &mut Screen, theme: &Theme, data: &FlightData) {
             label,
         );
         let figure = Figure(value);
-        let face = if figures.width(&figure) <= width - gap - unit {
+        let face = if figures.width(&figure) + room_for(unit_of(label)) <= width - gap - unit {
             figures
         } else {
             text
@@ -106,8 +120,13 @@ pub(super) fn draw(screen: &mut Screen, theme: &Theme, data: &FlightData) {
             screen,
             Point::new(left + gap, baseline - face.height()),
             ink.solid(),
-            figure,
+            &figure,
         );
+        let after = Point::new(
+            left + gap + face.width(&figure) + 2 * unit,
+            baseline - text.height(),
+        );
+        text.write(screen, after, Ink::Dim.solid(), unit_of(label));
         left += width;
     }
 

@@ -17,6 +17,7 @@
 //! ```
 
 mod banner;
+mod captions;
 mod chart;
 mod compass;
 mod flight_data;
@@ -73,12 +74,30 @@ impl Instruments {
     /// water up to an altitude. The time that this takes hardly depends on the terrain's size.
     pub fn new(terrain: &Heightmap, color_map: Option<&Picture>, water: Option<f32>) -> Self {
         Self {
-            chart: Chart::new(terrain, color_map, water),
+            chart: Chart::new(terrain, color_map, water, chart::SIDE),
+        }
+    }
+
+    /// For a piece of a source's land, which is charted anew as the camera moves.
+    pub(crate) fn following(terrain: &Heightmap, water: Option<f32>) -> Self {
+        Self {
+            chart: Chart::new(terrain, None, water, chart::SIDE / 2.0),
         }
     }
 
     /// Draws a page over a frame that is `width` pixels across.
     pub fn draw(&self, frame: &mut [[u8; 4]], width: u32, page: Page, data: &FlightData) {
+        self.draw_from(Vec2::ZERO, (frame, width), page, data);
+    }
+
+    /// The same for a chart whose corner lies at a world position, from which `data` counts.
+    pub(crate) fn draw_from(
+        &self,
+        corner: Vec2,
+        (frame, width): (&mut [[u8; 4]], u32),
+        page: Page,
+        data: &FlightData,
+    ) {
         let Some(mut frame) = Frame::new(frame, width) else {
             return;
         };
@@ -87,11 +106,16 @@ impl Instruments {
             Page::Flight => {
                 minimap::draw(&mut frame, &theme, &self.chart, data);
                 let mut canvas = Canvas::new(&mut frame);
-                compass::draw(&mut canvas, &theme, data.heading);
+                compass::draw(&mut canvas, &theme, data.heading - data.north);
+                data.lat_lon
+                    .into_iter()
+                    .for_each(|place| captions::place(&mut canvas, &theme, place));
                 gauges::draw(&mut canvas, &theme, data);
             }
             Page::Help(keys) => help::draw(&mut Canvas::new(&mut frame), theme, keys),
-            Page::Map { offset } => overhead::draw(&mut frame, &theme, &self.chart, offset, data),
+            Page::Map { offset } => {
+                overhead::draw(&mut frame, &theme, &self.chart, [corner, offset], data)
+            }
         }
     }
 }
@@ -101,6 +125,14 @@ pub fn draw_message(frame: &mut [[u8; 4]], width: u32, message: &str) {
     if let Some(mut frame) = Frame::new(frame, width) {
         let theme = Theme::for_screen(frame.area());
         banner::draw(&mut Canvas::new(&mut frame), &theme, message);
+    }
+}
+
+/// Draws whose data a frame shows, in small letters along its lower edge.
+pub fn draw_attribution(frame: &mut [[u8; 4]], width: u32, attribution: &str) {
+    if let Some(mut frame) = Frame::new(frame, width) {
+        let theme = Theme::for_screen(frame.area());
+        captions::attribution(&mut Canvas::new(&mut frame), &theme, attribution);
     }
 }
 

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use skyridge_renderer::hud::{Canvas, Point, Rect};
 
 use super::FlightData;
+use super::captions::Degrees;
 use super::chart::{Chart, Tap};
 use super::frame::{Frame, Screen};
 use super::shapes::{self, faded, mix};
@@ -22,7 +23,7 @@ pub(super) fn draw(
     frame: &mut Frame,
     theme: &Theme,
     chart: &Chart,
-    offset: Vec2,
+    [corner, offset]: [Vec2; 2],
     data: &FlightData,
 ) {
     let size = Vec2::new(theme.screen.width() as f32, theme.screen.height() as f32);
@@ -46,18 +47,17 @@ pub(super) fn draw(
     land(frame, chart, view);
 
     let mut screen = Canvas::new(frame);
-    grid_and_scale(&mut screen, theme, view);
+    grid_and_scale(&mut screen, theme, view, data.is_in_metres);
     let Theme { unit, margin, .. } = *theme;
     let position = if chart.wraps {
         camera.rem_euclid(extent)
     } else {
         camera
     };
-    let place = format_args!(
-        "MAP   X {}   Y {}",
-        position.x.round() as i64,
-        position.y.round() as i64
-    );
+    let place = match (data.lat_lon, (corner + position).round().as_i64vec2()) {
+        (Some(lat_lon), _) => format!("MAP   {}", Degrees(lat_lon)),
+        (None, position) => format!("MAP   X {}   Y {}", position.x, position.y),
+    };
     theme.chip(&mut screen, Icon::Map, place, |_, _| {
         Point::new(margin, margin)
     });
@@ -122,7 +122,7 @@ fn round_length(limit: f32) -> f32 {
     (step.unwrap_or(1.0) * power) as f32
 }
 
-fn grid_and_scale(screen: &mut Screen, theme: &Theme, view: View) {
+fn grid_and_scale(screen: &mut Screen, theme: &Theme, view: View, is_in_metres: bool) {
     let Theme {
         screen: area,
         unit,
@@ -145,8 +145,13 @@ fn grid_and_scale(screen: &mut Screen, theme: &Theme, view: View) {
     lines(0, area.right).for_each(|x| screen.blend(Rect::new(x, 0, line, area.bottom), faint));
     lines(1, area.bottom).for_each(|y| screen.blend(Rect::new(0, y, area.right, line), faint));
 
+    let length = match is_in_metres {
+        true if length >= 1000.0 => format!("{} km", length / 1000.0),
+        true => format!("{length} m"),
+        false => length.to_string(),
+    };
     let (bar, padding) = (spacing.round() as i32, 6 * unit);
-    let width = bar + text.width(length) + 3 * padding;
+    let width = bar + text.width(&length) + 3 * padding;
     let height = text.height() + 10 * unit;
     let pane = Rect::new(margin, area.bottom - margin - height, width, height);
     theme.panel(screen, pane);

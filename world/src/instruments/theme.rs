@@ -134,6 +134,11 @@ impl Theme {
         Self::with_unit(screen, if is_small { 1 } else { large })
     }
 
+    /// The smallest letters, whatever the screen.
+    pub(super) fn small_text() -> Face {
+        Self::with_unit(Rect::new(0, 0, 1, 1), 1).text
+    }
+
     /// The next size down, if there is one.
     pub(super) fn smaller(&self) -> Option<Self> {
         (self.unit > 1).then(|| Self::with_unit(self.screen, (self.unit - 2).max(1)))

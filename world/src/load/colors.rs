@@ -12,6 +12,8 @@ use skyridge_terrain::{ColorTiff, Georeference, HeightKind, check_size};
 use skyridge_textures::Picture;
 
 use super::{
+    region,
+    source::is_color_source,
     warp::{UNCOVERED, warp},
     world::World,
 };
@@ -29,6 +31,18 @@ pub(super) fn drape(
         path: path.to_owned(),
         cause,
     };
+    if is_color_source(path) {
+        let Some(grid) = &world.georeference else {
+            return Err(Error::Setting(
+                "tiles and mosaics of colours need terrain with coordinates".into(),
+            ));
+        };
+        let mut colors = description.open_colors(path, grid.lat_lon_at(glam::DVec2::splat(0.5)))?;
+        world.color_map = Some(with_grey_holes(region::colors(&*colors.source, grid)?));
+        world.diagnostics.append(&mut colors.diagnostics);
+        world.attribution = colors.attribution;
+        return Ok(());
+    }
     let mut warnings = Vec::new();
     let (picture, place) = match ColorTiff::read(path)? {
         None => {

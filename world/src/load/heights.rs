@@ -7,12 +7,12 @@ use skyridge_terrain::{
     Algorithm, Generator, HeightKind, Import, ImportError, alpine, import, import_bytes,
 };
 
-use super::{settings::LARGEST, world::World};
+use super::{Source, region, settings::LARGEST, world::World};
 use crate::description::Setting;
 use crate::error::{CELL_SIZE_MISSING, HEIGHTS_OUT_OF_RANGE};
 use crate::{Cause, Description, Diagnostic, Error, TerrainSource, memory};
 
-pub(super) fn load(description: &Description) -> Result<World, Error> {
+pub(super) fn load(description: &Description, source: Option<&Source>) -> Result<World, Error> {
     let options = &description.import;
     let mut black_and_white = None;
     let mut imported = |path: &Path, file: Result<Import, ImportError>| {
@@ -23,6 +23,10 @@ pub(super) fn load(description: &Description) -> Result<World, Error> {
         imported(description, path, file)
     };
     let mut world = match &description.terrain {
+        _ if let Some(source) = source => region::load(description, source)?,
+        TerrainSource::Mosaic(_) | TerrainSource::Earth | TerrainSource::Endless { .. } => {
+            unreachable!("these are sources")
+        }
         TerrainSource::Alpine { seed } => {
             memory::check(Generator::new(Algorithm::Alpine, *seed).bytes_needed()?)?;
             World::new(alpine(*seed), HeightKind::Elevation)

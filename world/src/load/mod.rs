@@ -2,12 +2,20 @@
 
 mod colors;
 mod heights;
+mod region;
+mod reproject;
 mod settings;
+mod source;
 mod suspects;
+mod tiles;
 mod warp;
 mod world;
 
-pub(crate) use settings::{LARGEST, MOST_SPRITES, SMALLEST};
+pub(crate) use reproject::reproject;
+pub(crate) use settings::{LARGEST, MOST_SPRITES, SMALLEST, check as check_settings};
+pub use source::Source;
+pub(crate) use source::{Exaggerated, WIDEST_MAP, credit, width_of};
+pub(crate) use tiles::{address_in, is_pyramid};
 pub use world::World;
 pub(crate) use world::position_at;
 
@@ -15,15 +23,22 @@ use crate::description::Setting;
 use crate::{Description, Error};
 
 impl Description {
-    /// Reads or generates the terrain, and fits the colour map to it.
+    /// Reads or generates the terrain, and fits the colour map to it. Of a source it reads the region, or else all
+    /// that the source covers, in at most 8192 cells a side.
     pub fn load(&self) -> Result<World, Error> {
         settings::check(self)?;
-        let mut world = heights::load(self)?;
-        if let Some(path) = &self.color_map {
-            colors::drape(path, self, &mut world)
-                .map_err(|error| self.located(error, Setting::File(path.clone())))?;
+        let source = self.open_source()?;
+        let mut world = heights::load(self, source.as_ref())?;
+        if source.is_none() {
+            if let Some(path) = &self.color_map {
+                colors::drape(path, self, &mut world)
+                    .map_err(|error| self.located(error, Setting::File(path.clone())))?;
+            }
+            suspects::check(self, &mut world);
         }
-        suspects::check(self, &mut world);
+        world
+            .diagnostics
+            .extend(world.attribution.as_deref().map(credit));
         world.remarks = world.diagnostics.iter().map(Into::into).collect();
         Ok(world)
     }

@@ -1,12 +1,14 @@
 //! Refusing numbers that cannot be drawn.
 
-use crate::{Description, Error, Placement, SpriteRule};
+use crate::{Description, Error, Placement, SpriteRule, Target};
 
 // Sizes and heights stay well inside what single precision can square and divide.
 pub const LARGEST: f64 = 1e9;
 pub const SMALLEST: f64 = 1e-6;
 /// In a whole world, so that a short file cannot ask for all the memory there is.
 pub const MOST_SPRITES: usize = 4_000_000;
+
+const REFRACTIONS: std::ops::RangeInclusive<f64> = -5.0..=0.990_001;
 
 fn is_size(size: f32) -> bool {
     (SMALLEST as f32..=LARGEST as f32).contains(&size)
@@ -26,7 +28,7 @@ fn is_usable(rule: &SpriteRule) -> bool {
         }
 }
 
-pub(super) fn check(world: &Description) -> Result<(), Error> {
+pub(crate) fn check(world: &Description) -> Result<(), Error> {
     let (view, lines) = (&world.view, &world.materials);
     let finite =
         |numbers: &[Option<f32>]| numbers.iter().flatten().all(|number| number.is_finite());
@@ -66,6 +68,24 @@ pub(super) fn check(world: &Description) -> Result<(), Error> {
         ))
     {
         "the starting view must have finite numbers"
+    } else if view.toward.is_some_and(
+        |(Target::Position(place, altitude) | Target::LatLon(place, altitude))| {
+            !finite(
+                &[Some(place[0]), Some(place[1]), altitude]
+                    .map(|number| number.map(|number| number as f32)),
+            )
+        },
+    ) {
+        "the place to look toward must have finite numbers"
+    } else if world
+        .refraction
+        .is_some_and(|refraction| !REFRACTIONS.contains(&refraction.into()))
+    {
+        "the refraction must be from -5 to 0.99"
+    } else if world.region.is_some_and(|[a, b]| {
+        !(0..2).all(|axis| (f64::MIN_POSITIVE..=LARGEST).contains(&(a[axis] - b[axis]).abs()))
+    }) {
+        "a region's two corners must have finite numbers, and differ both ways"
     } else if !world.sprites.iter().all(is_usable) {
         "a sprite's height must be from 0.000001 to 1e9, and its place must have finite numbers"
     } else if sprites.fold(0, usize::saturating_add) > MOST_SPRITES {

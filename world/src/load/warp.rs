@@ -93,7 +93,7 @@ pub(super) fn warp(
 }
 
 /// The bilinear colour at a place, in pixels from the first one's centre.
-fn sample(picture: &Picture, at: DVec2) -> [u8; 4] {
+pub(super) fn sample(picture: &Picture, at: DVec2) -> [u8; 4] {
     let (corner, within) = (at.as_uvec2(), at.fract().as_vec2());
     let last = UVec2::new(picture.width(), picture.height()) - 1;
     let premultiplied = |right: u32, down: u32| {

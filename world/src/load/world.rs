@@ -30,6 +30,8 @@ pub struct World {
     pub voids: u64,
     /// Where on Earth the terrain lies, if its file says.
     pub georeference: Option<Georeference>,
+    /// Whose data it is, if its source says.
+    pub attribution: Option<String>,
     /// What the user should be told, in order.
     pub diagnostics: Vec<Diagnostic>,
     /// The same without their causes.
@@ -48,6 +50,7 @@ impl World {
             reading: height_kind.into(),
             voids: 0,
             georeference: None,
+            attribution: None,
             diagnostics: Vec::new(),
             remarks: Vec::new(),
         }

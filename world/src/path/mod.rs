@@ -8,9 +8,9 @@ use std::{io, path::Path, path::PathBuf};
 use anyhow::Context;
 use glam::{DVec2, Vec2};
 use skyridge_renderer::Camera;
-use skyridge_terrain::{Edges, Heightmap};
+use skyridge_terrain::Edges;
 
-use crate::{Error, Stage};
+use crate::{Description, Error, Stage};
 use read::{HEADER, Row, Sheet};
 use trajectory::Pose;
 pub use trajectory::Trajectory;
@@ -42,6 +42,14 @@ impl CameraPath {
         rows[rows.len() - 1].time - rows[0].time
     }
 
+    /// Tells a description where the path begins, or else that it counts x and y from the file's corner.
+    pub fn prepare(&self, description: &mut Description) {
+        let [latitude, longitude, ..] = self.sheet.rows[0].values;
+        description.path_start =
+            (self.sheet.in_degrees && latitude.abs() <= 90.0).then_some((latitude, longitude));
+        description.keeps_grid |= !self.sheet.in_degrees;
+    }
+
     /// The flight along this path over a world.
     pub fn over(&self, stage: &Stage) -> Result<Trajectory, Error> {
         let key = |row: &Row| {
@@ -56,10 +64,16 @@ impl CameraPath {
     fn pose(&self, row: &Row, stage: &Stage) -> anyhow::Result<Pose> {
         let mut pose = row.values;
         if self.sheet.in_degrees {
-            [pose[0], pose[1]] = stage.position_at(pose[0], pose[1])?.as_dvec2().to_array();
+            let position = stage.locate(pose[0], pose[1])?;
+            [pose[0], pose[1], pose[3]] = [
+                position.x,
+                position.y,
+                pose[3] + f64::from(stage.north_at(position)),
+            ];
         }
         if self.sheet.above_ground {
-            let surface = stage.surface_at(DVec2::new(pose[0], pose[1]).as_vec2());
+            let ground = stage.scene.altitude_at(DVec2::new(pose[0], pose[1]))?;
+            let surface = ground.map(|ground| stage.flooded(ground));
             pose[2] += f64::from(surface.context("there is no ground here, beside the map, for `above_ground` to count from; move the row, or give `altitude`")?);
         }
         Ok(pose)
@@ -69,21 +83,39 @@ impl CameraPath {
 /// Writes cameras, each with its time, as a path.
 pub(crate) fn write(
     rows: impl Iterator<Item = (f64, Camera)>,
-    land: &Heightmap,
+    stage: &Stage,
     mut sink: impl io::Write,
 ) -> io::Result<()> {
-    writeln!(sink, "{HEADER}")?;
-    let mut last: Option<Vec2> = None;
+    let is_geographic = stage.geographic_pose(&stage.camera()).is_some();
+    writeln!(
+        sink,
+        "{}",
+        if is_geographic {
+            HEADER.replace("x,y", "lat,lon")
+        } else {
+            HEADER.into()
+        }
+    )?;
+    let (land, mut last) = (stage.scene.heightmap(), None::<Vec2>);
     for (time, camera) in rows {
-        let (mut place, altitude) = (camera.position.truncate(), camera.position.z);
+        let (mut place, altitude, mut heading) = (
+            camera.position.truncate(),
+            camera.position.z,
+            camera.heading,
+        );
         // A new lap starts a map away, where the land is the same. A path must go straight on.
-        if let (Some(last), Edges::Wrap) = (last, land.edges()) {
+        if let (Some(last), Edges::Wrap, None) = (last, land.edges(), stage.scene.plane()) {
             place -= ((place - last) / land.extent()).round() * land.extent();
         }
         last = Some(place);
-        let [heading, pitch, roll] = [camera.heading, camera.pitch, camera.roll];
-        write!(sink, "{time},{},{},{altitude},", place.x, place.y)?;
-        writeln!(sink, "{heading:.2},{pitch:.2},{roll:.2}")?;
+        match stage.geographic_pose(&camera) {
+            Some((latitude, longitude, from_north)) => {
+                write!(sink, "{time},{latitude:.8},{longitude:.8},{altitude},")?;
+                heading = from_north;
+            }
+            None => write!(sink, "{time},{},{},{altitude},", place.x, place.y)?,
+        }
+        writeln!(sink, "{heading:.2},{:.2},{:.2}", camera.pitch, camera.roll)?;
     }
     Ok(())
 }

@@ -36,12 +36,15 @@ impl Trajectory {
         Camera::new(position).with_look(heading.rem_euclid(360.0) as f32, pitch, roll)
     }
 
+    pub(crate) fn position(&self, time: f64) -> DVec3 {
+        DVec3::from_slice(&self.pose(time))
+    }
+
     /// World units a second.
     pub(crate) fn speed(&self, time: f64) -> f32 {
         let (first, last) = (self.keys[0].0, self.keys[self.keys.len() - 1].0);
         let (from, to) = ((time - 0.01).max(first), (time + 0.01).min(last));
-        let position = |time| DVec3::from_slice(&self.pose(time));
-        (position(from).distance(position(to)) / (to - from).max(1e-9)) as f32
+        (self.position(from).distance(self.position(to)) / (to - from).max(1e-9)) as f32
     }
 
     fn pose(&self, time: f64) -> Pose {

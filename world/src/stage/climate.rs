@@ -34,10 +34,32 @@ pub(super) fn sea_level(world: &World) -> Option<f32> {
     is_coast.then(|| (world.range.end() * 0.012).round().clamp(1.0, 15.0))
 }
 
+/// Lines for land that is too large to be measured, which go by its latitude alone.
+pub(super) fn fit_to_source(
+    materials: &mut Materials,
+    latitude: Option<f64>,
+    cell_size: f32,
+    exaggeration: f32,
+) {
+    let trees = latitude.map_or(1300.0, tree_line_at);
+    materials.tree_line = trees * exaggeration;
+    materials.snow_line =
+        (trees + latitude.map_or(800.0, |_| (0.45 * trees).clamp(600.0, 1300.0))) * exaggeration;
+    materials.rock_slope = (38_f32.to_radians().tan() * exaggeration)
+        .atan()
+        .to_degrees();
+    materials.texture_size = (8.0 * cell_size).clamp(48.0, 320.0);
+}
+
 /// Roughly, trees end at 4,000 m in the tropics, and 110 m lower for each degree beyond 28.
+fn tree_line_at(latitude: f64) -> f32 {
+    (4000.0 - 110.0 * (latitude.abs() as f32 - 28.0)).clamp(0.0, 4000.0)
+}
+
 fn natural_tree_line(world: &World) -> Option<f32> {
-    let (latitude, _) = world.lat_lon_at(world.heightmap.extent() / 2.0)?;
-    Some((4000.0 - 110.0 * (latitude.abs() as f32 - 28.0)).clamp(0.0, 4000.0))
+    Some(tree_line_at(
+        world.lat_lon_at(world.heightmap.extent() / 2.0)?.0,
+    ))
 }
 
 /// Whether these are high mountains whose very valleys lie above the trees, as around K2.

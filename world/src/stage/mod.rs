@@ -1,19 +1,21 @@
 //! A world that is ready to be drawn.
 
+mod build;
 mod climate;
 mod sprites;
+mod streamed;
+mod view;
 
-use std::{collections::HashSet, fmt, path::Path, time::Instant};
+use std::{fmt, path::Path, sync::OnceLock, time::Instant};
 
-use glam::{UVec2, Vec2, Vec3};
-use skyridge_renderer::{Camera, Frame, Materials, Renderer, Scene, prepare_noise};
-use skyridge_terrain::{Georeference, Heightmap};
-use skyridge_textures::{Texture, TileMap, Tileset};
+use glam::DVec2;
+use skyridge_renderer::{Camera, Frame, Renderer, Scene};
+use skyridge_terrain::{Georeference, Heightmap, source::MapPlane};
+use skyridge_textures::{TileMap, Tileset};
 
 use crate::instruments::{FlightData, Instruments, Page, draw_tile_map};
-use crate::tour::{facing_the_land, far_for, viewpoint};
-use crate::{Art, Cause, Description, Diagnostic, Error, Remark, SpriteRule, StartingView};
-use crate::{TerrainSource, Tour, World, built_in, description::Setting, load, memory};
+use crate::{Description, Diagnostic, Error, Remark, StartingView, TerrainSource, Tour};
+use streamed::Streamed;
 
 /// All that changes from one frame to the next.
 #[derive(Clone, Copy, Debug)]
@@ -45,14 +47,25 @@ impl Shot<'_> {
 pub struct Stage {
     /// What a [`Renderer`] draws. It may be edited between frames.
     pub scene: Scene,
+    /// Whether its instruments and picking wait for land that comes from a source, as [`Renderer::waits`] has it for pictures.
+    pub waits: bool,
+    land: Land,
     camera: Camera,
-    tour: Tour,
+    /// Over a source it is planned when it is first wanted.
+    tour: OnceLock<Tour>,
     view: StartingView,
-    instruments: Instruments,
+    /// Where x and y are not a file's own: their plane, and the place of their origin on it.
+    plane: Option<(MapPlane, DVec2)>,
+    attribution: Option<String>,
     hud_map: Option<(TileMap<'static>, Tileset<'static>)>,
     georeference: Option<Georeference>,
     diagnostics: Vec<Diagnostic>,
     remarks: Vec<Remark>,
+}
+
+enum Land {
+    Whole(Instruments),
+    Streamed(Box<Streamed>),
 }
 
 impl fmt::Debug for Stage {
@@ -72,7 +85,7 @@ impl Stage {
         Self::new(&Description::default()).expect("the built-in world needs no files")
     }
 
-    /// Opens a heightmap, an elevation file or a `.toml` world file.
+    /// Opens a heightmap, an elevation file, a folder of them, a tile pyramid or a `.toml` world file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::new(&Description::open(path)?)
     }
@@ -88,100 +101,6 @@ impl Stage {
         Self::new(&Description::new(source))
     }
 
-    /// Loads all that a description names.
-    pub fn new(description: &Description) -> Result<Self, Error> {
-        let (rules, mut art_notes) = (&description.sprites, Vec::new());
-        let load_art = || -> Result<_, Error> {
-            prepare_noise();
-            let textures = description.materials.load()?;
-            let sprites = SpriteRule::load_all(rules);
-            let hud = description.hud.as_ref().map(|hud| hud.load(&mut art_notes));
-            Ok((textures, sprites?, hud.transpose()?))
-        };
-        // Loading the land often leaves a thread idle.
-        let (world, art) = rayon::join(|| description.load(), load_art);
-        let (textures, sprites, hud_map) = art.map_err(|error| match &error {
-            Error::Art { path, .. } => {
-                description.located(error.clone(), Setting::File(path.clone()))
-            }
-            _ => error,
-        })?;
-        let mut world = world?;
-        let water = water(description, &mut world);
-        let colors = world.color_map.as_ref();
-        memory::check(Scene::bytes_needed(&world.heightmap, colors) + memory::SPARE_BYTES)?;
-        let (tour, (instruments, materials)) = rayon::join(
-            || Tour::over(&world.heightmap, water, sprites::tallest(rules)),
-            || {
-                let instruments = Instruments::new(&world.heightmap, colors, water);
-                (instruments, materials(textures, &world, description))
-            },
-        );
-
-        let mut scene = Scene::new(world.heightmap);
-        scene.set_color_map(colors);
-        scene.set_color_map_lit(description.color_map_lit);
-        scene.set_materials(Some(materials));
-        scene.set_water(water);
-        scene.set_sun(description.sun.unwrap_or(scene.sun()));
-        scene.set_haze(description.haze.unwrap_or(scene.haze()));
-        scene.set_clouds(description.clouds.unwrap_or(scene.clouds()));
-
-        let mut diagnostics = [world.diagnostics, art_notes].concat();
-        let (ids, mut warned) = (
-            sprites::add_art(&mut scene, rules, &sprites)?,
-            HashSet::new(),
-        );
-        for (rule, sprite) in rules.iter().zip(ids) {
-            let is_placed = sprites::place(&mut scene, &tour, sprite, rule);
-            if !is_placed && !matches!(rule.art, Art::BuiltIn(_)) && warned.insert(rule.art.name())
-            {
-                let name = rule.art.name().display();
-                let message = format!(
-                    "{name}: no dry land fits the rule that scatters it; widen `altitudes` or `max_slope`"
-                );
-                diagnostics.push(Diagnostic::warning(message, None));
-            }
-        }
-        let mut stage = Self {
-            camera: viewpoint(&scene, &tour),
-            scene,
-            tour,
-            view: description.view,
-            instruments,
-            hud_map,
-            georeference: world.georeference,
-            remarks: diagnostics.iter().map(Into::into).collect(),
-            diagnostics,
-        };
-        stage.camera = stage.starting_camera().map_err(|error| {
-            description.located(error, Setting::AtLatLon(description.view.at_lat_lon))
-        })?;
-        Ok(stage)
-    }
-
-    fn starting_camera(&self) -> Result<Camera, Error> {
-        let (mut camera, mut north) = (self.camera, 0.0);
-        if let Some([latitude, longitude, altitude]) = self.view.at_lat_lon {
-            camera.position = self
-                .position_at(latitude, longitude)?
-                .extend(altitude as f32);
-            let share = camera.position.truncate() / self.scene.heightmap().extent();
-            let place = self.georeference.as_ref();
-            north = place
-                .and_then(|place| place.north_at(share.as_dvec2()))
-                .unwrap_or(0.0);
-        } else if let Some(position) = self.view.at {
-            camera.position = position;
-        }
-        if let Some([heading, pitch, roll]) = self.view.look {
-            camera = camera.with_look(heading + north, pitch, roll);
-        } else if camera.position != self.camera.position {
-            camera = facing_the_land(&self.scene, camera);
-        }
-        Ok(self.fitted(camera))
-    }
-
     /// The view to start from: the world's own, or else one that shows the land well.
     pub fn camera(&self) -> Camera {
         self.camera
@@ -192,17 +111,27 @@ impl Stage {
         self.view
     }
 
-    /// The same camera with this world's field of view, and a far distance that suits its position.
-    pub fn fitted(&self, camera: Camera) -> Camera {
-        let far = far_for(self.scene.heightmap(), camera.position.truncate());
-        camera
-            .with_fov(self.view.fov.unwrap_or(self.camera.fov))
-            .with_far(self.view.far.unwrap_or(far.min(f32::MAX)))
+    /// The tour of this world. Over a source the first call reads the land round the start.
+    pub fn tour(&self) -> &Tour {
+        self.tour_with(true)
+            .expect("one that waits always gets a tour")
     }
 
-    /// The tour of this world.
-    pub fn tour(&self) -> &Tour {
-        &self.tour
+    /// The same without waiting: `None` while that land is being loaded.
+    pub fn tour_if_loaded(&self) -> Option<&Tour> {
+        self.tour_with(false)
+    }
+
+    fn tour_with(&self, waits: bool) -> Option<&Tour> {
+        if let (None, Land::Streamed(land)) = (self.tour.get(), &self.land) {
+            _ = self.tour.set(land.tour(&self.scene, waits)?);
+        }
+        self.tour.get()
+    }
+
+    /// Whose data the land is, if its source says. It is to be shown with pictures of it.
+    pub fn attribution(&self) -> Option<&str> {
+        self.attribution.as_deref()
     }
 
     /// What the user should be told about the world's files, in order.
@@ -215,40 +144,13 @@ impl Stage {
         &self.remarks
     }
 
-    /// The ground under a point of a picture of this size, or `None` for sky. Pixel centres are at halves.
-    ///
-    /// It is the smooth surface, behind any water or sprite. [`Camera::project`] goes the other way.
-    ///
-    /// ```
-    /// use {glam::{uvec2, vec2}, skyridge_world::Stage};
-    /// let stage = Stage::built_in();
-    /// let (camera, size, pixel) = (stage.camera(), uvec2(640, 360), vec2(100.5, 300.5));
-    /// let ground = stage.pick(&camera, pixel, size).unwrap();
-    /// assert!(camera.project(ground, size).unwrap().distance(pixel) < 0.01);
-    /// ```
-    pub fn pick(&self, camera: &Camera, point: Vec2, size: UVec2) -> Option<Vec3> {
-        let ray = camera.ray(point, size);
-        let farthest = (camera.far / ray.truncate().length()).min(f32::MAX);
-        let land = self.scene.heightmap();
-        Some(land.first_hit(camera.position, ray, farthest)?.position)
-    }
-
-    /// The world's x and y at a latitude and longitude, as [`World::position_at`] gives them.
-    pub fn position_at(&self, latitude: f64, longitude: f64) -> Result<Vec2, Error> {
-        let extent = self.scene.heightmap().extent();
-        load::position_at(self.georeference.as_ref(), extent, latitude, longitude)
-    }
-
-    /// The altitude of the ground, or of the water over it; `None` beyond a clipped map.
-    pub fn surface_at(&self, position: Vec2) -> Option<f32> {
-        let ground = self.scene.heightmap().altitude_at(position)?;
-        Some(ground.max(self.scene.water().unwrap_or(ground)))
-    }
-
     /// What the instruments show for a shot.
     pub fn flight_data(&self, shot: &Shot) -> FlightData {
         let camera = shot.camera;
-        let surface = self.surface_at(camera.position.truncate());
+        let (surface, place) = (
+            self.surface_under(camera.exact_position()),
+            camera.exact_position().truncate(),
+        );
         FlightData {
             position: camera.position,
             heading: camera.heading,
@@ -258,6 +160,9 @@ impl Stage {
             speed: shot.speed,
             frame_time: None,
             time: shot.time,
+            lat_lon: self.lat_lon_at(place),
+            north: self.north_at(place),
+            is_in_metres: self.georeference.is_some() || self.plane.is_some(),
         }
     }
 
@@ -298,39 +203,11 @@ impl Stage {
         if let (Page::Flight, Some((map, tileset))) = (page, &self.hud_map) {
             draw_tile_map(frame, width, map, tileset);
         }
-        self.instruments.draw(frame, width, page, data);
-    }
-}
-
-fn water(description: &Description, world: &mut World) -> Option<f32> {
-    if description.water.is_some() || !description.find_sea || world.color_map.is_some() {
-        return description.water;
-    }
-    let level = climate::sea_level(world)?;
-    let message = "the flat land at altitude 0 is taken for sea";
-    let note = Diagnostic::note(message, Some(Cause::SeaAssumed(level)));
-    world.diagnostics.push(note);
-    Some(level)
-}
-
-fn materials(mut textures: Vec<Texture>, world: &World, description: &Description) -> Materials {
-    const PLANTS: [usize; 2] = [1, 2];
-    const ROCK: usize = 3;
-    let lines = &description.materials;
-    let exaggeration = description.exaggeration.unwrap_or(1.0);
-    for plant in PLANTS {
-        if climate::is_barren(world, exaggeration)
-            && matches!(lines.textures[plant], Art::BuiltIn(_))
-        {
-            textures[plant] = textures[ROCK].clone();
+        match &self.land {
+            Land::Whole(instruments) => instruments.draw(frame, width, page, data),
+            Land::Streamed(land) => {
+                land.draw_instruments(&self.scene, self.waits, (frame, width), page, data)
+            }
         }
     }
-    let mut materials = built_in::materials_of(&textures, &world.heightmap);
-    climate::fit_to_latitude(&mut materials, world, exaggeration);
-    climate::keep_snow_off_low_relief(&mut materials, world, exaggeration);
-    materials.tree_line = lines.tree_line.unwrap_or(materials.tree_line);
-    materials.snow_line = lines.snow_line.unwrap_or(materials.snow_line);
-    materials.rock_slope = lines.rock_slope.unwrap_or(materials.rock_slope);
-    materials.texture_size = lines.texture_size.unwrap_or(materials.texture_size);
-    materials
 }

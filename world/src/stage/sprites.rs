@@ -8,7 +8,9 @@ use skyridge_renderer::{Billboard, Scatter, Scene, SpriteId};
 use skyridge_terrain::noise::Rng;
 use skyridge_textures::Sprite;
 
-use crate::{Error, Placement, SpriteRule, Tour, memory, scenery::pixel_bytes, tour::highest_near};
+use crate::{
+    Error, Placement, SpriteRule, Stage, Tour, memory, scenery::pixel_bytes, tour::highest_near,
+};
 
 /// Gives the scene each of the rules' sprites once, and tells which is each rule's.
 pub(super) fn add_art(
@@ -49,12 +51,12 @@ pub(super) fn tallest(rules: &[SpriteRule]) -> f32 {
 }
 
 /// Follows a rule, and tells whether it placed anything that it was asked to.
-pub(super) fn place(scene: &mut Scene, tour: &Tour, sprite: SpriteId, rule: &SpriteRule) -> bool {
+pub(super) fn place(stage: &mut Stage, sprite: SpriteId, rule: &SpriteRule) -> bool {
     let billboards = match &rule.placement {
         Placement::Standing(place) => vec![Billboard::standing(sprite, *place, rule.height)],
         Placement::Flying(position) => vec![Billboard::flying(sprite, *position, rule.height)],
         Placement::AlongTour { count, flock } => {
-            along_tour(scene, tour, sprite, rule, *count, *flock)
+            along_tour(&stage.scene, stage.tour(), sprite, rule, *count, *flock)
         }
         Placement::Scattered {
             count,
@@ -67,10 +69,10 @@ pub(super) fn place(scene: &mut Scene, tour: &Tour, sprite: SpriteId, rule: &Spr
             scatter.altitudes = altitudes.clone();
             scatter.max_slope = *max_slope;
             scatter.in_forest = *in_forest;
-            return scene.scatter(&scatter) > 0 || *count == 0;
+            return stage.scene.scatter(&scatter) > 0 || *count == 0;
         }
     };
-    scene.billboards_mut().extend(billboards);
+    stage.scene.billboards_mut().extend(billboards);
     true
 }
 
@@ -96,7 +98,14 @@ fn along_tour(
         for _ in 0..flock {
             let offset = Vec3::from([1.0, 1.0, 0.4].map(|scale| rng.between(-1.0, 1.0) * scale));
             let mut position = centre + offset * spread;
-            let ground = highest_near(scene.heightmap(), position.truncate(), 0.0);
+            let ground = match scene.plane() {
+                Some(_) => scene
+                    .ground_under(position.as_dvec3(), true)
+                    .ok()
+                    .flatten()
+                    .unwrap_or(0.0),
+                None => highest_near(scene.heightmap(), position.truncate(), 0.0),
+            };
             position.z = position.z.max(ground + rule.height);
             let mut billboard = Billboard::flying(sprite, position, rule.height);
             billboard.start_time = -f64::from(rng.between(0.0, 1.0)) * 10.0;

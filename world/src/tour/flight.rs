@@ -9,7 +9,7 @@ use super::route::{Route, spline};
 use super::{coarse_map::CoarseMap, composition::Composition};
 
 const KNOTS: usize = 1024;
-pub(super) const FOV: f32 = 80.0;
+pub(crate) const FOV: f32 = 80.0;
 /// The time to fly as far as the land's mountains still look large.
 const SECONDS_PER_REACH: f32 = 100.0;
 const STEEPEST_BANK: f32 = 28.0;
@@ -123,6 +123,13 @@ impl Tour {
             lap: f64::from(step * KNOTS as f32 / speed),
             far: far_for(map, Vec2::ZERO),
         }
+    }
+
+    pub(crate) fn moved(mut self, by: Vec2) -> Self {
+        self.places
+            .iter_mut()
+            .for_each(|place| *place += by.extend(0.0));
+        self
     }
 
     /// The camera so many seconds into the tour.

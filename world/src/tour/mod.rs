@@ -7,5 +7,5 @@ mod route;
 mod viewpoint;
 
 pub use flight::Tour;
-pub(crate) use flight::{far_for, highest_near};
+pub(crate) use flight::{FOV, far_for, highest_near};
 pub(crate) use viewpoint::{facing_the_land, viewpoint};

@@ -3,6 +3,7 @@
 use glam::{UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use skyridge_renderer::{Camera, Scene};
+use skyridge_terrain::Heightmap;
 
 use super::flight::{FOV, Tour, heading_of, highest_near};
 use super::{coarse_map::CoarseMap, composition::Composition};
@@ -15,12 +16,11 @@ const SKYLINE: f32 = 0.22;
 const FEWEST_CELLS: f32 = 200.0;
 
 /// A view that shows the land well, whatever its scale.
-pub(crate) fn viewpoint(scene: &Scene, tour: &Tour) -> Camera {
-    let map = scene.heightmap();
+pub(crate) fn viewpoint(map: &Heightmap, scene: &Scene, tour: Option<&Tour>) -> Camera {
     let land = CoarseMap::new(map, scene.water());
     let sun = Vec2::from_angle((scene.sun().azimuth - 90.0).to_radians());
     let side = land.extent.element_product().sqrt();
-    if land.wraps {
+    if let Some(tour) = tour.filter(|_| land.wraps) {
         // In a still, a bank looks like a crooked horizon.
         let start = tour.camera(0.0);
         return start.with_look(start.heading, start.pitch, 0.0);
@@ -40,8 +40,8 @@ pub(crate) fn viewpoint(scene: &Scene, tour: &Tour) -> Camera {
 }
 
 /// The same camera, turned to the summit.
-pub(crate) fn facing_the_land(scene: &Scene, camera: Camera) -> Camera {
-    let land = CoarseMap::new(scene.heightmap(), scene.water());
+pub(crate) fn facing_the_land(map: &Heightmap, water: Option<f32>, camera: Camera) -> Camera {
+    let land = CoarseMap::new(map, water);
     let mut offset = land.summit() - camera.position;
     if land.wraps {
         offset -= ((offset.truncate() / land.extent).round() * land.extent).extend(0.0);

@@ -1,0 +1,235 @@
+//! Questions about the land of any scene, whole or streamed, flat or round.
+
+use glam::{DVec2, DVec3, UVec2, Vec2};
+use skyridge_terrain::{Heightmap, source::MapPlane};
+
+use super::Scene;
+use crate::camera::Projection;
+use crate::stream::{Access, Channel, Setting, Stream};
+use crate::{Camera, Error};
+
+/// A ray over round land is followed in straight pieces that stray from it by at most this share of a cell.
+const STRAY: f64 = 0.002;
+/// Over a stream, it takes cells that are about this share of their distance wide.
+const CELL_PER_DISTANCE: f64 = 1.0 / 1200.0;
+
+/// The ground under an eye is first looked for in cells of so many metres, and then in finer ones until the eye
+/// is this many cells above it.
+const FIRST_LOOK: f64 = 150.0;
+const CELLS_ABOVE: f64 = 16.0;
+
+/// A part of a source's land, as a map.
+#[derive(Clone, Debug)]
+pub struct Overview {
+    /// Under the sea it has the bed.
+    pub heightmap: Heightmap,
+    /// Whether none of it was still being loaded.
+    pub is_complete: bool,
+    /// The world's and its own.
+    planes: [MapPlane; 2],
+    corner: DVec2,
+}
+
+impl Overview {
+    /// Where a world position lies on the map.
+    pub fn locate(&self, position: DVec2) -> DVec2 {
+        self.planes[0].position_on(self.planes[1], position) - self.corner
+    }
+}
+
+impl Scene {
+    /// For a stream's blocks round a world position.
+    pub(crate) fn access(&self, position: DVec2, waits: bool) -> Option<Access<'_>> {
+        let setting = Setting {
+            origin: Stream::origin_near(position),
+            has_sea: self.has_sea,
+            shore: self.water().unwrap_or(0.0).to_bits(),
+            sun: [self.sun.azimuth, self.sun.elevation].map(f32::to_bits),
+        };
+        Some(Access::new(self.stream.as_ref()?, setting, waits))
+    }
+
+    /// The altitude of the ground at a position, or of the sea that [`set_sea`](Self::set_sea) puts over it;
+    /// `None` beyond a clipped map. It waits for a source.
+    pub fn altitude_at(&self, position: DVec2) -> Result<Option<f32>, Error> {
+        let Some(access) = self.access(position, true) else {
+            return Ok(self.heightmap().altitude_at(position.as_vec2()));
+        };
+        let altitude = access.altitude(0, access.local(position));
+        Ok(access.check().map(|()| altitude)?)
+    }
+
+    /// The same under an eye. Of a source it reads no finer cells than matter from that high. Unless it `waits`,
+    /// it asks for those and gives `None` until they have come.
+    pub fn ground_under(&self, eye: DVec3, waits: bool) -> Result<Option<f32>, Error> {
+        let Some(access) = self.access(eye.truncate(), waits) else {
+            return self.altitude_at(eye.truncate());
+        };
+        let (stream, position) = (access.stream, access.local(eye.truncate()));
+        for level in (0..=stream.level_for(FIRST_LOOK)).rev() {
+            let Some(ground) = access.altitude(level, position) else {
+                break;
+            };
+            if level == 0 || eye.z - f64::from(ground) > CELLS_ABOVE * stream.cell_size_at(level) {
+                return Ok(Some(ground));
+            }
+        }
+        Ok(access.check().map(|()| None)?)
+    }
+
+    /// A source's land round a position, in `side` cells each way that are at least this wide. Unless it `waits`,
+    /// it has what has been loaded so far, and asks for the rest.
+    pub fn overview(
+        &self,
+        position: DVec2,
+        cell_size: f64,
+        side: u32,
+        waits: bool,
+    ) -> Result<Overview, Error> {
+        let access = self
+            .access(position, waits)
+            .ok_or_else(|| Error("only land from a source has an overview".into()))?;
+        let (level, side) = (access.stream.level_for(cell_size), side.clamp(1, 4096));
+        let (cell_size, local) = (access.stream.cell_size_at(level), access.local(position));
+        let corner = (local / cell_size - f64::from(side) / 2.0)
+            .round()
+            .clamp(DVec2::splat(-1e15), DVec2::splat(1e15));
+        let (cells, mut words) = (
+            (corner.as_i64vec2(), UVec2::splat(side)),
+            vec![0; (side * side) as usize],
+        );
+        access.fetch(Channel::Bed, level, cells);
+        access.read(Channel::Bed, level, cells, &mut words, side as usize);
+        access.check()?;
+        let map = Heightmap::from_fn(side, side, |x, y| {
+            f32::from_bits(words[(y * side + x) as usize])
+        });
+        Ok(Overview {
+            heightmap: map
+                .map_err(|error| Error(error.to_string()))?
+                .with_cell_size(Vec2::splat(cell_size as f32)),
+            is_complete: !access.has_missed(),
+            planes: [access.stream.home, access.plane],
+            corner: corner * cell_size,
+        })
+    }
+
+    /// Why land that a live view did not wait for has not come, if the source has failed lately.
+    pub fn loading_error(&self) -> Option<Error> {
+        self.stream.as_ref()?.failure().map(Into::into)
+    }
+
+    /// The way from a camera's eye to a world position as the eye sees it: true to scale, and lowered by the
+    /// planet's curve. It goes with the camera's own heading.
+    pub fn sight_line(&self, camera: &Camera, position: DVec3) -> DVec3 {
+        let eye = camera.exact_position();
+        let mut way = (position - eye).truncate();
+        if let Some(access) = self.access(eye.truncate(), true) {
+            let turn = DVec2::from_angle(-turn_at(&access, eye.truncate()));
+            way = turn.rotate(access.local(position.truncate()) - access.local(eye.truncate()));
+        }
+        way.extend(position.z - eye.z - self.curvature_from(eye.z) * way.length_squared())
+    }
+
+    /// Where a world position falls in a picture of this size, as [`Camera::project`] has it on flat land.
+    pub fn project(&self, camera: &Camera, position: DVec3, size: UVec2) -> Option<Vec2> {
+        let point = Projection::new(camera, size).project(self.sight_line(camera, position))?;
+        Some(point.as_vec2()).filter(|point| point.is_finite())
+    }
+
+    /// The world position of the ground under a point of a picture of this size, or `None` for sky.
+    ///
+    /// Unless it `waits`, it goes by as much of a source's land as has been loaded.
+    pub fn pick(
+        &self,
+        camera: &Camera,
+        point: Vec2,
+        size: UVec2,
+        waits: bool,
+    ) -> Result<Option<DVec3>, Error> {
+        let (eye, ray) = (camera.exact_position(), camera.ray(point, size).as_dvec3());
+        let (bend, level) = (self.curvature_from(eye.z), ray.truncate().length());
+        let farthest = (f64::from(camera.far) / level).min(f32::MAX.into());
+        let altitude = |along: f64| eye.z + along * (ray.z + bend * level * level * along);
+        let Some(access) = self.access(eye.truncate(), waits) else {
+            let (map, mut along) = (self.heightmap(), 0.0);
+            let at = |along: f64| (eye + ray * along).with_z(altitude(along));
+            let piece = (4.0 * STRAY * f64::from(map.cell_size().min_element())
+                / (bend * level * level))
+                .sqrt();
+            while along < farthest
+                && (along == 0.0
+                    || altitude(along)
+                        <= altitude(along - piece).max((*map.altitude_range().end()).into()))
+            {
+                let length = piece.min(farthest - along);
+                let way = if bend == 0.0 {
+                    ray
+                } else {
+                    at(along + length) - at(along)
+                };
+                let reach = if bend == 0.0 { length } else { way.length() };
+                if let Some(hit) = map.first_hit(at(along).as_vec3(), way.as_vec3(), reach as f32) {
+                    return Ok(Some(hit.position.as_dvec3()));
+                }
+                along += piece;
+            }
+            return Ok(None);
+        };
+
+        let (start, stream) = (access.local(eye.truncate()), access.stream);
+        let way = DVec2::from_angle(turn_at(&access, eye.truncate())).rotate(ray.truncate());
+        let level_at = |along: f64| stream.level_for(along * CELL_PER_DISTANCE);
+        let ground = |along: f64| {
+            (0..6).find_map(|up| access.altitude(level_at(along) + up, start + way * along))
+        };
+        let clearance = |along: f64| altitude(along) - f64::from(ground(along).unwrap_or(0.0));
+        let (mut near, mut far, ceiling) =
+            (0.0, 0.0, f64::from(*stream.heights.altitude_range().end()));
+        let farthest = farthest.min(crate::view::FARTHEST_STREAMED + eye.z.abs());
+        while altitude(far) > ceiling || clearance(far) > 0.0 {
+            access.check()?;
+            if far >= farthest || !far.is_finite() {
+                return Ok(None);
+            }
+            (near, far) = (
+                far,
+                far + (stream.cell_size_at(level_at(far)) / 2.0)
+                    .max((altitude(far) - ceiling) / 2.0),
+            );
+        }
+        for _ in 0..24 {
+            let middle = near.midpoint(far);
+            *(if clearance(middle) > 0.0 {
+                &mut near
+            } else {
+                &mut far
+            }) = middle;
+        }
+        access.check()?;
+        Ok(Some(
+            access
+                .plane
+                .position_on(stream.home, start + way * far)
+                .extend(altitude(far)),
+        ))
+    }
+
+    /// How far the land sinks for each square unit of distance, for an eye at an altitude.
+    pub(crate) fn curvature_from(&self, altitude: f64) -> f64 {
+        // With this term the parabola is exact for a sphere in stereographic distances.
+        self.radius.map_or(0.0, |radius| {
+            (1.0 + altitude.max(0.0) / (2.0 * radius)) / (2.0 * radius)
+        })
+    }
+}
+
+/// In radians: what a heading in the world has to be turned by on the plane of a stream's blocks.
+pub(crate) fn turn_at(access: &Access, position: DVec2) -> f64 {
+    let home = access.stream.home;
+    if home == access.plane || home.planet().is_none() {
+        return 0.0;
+    }
+    let step = DVec2::X * home.scale_at(position);
+    (access.local(position + step) - access.local(position - step)).to_angle()
+}
