@@ -29,6 +29,8 @@ mod air;
 #[cfg(feature = "in-memory")]
 mod camera;
 #[cfg(feature = "in-memory")]
+mod clipmap;
+#[cfg(feature = "in-memory")]
 mod error;
 #[cfg(feature = "in-memory")]
 mod frame;
@@ -46,8 +48,6 @@ mod scene;
 mod shade;
 #[cfg(feature = "in-memory")]
 mod simd;
-#[cfg(feature = "in-memory")]
-mod stream;
 #[cfg(feature = "in-memory")]
 mod style;
 #[cfg(feature = "in-memory")]

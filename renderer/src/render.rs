@@ -4,8 +4,8 @@ use std::{fmt, time::Instant};
 
 use crate::camera::Projection;
 use crate::profile::{Clock, Profile};
+use crate::scene::stream::Windows;
 use crate::shade::{self, Pass, Pipeline};
-use crate::stream::Windows;
 use crate::view::View;
 use crate::{Camera, Error, Frame, Scene, SimdLevel, Style};
 

@@ -6,16 +6,14 @@ use skyridge_terrain::Edges;
 use crate::camera::{Camera, Projection};
 use crate::profile::{Clock, Stage, Timer};
 use crate::scene::heights::Level;
+use crate::scene::stream::{Access, Windows};
 use crate::scene::texels::TexelMap;
 use crate::scene::{Scene, queries};
 use crate::simd::SimdLevel;
-use crate::stream::{Access, Windows};
 
 /// No view is longer than this many of the longest side that a map can have.
 const FARTHEST: f64 = 1024.0 * skyridge_terrain::MAX_SIDE as f64;
 
-/// The same for land from a source, in metres.
-pub(crate) const FARTHEST_STREAMED: f64 = 3e6;
 /// A source is asked for no cells that are wider than this share of the view, since a block of those reaches
 /// far beyond it; or than these metres.
 const COARSEST_CELL: (f64, f64) = (1.0 / 400.0, 150.0);
@@ -75,7 +73,7 @@ impl<'a> View<'a> {
             };
             (eye, farthest) = (
                 access.local(eye.truncate()).extend(eye.z),
-                FARTHEST_STREAMED,
+                queries::FARTHEST_STREAMED,
             );
         } else if map.edges() == Edges::Wrap {
             eye = eye

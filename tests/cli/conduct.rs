@@ -87,7 +87,7 @@ fn a_closed_pipe_ends_quietly() {
     Sandbox::new().ends_quietly_without_a_reader("info");
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn ctrl_c_leaves_what_was_there() {
     let sandbox = Sandbox::new();

@@ -118,7 +118,7 @@ fn a_film_into_a_closed_pipe_ends_quietly() {
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn ctrl_c_in_a_film_leaves_the_old_one() {
     let sandbox = Sandbox::with_land();

@@ -141,11 +141,16 @@ impl Sandbox {
     }
 
     /// Sends Ctrl-C once a run has begun to write, and checks that it leaves no new file.
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     #[track_caller]
     fn interrupt(&self, arguments: &str) {
         let files = self.files();
-        let mut child = self.command(arguments).spawn().unwrap();
+        // A shell's background job inherits a Ctrl-C that is ignored.
+        let mut command = Command::new("env");
+        command
+            .args(["--default-signal=INT", env!("CARGO_BIN_EXE_skyridge")])
+            .args(arguments.split_whitespace());
+        let mut child = command.current_dir(self.0.path()).spawn().unwrap();
         while !self
             .files()
             .iter()

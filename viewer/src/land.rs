@@ -4,8 +4,6 @@ use glam::{DVec3, Vec2, vec2};
 use skyridge_renderer::Scene;
 use skyridge_terrain::{Edges, Heightmap};
 
-use crate::flight::Controls;
-
 /// Over a source, in metres: the speed near the ground, what is added for each metre above it, and the width of
 /// the overhead map.
 const LOWEST_CRUISE: f32 = 90.0;
@@ -86,15 +84,10 @@ impl<'a> Land<'a> {
             .is_some_and(|ground| eye.z <= ground.into())
     }
 
-    /// Where the controls move the overhead map to.
-    pub fn scrolled(self, offset: Vec2, controls: Controls, seconds: f32) -> Vec2 {
-        let way = vec2(controls.right + controls.turn, -controls.forward).clamp_length_max(1.0);
-        let (extent, relative_speed) = (self.map.extent(), if controls.boost { 0.9 } else { 0.3 });
-        let offset = offset
-            + way
-                * self.source.map_or(extent.max_element(), |_| MAP_WIDTH)
-                * relative_speed
-                * seconds;
+    /// The overhead map's offset, once it has been scrolled by so many of its widths.
+    pub fn scrolled(self, offset: Vec2, widths: Vec2) -> Vec2 {
+        let extent = self.map.extent();
+        let offset = offset + widths * self.source.map_or(extent.max_element(), |_| MAP_WIDTH);
         match self.map.edges() {
             _ if self.source.is_some() => offset,
             Edges::Wrap => offset.rem_euclid(extent),

@@ -252,7 +252,9 @@ impl Viewer {
             self.move_sun(sun * SUN_RATE * seconds);
         }
         if let Some(Page::Map { offset }) = &mut self.page {
-            *offset = Land::of(&self.stage.scene).scrolled(*offset, controls, seconds);
+            let way = vec2(controls.right + controls.turn, -controls.forward).clamp_length_max(1.0);
+            let speed = if controls.boost { 0.9 } else { 0.3 };
+            *offset = Land::of(&self.stage.scene).scrolled(*offset, way * speed * seconds);
             self.time += elapsed.as_secs_f64();
         } else if !self.is_paused {
             self.time += elapsed.as_secs_f64();

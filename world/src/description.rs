@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3};
 use skyridge_renderer::Sun;
 use skyridge_terrain::source::{ColorMosaic, Mosaic};
 use skyridge_terrain::{Edges, Encoding, Generator, Heightmap, ImportOptions, sidecars};
+use skyridge_tiles::Tiles;
 
-use crate::load::{address_in, is_pyramid};
 use crate::scenery::{HudMap, MaterialSettings, Placement, SpriteRule};
 use crate::{Art, Error};
 
@@ -175,6 +175,15 @@ pub enum Target {
     Position([f64; 2], Option<f64>),
     /// Latitude and longitude.
     LatLon([f64; 2], Option<f64>),
+}
+
+/// The address that a description gives in place of a file's name, if it does.
+pub(crate) fn address_in(path: &Path) -> Option<&str> {
+    path.to_str().filter(|text| Tiles::is_address(text))
+}
+
+pub(crate) fn is_pyramid(path: &Path) -> bool {
+    address_in(path).is_some() || Tiles::is_pyramid(path)
 }
 
 impl Description {

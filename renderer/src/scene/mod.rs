@@ -14,6 +14,7 @@ mod revision;
 pub(crate) mod shadows;
 mod source;
 pub(crate) mod sprites;
+pub(crate) mod stream;
 pub(crate) mod strips;
 pub(crate) mod texels;
 pub(crate) mod tiling;
@@ -34,9 +35,8 @@ use region::{Grid, Region};
 use relief::ReliefFilter;
 use revision::Revision;
 use sprites::{Billboard, Placer, Scatter, ScatterGrid, SpriteId, Sprites};
+use stream::Stream;
 use texels::TexelMap;
-
-use crate::stream::Stream;
 
 /// Land with its colours, light, water and sprites, ready to be drawn.
 ///

@@ -5,9 +5,11 @@ use skyridge_terrain::{Heightmap, source::MapPlane};
 
 use super::Scene;
 use crate::camera::Projection;
-use crate::stream::{Access, Channel, Setting, Stream};
+use crate::scene::stream::{Access, Channel, Setting, Stream};
 use crate::{Camera, Error};
 
+/// No view of land from a source is longer, in metres.
+pub(crate) const FARTHEST_STREAMED: f64 = 3e6;
 /// A ray over round land is followed in straight pieces that stray from it by at most this share of a cell.
 const STRAY: f64 = 0.002;
 /// Over a stream, it takes cells that are about this share of their distance wide.
@@ -186,7 +188,7 @@ impl Scene {
         let clearance = |along: f64| altitude(along) - f64::from(ground(along).unwrap_or(0.0));
         let (mut near, mut far, ceiling) =
             (0.0, 0.0, f64::from(*stream.heights.altitude_range().end()));
-        let farthest = farthest.min(crate::view::FARTHEST_STREAMED + eye.z.abs());
+        let farthest = farthest.min(FARTHEST_STREAMED + eye.z.abs());
         while altitude(far) > ceiling || clearance(far) > 0.0 {
             access.check()?;
             if far >= farthest || !far.is_finite() {

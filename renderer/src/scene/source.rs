@@ -7,7 +7,7 @@ use skyridge_terrain::source::{ColorSource, HeightSource, MapPlane};
 use skyridge_terrain::{Edges, Heightmap};
 
 use super::{Scene, ground, revision::Revision};
-use crate::stream::Stream;
+use crate::scene::stream::Stream;
 
 impl Scene {
     /// Land without an edge, which is read from a source as it comes into view. World positions are metres on

@@ -5,8 +5,8 @@ use glam::{DVec3, Vec2};
 use skyridge_terrain::Edges;
 
 use crate::scene::heights::Plane;
+use crate::scene::stream::Windows;
 use crate::simd::*;
-use crate::stream::Windows;
 use crate::view::View;
 
 /// Each sample of a ray is this many times as far from the water as the last, and one cell more.

@@ -12,8 +12,8 @@ use super::grid::{PAGE_SIDE, PAGE_TEXELS, PageKey};
 use super::maps::Workspace;
 use crate::SimdLevel;
 use crate::profile::Stage;
+use crate::scene::stream::Setting;
 use crate::simd::{SharedPixels, large_zeroed};
-use crate::stream::Setting;
 
 /// A view seldom needs more texels than this for each pixel, at one sample.
 const TEXELS_PER_PIXEL: f32 = 1.7;

@@ -7,10 +7,10 @@ use super::draped::{Altitudes, Channel, resample};
 use super::grid::{LEVELS, PAGE_SIDE, PAGE_STRIDE, PageKey, SurfaceGrid};
 use crate::scene::colors::BACKDROP;
 use crate::scene::region::Grid;
+use crate::scene::stream::{self, Access};
 use crate::scene::texels::{TexelLevel, TexelMap};
 use crate::scene::{Scene, heights::Plane};
 use crate::simd::*;
-use crate::stream::{self, Access};
 
 /// A change of height reaches this many texels of a coarser level, and a little less.
 const CHANGE_REACH: f64 = 6.0;

@@ -9,8 +9,8 @@ use skyridge_textures::parse_hex_color;
 
 use super::check::{Mistake, VERSION};
 use super::schema::{Hud, Lines, Sprite, Terrain, Top, View};
-use crate::description::{BUILT_IN_SEED, Setting};
-use crate::load::{LARGEST, MOST_SPRITES, SMALLEST, address_in};
+use crate::description::{BUILT_IN_SEED, Setting, address_in};
+use crate::load::{LARGEST, MOST_SPRITES, SMALLEST};
 use crate::{
     Art, Description, Placement, SpriteRule, StartingView, Target, TerrainSource, scenery::HudMap,
 };

@@ -30,7 +30,7 @@ impl Description {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         if !(path.extension().unwrap_or_default()).eq_ignore_ascii_case("toml")
-            || crate::load::address_in(path).is_some()
+            || crate::description::address_in(path).is_some()
         {
             return Ok(Self::new(TerrainSource::File(path.to_owned())));
         }

@@ -15,7 +15,6 @@ pub(crate) use reproject::reproject;
 pub(crate) use settings::{LARGEST, MOST_SPRITES, SMALLEST, check as check_settings};
 pub use source::Source;
 pub(crate) use source::{Exaggerated, WIDEST_MAP, credit, width_of};
-pub(crate) use tiles::{address_in, is_pyramid};
 pub use world::World;
 pub(crate) use world::position_at;
 

@@ -10,7 +10,8 @@ use skyridge_terrain::source::*;
 use skyridge_terrain::{Encoding, check_size};
 use skyridge_tiles::Tiles;
 
-use super::tiles::{Store, is_pyramid};
+use super::tiles::Store;
+use crate::description::is_pyramid;
 use crate::{Cause, Description, Diagnostic, Error, TerrainSource};
 
 /// Above Zermatt, between the Matterhorn and Monte Rosa.

@@ -5,18 +5,9 @@ use std::path::Path;
 use skyridge_terrain::source::{SourceError, TileRange, TileStore};
 use skyridge_tiles::{NetworkOptions, Tiles};
 
-use crate::Description;
+use crate::description::{Description, address_in};
 
 pub(super) struct Store(pub Tiles);
-
-/// The address that a description gives in place of a file's name, if it does.
-pub(crate) fn address_in(path: &Path) -> Option<&str> {
-    path.to_str().filter(|text| Tiles::is_address(text))
-}
-
-pub(crate) fn is_pyramid(path: &Path) -> bool {
-    address_in(path).is_some() || Tiles::is_pyramid(path)
-}
 
 impl Store {
     pub fn open(path: &Path, description: &Description) -> Result<Self, SourceError> {

@@ -8,7 +8,7 @@ use skyridge_renderer::{Camera, Materials, Scene, prepare_noise};
 use skyridge_terrain::Edges;
 use skyridge_textures::{Sprite, Texture, TileMap, Tileset};
 
-use super::{Land, Stage, Streamed, climate, sprites, view::apparent_radius};
+use super::{Land, Stage, Streamed, climate, sprites};
 use crate::description::Setting;
 use crate::instruments::Instruments;
 use crate::{
@@ -209,7 +209,7 @@ fn radius(description: &Description, world: &World) -> Option<f64> {
         .as_ref()
         .filter(|grid| load::width_of(grid) <= load::WIDEST_MAP)?;
     let is_real = description.cell_size.is_none() && world.heightmap.edges() == Edges::Clip;
-    apparent_radius(
+    climate::apparent_radius(
         grid.planet().filter(|_| is_real)?,
         grid.lat_lon_at(DVec2::splat(0.5))?.0,
         description,
@@ -242,14 +242,5 @@ fn materials(mut textures: Vec<Texture>, world: &World, description: &Descriptio
     let mut materials = built_in::materials_of(&textures, &world.heightmap);
     climate::fit_to_latitude(&mut materials, world, exaggeration);
     climate::keep_snow_off_low_relief(&mut materials, world, exaggeration);
-    with_given_lines(materials, description)
-}
-
-pub(super) fn with_given_lines(mut materials: Materials, description: &Description) -> Materials {
-    let lines = &description.materials;
-    materials.tree_line = lines.tree_line.unwrap_or(materials.tree_line);
-    materials.snow_line = lines.snow_line.unwrap_or(materials.snow_line);
-    materials.rock_slope = lines.rock_slope.unwrap_or(materials.rock_slope);
-    materials.texture_size = lines.texture_size.unwrap_or(materials.texture_size);
-    materials
+    climate::with_given_lines(materials, description)
 }

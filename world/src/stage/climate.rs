@@ -1,10 +1,10 @@
-//! What elevation data leaves unsaid: where the sea is, and how high trees and snow lie.
+//! What elevation data leaves unsaid: where the sea is, how high trees and snow lie, and how the air bends light.
 
 use glam::Vec2;
 use skyridge_renderer::Materials;
-use skyridge_terrain::HeightKind;
+use skyridge_terrain::{HeightKind, source::Planet};
 
-use crate::World;
+use crate::{Description, World};
 
 /// Land that rises less than this, in metres, and whose latitude is unknown, gets no snow.
 const LEAST_SNOWY_RISE: f32 = 1000.0;
@@ -102,4 +102,32 @@ pub(super) fn keep_snow_off_low_relief(
         // Snow frays out below its line, by a share of the rise or, on flat land, of the map's width.
         materials.snow_line = high + rise.max(extent).max(high.abs() * 1e-3);
     }
+}
+
+pub(super) fn with_given_lines(mut materials: Materials, description: &Description) -> Materials {
+    let lines = &description.materials;
+    materials.tree_line = lines.tree_line.unwrap_or(materials.tree_line);
+    materials.snow_line = lines.snow_line.unwrap_or(materials.snow_line);
+    materials.rock_slope = lines.rock_slope.unwrap_or(materials.rock_slope);
+    materials.texture_size = lines.texture_size.unwrap_or(materials.texture_size);
+    materials
+}
+
+/// The coefficient of refraction that surveyors take for the Earth's air.
+const EARTHS_REFRACTION: f32 = 0.13;
+
+/// The radius by which a planet's land seems to curve, if it is to.
+pub(super) fn apparent_radius(
+    planet: Planet,
+    latitude: f64,
+    description: &Description,
+) -> Option<f64> {
+    let refraction = description.refraction.unwrap_or(if planet.is_earth() {
+        EARTHS_REFRACTION
+    } else {
+        0.0
+    });
+    // Exaggerated land hides as much as it would by its true heights.
+    let shrinking = (1.0 - refraction) * description.exaggeration.unwrap_or(1.0);
+    (!description.flat).then(|| planet.radius_at(latitude) / f64::from(shrinking))
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{DVec2, Vec2};
 use skyridge_renderer::{Camera, Overview, Scene};
 
-use super::{climate, view};
+use super::climate;
 use crate::instruments::{FlightData, Instruments, Page};
 use crate::load::{Exaggerated, Source, width_of};
 use crate::tour::{FOV, facing_the_land, viewpoint};
@@ -83,7 +83,7 @@ impl Streamed {
         scene.set_planet_radius(
             plane
                 .planet()
-                .and_then(|planet| view::apparent_radius(planet, latitude?, description)),
+                .and_then(|planet| climate::apparent_radius(planet, latitude?, description)),
         );
         let mut materials = built_in::materials_of(textures, scene.heightmap());
         climate::fit_to_source(
@@ -92,7 +92,7 @@ impl Streamed {
             scene.heightmap().cell_size().x,
             factor,
         );
-        scene.set_materials(Some(super::build::with_given_lines(materials, description)));
+        scene.set_materials(Some(climate::with_given_lines(materials, description)));
 
         let width = source
             .coverage

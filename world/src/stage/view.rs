@@ -2,30 +2,10 @@
 
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
 use skyridge_renderer::Camera;
-use skyridge_terrain::source::Planet;
 
 use super::{Land, Stage};
 use crate::tour::{FOV, facing_the_land, far_for, viewpoint};
-use crate::{Description, Error, Target, load};
-
-/// The coefficient of refraction that surveyors take for the Earth's air.
-const EARTHS_REFRACTION: f32 = 0.13;
-
-/// The radius by which a planet's land seems to curve, if it is to.
-pub(super) fn apparent_radius(
-    planet: Planet,
-    latitude: f64,
-    description: &Description,
-) -> Option<f64> {
-    let refraction = description.refraction.unwrap_or(if planet.is_earth() {
-        EARTHS_REFRACTION
-    } else {
-        0.0
-    });
-    // Exaggerated land hides as much as it would by its true heights.
-    let shrinking = (1.0 - refraction) * description.exaggeration.unwrap_or(1.0);
-    (!description.flat).then(|| planet.radius_at(latitude) / f64::from(shrinking))
-}
+use crate::{Error, Target, load};
 
 impl Stage {
     pub(super) fn starting_camera(&self) -> Result<Camera, Error> {

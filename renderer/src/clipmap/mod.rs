@@ -1,22 +1,24 @@
-//! The heights that the march reads of a stream: a clipmap whose windows follow the view.
-//!
-//! Each level is a wrapping grid in which a block lies at its place modulo the grid's size. Before a frame, the
-//! blocks that it can see are copied in, unless they are there already.
+//! Keeping a stream's windows on the view. Before a frame, the blocks that it can see are copied in, unless they
+//! are there already.
 
-use std::{collections::HashSet, sync::Arc};
+mod sector;
+
+use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, UVec2};
 use rayon::prelude::*;
 use skyridge_terrain::Edges;
 
-use super::blocks::{Block, Channel, Kind, SIDE, Setting};
-use super::{Access, sector::Sector};
 use crate::Style;
 use crate::march::SMALLEST_CELL;
 use crate::scene::heights::{Level, Plane};
 use crate::scene::region::{Grid, Region};
+use crate::scene::stream::{
+    Access, Block, Channel, Contents, Kind, SIDE, Setting, Window, Windows,
+};
 use crate::scene::texels::TexelLevel;
 use crate::view::View;
+use sector::Sector;
 
 /// Of a window, in cells. A longer lens than the largest has room for gets coarser land.
 const SIDES: [usize; 4] = [512, 1024, 1536, 2560];
@@ -27,40 +29,6 @@ const SPAN_MOVES_BY: f64 = 4096.0;
 const LOWEST_SURFACE: f64 = -450.0;
 /// Water mirrors land up to this high, in metres.
 const HIGHEST_MIRRORED: f64 = 3000.0;
-
-/// A level in one frame.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Window {
-    /// It holds the land up to this distance from the eye, or none if that is 0.
-    pub reach: f64,
-    /// A sample's altitude is `offset + scale * sample`.
-    pub scale: f32,
-    pub offset: f64,
-}
-
-/// What a window holds.
-#[derive(Default)]
-struct Contents {
-    /// With the scene's number and the window's offset.
-    setting: Option<(Setting, u64, f64)>,
-    /// For heights and for colours: each slot's block, and from how many levels above that was enlarged.
-    slots: [Vec<Option<(I64Vec2, i32)>>; 2],
-    colors: Option<TexelLevel>,
-}
-
-#[derive(Default)]
-pub(crate) struct Windows {
-    pub levels: Vec<Level>,
-    pub windows: Vec<Window>,
-    contents: Vec<Contents>,
-    /// The coarsest level's blocks in this frame.
-    in_view: HashSet<I64Vec2>,
-    /// Nothing shows beyond this distance.
-    pub far: f64,
-    /// The highest altitude in any window, and the lowest of the ground or the sea bed.
-    pub summit: f32,
-    pub lowest_bed: f32,
-}
 
 fn grid(side: usize) -> Grid {
     Grid {
@@ -106,39 +74,6 @@ fn farthest(view: &View, access: &Access, sector: &Sector, has_mirror: bool) -> 
 }
 
 impl Windows {
-    pub fn colors(&self, level: usize) -> Option<&TexelLevel> {
-        self.contents[level].colors.as_ref()
-    }
-
-    /// The altitude under the eye, unless that is too far above it to tell.
-    pub fn ground_under(&self, eye: DVec2, is_bilinear: bool) -> Option<f64> {
-        let (window, level) = (
-            self.windows.first().filter(|window| window.reach > 0.0)?,
-            &self.levels[0],
-        );
-        let cell = eye / level.cell_size - 0.5;
-        let (cell, plane) = (
-            if is_bilinear {
-                cell
-            } else {
-                (cell + 0.5).floor()
-            },
-            &level.planes[1],
-        );
-        let at = |east: i64, south: i64| {
-            let cell = cell.floor().as_i64vec2() + I64Vec2::new(east, south);
-            f64::from(
-                plane
-                    .samples
-                    .at(plane.grid.row(cell.y), plane.grid.column(cell.x)),
-            )
-        };
-        let within = cell - cell.floor();
-        let [upper, lower] =
-            [0, 1].map(|south| at(0, south) + (at(1, south) - at(0, south)) * within.x);
-        Some(window.offset + f64::from(window.scale) * (upper + (lower - upper) * within.y))
-    }
-
     /// Gets ready for a view, from the coarsest level to the finest that is near enough to the eye.
     pub fn update(&mut self, view: &View, access: &Access, style: Style) {
         let (projection, stream) = (&view.projection, access.stream);

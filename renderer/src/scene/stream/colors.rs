@@ -3,7 +3,8 @@
 use glam::Vec3;
 use skyridge_terrain::source::SourceError;
 
-use super::blocks::{Block, Channel, SIDE, Site};
+use super::blocks::{Block, Channel, SIDE};
+use super::site::Site;
 use crate::scene::colors::{by_height, over_backdrop};
 
 /// The altitudes, in metres from the shore, of the deepest blue and of the whitest snow.

@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use glam::{I64Vec2, UVec2};
-use skyridge_terrain::source::{Area, SourceError};
 
-use super::{Stream, colors, light, sea};
-
-const SHIFT: i32 = 6;
-pub(super) const SIDE: usize = 1 << SHIFT;
+pub(super) const SHIFT: i32 = 6;
+pub(crate) const SIDE: usize = 1 << SHIFT;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Light,
     Colors,
     Surface,
@@ -96,7 +93,7 @@ impl Key {
 }
 
 #[derive(Clone)]
-pub(super) struct Block {
+pub(crate) struct Block {
     pub channels: [Arc<[u32]>; 2],
     /// Of a surface.
     pub highest: f32,
@@ -144,92 +141,5 @@ pub(super) fn copy(
     for row in 0..size.y {
         words[(target.y + row) * stride + target.x..][..size.x]
             .copy_from_slice(&block[(source.y + row) * SIDE + source.x..][..size.x]);
-    }
-}
-
-/// The making of one block, which may read others.
-pub(super) struct Site<'a> {
-    pub stream: &'a Stream,
-    pub key: Key,
-}
-
-impl Site<'_> {
-    pub fn cell_size(&self) -> f64 {
-        self.stream.cell_size_at(self.key.level)
-    }
-
-    /// The block's cells, and so many more on every side.
-    pub fn area(&self, margin: usize) -> Area {
-        let (plane, corner) = (
-            self.stream.plane(self.key.setting.origin),
-            (self.key.place << SHIFT) - margin as i64,
-        );
-        Area::new(
-            plane,
-            self.cell_size(),
-            corner,
-            UVec2::splat((SIDE + 2 * margin) as u32),
-        )
-    }
-
-    fn words(&self, channel: Channel, level: i32, area: &Area) -> Result<Vec<u32>, SourceError> {
-        let ((kind, index), size) = (channel.place(), area.size());
-        let mut words = vec![0; size.element_product() as usize];
-        for place in places(area.corner(), size) {
-            let block = self
-                .stream
-                .block(Key::new(kind, self.key.setting, level, place))?;
-            copy(
-                &block.channels[index],
-                place,
-                (area.corner(), size),
-                &mut words,
-                size.x as usize,
-            );
-        }
-        Ok(words)
-    }
-
-    /// Altitudes on this level.
-    pub fn read(&self, channel: Channel, area: &Area) -> Result<Vec<f32>, SourceError> {
-        Ok(self
-            .words(channel, self.key.level, area)?
-            .into_iter()
-            .map(f32::from_bits)
-            .collect())
-    }
-
-    /// A number from each word of the next coarser level, interpolated for an area of this one.
-    pub fn inherit(
-        &self,
-        channel: Channel,
-        area: &Area,
-        number: impl Fn(u32) -> f32,
-    ) -> Result<Vec<f32>, SourceError> {
-        let words = self.words(channel, self.key.level + 1, &area.coarser())?;
-        Ok(area.upsample(&words.into_iter().map(number).collect::<Vec<_>>()))
-    }
-}
-
-impl Stream {
-    /// Makes it if need be, however long that takes.
-    pub(super) fn block(&self, key: Key) -> Result<Block, SourceError> {
-        self.cache.get_or_make(key, || {
-            let site = Site { stream: self, key };
-            let block = match key.kind {
-                Kind::Raw => {
-                    let mut heights = site.area(0).read(&*self.heights)?;
-                    heights
-                        .iter_mut()
-                        .for_each(|height| *height = height.clamp(-1e7, 1e7));
-                    Block::of_one(bytemuck::cast_slice(&heights))
-                }
-                Kind::Surface => sea::surface(&site)?,
-                Kind::Light => light::bake(&site)?,
-                Kind::Colors => colors::paint(&site)?,
-            };
-            let copies = 2 - u64::from(Arc::ptr_eq(&block.channels[0], &block.channels[1]));
-            Ok((block, copies * size_of::<[[u32; SIDE]; SIDE]>() as u64))
-        })
     }
 }

@@ -59,7 +59,7 @@ impl<'a> Access<'a> {
         self.stream.home.position_on(self.plane, position)
     }
 
-    pub(super) fn block(&self, kind: Kind, level: i32, place: I64Vec2) -> Option<Block> {
+    pub fn block(&self, kind: Kind, level: i32, place: I64Vec2) -> Option<Block> {
         let key = Key::new(kind, self.setting, level, place);
         let block = match self.waits && self.failure.get().is_none() {
             true => self
@@ -122,12 +122,7 @@ impl<'a> Access<'a> {
     }
 
     /// A missing block, enlarged from the finest one above it that is there; and how many levels above that is.
-    pub(super) fn stand_in(
-        &self,
-        channel: Channel,
-        level: i32,
-        place: I64Vec2,
-    ) -> (Arc<[u32]>, i32) {
+    pub fn stand_in(&self, channel: Channel, level: i32, place: I64Vec2) -> (Arc<[u32]>, i32) {
         const SIDE: usize = blocks::SIDE;
         let Some((coarse, up)) = self.ancestor(channel, level, place) else {
             let level_ground =
@@ -161,7 +156,7 @@ impl<'a> Access<'a> {
         ((0..SIDE * SIDE).map(word).collect(), up)
     }
 
-    pub(super) fn ancestor(
+    pub fn ancestor(
         &self,
         channel: Channel,
         level: i32,

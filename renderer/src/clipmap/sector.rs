@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
 use glam::{DVec2, I64Vec2};
 
-use super::blocks::SIDE;
+use crate::scene::stream::SIDE;
 use crate::view::View;
 
 /// The march and its maxima read this many cells beside the land that they draw.

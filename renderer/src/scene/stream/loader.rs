@@ -1,7 +1,6 @@
 //! Threads that make the blocks for which a live view does not wait.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use skyridge_terrain::source::SourceError;
@@ -15,26 +14,6 @@ const THREADS: usize = 4;
 const PATIENCE: Duration = Duration::from_secs(2);
 /// After a failure, nothing is tried for this long.
 const PAUSE: Duration = Duration::from_secs(3);
-
-#[derive(Default)]
-pub(super) struct Loader(Mutex<Queue>);
-
-#[derive(Default)]
-struct Queue {
-    /// With when each was last asked for.
-    wanted: HashMap<Key, Instant>,
-    begun: HashSet<Key>,
-    threads: usize,
-    /// Counts the blocks that are no longer wanted, for whatever reason.
-    settled: u64,
-    failure: Option<(SourceError, Instant)>,
-}
-
-impl Loader {
-    fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 impl Stream {
     pub(super) fn request(self: &Arc<Self>, key: Key) {

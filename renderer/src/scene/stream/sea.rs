@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use skyridge_terrain::source::SourceError;
 
-use super::blocks::{Block, Channel, Key, Kind, SIDE, Site};
+use super::blocks::{Block, Channel, Key, Kind, SIDE};
+use super::site::Site;
 
 /// The width of the coarsest cells in metres: where coarse ones are cheap, and where they are not.
 const COARSEST: [f64; 2] = [6000.0, 400.0];

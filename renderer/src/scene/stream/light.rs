@@ -4,7 +4,8 @@
 use glam::{DVec2, I64Vec2, Vec3};
 use skyridge_terrain::source::SourceError;
 
-use super::blocks::{Block, Channel, SIDE, Site};
+use super::blocks::{Block, Channel, SIDE};
+use super::site::Site;
 use crate::scene::light::{self, NOISE_ROTATION, Sun};
 use crate::scene::noise::{BUMPS, DEVIATION};
 use crate::scene::texels::byte;

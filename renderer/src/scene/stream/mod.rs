@@ -10,8 +10,10 @@ mod blocks;
 mod colors;
 mod light;
 mod loader;
+mod make;
+mod queue;
 mod sea;
-mod sector;
+mod site;
 mod windows;
 
 use std::sync::Arc;
@@ -20,11 +22,11 @@ use glam::{DVec2, I64Vec2};
 use skyridge_terrain::source::{Cache, ColorSource, HeightSource, MapPlane};
 
 pub(crate) use access::Access;
-pub(crate) use blocks::{Channel, Setting};
-pub(crate) use windows::Windows;
+pub(crate) use blocks::{Block, Channel, Kind, SIDE, Setting};
+pub(crate) use windows::{Contents, Window, Windows};
 
-use blocks::{Block, Key};
-use loader::Loader;
+use blocks::Key;
+use queue::Loader;
 
 /// A frame is drawn on a plane that touches the planet at the nearest of points this many metres apart. Cells
 /// whose width is a power of two metres lie alike on all of them.
