@@ -28,6 +28,8 @@ pub struct Fitted {
     pub colors: Option<Vec<Vec3>>,
     /// Cells beside the map, and above and below it.
     pub margins: [u32; 2],
+    /// How many times the map lies side by side, and one above the other. One of the two is 1.
+    pub repeats: [usize; 2],
     /// A cell's size in the world's units.
     pub cell_size: Vec2,
     pub levels_per_cell: f32,
@@ -278,6 +280,7 @@ pub fn fit(map: &Heightmap, options: &Options, notes: &mut Vec<Note>) -> Fitted 
     Fitted {
         levels: ground.iter().map(slope_down).collect(),
         colors,
+        repeats: spans.map(|span| span.repeats),
         margins: spans.map(|span| (SIDE - span.cells) as u32 / 2),
         cell_size: map.extent()
             * Vec2::from(spans.map(|span| span.repeats as f32 / span.cells as f32)),

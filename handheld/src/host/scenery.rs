@@ -101,10 +101,17 @@ impl SpriteRule<'_> {
         };
         let reach = 45.0 + 30.0 * number as f32;
         let grounded = |at: Vec2| at.extend(land.surface(at));
+        // What has a place of its own stands on each copy of the map.
+        let copies = land.repeats[0] * land.repeats[1];
+        let to_copy = Vec2::from(
+            land.repeats
+                .map(|repeats| (number % repeats * SIDE) as f32 / repeats as f32),
+        );
+        let on_copy = |place: Vec2| grounded((land.cell_of(place) + to_copy) % SIDE as f32);
         match self.place {
-            Place::Standing(place) => (number == 0).then(|| grounded(land.cell_of(place))),
-            Place::Flying(position) => (number == 0).then(|| {
-                let foot = grounded(land.cell_of(position.truncate()));
+            Place::Standing(place) => (number < copies).then(|| on_copy(place)),
+            Place::Flying(position) => (number < copies).then(|| {
+                let foot = on_copy(position.truncate());
                 foot.with_z(
                     foot.z
                         .max(

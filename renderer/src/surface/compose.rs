@@ -131,6 +131,9 @@ static PLACES: [Channel; 2] = {
     places
 };
 
+/// In metres. Water fades in over a texel of a steep shore, but a source's shallow seas are wider than its texels.
+const WIDEST_SHORE: f64 = 60.0;
+
 struct Job<'a> {
     composer: &'a Composer<'a>,
     page: PageKey,
@@ -205,7 +208,11 @@ impl Kernel for Job<'_> {
         let mut colors = [[splat(simd, 0.0); 3]; BATCH];
         // A bed has the materials of its shore.
         let surface = view.water.map_or(f32::MIN, |level| level - altitude);
-        let shore_gain = view.half_opaque_depth / (0.15 * texel_size.min_element() as f32);
+        let shore_width = view
+            .access
+            .map_or(f64::MAX, |_| WIDEST_SHORE)
+            .min(texel_size.min_element());
+        let shore_gain = view.half_opaque_depth / (0.15 * shore_width as f32);
         for (batch, texels) in texels
             .as_chunks_mut::<{ BATCH * WIDE }>()
             .0
