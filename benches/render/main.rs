@@ -2,10 +2,11 @@
 //!
 //! `SKYRIDGE_TEST_DATA` names a folder with the standard benchmark in `bench/` and `elevation/N42E001.hgt`;
 //! without it, only generated maps are measured. Add `-- lap` for a whole lap of the tour with its profile,
-//! `-- changes` for edits and the sun, or `-- scale` for huge maps.
+//! `-- changes` for edits and the sun, `-- scale` for huge maps, or `-- earth` for sources.
 
 mod changes;
 mod course;
+mod earth;
 mod flight;
 mod memory;
 mod race;
@@ -36,8 +37,9 @@ fn main() -> Result<()> {
             changes::large_map()
         }
         [task] if task == "scale" => scale::table(),
+        [task] if task == "earth" => earth::table(),
         [task, path] if task == "first-frame" => scale::first_frame(path),
-        _ => anyhow::bail!("the argument is `lap`, `changes` or `scale`"),
+        _ => anyhow::bail!("the argument is `lap`, `changes`, `scale` or `earth`"),
     }
 }
 

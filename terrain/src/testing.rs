@@ -1,4 +1,4 @@
-//! Strategies and checks for `proptest`, to hold a generator or filter of your own to what this
+//! Strategies and checks for `proptest`, to hold a generator, filter or source of your own to what this
 //! crate's own are held to.
 //!
 //! ```
@@ -13,13 +13,14 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec2, I64Vec2, UVec2, Vec2, Vec3};
 use proptest::{
     prelude::*,
     sample::select,
     test_runner::{Config, RngSeed, TestCaseResult, TestRunner},
 };
 
+use crate::source::{Area, HeightSource, MapPlane};
 use crate::{Algorithm, Edges, Generator, Heightmap};
 
 /// Settings for `proptest!` that try the same cases on every run, and write no files.
@@ -282,4 +283,79 @@ pub fn lies_on_surface(map: &Heightmap, point: Vec3) -> TestCaseResult {
 fn mean(values: impl Iterator<Item = f64>) -> f64 {
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / f64::max(count, 1.0)
+}
+
+/// Rectangles of a source's cells within `reach` metres of a plane's origin, at six levels from the finest on.
+pub fn areas(plane: MapPlane, finest_cell: f64, reach: f64) -> impl Strategy<Value = Area> {
+    (0..6, [-1.0..1.0_f64, -1.0..1.0], [8_u32..40, 8..40]).prop_map(move |(level, place, size)| {
+        let cell_size = finest_cell * f64::from(1 << level);
+        Area::new(
+            plane,
+            cell_size,
+            (DVec2::from(place) * reach / cell_size).as_i64vec2(),
+            size.into(),
+        )
+    })
+}
+
+/// An area has the same heights when it is asked for again, in quarters, or inside a larger one.
+pub fn is_same_however_asked(source: &dyn HeightSource, area: &Area) -> TestCaseResult {
+    let (corner, size, heights) = (area.corner(), area.size(), area.read(source)?);
+    let (first, rest) = (size / 3, size - size / 3);
+    let quarters = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|is_last| {
+        area.at(
+            corner + (first * is_last).as_i64vec2(),
+            first * (1 - is_last) + rest * is_last,
+        )
+    });
+    let others = quarters.into_iter().chain([
+        area.clone(),
+        area.at(corner - I64Vec2::new(19, 5), size + 37),
+    ]);
+    for other in others.filter(|other| other.size().min_element() > 0) {
+        for (height, centre) in other.read(source)?.into_iter().zip(other.centres()) {
+            let cell = centre.floor().as_i64vec2() - corner;
+            if cell.min_element() >= 0 && cell.cmplt(size.as_i64vec2()).all() {
+                let own = heights[(cell.y * i64::from(size.x) + cell.x) as usize];
+                prop_assert!(
+                    own == height || own.is_nan() && height.is_nan(),
+                    "the cell at {centre} is {own} in one rectangle and {height} in another"
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The cells of the next coarser level are near to the means of the four under them: on the whole, by less than
+/// half the step from one of them to the next, and `slack` metres.
+pub fn levels_agree(source: &dyn HeightSource, area: &Area, slack: f32) -> TestCaseResult {
+    let coarser = area.coarser();
+    let (coarse, fine) = (
+        coarser.read(source)?,
+        area.at(coarser.corner() * 2, coarser.size() * 2)
+            .read(source)?,
+    );
+    let width = coarser.size().x as usize;
+    let under = |cell: usize| {
+        [0, 1, 2 * width, 2 * width + 1]
+            .map(|offset| fine[cell / width * 4 * width + cell % width * 2 + offset])
+    };
+    let cells = (0..coarse.len() - width).filter(|cell| cell % width < width - 1);
+    let pairs = cells.map(|cell| {
+        let step = (coarse[cell + 1] - coarse[cell]).hypot(coarse[cell + width] - coarse[cell]);
+        Vec2::new(
+            (coarse[cell] - under(cell).iter().sum::<f32>() / 4.0).abs(),
+            step,
+        )
+    });
+    // Open sea has no heights to compare.
+    let pairs: Vec<_> = pairs.filter(|pair| pair.is_finite()).collect();
+    let Vec2 { x: gap, y: step } = pairs.iter().sum::<Vec2>() / pairs.len().max(1) as f32;
+    prop_assert!(
+        gap <= step / 2.0 + slack,
+        "cells of {} m lie {gap} m from those under them, and {step} m from their neighbours",
+        coarser.cell_size()
+    );
+    Ok(())
 }

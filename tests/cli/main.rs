@@ -4,6 +4,7 @@ mod advice;
 #[cfg(unix)]
 mod advice_for_gdal;
 mod conduct;
+mod earth;
 mod faults;
 mod films;
 mod library;

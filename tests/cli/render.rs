@@ -8,7 +8,7 @@ use crate::{Sandbox, mean_difference, pixels_of};
 
 const HILLS: &str = "hills.png --cell-size 20";
 
-fn depth(sandbox: &Sandbox, arguments: &str) -> Vec<f32> {
+pub fn depth(sandbox: &Sandbox, arguments: &str) -> Vec<f32> {
     sandbox.run(&format!("render {arguments} -o a.png --depth a.tif"));
     let decoder = Decoder::new(File::open(sandbox.path("a.tif")).unwrap());
     match decoder.unwrap().read_image().unwrap() {

@@ -53,6 +53,13 @@ fn the_mouse_looks_around_between_a_click_and_esc() {
     let desktop = Desktop::new();
     let flying = desktop.fly(&format!("{STILL} {SMALL}"));
     flying.manage("mousemove --window", "160 90 click 1");
+    let printed = until("the place under the pointer", || {
+        Some(desktop.read("out")).filter(|out| out.ends_with('\n'))
+    });
+    assert!(
+        printed.starts_with("--toward ") && printed.split(',').count() == 3,
+        "{printed}"
+    );
     assert_eq!(view(&flying)[3..5], [30.0, -25.0]);
     desktop.xdotool("mousemove_relative -- 100 -50");
     // How far depends on the X server, which may report each movement twice.

@@ -15,5 +15,6 @@ mod pictures;
 mod queries;
 mod real_files;
 mod saving;
+mod sources;
 mod text_and_raw;
 mod voids;

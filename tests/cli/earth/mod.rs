@@ -1,0 +1,11 @@
+//! Mosaics, tile pyramids and the round Earth.
+
+mod flights;
+mod geodesics;
+mod land;
+mod mosaics;
+mod network;
+mod places;
+mod pyramids;
+mod round;
+mod server;
