@@ -18,6 +18,13 @@ enum Use {
     Output(&'static str),
 }
 
+impl Output {
+    /// A command's only output, which may not be one of the `inputs`. Several go through [`Claims`].
+    pub fn new(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        Claims::new(inputs).output("-o", path)
+    }
+}
+
 impl Claims {
     pub fn new(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let inputs = inputs.into_iter().map(|path| Identity::of(path.as_ref()));

@@ -27,11 +27,6 @@ pub struct Output {
 }
 
 impl Output {
-    /// A command's only output, which may not be one of the `inputs`. Several go through [`Claims`].
-    pub fn new(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
-        Claims::new(inputs).output("-o", path)
-    }
-
     /// Refuses a path that is a folder, lies in no folder, or may not be written.
     pub fn writable(path: &Path) -> Result<Self> {
         let output = Self {
