@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::metadata::Metadata;
-use crate::source::{MAX_ZOOM, Pyramid, Source, Tile, read_bounded};
+use crate::source::{Pyramid, Source, read_bounded};
+use crate::tile::{MAX_ZOOM, Tile};
 use crate::zoom::Survey;
 
 const EXTENSIONS: [&str; 4] = ["png", "webp", "jpg", "jpeg"];

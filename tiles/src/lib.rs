@@ -22,14 +22,19 @@ mod mbtiles;
 mod metadata;
 #[cfg(feature = "network")]
 mod network;
+mod options;
 mod pmtiles;
+mod scheme;
 mod source;
+mod tile;
 mod zoom;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use error::Error;
-use source::{Pyramid, Tile};
+pub use options::NetworkOptions;
+use source::Pyramid;
+use tile::Tile;
 pub use zoom::Zoom;
 
 /// The public Terrain Tiles on AWS: Terrarium, zooms 0 to 15, with sea beds.
@@ -39,28 +44,6 @@ pub const EARTH_ADDRESS: &str =
 /// The credit to show with the tiles at [`EARTH_ADDRESS`].
 pub const EARTH_ATTRIBUTION: &str = "Terrain Tiles: Mapzen, USGS, NOAA, Copernicus EU-DEM and \
     others (github.com/tilezen/joerd/blob/master/docs/attribution.md)";
-
-/// How a tile server is used.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct NetworkOptions {
-    /// Where fetched tiles are kept. `None` is `skyridge/tiles` in the system's cache folder.
-    pub cache: Option<PathBuf>,
-    /// Fetch nothing, and use only the cache.
-    pub offline: bool,
-    /// The most bytes that the cache holds, for all addresses together. The default is 2 GB.
-    pub cache_limit: u64,
-}
-
-impl Default for NetworkOptions {
-    fn default() -> Self {
-        Self {
-            cache: None,
-            offline: false,
-            cache_limit: 2_000_000_000,
-        }
-    }
-}
 
 /// A tile pyramid, on disk or on a server. Many threads can read it at once.
 #[derive(Debug)]
@@ -78,9 +61,7 @@ impl Tiles {
 
     /// Whether the text starts with `http://` or `https://`, in any letter case.
     pub fn is_address(text: &str) -> bool {
-        text.split_once("://").is_some_and(|(scheme, _)| {
-            scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https")
-        })
+        scheme::is_http(text)
     }
 
     /// Opens a tile folder, PMTiles or MBTiles, and lists its tiles. It never uses the network.
@@ -102,7 +83,8 @@ impl Tiles {
     /// Offline, it fails if the cache has nothing from this address.
     pub fn at_address(template: &str, options: &NetworkOptions) -> Result<Self, Error> {
         #[cfg(feature = "network")]
-        return network::open(template, options, Default::default());
+        return network::open(template, options, Default::default())
+            .map(|(name, pyramid)| Self { name, pyramid });
         #[cfg(not(feature = "network"))]
         {
             let _ = (template, options);

@@ -8,7 +8,8 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 
 use crate::error::Result;
 use crate::metadata::Metadata;
-use crate::source::{MAX_BYTES, Pyramid, Source, Tile, too_large};
+use crate::source::{MAX_BYTES, Pyramid, Source, too_large};
+use crate::tile::Tile;
 use crate::zoom::Survey;
 
 struct MbTiles {

@@ -6,39 +6,10 @@ use std::io::{self, Read};
 use crate::Zoom;
 use crate::error::Result;
 use crate::metadata::Metadata;
+use crate::tile::Tile;
 
-/// The last zoom whose number of columns fits in a `u32`.
-pub const MAX_ZOOM: u8 = 31;
 /// The most bytes in a tile or in metadata. A raw RGBA tile of 2048 pixels takes half of it.
 pub const MAX_BYTES: u64 = 32 << 20;
-
-/// A place in the pyramid, with `y` from the north.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tile {
-    pub zoom: u8,
-    pub x: u32,
-    pub y: u32,
-}
-
-impl Tile {
-    pub fn new(zoom: u8, x: u32, y: u32) -> Option<Self> {
-        (zoom <= MAX_ZOOM && x.max(y) >> zoom == 0).then_some(Self { zoom, x, y })
-    }
-
-    /// To or from TMS numbering, whose rows count from the south.
-    pub fn flipped(self) -> Self {
-        Self {
-            y: (1 << self.zoom) - 1 - self.y,
-            ..self
-        }
-    }
-}
-
-impl fmt::Display for Tile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "tile {}/{}/{}", self.zoom, self.x, self.y)
-    }
-}
 
 pub trait Source: Send + Sync {
     fn get(&self, tile: Tile) -> Result<Option<Vec<u8>>>;

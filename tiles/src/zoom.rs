@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::source::Tile;
+use crate::tile::Tile;
 
 const MAX_SAMPLES: usize = 4096;
 

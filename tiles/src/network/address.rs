@@ -5,8 +5,8 @@ use std::net::IpAddr;
 use ring::digest::{SHA256, digest};
 use ureq::http::Uri;
 
-use crate::source::Tile;
-use crate::{Error, Tiles};
+use crate::tile::Tile;
+use crate::{Error, scheme::is_http};
 
 const PLACEHOLDERS: [&str; 4] = ["{z}", "{x}", "{y}", "{-y}"];
 const HIDDEN: &str = "***";
@@ -24,7 +24,7 @@ impl Address {
         // Until the address is known to be sound, there is no telling which part of it is a key.
         let unsound = |cause| Error::new("the tile address", cause);
         let (scheme, rest) = (text.trim_end().split_once("://"))
-            .filter(|_| Tiles::is_address(text))
+            .filter(|_| is_http(text))
             .ok_or_else(|| unsound("must start with http:// or https://"))?;
         let (rest, _fragment) = rest.split_once('#').unwrap_or((rest, ""));
         let template = format!("{}://{rest}", scheme.to_lowercase());

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use crate::source::Tile;
+use crate::tile::Tile;
 
 const LAYOUT: &str = "tiles-v1";
 const MISSING_LIFE: Duration = Duration::from_hours(7 * 24);

@@ -3,6 +3,7 @@
 mod address;
 mod cache;
 mod client;
+mod limits;
 mod picture;
 mod request;
 #[cfg(test)]
@@ -10,12 +11,14 @@ mod tests;
 
 use address::Address;
 use cache::Cache;
-use client::{Client, Patience};
+use client::Client;
+use limits::Patience;
 use request::{Outcome, REFUSED};
 
 use crate::error::Result;
-use crate::source::{Pyramid, Source, Tile};
-use crate::{Error, NetworkOptions, Tiles};
+use crate::source::{Pyramid, Source};
+use crate::tile::Tile;
+use crate::{Error, NetworkOptions};
 
 struct Server {
     address: Address,
@@ -25,11 +28,12 @@ struct Server {
     client: Option<Client>,
 }
 
+/// The address without its keys, and the pyramid there.
 pub fn open(
     template: &str,
     options: &NetworkOptions,
     patience: Patience,
-) -> std::result::Result<Tiles, Error> {
+) -> std::result::Result<(String, Pyramid), Error> {
     let address = Address::parse(template)?;
     let name = address.name.clone();
     let root = options
@@ -52,16 +56,13 @@ pub fn open(
         cache,
         client,
     });
-    let metadata = Default::default();
-    Ok(Tiles {
-        name,
-        pyramid: Pyramid {
-            source,
-            format: "tile server",
-            zooms: vec![],
-            metadata,
-        },
-    })
+    let pyramid = Pyramid {
+        source,
+        format: "tile server",
+        zooms: vec![],
+        metadata: Default::default(),
+    };
+    Ok((name, pyramid))
 }
 
 impl Server {

@@ -7,7 +7,7 @@ use ureq::http::{HeaderMap, StatusCode};
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Proxy};
 
-use super::client::Patience;
+use super::limits::{MAX_REQUESTS, Patience};
 use super::picture::{self, Body};
 use crate::source::{read_bounded, too_large};
 
@@ -52,7 +52,7 @@ pub fn agent(is_loopback: bool, patience: &Patience) -> Agent {
         })
         .http_status_as_error(false)
         .max_redirects(5)
-        .max_idle_connections_per_host(super::client::MAX_REQUESTS)
+        .max_idle_connections_per_host(MAX_REQUESTS)
         .timeout_resolve(Some(patience.silence))
         .timeout_connect(Some(patience.silence))
         .timeout_recv_response(Some(patience.silence))

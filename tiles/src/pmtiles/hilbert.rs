@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::source::{MAX_ZOOM, Tile};
+use crate::tile::{MAX_ZOOM, Tile};
 
 /// One past the last ID.
 pub const END: u64 = first_id(MAX_ZOOM + 1);

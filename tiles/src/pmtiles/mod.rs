@@ -16,7 +16,8 @@ use header::{Compression, Header, Span};
 
 use crate::error::Result;
 use crate::metadata::Metadata;
-use crate::source::{MAX_BYTES, Pyramid, Source, Tile, read_bounded, too_large};
+use crate::source::{MAX_BYTES, Pyramid, Source, read_bounded, too_large};
+use crate::tile::Tile;
 use crate::zoom::Survey;
 
 const MAX_LEAF_DEPTH: usize = 3;

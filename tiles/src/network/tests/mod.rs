@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::client::Patience;
+use super::limits::Patience;
 use crate::{NetworkOptions, Tiles};
 
 /// Quick to retry, and too patient for a busy machine to matter.
@@ -34,7 +34,8 @@ fn open(address: &str, cache: impl AsRef<Path>) -> Tiles {
 }
 
 fn open_with(address: &str, cache: impl AsRef<Path>, patience: Patience) -> Tiles {
-    super::open(address, &options(cache), patience).unwrap()
+    let (name, pyramid) = super::open(address, &options(cache), patience).unwrap();
+    Tiles { name, pyramid }
 }
 
 /// Every file under a folder, in order.
