@@ -6,7 +6,7 @@ use png::{BlendOp, DisposeOp};
 
 use super::animation::{Frames, over};
 use super::limits::{Limit, allocate};
-use super::picture::to_rgba;
+use super::samples::to_rgba;
 use crate::{Error, Sprite};
 
 /// How many frames a PNG's animation has, if it has one.

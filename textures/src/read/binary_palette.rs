@@ -1,5 +1,6 @@
 //! Adobe colour tables and RIFF palettes.
 
+use super::limits::check_color_count;
 use super::quantize::palette_of;
 use crate::error::refuse;
 use crate::{Error, Palette};
@@ -16,7 +17,7 @@ pub(super) fn riff(bytes: &[u8]) -> Result<Palette<'static>, Error> {
                 usize::from(u16::from_le_bytes([*low, *high])),
                 entries.as_chunks::<4>().0,
             );
-            super::palette::check_count(count)?;
+            check_color_count(count)?;
             if entries.len() < count {
                 refuse!(
                     "the palette is cut off: its header says {count} colours, and {} follow",

@@ -1,4 +1,4 @@
-//! The sizes that a picture may have, and the memory for it.
+//! The sizes that a picture or a palette may have, and the memory for it.
 
 use crate::Error;
 use crate::error::refuse;
@@ -24,6 +24,13 @@ impl Limit {
         }
         Ok(())
     }
+}
+
+pub(super) fn check_color_count(count: usize) -> Result<(), Error> {
+    if !(1..=256).contains(&count) {
+        refuse!("the file has {count} colours, and a palette has 1 to 256");
+    }
+    Ok(())
 }
 
 /// The most that art can have. A format that may leave pixels out is believed up to this size.

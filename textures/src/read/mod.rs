@@ -12,6 +12,7 @@ mod palette;
 mod picture;
 mod quantize;
 mod remarks;
+mod samples;
 mod texture;
 mod tiled;
 mod tileset;

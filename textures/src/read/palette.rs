@@ -1,5 +1,6 @@
 //! JASC, GIMP, paint.net and hex palettes, and telling palettes apart by their content.
 
+use super::limits::check_color_count;
 use super::{Remarks, binary_palette, decode_art, file::numbered_lines, to_indices};
 use crate::error::{quoted, refuse};
 use crate::{Error, Palette};
@@ -53,13 +54,6 @@ fn is_text(bytes: &[u8]) -> bool {
     !has_errors && text.chars().all(is_plain) && (text.is_ascii() || text.contains(['\n', '\r']))
 }
 
-pub(super) fn check_count(count: usize) -> Result<(), Error> {
-    if !(1..=256).contains(&count) {
-        refuse!("the file has {count} colours, and a palette has 1 to 256");
-    }
-    Ok(())
-}
-
 fn text(bytes: &[u8], remarks: &mut Remarks) -> Result<Palette<'static>, Error> {
     let lines = numbered_lines(bytes);
     let lines = lines.iter().map(|(number, line)| (*number, line.trim()));
@@ -96,7 +90,7 @@ fn text(bytes: &[u8], remarks: &mut Remarks) -> Result<Palette<'static>, Error> 
         }
         remarks.warn(format!("the palette may be cut off: {counts}"));
     }
-    check_count(colors.len())?;
+    check_color_count(colors.len())?;
     let transparent = colors.iter().position(|color| color[3] == 0);
     Ok(Palette::from_colors(
         colors.iter().map(|&[color @ .., _]| color).collect(),

@@ -7,6 +7,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat};
 
 use super::limits::{ART_PIXELS, Limit, allocate, check_claim, check_memory};
 use super::quantize::palette_of;
+use super::samples::from_samples;
 use crate::error::refuse;
 use crate::{Error, Palette, Picture, Sprite};
 
@@ -45,31 +46,6 @@ pub(crate) fn is_animation(bytes: &[u8]) -> bool {
         _ => None,
     };
     count > Some(1)
-}
-
-/// A pixel of one to four samples.
-#[inline]
-pub(super) fn to_rgba(pixel: &[u8]) -> [u8; 4] {
-    match *pixel {
-        [red, green, blue, alpha] => [red, green, blue, alpha],
-        [red, green, blue] => [red, green, blue, 255],
-        [grey, alpha] => [grey, grey, grey, alpha],
-        _ => [pixel[0], pixel[0], pixel[0], 255],
-    }
-}
-
-pub(super) fn from_samples(
-    width: u32,
-    height: u32,
-    samples: &[u8],
-    channels: usize,
-) -> Result<Picture, Error> {
-    let mut pixels = Vec::new();
-    if pixels.try_reserve_exact(samples.len() / channels).is_err() {
-        refuse!("there is not enough memory for a {width}x{height} picture; scale it down");
-    }
-    pixels.extend(samples.chunks_exact(channels).map(to_rgba));
-    Picture::from_rgba(width, height, pixels)
 }
 
 fn png(bytes: &[u8], limit: Limit) -> Result<Picture, Error> {

@@ -6,7 +6,7 @@ use image_webp::WebPDecoder;
 
 use super::animation::{Frames, over};
 use super::limits::{ART_PIXELS, Limit, allocate, check_claim};
-use super::picture::from_samples;
+use super::samples::from_samples;
 use crate::{Error, Picture, Sprite};
 
 /// A lossy block of 256 pixels takes about half a byte at the least. This leaves a wide margin.

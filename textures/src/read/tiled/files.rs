@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::element::Element;
+use super::{document, element::Element};
 use crate::Error;
 use crate::error::refuse;
 use crate::read::{decode_art, read_file};
@@ -29,7 +29,7 @@ impl Files {
     /// A `tileset` or a `template`.
     pub fn document(&mut self, path: &Path, root: &str) -> Result<Element, Error> {
         self.add(path);
-        read_file(path, |bytes| Element::parse(bytes, root))
+        read_file(path, |bytes| document::parse(bytes, root))
             .map_err(|error| Error::new(format_args!("its {root} {error}")))
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::data::{self, Gid};
 use super::element::{Element, MAX_GROUP_DEPTH, too_deep};
 use super::grid::MAX_SIDE;
-use super::{Remarks, files::Files, hits};
+use super::{Remarks, files::Files, shape};
 use crate::Error;
 use crate::error::refuse;
 
@@ -57,7 +57,7 @@ pub(super) struct Layers {
     pub shown: Vec<(String, Vec<Chunk>)>,
     /// The hit layers' tiles and rectangles, each with its offset.
     pub hit_tiles: Vec<(Vec<Chunk>, [f64; 2])>,
-    pub hit_objects: Vec<(hits::Area, [f64; 2])>,
+    pub hit_objects: Vec<(shape::Area, [f64; 2])>,
     /// The first and last column and row with a tile, in any layer of an infinite map.
     extent: Option<[[i64; 2]; 2]>,
 }
@@ -187,10 +187,10 @@ impl Walk<'_> {
         offset: [f64; 2],
     ) -> Result<(), Error> {
         match object {
-            Some(object) if hits::is_upright_rectangle(&object)? => {
+            Some(object) if shape::is_upright_rectangle(&object)? => {
                 self.layers
                     .hit_objects
-                    .push((hits::bounds(&object)?, offset));
+                    .push((shape::bounds(&object)?, offset));
             }
             Some(_) => self.remarks.warn(format!(
                 "object {id} is not an upright rectangle, so it does not block"

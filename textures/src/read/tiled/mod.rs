@@ -2,6 +2,7 @@
 
 mod cells;
 mod data;
+mod document;
 mod element;
 mod files;
 mod grid;
@@ -9,31 +10,22 @@ mod hits;
 #[cfg(feature = "tiled-json")]
 mod json;
 mod layers;
+mod map;
 mod paint;
 mod recut;
+mod shape;
 mod tileset;
 mod xml;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-pub(crate) use element::is_tiled;
+pub(crate) use document::is_tiled;
+pub use map::TiledMap;
 
 use super::{Remarks, read_file};
 use crate::error::refuse;
 use crate::{Error, TileMap, Tileset};
-
-/// A Tiled map, in XML or JSON: its visible tile layers with groups flattened, and hit data from the
-/// layers named `hit` or `collision` and from its tiles' collision shapes.
-#[derive(Debug)]
-pub struct TiledMap {
-    grid: grid::Grid,
-    sets: Vec<tileset::Set>,
-    cells: cells::Cells,
-    /// The map first.
-    files: Vec<PathBuf>,
-    warnings: Vec<String>,
-}
 
 impl TiledMap {
     /// Reads a map, and the tilesets and templates that it names. `notes` gets a line for each thing that is left out.
@@ -66,7 +58,7 @@ impl TiledMap {
         files: &mut files::Files,
     ) -> Result<Self, Error> {
         files.add(path);
-        let (map, mut remarks) = (element::Element::parse(bytes, "map")?, Remarks::default());
+        let (map, mut remarks) = (document::parse(bytes, "map")?, Remarks::default());
         let sets = tileset::read_all(&map, path, files, &mut remarks)?;
         let layers = layers::Layers::read(&map, path, files, &mut remarks)?;
         let grid = grid::Grid::read(&map, layers.bounds())?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::TiledMap;
+use super::map::TiledMap;
 use super::recut::{Overlap, Piece};
 use super::tileset::Image;
 use crate::error::refuse;

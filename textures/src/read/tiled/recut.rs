@@ -3,10 +3,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::TiledMap;
 use super::grid::MAX_SIDE;
 use super::hits::Hits;
 use super::layers::check_cell_count;
+use super::map::TiledMap;
 use crate::{Cell, TileMap};
 
 /// Of all layers together, which bounds the time and the memory.

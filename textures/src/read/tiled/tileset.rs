@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::element::Element;
-use super::{Remarks, data, files::Files, hits};
+use super::{Remarks, data, files::Files, shape};
 use crate::error::{quoted, refuse};
 use crate::read::{decode_art, read_file};
 use crate::{Error, Picture};
@@ -62,7 +62,7 @@ pub(super) struct Set {
     scaling: Option<bool>,
     pub animated: BTreeSet<u32>,
     /// The boxes around each tile's collision shapes.
-    pub shapes: BTreeMap<u32, Vec<hits::Area>>,
+    pub shapes: BTreeMap<u32, Vec<shape::Area>>,
 }
 
 /// A tileset's place in the map's list, and a tile's id in it.
@@ -216,7 +216,7 @@ impl Set {
                     set.shapes
                         .entry(id)
                         .or_default()
-                        .push(hits::bounds(&object)?);
+                        .push(shape::bounds(&object)?);
                 }
             }
             if let Some(image) = tile.child("image").filter(has_picture) {
