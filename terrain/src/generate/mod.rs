@@ -7,6 +7,7 @@ mod field;
 mod flood;
 mod fractal;
 mod lattice;
+mod picture_range;
 mod raster;
 mod resample;
 mod streams;
@@ -17,12 +18,8 @@ use crate::{Edges, Heightmap, SizeError, check_size, diamond_square};
 use field::Field;
 use fractal::Fractal;
 use lattice::Lattice;
+use picture_range::to_picture_range;
 use raster::Raster;
-
-/// White, as in a picture.
-const TOP: f32 = 255.0;
-/// From one sample to the next.
-const STEP: f32 = 1.0 / 257.0;
 
 /// The way a [`Generator`] shapes the land.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -191,9 +188,4 @@ impl Generator {
         land.raster = raster;
         to_picture_range(land)
     }
-}
-
-fn to_picture_range(mut land: Field) -> Heightmap {
-    land.stretch(TOP);
-    land.to_map(0.0, STEP)
 }

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use super::{STEP, TOP, field::taps, lattice::Lattice, raster::Raster};
+use super::picture_range::{STEP, TOP};
+use super::{field::taps, lattice::Lattice, raster::Raster};
 use crate::{Edges, Heightmap, parallel};
 
 /// Rows that one job makes.
@@ -143,7 +144,7 @@ fn spline([a, b, c, d]: [f32; 4], [p, q, r, s]: [f32; 4]) -> f32 {
 mod tests {
     use proptest::prelude::*;
 
-    use super::super::{field::Field, to_picture_range};
+    use super::super::{field::Field, picture_range::to_picture_range};
     use super::*;
 
     proptest! {
