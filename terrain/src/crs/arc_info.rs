@@ -1,7 +1,7 @@
 //! ArcInfo's old `.prj` file: lines of a keyword and its value, then a projection's parameters.
 
 use super::geo_keys::{self as key, GeoKeys, Value};
-use super::{Crs, wkt::letters_and_digits};
+use super::{system::Crs, wkt::letters_and_digits};
 
 /// The EPSG codes of the geographic systems on ArcInfo's datums.
 const DATUMS: [(&str, u16); 9] = [

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{epsg, wkt::Node};
+use super::wkt::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ellipsoid {
@@ -67,7 +67,7 @@ impl Datum {
         shift: Vec::new(),
     };
 
-    /// From a geographic system.
+    /// From a geographic system, with only the shift that it gives itself.
     pub fn from_wkt(system: &Node) -> Self {
         let ellipsoid = system.find(&["SPHEROID", "ELLIPSOID"]);
         let ellipsoid = ellipsoid
@@ -75,13 +75,7 @@ impl Datum {
             .unwrap_or(Ellipsoid::WGS_84);
         let prime_meridian = system.child(&["PRIMEM"]).and_then(degrees_east);
         let given = system.find(&["TOWGS84"]);
-        let given = given.map(|node| (0..7).map_while(|index| node.number(index)).collect());
-        let by_name = || {
-            let is_old = ellipsoid.is_earth() && ellipsoid.radius != Ellipsoid::WGS_84.radius;
-            let datum = system.child(&["DATUM"]).filter(|_| is_old)?;
-            epsg::geographic_by_name(datum, ellipsoid.radius)
-        };
-        let shift = given.or_else(|| epsg::shift(system.epsg().or_else(by_name)?));
+        let shift = given.map(|node| (0..7).map_while(|index| node.number(index)).collect());
         Self {
             ellipsoid,
             prime_meridian: prime_meridian.unwrap_or(0.0),

@@ -27,8 +27,24 @@ pub fn part(keyword: &str, code: u16) -> Option<Node> {
     })
 }
 
+/// A geographic system's datum. A shift that the system does not give is looked up.
+pub fn datum(system: &Node) -> Datum {
+    let mut datum = Datum::from_wkt(system);
+    if system.find(&["TOWGS84"]).is_none() {
+        let ellipsoid = datum.ellipsoid;
+        let is_old = ellipsoid.is_earth() && ellipsoid.radius != Ellipsoid::WGS_84.radius;
+        let by_name = || {
+            let named = system.child(&["DATUM"]).filter(|_| is_old)?;
+            geographic_by_name(named, ellipsoid.radius)
+        };
+        let code = system.epsg().or_else(by_name);
+        datum.shift = code.and_then(shift).unwrap_or_default();
+    }
+    datum
+}
+
 /// The code of the geographic system on an old datum that a file only names, as Esri's do.
-pub fn geographic_by_name(datum: &Node, radius: f64) -> Option<u16> {
+fn geographic_by_name(datum: &Node, radius: f64) -> Option<u16> {
     let short = |name: String| {
         let fillers = ["geodetic", "datum", "adj", "19"];
         fillers

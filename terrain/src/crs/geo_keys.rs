@@ -2,21 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::datum::{Datum, Ellipsoid, degrees_east, degrees_in};
-use super::{Crs, Kind, Projection, epsg, names_web_mercator, vertical_unit};
-
 pub const MODEL_TYPE: u16 = 1024;
 pub const RASTER_TYPE: u16 = 1025;
 pub const GEOGRAPHIC_SYSTEM: u16 = 2048;
-const DATUM: u16 = 2050;
-const PRIME_MERIDIAN: u16 = 2051;
+pub const DATUM: u16 = 2050;
+pub const PRIME_MERIDIAN: u16 = 2051;
 pub const ANGULAR_UNITS: u16 = 2054;
 pub const ELLIPSOID: u16 = 2056;
-const SEMI_MAJOR_AXIS: u16 = 2057;
-const SEMI_MINOR_AXIS: u16 = 2058;
-const INVERSE_FLATTENING: u16 = 2059;
-const PRIME_MERIDIAN_LONGITUDE: u16 = 2061;
-const TO_WGS_84: u16 = 2062;
+pub const SEMI_MAJOR_AXIS: u16 = 2057;
+pub const SEMI_MINOR_AXIS: u16 = 2058;
+pub const INVERSE_FLATTENING: u16 = 2059;
+pub const PRIME_MERIDIAN_LONGITUDE: u16 = 2061;
+pub const TO_WGS_84: u16 = 2062;
 pub const PROJECTED_SYSTEM: u16 = 3072;
 pub const PROJECTED_CITATION: u16 = 3073;
 pub const CONVERSION: u16 = 3074;
@@ -77,7 +74,7 @@ pub const METHODS: [(u16, &str); 25] = [
 ];
 
 /// GDAL's own value, for Hotine's second variant.
-const OBLIQUE_MERCATOR: (u16, &str) = (9815, "obliquemercator");
+pub const OBLIQUE_MERCATOR: (u16, &str) = (9815, "obliquemercator");
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -144,144 +141,21 @@ impl GeoKeys {
         }
     }
 
-    fn numbers(&self, key: u16) -> Option<&[f64]> {
+    pub(super) fn numbers(&self, key: u16) -> Option<&[f64]> {
         match self.0.get(&key)? {
             Value::Numbers(numbers) if numbers.iter().all(|one| one.is_finite()) => Some(numbers),
             _ => None,
         }
     }
 
-    fn number(&self, key: u16) -> Option<f64> {
+    pub(super) fn number(&self, key: u16) -> Option<f64> {
         self.numbers(key)?.first().copied()
     }
 
-    fn texts(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
         self.0.values().filter_map(|value| match value {
             Value::Text(text) => Some(text.as_str()),
             _ => None,
         })
-    }
-
-    /// Metres or radians in a unit that a key names, or whose size the next key gives.
-    fn unit(&self, keyword: &str, key: u16) -> Option<f64> {
-        match self.code(key) {
-            Some(code) => epsg::part(keyword, code)?.number(1),
-            None => self.number(key + 1).filter(|&size| size > 0.0),
-        }
-    }
-
-    /// The datum, and the degrees in its unit.
-    fn datum(&self) -> (Datum, f64) {
-        // Each classic datum has the code of its geographic system, plus 2000.
-        let by_datum = || {
-            self.code(DATUM)?
-                .checked_sub(2000)
-                .filter(|code| (4000..5000).contains(code))
-        };
-        let known = self
-            .code(GEOGRAPHIC_SYSTEM)
-            .or_else(by_datum)
-            .and_then(epsg::system);
-        let known = known.as_ref().and_then(|root| root.children.first());
-        let mut datum = known.map_or(Datum::WGS_84, Datum::from_wkt);
-        let unit = self
-            .unit("ANGLEUNIT", ANGULAR_UNITS)
-            .or_else(|| known?.unit());
-        let degrees = unit.map_or(1.0, degrees_in);
-        let own = || {
-            let radius = self.number(SEMI_MAJOR_AXIS)?;
-            let polar = self.number(SEMI_MINOR_AXIS).unwrap_or(radius);
-            let inverse = self.number(INVERSE_FLATTENING);
-            Ellipsoid::new(radius, inverse.unwrap_or(radius / (radius - polar)))
-        };
-        let named = || Ellipsoid::from_wkt(&epsg::part("ELLIPSOID", self.code(ELLIPSOID)?)?);
-        if known.is_none() {
-            datum.ellipsoid = own().or_else(named).unwrap_or(datum.ellipsoid);
-        }
-        if self.code(GEOGRAPHIC_SYSTEM).is_none() {
-            let own = self
-                .number(PRIME_MERIDIAN_LONGITUDE)
-                .map(|east| east * degrees);
-            let named = || degrees_east(&epsg::part("PRIMEM", self.code(PRIME_MERIDIAN)?)?);
-            datum.prime_meridian = own.or_else(named).unwrap_or(datum.prime_meridian);
-        }
-        datum.shift = self.numbers(TO_WGS_84).map_or(datum.shift, Vec::from);
-        (datum, degrees)
-    }
-
-    fn projection(&self, metres: f64) -> Projection {
-        let mut methods = METHODS.iter().chain([&OBLIQUE_MERCATOR]);
-        let Some(method) = methods.find(|method| Some(method.0) == self.code(METHOD)) else {
-            let named = self
-                .code(CONVERSION)
-                .and_then(|code| epsg::part("CONVERSION", code));
-            return Projection::from_wkt(&named.unwrap_or_default(), 1.0, 1.0);
-        };
-        let parameter = |(key, name): (u16, &'static str)| {
-            let unit = if matches!(name, "x_0" | "y_0") {
-                metres
-            } else {
-                1.0
-            };
-            Some((name, self.number(key)? * unit))
-        };
-        Projection {
-            method: method.1.into(),
-            parameters: (FIRST_PARAMETER..)
-                .zip(PARAMETERS)
-                .filter_map(parameter)
-                .collect(),
-            directions: String::new(),
-        }
-    }
-
-    fn horizontal(&self) -> Crs {
-        let (model, code) = (self.code(MODEL_TYPE), self.code(PROJECTED_SYSTEM));
-        let metres = self.unit("LENGTHUNIT", LINEAR_UNITS);
-        let written = self.texts().find_map(|text| text.split_once(WKT_FOLLOWS));
-        if model == Some(GEOGRAPHIC) {
-            let (datum, degrees) = self.datum();
-            return Crs {
-                epsg: self.code(GEOGRAPHIC_SYSTEM),
-                ..Crs::geographic(&datum, degrees)
-            };
-        }
-        if let Some(known) = code.and_then(Crs::from_epsg) {
-            let unit = metres
-                .filter(|_| known.kind == Kind::Projected)
-                .unwrap_or(known.unit);
-            return Crs { unit, ..known };
-        }
-        if let Some(written) = written.and_then(|(_, text)| Crs::from_wkt(text)) {
-            return written;
-        }
-        if self.texts().any(names_web_mercator) {
-            return Crs::web_mercator();
-        }
-        if model != Some(PROJECTED) && metres.is_none() {
-            return Crs::default();
-        }
-        let metres = metres.unwrap_or(1.0);
-        Crs {
-            epsg: code,
-            ..Crs::projected(&self.datum().0, &self.projection(metres), metres)
-        }
-    }
-
-    pub fn into_crs(mut self) -> Crs {
-        let crs = self.horizontal();
-        let named = self.code(VERTICAL_SYSTEM).and_then(epsg::system);
-        let named = named.as_ref().and_then(vertical_unit).or(crs.vertical_unit);
-        let own = self.unit("LENGTHUNIT", VERTICAL_UNITS);
-        let vertical_unit = own
-            .map(|metres| metres.copysign(named.unwrap_or(1.0)))
-            .or(named);
-        self.0
-            .retain(|&key, _| key != RASTER_TYPE && key < VERTICAL_SYSTEM);
-        Crs {
-            vertical_unit,
-            keys: self,
-            ..crs
-        }
     }
 }
