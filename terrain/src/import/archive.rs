@@ -5,8 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::detect::{ELEVATION_EXTENSIONS, signature};
 use super::error::{Fault, refuse};
-use super::input::{self, Folder, Input, Location};
+use super::input::{self, Archive, Folder, Input, Location};
 
 /// An archive may unpack to this much, or to so many times its size. Elevation data rarely shrinks to a tenth.
 const ALWAYS_ALLOWED: u64 = 64 << 20;
@@ -17,14 +18,14 @@ const DEEPEST: usize = 2;
 
 /// Pictures count only where there is no elevation file, since they are mostly previews.
 const KINDS: [&[&str]; 2] = [
-    &super::ELEVATION_EXTENSIONS,
+    &ELEVATION_EXTENSIONS,
     &["png", "webp", "gif", "bmp", "jpg", "jpeg"],
 ];
 
 /// How ASTER, ALOS, Copernicus and others name the heights among a download's layers.
 const NAME_ENDINGS: [&str; 6] = ["dem", "dsm", "dtm", "height", "heightmap", "elevation"];
 
-pub(crate) struct Zip<'a> {
+struct Zip<'a> {
     archive: zip::ZipArchive<Input<'a>>,
     names: Vec<PathBuf>,
     length: u64,
@@ -57,7 +58,7 @@ pub(super) fn open<'a>(
     length: u64,
 ) -> Result<Input<'a>, Fault> {
     for _ in 0..DEEPEST {
-        file = match super::signature(&mut file, location)? {
+        file = match signature(&mut file, location)? {
             start if !has_signature(start) => break,
             [b'P', ..] => unzip(file, location, length)?,
             _ => gunzip(file, location, length)?,
@@ -96,7 +97,7 @@ fn unzip<'a>(
     let path = zip.heights()?;
     let file = zip.open(&path).expect("the name is the archive's own");
     let file = file.map_err(|fault| fault.within(&path))?;
-    (location.path, location.folder) = (path, Folder::Zip(zip.into()));
+    (location.path, location.folder) = (path, Folder::Archive(Box::new(zip)));
     Ok(file)
 }
 
@@ -120,8 +121,8 @@ pub(super) fn length_of_hgt(path: &Path) -> Option<usize> {
     matches!(length, 2_884_802 | 25_934_402).then_some(length as usize)
 }
 
-impl Zip<'_> {
-    pub fn open(&mut self, path: &Path) -> Option<Result<Input<'static>, Fault>> {
+impl Archive for Zip<'_> {
+    fn open(&mut self, path: &Path) -> Option<Result<Input<'static>, Fault>> {
         let index = self.names.iter().position(|name| name == path)?;
         Some(match self.archive.by_index(index) {
             Ok(file) => unpack("zip file", file, self.length),
@@ -130,7 +131,9 @@ impl Zip<'_> {
             ))),
         })
     }
+}
 
+impl Zip<'_> {
     fn heights(&self) -> Result<PathBuf, Fault> {
         let stem = |path: &Path| {
             path.file_stem()

@@ -4,7 +4,8 @@ use std::io::BufRead;
 
 use glam::DVec2;
 
-use super::dataset::{Cells, Dataset};
+use super::cells::Cells;
+use super::dataset::Dataset;
 use super::error::{Fault, quoted, refuse, reserve};
 use super::input::{Input, parse_number};
 use crate::{check_size, georeference::north_up};

@@ -37,9 +37,8 @@ impl ColorTiff {
         if !tiff::has_signature(file.fill_buf()?) {
             return Ok(None);
         }
-        let dataset = Tiff::open(file)?
-            .into_dataset()
-            .with_sidecars(&mut Location::on_disk(path))?;
+        let dataset =
+            Dataset::of_tiff(Tiff::open(file)?).with_sidecars(&mut Location::on_disk(path))?;
         let (mut georeference, size) = (dataset.georeference()?, dataset.size);
         let Content::Tiff(mut tiff) = dataset.content else {
             return Ok(None);

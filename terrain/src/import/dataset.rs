@@ -2,26 +2,18 @@
 
 use glam::{DAffine2, DVec2, UVec2};
 
+use super::cells::Cells;
 use super::error::{Fault, refuse, without_coordinates};
 use super::input::Location;
 use super::metadata::{self, Metadata};
 use super::samples::{self, SampleType};
 use super::tiff::Tiff;
-use super::{Cause, Diagnostic, Import, ImportOptions, elevation::Elevation, levels::Levels};
-use crate::{Georeference, Heightmap, check_size, crs::Crs};
+use super::{Cause, Diagnostic, Import, ImportOptions, elevation::Elevation};
+use crate::{Georeference, check_size, crs::Crs};
 
 /// Sides that stray from the axes, or from a right angle, by less than this many degrees get no mention.
 const NEGLIGIBLE_TURN: f64 = 0.01;
 const NEGLIGIBLE_SKEW: f64 = 2.0;
-
-/// A file's cells, in its own order of rows.
-pub(crate) enum Cells {
-    Levels(Levels),
-    /// As they are stored, with NaN for a void.
-    Values(Vec<f32>),
-    /// One that Skyridge saved.
-    Heightmap(Heightmap),
-}
 
 type Reader<'a> = dyn FnOnce(&mut Vec<Diagnostic>) -> Result<Cells, Fault> + Send + 'a;
 
@@ -53,7 +45,22 @@ impl<'a> Dataset<'a> {
         Self::of(format, size.into(), Content::Other(Box::new(read)))
     }
 
-    pub fn of(format: &'static str, size: UVec2, content: Content<'a>) -> Self {
+    pub fn of_tiff(tiff: Tiff<'a>) -> Self {
+        let (metadata, image) = (tiff.metadata.clone(), &tiff.images[0]);
+        let format = if metadata.transform.is_some() {
+            "GeoTIFF"
+        } else {
+            "TIFF"
+        };
+        let sample_type = Some(image.sample_type).filter(|_| !image.is_in_color());
+        Self {
+            metadata,
+            sample_type,
+            ..Self::of(format, tiff.size(), Content::Tiff(tiff.into()))
+        }
+    }
+
+    fn of(format: &'static str, size: UVec2, content: Content<'a>) -> Self {
         Self {
             format,
             size,
@@ -228,32 +235,6 @@ impl<'a> Dataset<'a> {
         }
         self.notes.into_iter().for_each(|note| import.report(note));
         Ok(import)
-    }
-}
-
-impl Cells {
-    pub fn make_void(&mut self, cell: usize) {
-        match self {
-            Self::Levels(levels) => levels.make_void(cell),
-            Self::Values(values) => values[cell] = f32::NAN,
-            Self::Heightmap(_) => {
-                *self =
-                    Self::Values(std::mem::replace(self, Self::Values(Vec::new())).into_values());
-                self.make_void(cell);
-            }
-        }
-    }
-
-    fn into_values(self) -> Vec<f32> {
-        match self {
-            Self::Levels(levels) => levels.into_values(),
-            Self::Values(values) => values,
-            Self::Heightmap(map) => map
-                .samples()
-                .iter()
-                .map(|&sample| map.altitude_of(sample))
-                .collect(),
-        }
     }
 }
 

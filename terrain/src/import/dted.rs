@@ -5,7 +5,8 @@ use std::io::{Read, Seek};
 use glam::DVec2;
 
 use super::Diagnostic;
-use super::dataset::{Cells, Dataset};
+use super::cells::Cells;
+use super::dataset::Dataset;
 use super::error::{Fault, zeros};
 use super::input::{self, Input};
 use crate::{check_size, crs::Crs, georeference::north_up};

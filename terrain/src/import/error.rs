@@ -73,6 +73,9 @@ pub(super) fn zeros<T: Clone + Default>(cells: usize) -> Result<Vec<T>, Fault> {
     Ok(vec![T::default(); cells])
 }
 
+/// A JPEG spends at least one bit on each block of 8x8 pixels.
+pub(super) const MOST_JPEG_PIXELS_PER_BYTE: u64 = 512;
+
 /// Refuses a small file that would fill a huge amount of memory. Real land never packs so well.
 pub(super) fn check_claim(values: usize, file_bytes: u64) -> Result<(), Fault> {
     const ALWAYS_ALLOWED: u64 = 1 << 26;

@@ -8,7 +8,8 @@ use std::{
 
 use glam::{DAffine2, DVec2, UVec2};
 
-use super::dataset::{Cells, Dataset};
+use super::cells::Cells;
+use super::dataset::Dataset;
 use super::error::{Fault, first_band_note, quoted, refuse, reserve};
 use super::input::{self, Input, Location, parse_number, with_extensions};
 use super::{Cause, metadata::Metadata, samples::SampleType};

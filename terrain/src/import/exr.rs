@@ -6,7 +6,7 @@ use exr::prelude::{MetaData, ReadChannels, ReadLayers, read};
 
 use super::error::{Fault, check_claim, reserve};
 use super::input::{self, Input};
-use super::{dataset::Dataset, levels::Levels};
+use super::{cells::Cells, dataset::Dataset};
 use crate::check_size;
 
 pub(super) fn open(mut file: Input) -> Result<Dataset, Fault> {
@@ -45,7 +45,7 @@ pub(super) fn open(mut file: Input) -> Result<Dataset, Fault> {
             };
             match named("Y").or(named("R")).or(channels.last()) {
                 Some(channel) if channel.sample_data.len() as u64 == width * height => Ok(
-                    Levels::of_shares(channel.sample_data.values_as_f32().collect()),
+                    Cells::of_shares(channel.sample_data.values_as_f32().collect()),
                 ),
                 _ => Err(Fault::damaged("EXR", "it has no channel of the full size")),
             }

@@ -17,13 +17,20 @@ impl<T: Read + Seek + Send> Bytes for T {}
 /// Not generic, so that the decoders are compiled once.
 pub(crate) type Input<'a> = BufReader<Box<dyn Bytes + 'a>>;
 
+/// Files that are packed together.
+#[cfg(feature = "archives")]
+pub(crate) trait Archive {
+    /// Unpacks a member, if there is one of this name.
+    fn open(&mut self, path: &Path) -> Option<Result<Input<'static>, Fault>>;
+}
+
 /// Where a file's neighbours are.
 pub(crate) enum Folder<'a> {
     /// It has none.
     Memory(std::marker::PhantomData<&'a ()>),
     Disk,
     #[cfg(feature = "archives")]
-    Zip(Box<super::archive::Zip<'a>>),
+    Archive(Box<dyn Archive + 'a>),
 }
 
 /// A file's name, and its folder.
@@ -68,7 +75,7 @@ impl Location<'_> {
                     Some(open(&path))
                 }
                 #[cfg(feature = "archives")]
-                Folder::Zip(zip) => zip.open(&path),
+                Folder::Archive(archive) => archive.open(&path),
                 _ => None,
             };
             if let Some(file) = file {

@@ -2,7 +2,6 @@
 
 use glam::UVec2;
 
-use super::dataset::Cells;
 use super::error::{Fault, refuse, reserve};
 use super::{Cause, Diagnostic, Encoding, Import, ImportOptions, Voids, voids};
 
@@ -27,20 +26,6 @@ impl Levels {
             samples,
             ..Self::default()
         }
-    }
-
-    /// For floats that all lie between black and white, as terrain editors write them.
-    pub fn of_shares(values: Vec<f32>) -> Cells {
-        if !values.iter().all(|value| (0.0..=1.0).contains(value)) {
-            return Cells::Values(values);
-        }
-        Cells::Levels(Self::new(
-            16,
-            values
-                .iter()
-                .map(|value| (value * 65_535.0 + 0.5) as u16)
-                .collect(),
-        ))
     }
 
     pub fn is_grey(&self) -> bool {
@@ -200,13 +185,6 @@ impl Pixels {
             _ => bytes.iter().map(|&byte| u16::from(byte) * 257).collect(),
         };
         self.push(&values, channels);
-    }
-
-    pub fn into_cells(self) -> Cells {
-        match self {
-            Self::Brightness(levels) => Cells::Levels(levels),
-            Self::Packed(_, values) => Cells::Values(values),
-        }
     }
 }
 

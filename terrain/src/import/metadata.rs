@@ -27,7 +27,7 @@ pub(crate) struct Metadata {
     pub unit: Option<String>,
 }
 
-fn with_suffix(path: &Path, suffix: &str) -> Vec<PathBuf> {
+pub(super) fn with_suffix(path: &Path, suffix: &str) -> Vec<PathBuf> {
     [suffix.to_owned(), suffix.to_uppercase()]
         .map(|suffix| path.with_added_extension(suffix))
         .into()
@@ -38,7 +38,7 @@ pub(super) fn mask_files(path: &Path) -> Vec<PathBuf> {
 }
 
 /// Such as `.tfw`, `.tifw` and `.wld`.
-fn world_files(path: &Path) -> Vec<PathBuf> {
+pub(super) fn world_files(path: &Path) -> Vec<PathBuf> {
     let own = input::extension(path);
     let ends = own.chars().take(1).chain(own.chars().last());
     let names = [
@@ -47,29 +47,6 @@ fn world_files(path: &Path) -> Vec<PathBuf> {
         "wld".into(),
     ];
     with_extensions(path, &names.each_ref().map(String::as_str))
-}
-
-/// The files that are read with a file of heights or colours, where they exist.
-pub fn sidecars(path: impl AsRef<Path>) -> Vec<PathBuf> {
-    let path = path.as_ref();
-    let path = if input::extension(path) == "gz" {
-        &path.with_extension("")
-    } else {
-        path
-    };
-    let mut files = [
-        with_suffix(path, "aux.xml"),
-        mask_files(path),
-        world_files(path),
-        with_extensions(path, &["prj"]),
-        #[cfg(feature = "grids")]
-        super::esri_header::files(path),
-        #[cfg(feature = "grids")]
-        super::vrt::files(path),
-    ]
-    .concat();
-    files.retain(|file| file.is_file());
-    files
 }
 
 /// What stands inside each pair of angle brackets. Those in comments and in quotes do not count.

@@ -3,8 +3,10 @@
 #[cfg(feature = "archives")]
 mod archive;
 mod asc;
+mod cells;
 mod color_tiff;
 mod dataset;
+mod detect;
 mod diagnostic;
 #[cfg(feature = "grids")]
 mod dted;
@@ -23,6 +25,7 @@ pub(crate) mod part;
 mod picture;
 mod raw;
 mod samples;
+mod sidecars;
 pub(crate) mod tiff;
 mod voids;
 #[cfg(feature = "grids")]
@@ -43,18 +46,12 @@ pub use diagnostic::{Cause, Diagnostic};
 pub use error::ImportError;
 #[allow(deprecated)]
 pub use imported::{HeightKind, Import, Reading};
-pub use metadata::sidecars;
 pub use options::{Encoding, ImportOptions, Voids};
+pub use sidecars::sidecars;
 
 use dataset::Dataset;
 use error::{Fault, refuse};
 use input::{Folder, Input, Location};
-
-/// Of the formats that hold heights and nothing else.
-const ELEVATION_EXTENSIONS: [&str; 18] = [
-    "tif", "tiff", "hgt", "asc", "bil", "bip", "bsq", "flt", "dem", "xyz", "dt0", "dt1", "dt2",
-    "raw", "r16", "r32", "exr", "gz",
-];
 
 /// Reads a picture or an elevation file, with the files beside it that describe it.
 ///
@@ -107,14 +104,6 @@ fn read<'a>(
     Ok(import)
 }
 
-/// A file's first bytes. Bare samples can begin like anything, so their name counts for more than their content.
-fn signature<'b>(file: &'b mut Input, location: &Location) -> Result<&'b [u8], Fault> {
-    Ok(match location.extension().as_str() {
-        "hgt" | "raw" | "r16" | "r32" | "bil" | "bip" | "bsq" | "flt" => &[],
-        _ => file.fill_buf()?,
-    })
-}
-
 /// Reads as little as tells the file's size and place. It lies inside `depth` archives.
 fn open<'a>(
     mut file: Input<'a>,
@@ -122,7 +111,7 @@ fn open<'a>(
     options: &ImportOptions,
     #[allow(unused_variables, reason = "some features use it")] depth: usize,
 ) -> Result<Dataset<'a>, Fault> {
-    let signature = signature(&mut file, &location)?;
+    let signature = detect::signature(&mut file, &location)?;
     let dataset = match image::guess_format(signature) {
         #[cfg(feature = "archives")]
         _ if depth == 0 && archive::has_signature(signature) => {
@@ -133,13 +122,15 @@ fn open<'a>(
             error::check_claim(dataset.size.as_usizevec2().element_product(), length)?;
             return Ok(dataset);
         }
-        _ if tiff::has_signature(signature) => tiff::Tiff::open(file)?.into_dataset(),
+        _ if tiff::has_signature(signature) => Dataset::of_tiff(tiff::Tiff::open(file)?),
         Ok(ImageFormat::Png) => picture::open_png(file, options)?,
         Ok(format) if format != ImageFormat::OpenExr || !cfg!(feature = "exr") => {
             picture::open_other(file, format, options)?
         }
         #[cfg(feature = "grids")]
-        _ if vrt::has_signature(signature) => vrt::open(file, &location, options, depth)?,
+        _ if vrt::has_signature(signature) => {
+            vrt::open(file, &location, options, depth, open_on_disk)?
+        }
         _ => {
             let dataset = open_grid(file, &mut location, options)?;
             levels::refuse_encoding(options, &format!("{} file", dataset.format))?;
@@ -147,6 +138,15 @@ fn open<'a>(
         }
     };
     dataset.with_sidecars(&mut location)
+}
+
+/// The same for a file that lies in no archive.
+fn open_on_disk(
+    file: Input<'static>,
+    path: &Path,
+    options: &ImportOptions,
+) -> Result<Dataset<'static>, Fault> {
+    open(file, Location::on_disk(path), options, 0)
 }
 
 /// The formats that cannot hold colours.

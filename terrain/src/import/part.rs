@@ -8,6 +8,7 @@ use glam::UVec2;
 use image::ImageReader;
 
 use super::dataset::{Content, Dataset};
+use super::detect::ELEVATION_EXTENSIONS;
 use super::error::{Fault, check_claim, refuse, tidy};
 use super::input::{self, Location};
 use super::tiff::{self, Tiff};
@@ -77,8 +78,7 @@ fn belongs(path: &Path, are_pictures: bool) -> bool {
             .to_lowercase(),
         input::extension(path),
     );
-    let is_heights = (super::ELEVATION_EXTENSIONS.contains(&extension.as_str())
-        || extension == "zip")
+    let is_heights = (ELEVATION_EXTENSIONS.contains(&extension.as_str()) || extension == "zip")
         && !NOT_HEIGHTS.iter().any(|ending| stem.ends_with(ending));
     let is_placed_picture = || {
         PICTURES.contains(&extension.as_str())
@@ -101,7 +101,7 @@ pub(crate) fn grid_of(path: &Path) -> Option<Georeference> {
 }
 
 fn dataset(path: &Path, options: &ImportOptions) -> Result<Dataset<'static>, Fault> {
-    super::open(input::open(path)?, Location::on_disk(path), options, 0)
+    super::open_on_disk(input::open(path)?, path, options)
 }
 
 /// The same, but an SRTM tile is not unpacked for what its name and length tell.
@@ -122,7 +122,7 @@ fn picture_header(path: &Path) -> Result<Dataset<'static>, Fault> {
                 "colours are 8 or 16 unsigned bits, and these are not; convert them with `gdal_translate -ot Byte -scale INPUT colors.tif`"
             );
         }
-        tiff.into_dataset()
+        Dataset::of_tiff(tiff)
     } else {
         let size = ImageReader::new(file)
             .with_guessed_format()?

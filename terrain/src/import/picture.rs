@@ -6,13 +6,10 @@ use glam::UVec2;
 use image::codecs::{bmp::BmpDecoder, gif::GifDecoder, jpeg::JpegDecoder};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, metadata::Orientation};
 
-use super::error::{Fault, check_claim, refuse, reserve, zeros};
+use super::error::{Fault, MOST_JPEG_PIXELS_PER_BYTE, check_claim, refuse, reserve, zeros};
 use super::input::{self, Input};
 use super::{ImportOptions, dataset::Dataset, levels::Pixels, samples::SampleType};
 use crate::check_size;
-
-/// A JPEG spends at least one bit on each block of 8x8 pixels.
-pub(super) const MOST_JPEG_PIXELS_PER_BYTE: u64 = 512;
 
 /// Reads row by row, so that the picture itself is never in memory.
 pub(super) fn open_png<'a>(
@@ -47,7 +44,7 @@ pub(super) fn open_png<'a>(
         if let Pixels::Brightness(levels) = &mut pixels {
             levels.narrow_bits = narrow_bits;
         }
-        Ok(pixels.into_cells())
+        Ok(pixels.into())
     });
     dataset.sample_type = options
         .encoding
@@ -113,7 +110,7 @@ pub(super) fn open_other<'a>(
         for row in image.as_bytes().chunks(size.x as usize * channels) {
             pixels.push_bytes(row, channels, 8);
         }
-        Ok(pixels.into_cells())
+        Ok(pixels.into())
     });
     dataset.sample_type = options
         .encoding

@@ -4,7 +4,8 @@ use std::{io::Read, path::Path};
 
 use glam::DVec2;
 
-use super::dataset::{Cells, Dataset};
+use super::cells::Cells;
+use super::dataset::Dataset;
 use super::error::{Fault, refuse, reserve};
 use super::input::{self, Input};
 use super::{Cause, Diagnostic, ImportOptions, levels::Levels, samples::SampleType};
@@ -82,7 +83,7 @@ pub(super) fn open_raw<'a>(
                     odd.count() <= cells / 100
                 };
                 if fits(|word| word) {
-                    Levels::of_shares(words.into_iter().map(f32::from_bits).collect())
+                    Cells::of_shares(words.into_iter().map(f32::from_bits).collect())
                 } else if fits(u32::swap_bytes) {
                     return Err(Fault(
                         "its floats make sense only in the other byte order".into(),

@@ -11,7 +11,8 @@ use glam::{DVec2, UVec2};
 use roxmltree::Node;
 
 use super::ImportOptions;
-use super::dataset::{Cells, Dataset};
+use super::cells::Cells;
+use super::dataset::Dataset;
 use super::error::{Fault, refuse, reserve};
 use super::input::{self, Folder, Input, Location, parse_number};
 use super::metadata::{Metadata, parse_xml, xml_child, xml_text};
@@ -42,6 +43,9 @@ impl Work {
         Ok(())
     }
 }
+
+/// Opens a file of any other format that a VRT names.
+type OpenSource = fn(Input<'static>, &Path, &ImportOptions) -> Result<Dataset<'static>, Fault>;
 
 /// A rectangle's corner and size, in cells.
 type Rectangle = [DVec2; 2];
@@ -144,11 +148,19 @@ pub(super) fn open<'a>(
     location: &Location,
     options: &ImportOptions,
     depth: usize,
+    open_source: OpenSource,
 ) -> Result<Dataset<'a>, Fault> {
     if depth > 0 || !matches!(location.folder, Folder::Disk) {
         refuse!("a VRT is read only from disk, where the files that it names are");
     }
-    describe(file, &location.path, options, 0, Arc::default())
+    describe(
+        file,
+        &location.path,
+        options,
+        0,
+        Arc::default(),
+        open_source,
+    )
 }
 
 /// It lies inside `depth` other VRTs.
@@ -158,6 +170,7 @@ fn describe<'a>(
     options: &ImportOptions,
     depth: usize,
     work: Arc<Mutex<Work>>,
+    open_source: OpenSource,
 ) -> Result<Dataset<'a>, Fault> {
     if depth >= DEEPEST {
         refuse!(
@@ -186,8 +199,15 @@ fn describe<'a>(
                 }
                 let mut file = input::open(&source.path)?;
                 let part = match has_signature(file.fill_buf()?) {
-                    true => describe(file, &source.path, &options, depth + 1, work.clone())?,
-                    false => super::open(file, Location::on_disk(&source.path), &options, 0)?,
+                    true => describe(
+                        file,
+                        &source.path,
+                        &options,
+                        depth + 1,
+                        work.clone(),
+                        open_source,
+                    )?,
+                    false => open_source(file, &source.path, &options)?,
                 };
                 let laid = source
                     .to

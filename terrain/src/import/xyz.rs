@@ -3,7 +3,8 @@
 use glam::DVec2;
 
 use super::Diagnostic;
-use super::dataset::{Cells, Dataset};
+use super::cells::Cells;
+use super::dataset::Dataset;
 use super::error::{Fault, quoted, refuse, reserve};
 use super::input::{self, Input, parse_number};
 use crate::{check_size, crs::letters_and_digits, georeference::north_up};

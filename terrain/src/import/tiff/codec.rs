@@ -2,12 +2,12 @@
 
 use std::io::{self, BufRead, Cursor, Read};
 
+use glam::UVec2;
 use weezl::{BitOrder, LzwStatus, decode::Decoder};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
 
-use super::image::{Image, YCBCR};
-use crate::import::picture::MOST_JPEG_PIXELS_PER_BYTE;
+use crate::import::error::MOST_JPEG_PIXELS_PER_BYTE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Compression {
@@ -69,6 +69,18 @@ impl Compression {
     }
 }
 
+/// What a codec must know of a strip or a tile.
+pub struct Chunk<'a> {
+    pub compression: Compression,
+    pub size: UVec2,
+    /// Those that are interleaved in it.
+    pub bands: usize,
+    #[cfg(feature = "lerc")]
+    pub row_bytes: usize,
+    pub is_ycbcr: bool,
+    pub jpeg_tables: &'a [u8],
+}
+
 fn invalid(cause: impl ToString) -> io::Error {
     io::Error::other(cause.to_string())
 }
@@ -79,8 +91,8 @@ fn read_all(mut packed: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// A chunk's rows. Where the method allows, they are unpacked as they are read.
-pub fn unpack<'a>(image: &Image, packed: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    Ok(match image.compression {
+pub fn unpack<'a>(chunk: &Chunk, packed: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    Ok(match chunk.compression {
         Compression::None => Box::new(packed),
         Compression::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(packed)),
         Compression::Lzw => Box::new(Lzw(
@@ -88,17 +100,17 @@ pub fn unpack<'a>(image: &Image, packed: impl BufRead + 'a) -> io::Result<Box<dy
             Decoder::with_tiff_size_switch(BitOrder::Msb, 8),
         )),
         Compression::PackBits => Box::new(PackBits(packed, Cursor::default())),
-        Compression::Jpeg => Box::new(Cursor::new(jpeg(image, &read_all(packed)?)?)),
+        Compression::Jpeg => Box::new(Cursor::new(jpeg(chunk, &read_all(packed)?)?)),
         #[cfg(feature = "zstd")]
         Compression::Zstd => {
             Box::new(ruzstd::decoding::StreamingDecoder::new(packed).map_err(invalid)?)
         }
         #[cfg(feature = "webp")]
-        Compression::WebP => Box::new(Cursor::new(webp(image, &read_all(packed)?)?)),
+        Compression::WebP => Box::new(Cursor::new(webp(chunk, &read_all(packed)?)?)),
         #[cfg(feature = "lerc")]
         Compression::Lerc(wrapper) => {
             // A blob is never much larger than its samples.
-            let most = (1 << 16) + 2 * (image.row_bytes() * image.chunk.y as usize) as u64;
+            let most = (1 << 16) + 2 * (chunk.row_bytes * chunk.size.y as usize) as u64;
             let blob = match wrapper {
                 0 => read_all(packed)?,
                 1 => read_all(flate2::bufread::ZlibDecoder::new(packed).take(most))?,
@@ -108,7 +120,7 @@ pub fn unpack<'a>(image: &Image, packed: impl BufRead + 'a) -> io::Result<Box<dy
                         .take(most),
                 )?,
             };
-            Box::new(Cursor::new(lerc(image, &blob)?))
+            Box::new(Cursor::new(lerc(chunk, &blob)?))
         }
     })
 }
@@ -153,16 +165,16 @@ impl<R: Read> Read for PackBits<R> {
     }
 }
 
-fn check_size(image: &Image, width: u32, height: u32) -> io::Result<()> {
-    match width == image.chunk.x && height <= image.chunk.y.saturating_add(16) {
+fn check_size(chunk: &Chunk, width: u32, height: u32) -> io::Result<()> {
+    match width == chunk.size.x && height <= chunk.size.y.saturating_add(16) {
         true => Ok(()),
         false => Err(invalid(format!("a tile has {width}x{height} pixels"))),
     }
 }
 
-fn jpeg(image: &Image, data: &[u8]) -> io::Result<Vec<u8>> {
+fn jpeg(chunk: &Chunk, data: &[u8]) -> io::Result<Vec<u8>> {
     // The shared tables lose their end marker, and the data its start marker.
-    let whole = match (image.jpeg_tables.split_last_chunk::<2>(), data.get(2..)) {
+    let whole = match (chunk.jpeg_tables.split_last_chunk::<2>(), data.get(2..)) {
         (Some((tables, _)), Some(data)) => [tables, data].concat(),
         _ => data.to_vec(),
     };
@@ -172,14 +184,14 @@ fn jpeg(image: &Image, data: &[u8]) -> io::Result<Vec<u8>> {
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&whole), options);
     decoder.decode_headers().map_err(invalid)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
-    check_size(image, width as u32, height as u32)?;
+    check_size(chunk, width as u32, height as u32)?;
     let stored = decoder.input_colorspace().unwrap_or(ColorSpace::Unknown);
-    if stored.num_components() != image.interleaved()
+    if stored.num_components() != chunk.bands
         || (width * height) as u64 > whole.len() as u64 * MOST_JPEG_PIXELS_PER_BYTE
     {
         return Err(invalid("a tile does not match the header"));
     }
-    let wanted = if image.photometric == YCBCR && image.interleaved() == 3 {
+    let wanted = if chunk.is_ycbcr && chunk.bands == 3 {
         ColorSpace::RGB
     } else {
         stored
@@ -189,13 +201,13 @@ fn jpeg(image: &Image, data: &[u8]) -> io::Result<Vec<u8>> {
 }
 
 #[cfg(feature = "webp")]
-fn webp(image: &Image, data: &[u8]) -> io::Result<Vec<u8>> {
+fn webp(chunk: &Chunk, data: &[u8]) -> io::Result<Vec<u8>> {
     use image::{DynamicImage, ImageDecoder, codecs::webp::WebPDecoder};
     let decoder = WebPDecoder::new(Cursor::new(data)).map_err(invalid)?;
-    check_size(image, decoder.dimensions().0, decoder.dimensions().1)?;
+    check_size(chunk, decoder.dimensions().0, decoder.dimensions().1)?;
     let tile = DynamicImage::from_decoder(decoder).map_err(invalid)?;
     // A tile that is all opaque is stored without alpha.
-    Ok(match image.interleaved() {
+    Ok(match chunk.bands {
         4 => tile.into_rgba8().into_raw(),
         _ => tile.into_rgb8().into_raw(),
     })
@@ -203,15 +215,11 @@ fn webp(image: &Image, data: &[u8]) -> io::Result<Vec<u8>> {
 
 /// Its mask stands for NaN among floats, and for a last band of alpha among bytes.
 #[cfg(feature = "lerc")]
-fn lerc(image: &Image, blob: &[u8]) -> io::Result<Vec<u8>> {
+fn lerc(chunk: &Chunk, blob: &[u8]) -> io::Result<Vec<u8>> {
     use lerc::SampleData::*;
     let info = lerc::decode_info(blob).map_err(invalid)?;
-    check_size(image, info.width, info.height)?;
-    let (depth, bands, wanted) = (
-        info.depth as usize,
-        info.bands as usize,
-        image.interleaved(),
-    );
+    check_size(chunk, info.width, info.height)?;
+    let (depth, bands, wanted) = (info.depth as usize, info.bands as usize, chunk.bands);
     let has_alpha = bands == 1 && depth + 1 == wanted;
     if depth.saturating_mul(bands) != wanted && !has_alpha {
         return Err(invalid("a tile has other bands than the header"));
@@ -238,7 +246,7 @@ fn lerc(image: &Image, blob: &[u8]) -> io::Result<Vec<u8>> {
         };
     }
     gather!(I8 0, U8 0, I16 0, U16 0, I32 0, U32 0, F32 f32::NAN, F64 f64::NAN);
-    match bytes.len() == image.row_bytes() * info.height as usize {
+    match bytes.len() == chunk.row_bytes * info.height as usize {
         true => Ok(bytes),
         false => Err(invalid("a tile has another type of sample than the header")),
     }

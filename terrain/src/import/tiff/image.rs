@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use glam::{U64Vec2, UVec2};
 use tiff::{decoder::IfdDecoder, tags::Tag};
 
-use super::codec::{self, Compression};
+use super::codec::{self, Chunk, Compression};
 use crate::import::error::{Fault, refuse};
 use crate::import::{input::Input, samples::SampleType};
 
@@ -40,8 +40,8 @@ pub(crate) struct Image {
     pub fill: f32,
     /// What doubles are counted from.
     pub origin: f64,
-    pub(super) compression: Compression,
-    pub(super) jpeg_tables: Vec<u8>,
+    compression: Compression,
+    jpeg_tables: Vec<u8>,
     /// Each band has chunks of its own.
     is_planar: bool,
     predictor: u32,
@@ -180,6 +180,18 @@ impl Image {
         (self.chunk.x as usize * self.interleaved() * self.sample_type.bits()).div_ceil(8)
     }
 
+    fn chunk_format(&self) -> Chunk<'_> {
+        Chunk {
+            compression: self.compression,
+            size: self.chunk,
+            bands: self.interleaved(),
+            #[cfg(feature = "lerc")]
+            row_bytes: self.row_bytes(),
+            is_ycbcr: self.photometric == YCBCR,
+            jpeg_tables: &self.jpeg_tables,
+        }
+    }
+
     /// Reads some bands of the rectangle from `corner` to before `end`.
     pub fn read(
         &self,
@@ -210,7 +222,8 @@ impl Image {
             if self.lengths[index] > 0 {
                 file.seek(SeekFrom::Start(self.offsets[index]))
                     .map_err(damaged)?;
-                rows = Some(codec::unpack(self, file.take(self.lengths[index])).map_err(damaged)?);
+                let packed = file.take(self.lengths[index]);
+                rows = Some(codec::unpack(&self.chunk_format(), packed).map_err(damaged)?);
             }
             for y in origin.y..to.y {
                 values.clear();

@@ -13,7 +13,7 @@ pub(crate) use saved::Saved;
 pub(crate) use tags::GDAL_METADATA;
 
 use self::image::{BLACK_IS_ZERO, PALETTE, WHITE_IS_ZERO};
-use super::dataset::{Cells, Content, Dataset};
+use super::cells::Cells;
 use super::error::{Fault, check_claim, first_band_note, zeros};
 use super::input::{self, Input};
 use super::levels::{Levels, Pixels, refuse_encoding};
@@ -78,21 +78,6 @@ impl<'a> Tiff<'a> {
             metadata,
             saved,
         })
-    }
-
-    pub fn into_dataset(self) -> Dataset<'a> {
-        let (metadata, image) = (self.metadata.clone(), &self.images[0]);
-        let format = if metadata.transform.is_some() {
-            "GeoTIFF"
-        } else {
-            "TIFF"
-        };
-        let sample_type = Some(image.sample_type).filter(|_| !image.is_in_color());
-        Dataset {
-            metadata,
-            sample_type,
-            ..Dataset::of(format, self.size(), Content::Tiff(self.into()))
-        }
     }
 
     pub fn size(&self) -> UVec2 {
@@ -273,7 +258,7 @@ impl<'a> Tiff<'a> {
             self.for_all_colors(metadata.nodata, &mut |colors| {
                 pixels.push(colors.as_flattened(), 4)
             })?;
-            return Ok(pixels.into_cells());
+            return Ok(pixels.into());
         }
         refuse_encoding(options, "TIFF of elevations")?;
         notes.extend(first_band_note(
