@@ -5,7 +5,7 @@ use std::fmt;
 use glam::{DAffine2, DVec2, DVec3, Vec2};
 
 use crate::crs::{Crs, Kind};
-use crate::source::{Planet, plane::longitude_near};
+use crate::planet::{Planet, longitude_near};
 
 /// A projection whose scale is this near to true is taken at its word, as surveyors take it.
 const NEGLIGIBLE_SCALE_ERROR: f64 = 1e-3;

@@ -35,6 +35,8 @@ pub mod noise;
 #[cfg(feature = "in-memory")]
 mod parallel;
 #[cfg(feature = "in-memory")]
+mod planet;
+#[cfg(feature = "in-memory")]
 mod query;
 #[cfg(feature = "in-memory")]
 pub mod source;

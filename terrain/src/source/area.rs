@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, UVec2};
 
-use super::{ColorSource, HeightSource, MapPlane, SourceError};
+use super::MapPlane;
 #[cfg(feature = "std")]
 use crate::Georeference;
 
@@ -105,18 +105,6 @@ impl Area {
             #[cfg(feature = "std")]
             Layout::Grid(grid, step) => grid.lat_lon_at(cell * *step / grid.cells),
         }
-    }
-
-    /// Asks a source for the heights.
-    pub fn read(&self, source: &dyn HeightSource) -> Result<Vec<f32>, SourceError> {
-        let mut heights = vec![f32::NAN; self.cells()];
-        source.heights(self, &mut heights).map(|()| heights)
-    }
-
-    /// Asks a source for the colours.
-    pub fn read_colors(&self, source: &dyn ColorSource) -> Result<Vec<[u8; 4]>, SourceError> {
-        let mut colors = vec![[0; 4]; self.cells()];
-        source.colors(self, &mut colors).map(|()| colors)
     }
 
     pub(super) fn cells(&self) -> usize {

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DVec2, I64Vec2, UVec2};
 
-use super::plane::longitude_near;
 use super::raster::{Block, Raster, Texel, premultiplied};
 use super::{Area, Cache, SourceError};
 use crate::import::part::{OpenTiff, Part};
+use crate::planet::longitude_near;
 use crate::{Georeference, ImportError, crs::Kind};
 
 /// Blocks are as large as a TIFF's usual tiles where they are read from those. Otherwise they are small, since a

@@ -34,7 +34,7 @@ mod endless;
 mod files;
 #[cfg(feature = "std")]
 mod mosaic;
-pub(crate) mod plane;
+mod plane;
 #[cfg(feature = "std")]
 mod pyramid;
 #[cfg(feature = "std")]
@@ -42,10 +42,11 @@ mod raster;
 
 use std::{fmt, ops::RangeInclusive};
 
+pub use crate::planet::Planet;
 pub use area::Area;
 pub use cache::Cache;
 pub use endless::Endless;
-pub use plane::{MapPlane, Planet};
+pub use plane::MapPlane;
 #[cfg(feature = "std")]
 pub use {
     mosaic::{ColorMosaic, Coverage, Mosaic},
@@ -86,6 +87,20 @@ pub trait ColorSource: Send + Sync {
 
     /// Writes R, G, B and A for each of an area's cells. Where it is transparent, the materials show.
     fn colors(&self, area: &Area, colors: &mut [[u8; 4]]) -> Result<(), SourceError>;
+}
+
+impl Area {
+    /// Asks a source for the heights.
+    pub fn read(&self, source: &dyn HeightSource) -> Result<Vec<f32>, SourceError> {
+        let mut heights = vec![f32::NAN; self.cells()];
+        source.heights(self, &mut heights).map(|()| heights)
+    }
+
+    /// Asks a source for the colours.
+    pub fn read_colors(&self, source: &dyn ColorSource) -> Result<Vec<[u8; 4]>, SourceError> {
+        let mut colors = vec![[0; 4]; self.cells()];
+        source.colors(self, &mut colors).map(|()| colors)
+    }
 }
 
 /// A source cannot give what was asked for. The message names the file or the server, and the cause.

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 
 use super::blend::{self, Layers};
 use super::files::{FileTexel, Files};
-use super::plane::longitude_near;
 use super::raster::{self, Texel};
 use super::{Area, Cache, ColorSource, HeightSource, Planet, SourceError};
 use crate::import::part::{self, Part};
+use crate::planet::longitude_near;
 use crate::{Diagnostic, Georeference, ImportOptions};
 
 /// Grids whose cells differ by less than this factor are one layer.

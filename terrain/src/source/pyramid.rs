@@ -7,10 +7,10 @@ use std::ops::RangeInclusive;
 use glam::{DVec2, I64Vec2, UVec2};
 
 use super::blend::{self, Layers};
-use super::plane::longitude_near;
 use super::raster::{self, Block, Raster, Texel, premultiplied};
 use super::{Area, Cache, ColorSource, Coverage, HeightSource, Planet, SourceError};
 use crate::import::part;
+use crate::planet::longitude_near;
 use crate::{Cause, Encoding, Georeference, crs::Crs, georeference::north_up};
 
 /// The finest zoom that a server is asked for: for heights, as the Terrain Tiles have it, and for pictures.
