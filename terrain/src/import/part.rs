@@ -11,6 +11,7 @@ use super::dataset::{Content, Dataset};
 use super::detect::ELEVATION_EXTENSIONS;
 use super::error::{Fault, check_claim, refuse, tidy};
 use super::input::{self, Location};
+use super::picture::checked_reader;
 use super::tiff::{self, Tiff};
 use super::{
     Diagnostic, ImportError, ImportOptions, elevation, metadata::Metadata, samples::SampleType,
@@ -298,8 +299,8 @@ impl Part {
                 self.grid.cells.element_product() as usize,
                 input::length(&mut file)?,
             )?;
-            let picture = ImageReader::new(file)
-                .with_guessed_format()?
+            let picture = checked_reader(file)
+                .map_err(|cause| Fault::damaged("picture", cause))?
                 .decode()
                 .map_err(|cause| Fault::damaged("picture", cause))?;
             self.check_unchanged(UVec2::new(picture.width(), picture.height()))?;
@@ -338,7 +339,7 @@ impl Part {
 /// A square tile's pixels, and their side.
 pub(crate) fn decode_tile(bytes: &[u8]) -> Result<(Vec<[u8; 4]>, usize), String> {
     let decode = || {
-        let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+        let mut reader = checked_reader(Cursor::new(bytes))?;
         let mut limits = image::Limits::default();
         (limits.max_image_width, limits.max_image_height) =
             (Some(LARGEST_TILE), Some(LARGEST_TILE));

@@ -1,15 +1,39 @@
 //! PNG, GIF, JPEG, BMP and WebP.
 
-use std::io::{Cursor, Read};
+use std::io::{self, BufRead, Cursor, Read, Seek};
 
 use glam::UVec2;
 use image::codecs::{bmp::BmpDecoder, gif::GifDecoder, jpeg::JpegDecoder};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, metadata::Orientation};
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, metadata::Orientation,
+};
 
 use super::error::{Fault, MOST_JPEG_PIXELS_PER_BYTE, check_claim, refuse, reserve, zeros};
 use super::input::{self, Input};
 use super::{ImportOptions, dataset::Dataset, levels::Pixels, samples::SampleType};
 use crate::check_size;
+
+/// The PNG decoder panics as it expands a palette that ends within a colour.
+fn check_palette(info: &png::Info) -> io::Result<()> {
+    let length = info.palette.as_deref().map_or(0, <[u8]>::len);
+    if info.color_type == png::ColorType::Indexed && !length.is_multiple_of(3) {
+        return Err(io::Error::other("its palette has a wrong length"));
+    }
+    Ok(())
+}
+
+/// A reader for a picture of any format. A PNG's palette is checked first.
+pub(super) fn checked_reader<R: BufRead + Seek>(mut file: R) -> io::Result<ImageReader<R>> {
+    // No pixels are read here, and a limit would let a wide picture go unchecked.
+    let mut decoder = png::Decoder::new_with_limits(&mut file, png::Limits { bytes: usize::MAX });
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    if let Ok(reader) = decoder.read_info() {
+        check_palette(reader.info())?;
+    }
+    file.rewind()?;
+    ImageReader::new(file).with_guessed_format()
+}
 
 /// Reads row by row, so that the picture itself is never in memory.
 pub(super) fn open_png<'a>(
@@ -24,6 +48,7 @@ pub(super) fn open_png<'a>(
     let size = UVec2::from(decoder.read_header_info().map_err(damaged)?.size());
     check_claim(check_size(size.x.into(), size.y.into())?, length)?;
     let mut reader = decoder.read_info().map_err(damaged)?;
+    check_palette(reader.info()).map_err(|cause| Fault::damaged("PNG", cause))?;
     let (color, depth) = reader.output_color_type();
     let (channels, bits, options) = (color.samples(), depth as u8, *options);
     let stored = (reader.info().color_type, reader.info().bit_depth as u8);

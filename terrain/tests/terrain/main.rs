@@ -11,6 +11,7 @@ mod gdal;
 mod generators;
 mod geotiff;
 mod masks;
+mod palettes;
 mod pictures;
 mod queries;
 mod real_files;
