@@ -16,11 +16,15 @@ impl Encoding {
     /// A pixel's altitude. Black, the lowest value of both, is what tile makers write where they have no data.
     #[inline]
     pub(crate) fn decode(self, [red, green, blue, alpha]: [u8; 4]) -> f32 {
-        let packed = f64::from(u32::from_be_bytes([0, red, green, blue]));
-        match self {
-            _ if packed == 0.0 || alpha == 0 => f32::NAN,
-            Self::TerrainRgb => ((packed - 100_000.0) * 0.1) as f32,
-            Self::Terrarium => (packed / 256.0 - 32_768.0) as f32,
+        let packed = f64::from(i32::from_be_bytes([0, red, green, blue]));
+        let (zero, step) = match self {
+            Self::TerrainRgb => (100_000.0, 0.1),
+            Self::Terrarium => (32_768.0 * 256.0, 1.0 / 256.0),
+        };
+        if (packed == 0.0) | (alpha == 0) {
+            f32::NAN
+        } else {
+            ((packed - zero) * step) as f32
         }
     }
 }

@@ -4,7 +4,7 @@
 //! voids and beyond its edge as a smooth membrane, which is solved from coarse cells to fine ones. Each step
 //! reaches a fixed number of cells, so a cell's height does not depend on the area that it is asked for in.
 
-use super::raster::Texel;
+use super::texel::Texel;
 use super::{Area, SourceError};
 
 /// Relaxation sweeps at each cell size.

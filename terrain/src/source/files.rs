@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DVec2, I64Vec2, UVec2};
 
-use super::raster::{Block, Raster, Texel, premultiplied};
+use super::raster::{Block, Raster};
+use super::texel::{Texel, premultiplied};
 use super::{Area, Cache, SourceError};
 use crate::import::part::{OpenTiff, Part};
 use crate::planet::longitude_near;

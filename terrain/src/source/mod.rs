@@ -39,6 +39,8 @@ mod plane;
 mod pyramid;
 #[cfg(feature = "std")]
 mod raster;
+#[cfg(feature = "std")]
+mod texel;
 
 use std::{fmt, ops::RangeInclusive};
 

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::blend::{self, Layers};
 use super::files::{FileTexel, Files};
-use super::raster::{self, Texel};
 use super::{Area, Cache, ColorSource, HeightSource, Planet, SourceError};
+use super::{raster, texel::Texel};
 use crate::import::part::{self, Part};
 use crate::planet::longitude_near;
 use crate::{Diagnostic, Georeference, ImportOptions};

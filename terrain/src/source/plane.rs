@@ -111,11 +111,23 @@ impl MapPlane {
             sphere.up * (1.0 - at.length_squared()) + (DVec3::Y * at.x - sphere.north * at.y) * 2.0;
         let isometric =
             ((point.z / point.truncate().length()).asinh() - sphere.shift) / sphere.rate;
-        let eccentricity = planet.eccentricity();
-        let improved = |last: f64| isometric + eccentricity * (eccentricity * last.tanh()).atanh();
-        let spherical = (0..6).fold(isometric, |last, _| improved(last));
+        // The series from the conformal latitude, in the third flattening (Karney 2011).
+        let (conformal, n) = (
+            isometric.sinh().atan(),
+            planet.flattening / (2.0 - planet.flattening),
+        );
+        let factors = [
+            n * (2.0 + n * (-2.0 / 3.0 + n * (-2.0 + n * 116.0 / 45.0))),
+            n * n * (7.0 / 3.0 + n * (-8.0 / 5.0 - n * 227.0 / 45.0)),
+            n * n * n * (56.0 / 15.0 - n * 136.0 / 35.0),
+            n * n * n * n * 4279.0 / 630.0,
+        ];
+        let twice = DVec2::from_angle(2.0 * conformal);
+        let series = factors.iter().rfold(DVec2::ZERO, |sum, &factor| {
+            twice.rotate(sum + DVec2::X * factor)
+        });
         let east = point.y.atan2(point.x).to_degrees() / sphere.rate;
-        Some((spherical.sinh().atan().to_degrees(), self.origin.x + east))
+        Some(((conformal + series.y).to_degrees(), self.origin.x + east))
     }
 
     /// Where true north lies at a position, in degrees clockwise from the plane's own.

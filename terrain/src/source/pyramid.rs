@@ -3,11 +3,13 @@
 use std::f64::consts::{PI, TAU};
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, UVec2};
 
 use super::blend::{self, Layers};
-use super::raster::{self, Block, Raster, Texel, premultiplied};
+use super::raster::{self, Block, Raster};
+use super::texel::{Texel, premultiplied};
 use super::{Area, Cache, ColorSource, Coverage, HeightSource, Planet, SourceError};
 use crate::import::part;
 use crate::planet::longitude_near;
@@ -72,13 +74,16 @@ pub trait TileStore: Send + Sync {
     fn reject(&self, _zoom: u8, _column: u32, _row: u32) {}
 }
 
+/// From a tile's pixels to its heights or colours.
+type Decoder<T> = Box<dyn Fn(&[[u8; 4]]) -> Arc<[T]> + Send + Sync>;
+
 struct Tiles<T> {
     store: Box<dyn TileStore>,
     ranges: Vec<TileRange>,
     finest: u8,
     /// Of a tile, in pixels.
     side: usize,
-    texel: Box<dyn Fn([u8; 4]) -> T + Send + Sync>,
+    decode: Decoder<T>,
     cache: Cache<(u8, I64Vec2), Block<T>>,
 }
 
@@ -144,7 +149,7 @@ impl<T: Texel> Tiles<T> {
         side: usize,
         finest: u8,
         memory: u64,
-        texel: Box<dyn Fn([u8; 4]) -> T + Send + Sync>,
+        decode: Decoder<T>,
     ) -> Self {
         let ranges = store.ranges();
         let finest = ranges.last().map_or(finest, |range| range.zoom).min(30);
@@ -153,7 +158,7 @@ impl<T: Texel> Tiles<T> {
             ranges,
             finest,
             side,
-            texel,
+            decode,
             cache: Cache::new(memory),
         }
     }
@@ -184,7 +189,7 @@ impl<T: Texel> Tiles<T> {
                 tile.x, tile.y
             )));
         }
-        Ok(Some(pixels.into_iter().map(&self.texel).collect()))
+        Ok(Some((self.decode)(&pixels)))
     }
 
     /// The zooms that may show in an area, from the one that suits it.
@@ -291,9 +296,11 @@ impl Pyramid {
                 });
             }
         };
-        let texel = Box::new(move |pixel| encoding.decode(pixel));
+        let decode = Box::new(move |pixels: &[[u8; 4]]| {
+            pixels.iter().map(|&pixel| encoding.decode(pixel)).collect()
+        });
         Ok(Self {
-            tiles: Tiles::new(store, side, SERVERS_FINEST[0], memory, texel),
+            tiles: Tiles::new(store, side, SERVERS_FINEST[0], memory, decode),
             encoding,
         })
     }
@@ -388,7 +395,7 @@ impl ColorPyramid {
             side,
             SERVERS_FINEST[1],
             memory,
-            Box::new(premultiplied),
+            Box::new(|pixels| pixels.iter().copied().map(premultiplied).collect()),
         )))
     }
 }

@@ -2,131 +2,18 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, I64Vec2, UVec2, Vec2, Vec4};
+use glam::{DVec2, I64Vec2, UVec2};
 
+use super::texel::{RUN, Texel};
 use super::{Area, SourceError};
 
 /// Places are projected exactly at the corners of squares of so many cells, and interpolated inside.
-const SQUARE: i64 = 16;
+const SQUARE: i64 = RUN as i64;
 /// A square that covers more pixels than this lies at a pole or a seam, and each of its cells is projected.
 const MOST_PIXELS: f64 = 20_000.0;
 
 /// A square of pixels in rows from the top; `None` where the raster does not reach.
 pub(super) type Block<T> = Option<Arc<[T]>>;
-
-pub(crate) trait Texel: Copy + PartialEq + Send + Sync + 'static {
-    /// Where there is no file or tile.
-    const OUTSIDE: Self;
-    /// How far a filter reaches before and after a place's own pixel.
-    const REACH: [i64; 2];
-    fn mean(four: [Self; 4]) -> Self;
-    /// Where two files overlap.
-    fn merged(self, other: Self) -> Self;
-    /// The value between pixels. `first` is the index of the first that the filter reaches.
-    fn filter(pixels: &[Self], first: usize, stride: usize, within: Vec2) -> Self;
-}
-
-/// Altitudes. NaN is a void in a file.
-impl Texel for f32 {
-    const OUTSIDE: Self = f32::INFINITY;
-    const REACH: [i64; 2] = [1, 2];
-
-    #[inline]
-    fn mean(four: [Self; 4]) -> Self {
-        let sum = (four[0] + four[1]) + (four[2] + four[3]);
-        if sum.is_finite() {
-            return sum / 4.0;
-        }
-        let known = || four.iter().filter(|value| value.is_finite());
-        match known().count() {
-            0 => sum,
-            count => known().sum::<f32>() / count as f32,
-        }
-    }
-
-    #[inline]
-    fn merged(self, other: Self) -> Self {
-        if self == Self::OUTSIDE {
-            other
-        } else {
-            Self::mean([self, self, other, other])
-        }
-    }
-
-    /// Catmull and Rom's cubic, since a linear filter would show the data's cells as facets.
-    #[inline(always)]
-    fn filter(pixels: &[Self], first: usize, stride: usize, within: Vec2) -> Self {
-        let weights = |t: f32| {
-            let cubic = Vec4::new(-0.5, 1.5, -1.5, 0.5) * t + Vec4::new(1.0, -2.5, 2.0, -0.5);
-            (cubic * t + Vec4::new(-0.5, 0.0, 0.5, 0.0)) * t + Vec4::Y
-        };
-        let rows = [0, 1, 2, 3].map(|row| Vec4::from_slice(&pixels[first + row * stride..][..4]));
-        let down = weights(within.y);
-        let column = rows[0] * down.x + rows[1] * down.y + rows[2] * down.z + rows[3] * down.w;
-        let (cubic, nearest) = (
-            column.dot(weights(within.x)),
-            Vec4::new(rows[1].y, rows[1].z, rows[2].y, rows[2].z),
-        );
-        let (low, high) = (nearest.min_element(), nearest.max_element());
-        if cubic.is_finite() {
-            // Ringing would put ripples on a lake, and islands in the sea.
-            return if low == high || low <= 0.0 {
-                cubic.max(low).min(high)
-            } else {
-                cubic
-            };
-        }
-        // Beside a void, a place has a height if its own pixel has one.
-        let own = nearest[usize::from(within.x >= 0.5) + 2 * usize::from(within.y >= 0.5)];
-        let shares = Vec4::new(1.0 - within.x, within.x, 1.0 - within.x, within.x)
-            * Vec4::new(1.0 - within.y, 1.0 - within.y, within.y, within.y);
-        if own.is_finite() {
-            Vec4::select(nearest.is_finite_mask(), nearest, Vec4::splat(own)).dot(shares)
-        } else {
-            own
-        }
-    }
-}
-
-/// R, G and B times alpha, and alpha.
-impl Texel for [u8; 4] {
-    const OUTSIDE: Self = [0; 4];
-    const REACH: [i64; 2] = [0, 1];
-
-    #[inline]
-    fn mean(four: [Self; 4]) -> Self {
-        [0, 1, 2, 3].map(|channel| {
-            ((four
-                .iter()
-                .map(|pixel| u16::from(pixel[channel]))
-                .sum::<u16>()
-                + 2)
-                / 4) as u8
-        })
-    }
-
-    #[inline]
-    fn merged(self, other: Self) -> Self {
-        let showing = u16::from(255 - self[3]);
-        [0, 1, 2, 3].map(|channel| {
-            self[channel].saturating_add(((u16::from(other[channel]) * showing + 127) / 255) as u8)
-        })
-    }
-
-    #[inline(always)]
-    fn filter(pixels: &[Self], first: usize, stride: usize, within: Vec2) -> Self {
-        let [a, b, c, d] = [0, 1, stride, stride + 1]
-            .map(|offset| Vec4::from_array(pixels[first + offset].map(f32::from)));
-        (a.lerp(b, within.x).lerp(c.lerp(d, within.x), within.y) + 0.5)
-            .to_array()
-            .map(|channel| channel as u8)
-    }
-}
-
-pub(super) fn premultiplied([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
-    let scaled = |channel: u8| ((u16::from(channel) * u16::from(alpha) + 127) / 255) as u8;
-    [scaled(red), scaled(green), scaled(blue), alpha]
-}
 
 /// Level 0 is the finest, and each next one has pixels twice as wide.
 pub(super) trait Raster<T: Texel>: Send + Sync {
@@ -264,21 +151,19 @@ pub(super) fn resample<T: Texel>(
                     values.resize(area.cells(), T::OUTSIDE);
                     let [a, b, c, d] = corners
                         .map(|pixel| (pixel - (first_pixel + T::REACH[0]).as_dvec2()).as_vec2());
-                    let share = |cell: u32| (cell as f32 + 0.5) / SQUARE as f32;
+                    let is_even = reader.pixels.iter().all(|&pixel| pixel == reader.pixels[0]);
                     for row in from.y..to.y {
-                        let (left, right) = (a.lerp(c, share(row)), b.lerp(d, share(row)));
-                        for (column, value) in
-                            (from.x..to.x).zip(&mut values[index(from.with_y(row))..])
-                        {
-                            let pixel = left + (right - left) * share(column);
-                            let whole = pixel.as_ivec2();
-                            *value = T::filter(
+                        let share = (row as f32 + 0.5) / SQUARE as f32;
+                        let run = match is_even {
+                            true => [reader.pixels[0]; RUN],
+                            false => T::filter_run(
                                 &reader.pixels,
-                                whole.y as usize * stride + whole.x as usize,
                                 stride,
-                                pixel - whole.as_vec2(),
-                            );
-                        }
+                                [a.lerp(c, share), b.lerp(d, share)],
+                            ),
+                        };
+                        let run = &run[from.x as usize..to.x as usize];
+                        values[index(from.with_y(row))..][..run.len()].copy_from_slice(run);
                     }
                 }
                 None if upper.iter().chain(lower).all(Option::is_none) => {}

@@ -63,7 +63,8 @@ fn a_flight_of_1000_km_over_400_tiles_stays_within_its_memory() {
 }
 
 #[test]
-fn a_film_is_the_same_in_pieces_with_any_threads_and_memory_and_steady_where_its_plane_changes() {
+fn a_film_is_the_same_in_pieces_with_any_threads_and_memory_and_the_land_stays_where_its_plane_changes()
+ {
     let sandbox = four_hundred_tiles();
     // The frames are drawn on another plane from 196.6 km east of the mosaic's middle on.
     sandbox.write(
@@ -82,12 +83,13 @@ fn a_film_is_the_same_in_pieces_with_any_threads_and_memory_and_steady_where_its
             ]
             .concat()
     );
-    let frames: Vec<_> = whole.chunks(160 * 90 * 4).collect();
+    let plain = film("--plain");
+    let frames: Vec<_> = plain.chunks(160 * 90 * 4).collect();
     let changes: Vec<_> = frames
         .windows(2)
         .map(|pair| mean_difference(pair[0], pair[1]))
         .collect();
-    assert!(changes.iter().all(|&change| change < 3.0), "{changes:?}");
+    assert!(changes.iter().all(|&change| change < 1.0), "{changes:?}");
 }
 
 /// Hills that repeat every 1,024 m. It gives them only while nobody holds its lock.
@@ -180,8 +182,11 @@ fn the_viewer_never_waits_and_ends_with_the_picture_that_waiting_gives() {
     );
 
     drop(stalled);
-    while viewer.is_loading() {
+    // The refined picture wants finer land than the first that is complete.
+    let mut complete = 0;
+    while complete < 2 {
         draw(&mut viewer);
+        complete = if viewer.is_loading() { 0 } else { complete + 1 };
         std::thread::sleep(Duration::from_millis(2));
     }
     let (mut renderer, mut waited) = (Renderer::new(), vec![[0; 4]; 320 * 180]);

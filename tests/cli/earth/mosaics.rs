@@ -131,7 +131,7 @@ fn info_tells_the_bounds_and_the_gaps_and_a_gap_is_sea() {
             && (sandbox.drawn_altitude("land", 41.5, 10.5) - 700.0).abs() < 1.0
     );
     sandbox.refuses(
-        1,
+        2,
         "render land --at-latlon 10.5,40.5 -o a.png",
         "give the latitude first",
     );
@@ -159,12 +159,12 @@ fn a_region_is_converted_with_its_own_samples_and_packed() {
     sandbox.run("pack land -o all.gba");
     assert!(sandbox.read("cut.gba") != sandbox.read("all.gba"));
     sandbox.refuses(
-        1,
+        2,
         "pack land --region 10.08,40.02,10.13,40.06 -o a.gba",
         "latitude first",
     );
     sandbox.refuses(
-        1,
+        2,
         "convert heightmap land --region 40,10,40,11 -o a.tif",
         "differ both ways",
     );
@@ -204,13 +204,6 @@ fn real_sources_have_their_known_heights() {
         ("provence", 43.4, 7.6, 0.0, 0.5),
         ("provence", 43.6975, 7.2705, 15.0, 12.0),
         ("pyrenees", 42.5562, 1.5331, 1298.0, 8.0),
-        (
-            "pmtiles/near-badschandau-z10-11.pmtiles",
-            50.9085,
-            14.2065,
-            120.0,
-            25.0,
-        ),
     ] {
         let drawn = sandbox.drawn_altitude(
             &real(&format!("earth/{world}")).display().to_string(),
@@ -222,6 +215,13 @@ fn real_sources_have_their_known_heights() {
             "{world}: {drawn} for {altitude}"
         );
     }
+    let archive =
+        skyridge::world::Description::open(real("earth/pmtiles/near-badschandau-z10-11.pmtiles"));
+    let (low, high) = archive.unwrap().load().unwrap().range.into_inner();
+    assert!(
+        (low - 112.602).abs() < 0.1 && (high - 560.164).abs() < 0.1,
+        "{low} to {high}"
+    );
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn sea_beds_lie_under_the_sea_and_a_basin_behind_a_ridge_stays_dry() {
 fn one_map_of_a_server_needs_a_region_and_a_cartridge_gets_no_key() {
     let (sandbox, server) = (Sandbox::new(), serving(mountains));
     let pack = format!("pack {} --cache kept -o a.gba", server.address);
-    sandbox.refuses(1, &pack, "with --region LAT,LON,LAT,LON");
+    sandbox.refuses(2, &pack, "with --region LAT,LON,LAT,LON");
     sandbox.run(&format!("{pack} --region 46,8,46.02,8.03"));
     let rom = sandbox.read("a.gba").to_ascii_lowercase();
     assert!(

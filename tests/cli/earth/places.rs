@@ -38,7 +38,7 @@ fn altitudes_count_from_the_ground_or_the_water() {
         "--at or --at-latlon",
     );
     sandbox.refuses(
-        1,
+        2,
         "render flat.r16 --edges clip --at -50,0,7 --above-ground -o a.png",
         "no ground beside the map",
     );
@@ -69,7 +69,7 @@ fn the_place_to_look_toward_is_in_the_middle_of_the_picture() {
         "cannot be used with",
     );
     sandbox.refuses(
-        1,
+        2,
         "render flat.r16 --toward-latlon 1,2 -o a.png",
         "coordinate system",
     );
@@ -132,5 +132,5 @@ fn a_world_file_has_a_key_for_each_flag() {
         sandbox.refuses(1, "info world.toml", words);
     }
     sandbox.refuses(2, "info land --endless", "leave the files out");
-    sandbox.refuses(1, "render land --cell-size 3 -o a.png", "--region");
+    sandbox.refuses(2, "render land --cell-size 3 -o a.png", "--region");
 }

@@ -107,7 +107,10 @@ fn shadow_tops(site: &Site, heights: &[f32], sun: Sun) -> Result<Vec<f32>, Sourc
             *top = if further > *top { further } else { *top };
         }
     }
-    let mut tops: Vec<f32> = (0..SIDE).flat_map(|y| *row(&tops, y, [0, 0])).collect();
+    let mut tops = (0..SIDE)
+        .map(|y| *row(&tops, y, [0, 0]))
+        .collect::<Vec<_>>()
+        .into_flattened();
     let (area, sunk) = (site.area(0), drop * STEPS as f64);
     if 2.0 * sunk < HIGHEST_CASTER && site.cell_size() < COARSEST_CASTER {
         let further = area.at(
@@ -134,7 +137,7 @@ fn exposures(site: &Site, heights: &[f32]) -> Result<Vec<f32>, SourceError> {
                 glam::Vec2::splat(cell_size as f32),
             )
         };
-        (0..SIDE).flat_map(of_row).collect()
+        (0..SIDE).map(of_row).collect::<Vec<_>>().concat()
     };
     if cell_size < FINEST_EXPOSURE {
         let mut exposures = site.inherit(Channel::Light, &area, light::exposure)?;

@@ -29,7 +29,10 @@ const WIDE_CELL: f64 = 150.0;
 const LOWEST_DRY: f32 = 0.3;
 
 fn words(values: impl Iterator<Item = f32>) -> Arc<[u32]> {
-    values.map(f32::to_bits).collect()
+    // Nested rows are gone through far faster from within.
+    let mut words = Vec::with_capacity(SIDE * SIDE);
+    values.for_each(|value| words.push(value.to_bits()));
+    words.into()
 }
 
 fn measured(surface: Arc<[u32]>, bed: Arc<[u32]>) -> Block {
@@ -85,6 +88,15 @@ pub(super) fn surface(site: &Site) -> Result<Block, SourceError> {
     let margin = spread + 2 * REACH;
     let (area, side) = (site.area(margin), SIDE + 2 * margin);
     let heights = site.read(Channel::Raw, &area)?;
+    let is_bare_sea =
+        |is_bare: bool, height: &f32| is_bare & (height.is_nan() | (height.abs() < LEVEL));
+    if site.cell_size() > WIDE_CELL && heights.iter().fold(true, is_bare_sea) {
+        let depth = (REACH as f32 * site.cell_size() as f32 * MADE_UP_SLOPE).min(MADE_UP_DEPTH);
+        return Ok(measured(
+            [0; SIDE * SIDE].into(),
+            [(-depth).to_bits(); SIDE * SIDE].into(),
+        ));
+    }
     let is_low = |cell: usize| heights[cell].is_nan() || heights[cell] < LEVEL;
     let inner = |inset: usize| {
         (inset..side - inset).flat_map(move |y| (inset..side - inset).map(move |x| y * side + x))
@@ -110,7 +122,10 @@ pub(super) fn surface(site: &Site) -> Result<Block, SourceError> {
                 None => has_overviews && around(cell).flatten().all(is_low),
             }
     };
-    let mut front: Vec<usize> = inner(REACH).filter(is_open).collect();
+    let mut front = Vec::new();
+    inner(REACH)
+        .filter(is_open)
+        .for_each(|cell| front.push(cell));
     let mut is_wet = vec![false; heights.len()];
     front.iter().for_each(|&cell| is_wet[cell] = true);
     for _ in 0..spread {
