@@ -1,22 +1,17 @@
 //! Keeping a stream's windows on the view. Before a frame, the blocks that it can see are copied in, unless they
 //! are there already.
 
+mod fill;
 mod sector;
 
-use std::sync::Arc;
-
 use glam::{DVec2, I64Vec2, UVec2};
-use rayon::prelude::*;
 use skyridge_terrain::Edges;
 
 use crate::Style;
 use crate::march::SMALLEST_CELL;
 use crate::scene::heights::{Level, Plane};
-use crate::scene::region::{Grid, Region};
-use crate::scene::stream::{
-    Access, Block, Channel, Contents, Kind, SIDE, Setting, Window, Windows,
-};
-use crate::scene::texels::TexelLevel;
+use crate::scene::region::Grid;
+use crate::scene::stream::{Access, Contents, SIDE, Setting, Window, Windows};
 use crate::view::View;
 use sector::Sector;
 
@@ -41,13 +36,6 @@ fn level(side: usize, cell_size: f64) -> Level {
     Level {
         cell_size: DVec2::splat(cell_size),
         planes: [(); 2].map(|()| Plane::new(grid(side))),
-    }
-}
-
-fn region(place: I64Vec2) -> Region {
-    Region {
-        start: place * SIDE as i64,
-        end: (place + 1) * SIDE as i64,
     }
 }
 
@@ -142,12 +130,7 @@ impl Windows {
             if reach == 0.0 {
                 continue;
             }
-            let blocks: Vec<_> = places
-                .par_iter()
-                .with_max_len(2)
-                .map(|place| access.block(Kind::Surface, number as i32, place.0))
-                .collect();
-            let highest = self.fill(number, access, &places, &blocks, style);
+            let highest = self.fill(number, access, &places, style);
 
             // The next finer level reaches as far as any of this one's land is near enough for it.
             let range = cells_ahead * cell_size / 2.0;
@@ -231,162 +214,6 @@ impl Windows {
         ));
         if std::mem::replace(&mut contents.setting, setting) != setting {
             contents.slots = [(); 2].map(|()| vec![None; (side / SIDE).pow(2)]);
-        }
-    }
-
-    /// Copies in the blocks that are not there, and tells the highest altitude of each.
-    fn fill(
-        &mut self,
-        number: usize,
-        access: &Access,
-        places: &[(I64Vec2, f64)],
-        blocks: &[Option<Block>],
-        style: Style,
-    ) -> Vec<f32> {
-        let (Window { scale, offset, .. }, level) = (self.windows[number], number as i32);
-        let (Contents { slots, colors, .. }, [columns, rows]) =
-            (&mut self.contents[number], &mut self.levels[number].planes);
-        let across = (rows.grid.width() / SIDE) as i64;
-        let mut fresh =
-            |channel: Channel, place: I64Vec2, block: Option<&Block>| -> Option<Arc<[u32]>> {
-                let slot = place.rem_euclid(I64Vec2::splat(across));
-                let slot = &mut slots[usize::from(channel == Channel::Colors)]
-                    [(slot.y * across + slot.x) as usize];
-                let up = block.map_or_else(
-                    || {
-                        access
-                            .ancestor(channel, level, place)
-                            .map_or(i32::MAX, |found| found.1)
-                    },
-                    |_| 0,
-                );
-                let is_there = slot.is_some_and(|(held, held_up)| held == place && held_up <= up);
-                (!is_there).then(|| {
-                    *slot = Some((place, up));
-                    block.map_or_else(
-                        || access.stand_in(channel, level, place).0,
-                        |block| block.channels[0].clone(),
-                    )
-                })
-            };
-        let arrivals = places
-            .iter()
-            .zip(blocks)
-            .filter_map(|(&(place, _), block)| {
-                Some((place, fresh(Channel::Surface, place, block.as_ref())?))
-            });
-        let quantised = |(place, heights): (I64Vec2, Arc<[u32]>)| -> (I64Vec2, Vec<u16>) {
-            let (gain, shift) = (scale.recip(), (0.5 - offset / f64::from(scale)) as f32);
-            (
-                place,
-                heights
-                    .iter()
-                    .map(|&bits| (f32::from_bits(bits) * gain + shift) as u16)
-                    .collect(),
-            )
-        };
-        let arrivals: Vec<_> = arrivals
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .map(quantised)
-            .collect();
-        let copy = |plane: &mut Plane, is_transposed: bool| {
-            for (place, samples) in &arrivals {
-                match is_transposed {
-                    true => plane.refresh(region(*place).transposed(), |row, column| {
-                        samples[column % SIDE * SIDE + row % SIDE]
-                    }),
-                    false => plane.refresh(region(*place), |row, column| {
-                        samples[row % SIDE * SIDE + column % SIDE]
-                    }),
-                }
-            }
-        };
-        let size = rows.grid;
-        rayon::join(|| copy(columns, true), || copy(rows, false));
-
-        if style == Style::Classic {
-            let colors = colors.get_or_insert_with(|| TexelLevel::new(size));
-            let blocks: Vec<_> = places
-                .par_iter()
-                .with_max_len(2)
-                .map(|place| access.block(Kind::Colors, level, place.0))
-                .collect();
-            for (&(place, _), block) in places.iter().zip(blocks) {
-                if let Some(texels) = fresh(Channel::Colors, place, block.as_ref()) {
-                    colors.refresh(region(place), |row, column| {
-                        texels[row % SIDE * SIDE + column % SIDE] | 0xFF << 24
-                    });
-                }
-            }
-        }
-        // What is missing may be as high as anything, but until it has come, finer land is not asked for.
-        let highest = blocks
-            .iter()
-            .map(|block| block.as_ref().map_or(f32::MIN, |block| block.highest));
-        for block in blocks {
-            let unknown = *access.stream.heights.altitude_range().end();
-            self.summit = self
-                .summit
-                .max(block.as_ref().map_or(unknown, |block| block.highest));
-            self.lowest_bed = self
-                .lowest_bed
-                .min(block.as_ref().map_or(0.0, |block| block.lowest_bed));
-        }
-        highest.collect()
-    }
-
-    /// Fills a level that is coarser than any blocks with samples of the coarsest that are.
-    fn fill_from(&mut self, top: usize, number: usize, eye: DVec2, style: Style) {
-        let [fine, coarse] = self
-            .levels
-            .get_disjoint_mut([top, number])
-            .expect("two levels");
-        let [held, own] = self
-            .contents
-            .get_disjoint_mut([top, number])
-            .expect("two levels");
-        let (cell_size, window) = (coarse.cell_size.x, self.windows[top]);
-        self.windows[number] = Window {
-            reach: self.far,
-            ..window
-        };
-        own.setting = None;
-        let cells = (self.far / cell_size).min(200.0) as i64 + 24;
-        let middle = (eye / cell_size).floor().as_i64vec2();
-        let (area, own_grid, fine) = (
-            Region {
-                start: middle - cells,
-                end: middle + cells + 1,
-            },
-            coarse.planes[1].grid,
-            &fine.planes[1],
-        );
-        // What other frames have left beside the view must not count.
-        let source = |row: usize, column: usize| {
-            let cell = area.start
-                + (I64Vec2::new(column as i64, row as i64) - area.start)
-                    .rem_euclid(own_grid.size.as_i64vec2());
-            let cell = (cell << (number - top) as u32) + (1 << (number - top - 1));
-            self.in_view
-                .contains(&(cell >> SIDE.ilog2()))
-                .then_some(cell)
-        };
-        let sample = |row: usize, column: usize| {
-            source(row, column).map_or(0, |cell| {
-                fine.samples
-                    .at(fine.grid.row(cell.y), fine.grid.column(cell.x))
-            })
-        };
-        coarse.planes[1].refresh(area, sample);
-        coarse.planes[0].refresh(area.transposed(), |row, column| sample(column, row));
-        if let (Style::Classic, Some(colors)) = (style, &held.colors) {
-            let texel = |row: usize, column: usize| {
-                source(row, column).map_or(0xFF80_8080, |cell| colors.at(cell.x, cell.y))
-            };
-            own.colors
-                .get_or_insert_with(|| TexelLevel::new(own_grid))
-                .refresh(area, texel);
         }
     }
 }

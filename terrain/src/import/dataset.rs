@@ -149,7 +149,6 @@ impl<'a> Dataset<'a> {
                 .map(|nodata| signed(nodata as f32).into());
             self.sample_type = Some(SampleType::Signed(16));
         }
-        self.check_reading(&cells);
         Ok(cells)
     }
 
@@ -197,7 +196,9 @@ impl<'a> Dataset<'a> {
             self.format,
             "PNG" | "GIF" | "JPEG" | "BMP" | "WebP" | "RAW" | "TIFF"
         );
-        let mut import = match self.read(options)? {
+        let cells = self.read(options)?;
+self.check_reading(&cells);
+let mut import = match cells {
             Cells::Heightmap(map) => {
                 let mut import = Import::of_heightmap(map, self.format);
                 import.georeference = place;

@@ -245,14 +245,19 @@ impl Part {
             self.nodata.map_or(f32::NAN, |nodata| nodata as f32),
             self.to_metres,
         );
-        for value in &mut values {
-            let is_void =
-                *value == nodata || value.abs() >= 9999.0 && elevation::marks_a_void(*value);
-            *value = if is_void {
-                f32::NAN
-            } else {
-                (f64::from(*value) * gain + bias) as f32
-            };
+        let is_usual = |value: f32| (value.abs() < 9999.0) & (value != nodata);
+        for run in values.chunks_mut(64) {
+            // Most runs have no void, and are told by a test that has no branch.
+            if !run.iter().fold(true, |all, &value| all & is_usual(value)) {
+                let is_void = |value: &&mut f32| {
+                    **value == nodata || !is_usual(**value) && elevation::marks_a_void(**value)
+                };
+                run.iter_mut()
+                    .filter(is_void)
+                    .for_each(|value| *value = f32::NAN);
+            }
+            run.iter_mut()
+                .for_each(|value| *value = (f64::from(*value) * gain + bias) as f32);
         }
         values
     }

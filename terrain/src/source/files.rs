@@ -16,7 +16,11 @@ use crate::{Georeference, ImportError, crs::Kind};
 const TILED_SIDE: usize = 512;
 const WHOLE_SIDE: usize = 64;
 /// An open file counts as this share of the memory, which keeps their number within what a system allows.
-const MOST_OPEN: u64 = 128;
+const MOST_OPEN: u64 = 64;
+/// Room for the four SRTM tiles that meet in a corner.
+const LEAST_MEMORY: u64 = 56 << 20;
+/// Blocks from this level on are coarse.
+const COARSE: u32 = 3;
 
 pub(crate) trait FileTexel: Texel {
     fn read_whole(part: &Part) -> Result<Vec<Self>, ImportError>;
@@ -62,19 +66,31 @@ impl FileTexel for [u8; 4] {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Key {
-    /// The grid's number, the level and the place.
-    Block(usize, u32, I64Vec2),
-    /// The grid's number and the file's.
-    File(usize, usize),
-}
-
 #[derive(Clone)]
-pub(super) enum Held<T> {
-    Block(Block<T>),
+enum File<T> {
     Whole(Arc<Vec<T>>),
     Open(Arc<Mutex<OpenTiff>>),
+}
+
+/// What is kept of all of a mosaic's files. Each kind has its own room, or reading one file would push out the
+/// coarse blocks that took dozens.
+pub(super) struct Kept<T> {
+    /// By the grid's number and the file's.
+    files: Cache<(usize, usize), File<T>>,
+    /// Fine and coarse ones, by the grid's number, the level and the place.
+    blocks: [Cache<(usize, u32, I64Vec2), Block<T>>; 2],
+    bytes_of_an_open_file: u64,
+}
+
+impl<T: Clone> Kept<T> {
+    pub fn new(memory: u64) -> Self {
+        let eighth = memory.max(LEAST_MEMORY) / 8;
+        Self {
+            files: Cache::new(4 * eighth),
+            blocks: [2, 2].map(|eighths| Cache::new(eighths * eighth)),
+            bytes_of_an_open_file: 4 * eighth / MOST_OPEN,
+        }
+    }
 }
 
 pub(super) struct Files<T> {
@@ -87,12 +103,11 @@ pub(super) struct Files<T> {
     period: Option<i64>,
     /// The first cell of all, and the one after the last.
     pub bounds: [I64Vec2; 2],
-    cache: Arc<Cache<Key, Held<T>>>,
-    memory: u64,
+    kept: Arc<Kept<T>>,
 }
 
 impl<T: FileTexel> Files<T> {
-    pub fn new(number: usize, part: Part, cache: Arc<Cache<Key, Held<T>>>, memory: u64) -> Self {
+    pub fn new(number: usize, part: Part, kept: Arc<Kept<T>>) -> Self {
         let grid = part.grid.clone();
         let turn = 360.0 / (grid.transform.x_axis.x * grid.crs.unit).abs();
         let is_whole = grid.crs.kind == Kind::Geographic
@@ -106,8 +121,7 @@ impl<T: FileTexel> Files<T> {
             bounds: [I64Vec2::ZERO, part.size().as_i64vec2()],
             parts: vec![(part, I64Vec2::ZERO)],
             grid,
-            cache,
-            memory,
+            kept,
         }
     }
 
@@ -159,15 +173,16 @@ impl<T: FileTexel> Files<T> {
             .collect()
     }
 
-    fn file(&self, number: usize, part: &Part) -> Result<Held<T>, ImportError> {
-        self.cache
-            .get_or_make(Key::File(self.number, number), || match part.is_tiled() {
+    fn file(&self, number: usize, part: &Part) -> Result<File<T>, ImportError> {
+        self.kept
+            .files
+            .get_or_make((self.number, number), || match part.is_tiled() {
                 true => Ok((
-                    Held::Open(Mutex::new(part.open_tiff()?).into()),
-                    self.memory / MOST_OPEN,
+                    File::Open(Mutex::new(part.open_tiff()?).into()),
+                    self.kept.bytes_of_an_open_file,
                 )),
                 false => Ok((
-                    Held::Whole(T::read_whole(part)?.into()),
+                    File::Whole(T::read_whole(part)?.into()),
                     4 * part.grid.cells.element_product() as u64,
                 )),
             })
@@ -216,8 +231,8 @@ impl<T: FileTexel> Files<T> {
             };
             let window = [UVec2::new(left.1, top.1), UVec2::new(right.1, bottom.1) + 1];
             let (pixels, first, stride) = match self.file(number, part)? {
-                Held::Whole(pixels) => (pixels, UVec2::ZERO, size.x),
-                Held::Open(tiff) => {
+                File::Whole(pixels) => (pixels, UVec2::ZERO, size.x),
+                File::Open(tiff) => {
                     let tiff = &mut tiff.lock().unwrap_or_else(PoisonError::into_inner);
                     (
                         T::read_window(part, tiff, level, window)?.into(),
@@ -225,7 +240,6 @@ impl<T: FileTexel> Files<T> {
                         (window[1] - window[0]).x,
                     )
                 }
-                Held::Block(_) => continue,
             };
             for &(y, row) in &rows {
                 let (to, from) = (
@@ -270,8 +284,11 @@ impl<T: FileTexel> Raster<T> for Files<T> {
     }
 
     fn block(&self, level: u32, place: I64Vec2) -> Result<Block<T>, SourceError> {
-        let key = Key::Block(self.number, level, place);
-        if let Some(Held::Block(block)) = self.cache.get(key) {
+        let (key, cache) = (
+            (self.number, level, place),
+            &self.kept.blocks[usize::from(level >= COARSE)],
+        );
+        if let Some(block) = cache.get(key) {
             return Ok(block);
         }
         let parts = self.parts_in(
@@ -280,15 +297,10 @@ impl<T: FileTexel> Raster<T> for Files<T> {
         if parts.is_empty() {
             return Ok(None);
         }
-        let held = self.cache.get_or_make(key, || {
+        cache.get_or_make(key, || {
             let block = self.load(level, place, &parts)?;
             let bytes = block.as_deref().map_or(0, size_of_val);
-            Ok::<_, SourceError>((Held::Block(block), bytes as u64))
-        });
-        Ok(if let Held::Block(block) = held? {
-            block
-        } else {
-            None
+            Ok((block, bytes as u64))
         })
     }
 }

@@ -8,8 +8,8 @@ use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 
 use super::blend::{self, Layers};
-use super::files::{FileTexel, Files};
-use super::{Area, Cache, ColorSource, HeightSource, Planet, SourceError};
+use super::files::{FileTexel, Files, Kept};
+use super::{Area, ColorSource, HeightSource, Planet, SourceError};
 use super::{raster, texel::Texel};
 use crate::import::part::{self, Part};
 use crate::planet::longitude_near;
@@ -59,8 +59,8 @@ impl<T: FileTexel> Stack<T> {
             .par_iter()
             .map(|path| Part::open(path, options))
             .collect();
-        let (cache, mut grids, mut diagnostics) = (
-            Arc::new(Cache::new(memory)),
+        let (kept, mut grids, mut diagnostics) = (
+            Arc::new(Kept::new(memory)),
             Vec::<Files<T>>::new(),
             Vec::new(),
         );
@@ -97,7 +97,7 @@ impl<T: FileTexel> Stack<T> {
                 .find_map(|(number, grid)| Some((number, grid.place_of(&part)?)))
             {
                 Some((number, corner)) => grids[number].add(part, corner),
-                None => grids.push(Files::new(grids.len(), part, cache.clone(), memory)),
+                None => grids.push(Files::new(grids.len(), part, kept.clone())),
             }
         }
         grids.sort_by(|a, b| cell_size_of(&a.grid).total_cmp(&cell_size_of(&b.grid)));

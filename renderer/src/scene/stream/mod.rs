@@ -22,10 +22,10 @@ use glam::{DVec2, I64Vec2};
 use skyridge_terrain::source::{Cache, ColorSource, HeightSource, MapPlane};
 
 pub(crate) use access::Access;
-pub(crate) use blocks::{Block, Channel, Kind, SIDE, Setting};
-pub(crate) use windows::{Contents, Window, Windows};
+pub(crate) use blocks::{Channel, Kind, SIDE, Setting};
+pub(crate) use windows::{Contents, Slot, Window, Windows};
 
-use blocks::Key;
+use blocks::{Block, Key};
 use queue::Loader;
 
 /// A frame is drawn on a plane that touches the planet at the nearest of points this many metres apart. Cells

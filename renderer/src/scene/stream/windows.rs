@@ -18,13 +18,24 @@ pub(crate) struct Window {
     pub offset: f64,
 }
 
+/// The block that lies in a square of a window.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    pub place: I64Vec2,
+    /// From how many levels above it was enlarged.
+    pub up: i32,
+    /// As the block has them, if it is the true one.
+    pub highest: f32,
+    pub lowest_bed: f32,
+}
+
 /// What a window holds.
 #[derive(Default)]
 pub(crate) struct Contents {
     /// With the scene's number and the window's offset.
     pub setting: Option<(Setting, u64, f64)>,
-    /// For heights and for colours: each slot's block, and from how many levels above that was enlarged.
-    pub slots: [Vec<Option<(I64Vec2, i32)>>; 2],
+    /// For heights and for colours.
+    pub slots: [Vec<Option<Slot>>; 2],
     pub colors: Option<TexelLevel>,
 }
 
