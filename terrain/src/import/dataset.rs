@@ -197,8 +197,8 @@ impl<'a> Dataset<'a> {
             "PNG" | "GIF" | "JPEG" | "BMP" | "WebP" | "RAW" | "TIFF"
         );
         let cells = self.read(options)?;
-self.check_reading(&cells);
-let mut import = match cells {
+        self.check_reading(&cells);
+        let mut import = match cells {
             Cells::Heightmap(map) => {
                 let mut import = Import::of_heightmap(map, self.format);
                 import.georeference = place;

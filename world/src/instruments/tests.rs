@@ -223,6 +223,9 @@ fn any_size_terrain_and_readings_leave_an_opaque_frame() {
                 let (position, height_above_ground, frame_time) =
                     (Vec3::splat(value), Some(value), Some(Duration::MAX));
                 let data = FlightData {
+                    lat_lon: Some((value.into(), value.into())),
+                    north: value,
+                    is_in_metres: true,
                     position,
                     heading: value,
                     pitch: value,
