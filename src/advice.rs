@@ -58,7 +58,8 @@ pub fn advised(message: &str, cause: Option<world::Cause>) -> String {
         }
         Some(WorldFileUnreadable) => ", or start a world with `skyridge new`",
         Some(FrameTooLarge) => "; lower --size",
-        Some(SeaAssumed(level)) => &format!(", as by --water {level}; --no-water leaves it dry"),
+        Some(SeaAssumed(_)) => "; --no-water leaves it dry",
+        Some(LandscapeChosen) => "; --landscape chooses another",
         Some(ClassicPair) => "; --cell-size changes that",
         Some(Import(UnknownFormat)) => ", or give --raw-size WxH if it is bare samples",
         Some(Import(RawSizeMissing)) => {

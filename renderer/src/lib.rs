@@ -71,6 +71,7 @@ pub use {
         materials::{MaterialTextures, Materials},
         noise::prepare_noise,
         queries::Overview,
+        sky::{Atmosphere, Moon},
         sprites::{Billboard, Scatter, SpriteId},
     },
     simd::SimdLevel,

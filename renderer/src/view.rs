@@ -96,7 +96,7 @@ impl<'a> View<'a> {
             water: scene
                 .water()
                 .filter(|&level| !plain && (level < camera.position.z || scene.has_sea)),
-            haze_density: scene.haze() / scene.ground.distance_scale(),
+            haze_density: scene.haze_profile().density,
             half_opaque_depth: scene.ground.height_scale() * 0.004,
             detail_bias: 0.0,
             sub_rows: 1,

@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use skyridge::world::BUILT_IN_FILES;
+use skyridge::world::{BUILT_IN_FILES, Landscape};
 
 use crate::output::{Output, fill_folder, print};
 
@@ -14,14 +14,19 @@ use crate::output::{Output, fill_folder, print};
 pub struct New {
     /// Where world.toml and its art go
     folder: PathBuf,
+    /// Write this landscape and its textures instead, to change and to name with --landscape
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = Landscape::NAMES)]
+    landscape: Option<String>,
 }
 
 impl New {
     pub fn run(self) -> Result<()> {
-        let paths: Vec<_> = BUILT_IN_FILES
-            .iter()
-            .map(|file| self.folder.join(file.0))
-            .collect();
+        let files = self
+            .landscape
+            .as_deref()
+            .and_then(Landscape::built_in_files)
+            .unwrap_or(BUILT_IN_FILES.into());
+        let paths: Vec<_> = files.iter().map(|file| self.folder.join(file.0)).collect();
         if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
             bail!(
                 "{} is there already; choose another folder",
@@ -30,7 +35,7 @@ impl New {
         }
         fill_folder(&self.folder, || {
             // The world file comes last, so that it never stands without its art.
-            let mut files = paths.iter().zip(BUILT_IN_FILES).rev();
+            let mut files = paths.iter().zip(&files).rev();
             files
                 .try_for_each(|(path, file)| Output::writable(path)?.write_bytes(file.1))
                 // Or they would stand in the way of another try.

@@ -22,7 +22,7 @@ const DEVICES: &[(&str, Device, &str)] = &[
 #[derive(Args)]
 #[command(after_help = "Examples:
   skyridge render -o shot.png
-  skyridge render baltoro_k2.tif -o k2.png --samples 8
+  skyridge render baltoro_k2.tif -o k2.png --date 2026-10-01T17:10+05:00
   skyridge render N42E001.hgt --at-latlon 42.5,1.5,3500 --look 320,-12,0 --sun 250,12 -o andorra.png
   skyridge render --earth --at-latlon 45.9837,7.7853 --toward-latlon 45.9764,7.6586 -o matterhorn.png
   skyridge render height.png --colormap color.gif --style classic --depth depth.tif -o shot.png")]
@@ -36,9 +36,12 @@ pub struct Render {
     /// The time for clouds, ripples and sprites
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::number, allow_hyphen_values = true)]
     time: f64,
-    /// Samples per pixel, against jagged edges
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::samples)]
-    samples: u32,
+    /// Samples per pixel, against jagged edges; 1 is the window's picture in flight [default: 8, and 1 with --plain]
+    #[arg(long, value_name = "N", value_parser = values::samples)]
+    samples: Option<u32>,
+    /// Leave the sky transparent, in a PNG
+    #[arg(long, conflicts_with_all = ["hud", "device"])]
+    transparent: bool,
     /// Print each stage's milliseconds a frame to standard error
     #[arg(long)]
     profile: bool,
@@ -53,6 +56,11 @@ impl Render {
     pub fn run(self) -> Result<()> {
         let view = &self.source.view;
         let format = PictureFormat::of(&self.output)?;
+        if self.transparent && format != PictureFormat::Png {
+            bail!(WrongCall(
+                "only a PNG can be transparent; end the name with .png".into()
+            ));
+        }
         let description = self.source.describe()?;
         let mut claims = Claims::new(description.inputs());
         let output = claims.output("-o", &self.output)?.not_a_terminal()?;
@@ -68,10 +76,10 @@ impl Render {
         }
 
         let (stage, mut renderer) = (flags::stage(&description)?, view.renderer());
-        renderer.samples = self.samples;
+        renderer.samples = self.samples.unwrap_or(if view.plain { 1 } else { 8 });
         renderer.profile = self.profile.then(Profile::default);
         let mut still = Still::new(view.size.unwrap_or(SIZE), &renderer)?;
-        if depth_output.is_some() {
+        if depth_output.is_some() || self.transparent {
             still = still.with_depth()?;
         }
         let mut shot = Shot::new(stage.camera(), self.time);
@@ -87,6 +95,9 @@ impl Render {
         }
         stage.draw(&mut renderer, &shot, still.frame())?;
         show_profile(&renderer);
+        if self.transparent {
+            still.clear_sky()?;
+        }
 
         let picture = |sink: &mut Sink| Ok(still.encode(format, sink)?);
         let depth = |sink: &mut Sink| Ok(still.encode_depth(sink)?);

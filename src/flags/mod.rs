@@ -39,6 +39,7 @@ impl Source {
         }
         // A source's sea is part of its terrain.
         description.find_sea &= !self.view.plain || description.is_streamed();
+        description.chooses_landscape &= !self.view.plain;
         description.keeps_grid = description.names_positions();
         Ok(description)
     }

@@ -64,6 +64,13 @@ pub fn share(text: &str) -> Result<f32, String> {
     }
 }
 
+/// A number between two whole ones.
+pub fn within<const LOW: i16, const HIGH: i16>(text: &str) -> Result<f32, String> {
+    let number = Some(number(text)? as f32)
+        .filter(|number| (f32::from(LOW)..=f32::from(HIGH)).contains(number));
+    number.ok_or_else(|| format!("expected a number from {LOW} to {HIGH}"))
+}
+
 /// Samples per pixel.
 pub fn samples(text: &str) -> Result<u32, String> {
     match text.trim().parse() {

@@ -1,11 +1,13 @@
 //! The flags that describe a world, shared by every command that loads one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
 use skyridge::terrain::{Edges, Encoding, Voids};
-use skyridge::world::{Description, TerrainSource, World};
+use skyridge::world::{
+    Description, Landscape, MaterialSettings, Moment, Placement, TerrainSource, World,
+};
 use skyridge::{glam::Vec2, renderer::Sun};
 
 use super::values;
@@ -86,10 +88,25 @@ pub struct WorldFlags {
     /// Leave the world's water out
     #[arg(long)]
     no_water: bool,
-    /// How thick the air is: 0 is clear, and 1 half hides land one map away [default: 1]
-    #[arg(long, value_name = "AMOUNT", value_parser = haze, allow_hyphen_values = true)]
+    /// How thick the air is: 0 is clear, and 1 half hides land one map away [default: 1, and true air over elevation data]
+    #[arg(long, value_name = "AMOUNT", value_parser = values::within::<0, 1000>, allow_hyphen_values = true)]
     haze: Option<f32>,
-    /// The share of the sky under cloud, from 0 to 1 [default: 0.4]
+    /// In place of --haze: how far away land is all but lost
+    #[arg(long, value_name = "DISTANCE", value_parser = values::positive, allow_hyphen_values = true, conflicts_with = "haze")]
+    visibility: Option<f32>,
+    /// Materials and air: alpine, summer, winter, desert, tropical, arctic, mars, moon, or a .toml file [default: chosen from the data]
+    #[arg(long, value_name = "NAME")]
+    pub landscape: Option<String>,
+    /// The sun and the moon of this moment at the camera's place, such as 2026-06-21T19:30+02:00
+    #[arg(long, value_name = "MOMENT", conflicts_with = "sun")]
+    date: Option<Moment>,
+    /// Brighter or darker than the automatic exposure
+    #[arg(long, value_name = "STOPS", value_parser = values::within::<-16, 16>, allow_hyphen_values = true)]
+    exposure: Option<f32>,
+    /// Made-up relief and texture below the size of the cells, from 0 for none to 4 [default: 1]
+    #[arg(long, value_name = "AMOUNT", value_parser = values::within::<0, 4>, allow_hyphen_values = true)]
+    detail: Option<f32>,
+    /// The share of the sky under cloud, from 0 to 1 [default: the landscape's, or 0.4]
     #[arg(long, value_name = "SHARE", value_parser = values::share, allow_hyphen_values = true)]
     clouds: Option<f32>,
 }
@@ -134,13 +151,6 @@ fn refraction(text: &str) -> Result<f32, String> {
     }
 }
 
-fn haze(text: &str) -> Result<f32, String> {
-    match values::number(text)? {
-        haze @ 0.0..=1000.0 => Ok(haze as f32),
-        _ => Err("expected a number from 0 to 1000".into()),
-    }
-}
-
 impl WorldFlags {
     /// The world in these files, or the built-in one, with these flags laid over it.
     pub fn describe(&self, files: &[PathBuf]) -> Result<Description> {
@@ -157,7 +167,11 @@ impl WorldFlags {
             ([file], None) => Description::open(file)?,
             ([file], Some(terrain)) if is_world_file(file) => {
                 let mut description = Description::open(file)?;
-                (description.terrain, description.find_sea) = (terrain, true);
+                (
+                    description.terrain,
+                    description.find_sea,
+                    description.chooses_landscape,
+                ) = (terrain, true, true);
                 description
             }
             (_, Some(_)) => bail!(WrongCall(
@@ -169,6 +183,18 @@ impl WorldFlags {
             _ => Description::new(TerrainSource::Mosaic(files.into())),
         };
         self.apply(&mut description);
+        if let Some(name) = &self.landscape {
+            let landscape = Landscape::named(name, Path::new(""))?;
+            // It overrides a world's own textures, and the built-in world's plants and sky.
+            description.materials.textures = MaterialSettings::default().textures;
+            if files.is_empty() {
+                (description.haze, description.clouds) = (self.haze, self.clouds);
+                description.sprites.retain(|rule| {
+                    landscape.has_forest() || !matches!(rule.placement, Placement::Scattered { .. })
+                });
+            }
+            description.landscape = Some(landscape);
+        }
         Ok(description)
     }
 
@@ -195,6 +221,14 @@ impl WorldFlags {
         description.edges = self.edges.or(description.edges);
         description.sun = self.sun.or(description.sun);
         description.haze = self.haze.or(description.haze);
+        description.date = self
+            .date
+            .or(description.date.filter(|_| self.sun.is_none()));
+        description.visibility = self
+            .visibility
+            .or(description.visibility.filter(|_| self.haze.is_none()));
+        description.exposure = self.exposure.or(description.exposure);
+        description.detail = self.detail.or(description.detail);
         description.clouds = self.clouds.or(description.clouds);
         let water = self.water.map(|altitude| altitude as f32);
         description.water = water.or(description.water).filter(|_| !self.no_water);

@@ -16,6 +16,7 @@ const HELP: &[(&str, &str)] = &[
     ("Shift", "Boost"),
     ("[ ]", "Turn the sun"),
     ("- =", "Lower, raise the sun"),
+    ("N", "Next landscape"),
     ("V", "Smooth or classic style"),
     ("M", "Overhead map"),
     ("I", "Instruments"),

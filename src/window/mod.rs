@@ -168,7 +168,12 @@ impl App {
                 event,
                 is_synthetic: false,
                 ..
-            } if !event.repeat => return session.key(&event),
+            } if !event.repeat => {
+                if event.physical_key == KeyCode::KeyN && event.state.is_pressed() {
+                    self.worlds.next_landscape();
+                }
+                return session.key(&event);
+            }
             WindowEvent::MouseInput {
                 state: ElementState::Pressed,
                 button: MouseButton::Left,
@@ -366,7 +371,15 @@ impl Session {
             }
             Loaded::Opened(Err(error)) => self.viewer.announce(told(&error), 4 * Viewer::NOTICE),
             Loaded::Reloaded(Ok(stage)) => self.viewer.reload(stage),
-            Loaded::Reloaded(Err(error)) => self.viewer.error = Some(told(&error)),
+            Loaded::Dressed(Ok(mut stage), name) => {
+                stage.scene.set_sun(self.viewer.stage.scene.sun());
+                self.viewer.reload(stage);
+                self.viewer
+                    .announce(format!("Landscape: {name}"), Viewer::NOTICE);
+            }
+            Loaded::Reloaded(Err(error)) | Loaded::Dressed(Err(error), _) => {
+                self.viewer.error = Some(told(&error))
+            }
         }
     }
 

@@ -10,7 +10,10 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use skyridge::{Frame, Stage, world::Shot};
+use skyridge::{
+    Frame, Stage,
+    world::{Landscape, Shot},
+};
 
 use crate::flags::{self, Source};
 
@@ -20,10 +23,17 @@ const POLL: Duration = Duration::from_millis(150);
 pub enum Loaded {
     Opened(Result<Stage>),
     Reloaded(Result<Stage>),
+    /// The same world in the landscape of this name.
+    Dressed(Result<Stage>, &'static str),
+}
+
+enum Request {
+    Open(PathBuf),
+    NextLandscape,
 }
 
 pub struct Worlds {
-    requests: Sender<PathBuf>,
+    requests: Sender<Request>,
     loaded: Receiver<Loaded>,
 }
 
@@ -36,7 +46,8 @@ impl Worlds {
             let mut loaded = Some(Loaded::Opened(watch.load()));
             while loaded.is_none_or(|loaded| outbox.send(loaded).inspect(|()| wake()).is_ok()) {
                 loaded = match inbox.recv_timeout(POLL) {
-                    Ok(path) => Some(Loaded::Opened(watch.switch(path))),
+                    Ok(Request::Open(path)) => Some(Loaded::Opened(watch.switch(path))),
+                    Ok(Request::NextLandscape) => Some(watch.next_landscape()),
                     Err(RecvTimeoutError::Timeout) => watch.poll().map(Loaded::Reloaded),
                     Err(RecvTimeoutError::Disconnected) => break,
                 };
@@ -51,12 +62,16 @@ impl Worlds {
             .loaded
             .recv()
             .context("the world could not be loaded")?;
-        let (Loaded::Opened(world) | Loaded::Reloaded(world)) = loaded;
+        let (Loaded::Opened(world) | Loaded::Reloaded(world) | Loaded::Dressed(world, _)) = loaded;
         world
     }
 
     pub fn open(&self, path: PathBuf) {
-        let _ = self.requests.send(path);
+        let _ = self.requests.send(Request::Open(path));
+    }
+
+    pub fn next_landscape(&self) {
+        let _ = self.requests.send(Request::NextLandscape);
     }
 
     pub fn loaded(&self) -> Option<Loaded> {
@@ -119,6 +134,17 @@ impl Watch {
         let world = other.load()?;
         *self = other;
         Ok(world)
+    }
+
+    fn next_landscape(&mut self) -> Loaded {
+        let own = self.source.world.landscape.as_deref().unwrap_or_default();
+        let next = Landscape::NAMES
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(own))
+            .map_or(0, |number| number + 1);
+        let name = Landscape::NAMES[next % Landscape::NAMES.len()];
+        self.source.world.landscape = Some(name.into());
+        Loaded::Dressed(self.load(), name)
     }
 
     /// Loads the world again once its files have changed and then stayed the same from one poll to the next.

@@ -10,12 +10,13 @@ fn a_bad_file_fails_in_one_line_and_leaves_the_old_output() {
     sandbox.write("empty.png", "");
     sandbox.write("huge.asc", "ncols 40000\nnrows 40000\ncellsize 1\n");
     sandbox.write("out.png", "old");
+    std::fs::create_dir(sandbox.path("empty")).unwrap();
     for (name, cause) in [
         ("missing.png", "no such file"),
         ("empty.png", "empty"),
         ("cut.png", "cut off"),
         ("huge.asc", "32,768"),
-        (".", "folder"),
+        ("empty", "folder"),
     ] {
         let printed = sandbox.exits(1, &format!("convert heightmap {name} -o out.png"));
         assert!(

@@ -321,7 +321,7 @@ impl Viewer {
         let scene = &mut self.stage.scene;
         let sun = Sun::new(
             (scene.sun().azimuth + by.x).rem_euclid(360.0),
-            (scene.sun().elevation + by.y).clamp(-10.0, 90.0),
+            (scene.sun().elevation + by.y).clamp(-20.0, 90.0),
         );
         scene.set_sun(sun);
         if self.shows_instruments {

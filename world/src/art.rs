@@ -12,7 +12,7 @@ use crate::Error;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Art {
-    /// One of [`BUILT_IN_FILES`](crate::BUILT_IN_FILES), such as `rock.gif` or `spruce.bmp`.
+    /// One of [`BUILT_IN_FILES`](crate::BUILT_IN_FILES) or of a built-in landscape's, such as `rock.gif` or `spruce.bmp`.
     BuiltIn(String),
     /// A file.
     File(PathBuf),
@@ -46,7 +46,10 @@ impl Art {
     ) -> Result<T, Error> {
         let decoded = match self {
             Self::BuiltIn(name) => {
-                let file = skyridge_assets::WORLD.iter().find(|file| file.0 == name);
+                let file = skyridge_assets::WORLD
+                    .iter()
+                    .chain(skyridge_assets::LANDSCAPES)
+                    .find(|file| file.0 == name);
                 decode(file.ok_or_else(|| self.fault("it is not built in"))?.1)
             }
             Self::File(path) => read_bytes(path).and_then(|bytes| decode(&bytes)),

@@ -11,7 +11,7 @@ use skyridge_terrain::{Edges, Encoding, Generator, Heightmap, ImportOptions, sid
 use skyridge_tiles::Tiles;
 
 use crate::scenery::{HudMap, MaterialSettings, Placement, SpriteRule};
-use crate::{Art, Error};
+use crate::{Art, Error, Landscape, Moment};
 
 /// The seed of the built-in world.
 pub(crate) const BUILT_IN_SEED: u32 = 1;
@@ -115,6 +115,18 @@ pub struct Description {
     /// Whether a single file is drawn whole and on its own grid, so that x and y count from its corner. Otherwise
     /// a large one may be read in part, and one in degrees is made true to scale for a view from a latitude.
     pub keeps_grid: bool,
+    /// Materials and air as a set. What else the description gives counts before it.
+    pub landscape: Option<Landscape>,
+    /// Whether, without one, elevation data gets the landscape that suits it.
+    pub chooses_landscape: bool,
+    /// The moment whose sun and moon are seen from the camera's place. It counts before `sun`.
+    pub date: Option<Moment>,
+    /// The distance at which land is all but lost. It counts before `haze`.
+    pub visibility: Option<f32>,
+    /// Stops above the automatic exposure.
+    pub exposure: Option<f32>,
+    /// How much relief and texture is made up below the size of the cells, in place of 1.
+    pub detail: Option<f32>,
     /// The latitude and longitude at which a path begins.
     pub(crate) path_start: Option<(f64, f64)>,
     pub(crate) hud: Option<HudMap>,
@@ -213,6 +225,12 @@ impl Description {
             offline: false,
             region: None,
             keeps_grid: true,
+            landscape: None,
+            chooses_landscape: true,
+            date: None,
+            visibility: None,
+            exposure: None,
+            detail: None,
             path_start: None,
             hud: None,
             file: None,
@@ -249,10 +267,17 @@ impl Description {
         ]
         .concat();
         let sprites = self.sprites.iter().map(|rule| &rule.art);
-        let art = self.materials.textures.iter().chain(sprites);
+        let landscape = self.landscape.iter();
+        let art = self
+            .materials
+            .textures
+            .iter()
+            .chain(sprites)
+            .chain(landscape.clone().flat_map(|landscape| &landscape.textures));
         let files = self
             .file
             .iter()
+            .chain(landscape.flat_map(|landscape| &landscape.file))
             .chain(&rasters)
             .chain(art.filter_map(Art::file));
         let hud = self.hud.iter().flat_map(HudMap::files);

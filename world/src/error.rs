@@ -31,6 +31,8 @@ pub enum Cause {
     LooksLikeMetres,
     /// One map was wanted of a source that has no edge.
     RegionMissing,
+    /// A landscape was chosen from the data.
+    LandscapeChosen,
 }
 
 /// A note or a warning, with its cause.

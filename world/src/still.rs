@@ -103,6 +103,20 @@ impl Still {
         &self.pixels
     }
 
+    /// Makes the sky transparent, which a PNG then keeps. It goes by the depths.
+    pub fn clear_sky(&mut self) -> Result<(), Error> {
+        let depth = self
+            .depth
+            .as_ref()
+            .ok_or_else(|| Error::Setting("this picture was made without depth".into()))?;
+        self.pixels
+            .iter_mut()
+            .zip(depth)
+            .filter(|(_, depth)| depth.is_infinite())
+            .for_each(|(pixel, _)| *pixel = [0; 4]);
+        Ok(())
+    }
+
     /// Writes a `.png`, `.jpg` or `.bmp` file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, mut bytes) = (path.as_ref(), Vec::new());
@@ -118,6 +132,15 @@ impl Still {
 
     /// Writes the content of such a file.
     pub fn encode(&self, format: PictureFormat, mut sink: impl Write) -> Result<(), Error> {
+        if format == PictureFormat::Png
+            && self.depth.is_some()
+            && self.pixels.iter().any(|pixel| pixel[3] == 0)
+        {
+            let (bytes, UVec2 { x, y }) = (self.pixels.as_flattened(), self.size);
+            return Ok(PngEncoder::new(sink)
+                .write_image(bytes, x, y, ExtendedColorType::Rgba8)
+                .map_err(io::Error::other)?);
+        }
         let mut colors = buffer(self.size, [0; 3])?;
         for (color, &[rgb @ .., _]) in colors.iter_mut().zip(&self.pixels) {
             *color = rgb;

@@ -35,6 +35,8 @@ pub struct Materials {
     pub rock_slope: f32,
     /// How wide a texture lies on the ground, in world units. Rock lies four times as wide.
     pub texture_size: f32,
+    /// How strongly rock is banded by altitude, from 0, the default, to 1.
+    pub strata: f32,
     /// Sand, grass, forest, snow and rock, in one atlas.
     pub(crate) tilings: [Tiling; 5],
     /// What [`Self::new`] chose for the four numbers above.
@@ -90,6 +92,7 @@ impl Materials {
             snow_line,
             rock_slope,
             texture_size,
+            strata: 0.0,
             tilings,
             suggested,
         }
@@ -114,6 +117,11 @@ impl Materials {
                 *setting
             };
         }
+        self.strata = if self.strata > 0.0 {
+            self.strata.min(1.0)
+        } else {
+            0.0
+        };
         if !self.texture_size.is_finite() {
             self.texture_size = self.suggested[3];
         }

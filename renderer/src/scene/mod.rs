@@ -12,12 +12,14 @@ pub(crate) mod region;
 pub(crate) mod relief;
 mod revision;
 pub(crate) mod shadows;
+pub(crate) mod sky;
 mod source;
 pub(crate) mod sprites;
 pub(crate) mod stream;
 pub(crate) mod strips;
 pub(crate) mod texels;
 pub(crate) mod tiling;
+mod weather;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -34,6 +36,7 @@ use materials::Materials;
 use region::{Grid, Region};
 use relief::ReliefFilter;
 use revision::Revision;
+use sky::{Atmosphere, Moon, Thickness};
 use sprites::{Billboard, Placer, Scatter, ScatterGrid, SpriteId, Sprites};
 use stream::Stream;
 use texels::TexelMap;
@@ -57,7 +60,11 @@ pub struct Scene {
     color_map_lit: bool,
     materials: Option<Materials>,
     sun: Sun,
-    haze: f32,
+    moon: Option<Moon>,
+    atmosphere: Atmosphere,
+    thickness: Thickness,
+    exposure: f32,
+    detail: f32,
     clouds: f32,
     height_colors: OnceLock<TexelMap>,
     cell_colors: OnceLock<CellColors>,
@@ -96,7 +103,11 @@ impl Scene {
             color_map_lit: false,
             materials: None,
             sun: Sun::default(),
-            haze: 1.0,
+            moon: None,
+            atmosphere: Atmosphere::default(),
+            thickness: Thickness::Usual,
+            exposure: 0.0,
+            detail: 1.0,
             clouds: 0.4,
             height_colors: OnceLock::new(),
             cell_colors: OnceLock::new(),
@@ -154,20 +165,15 @@ impl Scene {
         self.materials.as_ref()
     }
 
-    /// Where the sun stands.
-    pub fn sun(&self) -> Sun {
-        self.sun
+    /// How much relief and texture is made up below the size of the cells.
+    pub fn detail(&self) -> f32 {
+        self.detail
     }
 
-    /// Moves the sun, and casts every shadow anew.
-    pub fn set_sun(&mut self, sun: Sun) {
-        let valid = sun.azimuth.is_finite() && sun.elevation.is_finite();
-        if valid && sun != self.sun {
-            self.sun = Sun {
-                elevation: sun.elevation.clamp(-90.0, 90.0),
-                ..sun
-            };
-            self.refresh_shadows();
+    /// Sets that, from 0 for none to 4. It is 1 by default. It needs materials, and changes no height.
+    pub fn set_detail(&mut self, amount: f32) {
+        if amount.is_finite() && amount != self.detail {
+            (self.detail, self.revision) = (amount.clamp(0.0, 4.0), Revision::new());
         }
     }
 
@@ -183,30 +189,6 @@ impl Scene {
             self.height_colors.take();
             self.cell_colors.take();
             self.refresh_shadows();
-        }
-    }
-
-    /// How thick the air is.
-    pub fn haze(&self) -> f32 {
-        self.haze
-    }
-
-    /// Sets how thick the air is, from 0 for none up to 1,000. At 1, the default, it half hides land one map away.
-    pub fn set_haze(&mut self, haze: f32) {
-        if haze.is_finite() {
-            self.haze = haze.clamp(0.0, 1000.0);
-        }
-    }
-
-    /// The fraction of the sky that clouds cover.
-    pub fn clouds(&self) -> f32 {
-        self.clouds
-    }
-
-    /// Sets the fraction of the sky that clouds cover, from 0 to 1.
-    pub fn set_clouds(&mut self, cover: f32) {
-        if cover.is_finite() {
-            self.clouds = cover.clamp(0.0, 1.0);
         }
     }
 
@@ -275,7 +257,7 @@ impl Scene {
         let region = if edit.rescaled { grid.all() } else { edited };
         self.ground.heights.refresh(&self.ground.map, region);
 
-        let ground = &self.ground;
+        let (ground, sun) = (&self.ground, self.key_light());
         let on_light_grid = region.grown(2).regridded(grid, ground.light_grid());
         let mut changed = on_light_grid.grown(relief::OPENNESS_REACH as i64);
         if let Some(colors) = self.height_colors.get_mut() {
@@ -289,7 +271,7 @@ impl Scene {
             let shadows = light::refresh(
                 light,
                 ground,
-                self.sun,
+                sun,
                 on_light_grid,
                 ground
                     .heights
@@ -329,8 +311,9 @@ impl Scene {
 
     fn refresh_shadows(&mut self) {
         self.revision = Revision::new();
+        let sun = self.key_light();
         if let Some(light) = self.light.get_mut() {
-            light::refresh_shadows(light, &self.ground, self.sun);
+            light::refresh_shadows(light, &self.ground, sun);
         }
     }
 
@@ -368,7 +351,7 @@ impl Scene {
     }
 
     pub(crate) fn light(&self) -> &TexelMap {
-        built(&self.light, || light::bake(&self.ground, self.sun))
+        built(&self.light, || light::bake(&self.ground, self.key_light()))
     }
 }
 

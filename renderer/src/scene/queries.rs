@@ -46,7 +46,7 @@ impl Scene {
             origin: Stream::origin_near(position),
             has_sea: self.has_sea,
             shore: self.water().unwrap_or(0.0).to_bits(),
-            sun: [self.sun.azimuth, self.sun.elevation].map(f32::to_bits),
+            sun: [self.key_light().azimuth, self.key_light().elevation].map(f32::to_bits),
         };
         Some(Access::new(self.stream.as_ref()?, setting, waits))
     }

@@ -124,7 +124,7 @@ impl Kernel for Job<'_> {
                 return;
             }
         } else {
-            classic::draw(Twice(simd), view, sources.colors, band.pixels, canvas);
+            classic::draw(Twice(simd), shading, sources.colors, band.pixels, canvas);
         }
         if let Some(depth) = &mut band.depth {
             write_depth(

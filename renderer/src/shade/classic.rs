@@ -1,11 +1,11 @@
 //! The classic style's land: the march's colours, faded into the sky by their alpha.
 
+use super::Shading;
 use super::canvas::Canvas;
 use super::march_buffer::MarchBuffer;
 use super::sampling::{decoded, mean};
 use crate::air::SKY_ALPHA;
 use crate::simd::*;
-use crate::view::View;
 
 /// How many vectors ahead the colours are prefetched.
 const LOOK_AHEAD: usize = 16;
@@ -14,12 +14,16 @@ const LOOK_AHEAD: usize = 16;
 #[inline(never)]
 pub(super) fn draw<S: Simd>(
     simd: S,
-    view: &View,
+    shading: &Shading,
     colors: &MarchBuffer,
     output: &[[u8; 4]],
     canvas: &mut Canvas,
 ) {
     outlined!(simd, {
+        let view = shading.view;
+        // Only the night and the exposure change the cells' colours.
+        let gain = Some(shading.air.light.unlit.sqrt())
+            .filter(|&gain| gain != glam::Vec3::ONE && !view.plain);
         let (width, first_row) = (view.projection.width, canvas.first_row);
         for ((row, pixels), output) in (first_row..)
             .zip(canvas.pixels.chunks_mut(canvas.stride))
@@ -34,7 +38,8 @@ pub(super) fn draw<S: Simd>(
                 {
                     prefetch(land, LOOK_AHEAD);
                     prefetch_l2(output.as_ptr(), vector * WIDE);
-                    over(Floats::load_array(simd, *land).bitcast(), *pixels).store_slice(pixels);
+                    over(Floats::load_array(simd, *land).bitcast(), *pixels, gain)
+                        .store_slice(pixels);
                 }
                 continue;
             }
@@ -42,7 +47,7 @@ pub(super) fn draw<S: Simd>(
                 let mut sum = [splat(simd, 0.0); 3];
                 for sub_row in 0..view.sub_rows {
                     let land = colors.rows(view, sub_row).load(simd, vector * WIDE, row);
-                    let light = decoded(over(land.bitcast(), *pixels));
+                    let light = decoded(over(land.bitcast(), *pixels, gain));
                     sum = each!(c => sum[c] + light[c]);
                 }
                 mean(sum, view.sub_rows).store_slice(pixels);
@@ -52,10 +57,14 @@ pub(super) fn draw<S: Simd>(
 }
 
 #[inline(always)]
-fn over<S: Simd>(land: Words<S>, sky: [u32; WIDE]) -> Words<S> {
+fn over<S: Simd>(mut land: Words<S>, sky: [u32; WIDE], gain: Option<glam::Vec3>) -> Words<S> {
     let (sky, alpha) = (Words::load_array(land.simd, sky), land >> 24);
     if !alpha.simd_eq(SKY_ALPHA).not().any_true() {
         return sky;
+    }
+    if let Some(gain) = gain {
+        let color = unpack_rgb(land);
+        land = pack_rgb(each!(c => color[c].mul_add(gain[c], 0.5).min(255.0)));
     }
     let weight = (alpha - SKY_ALPHA) * (i16::MAX as u32 / (255 - SKY_ALPHA));
     Texels::from_pixels(sky)

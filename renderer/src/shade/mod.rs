@@ -14,6 +14,7 @@ mod locate;
 mod march_buffer;
 mod mirror;
 mod mirror_rays;
+mod night_sky;
 mod sampling;
 mod shading;
 mod sky;

@@ -1,6 +1,6 @@
 //! What the stages of shading need, worked out once a pass.
 
-use super::{clouds::Clouds, water_plane::Water};
+use super::{clouds::Clouds, night_sky::NightSky, water_plane::Water};
 use crate::{Style, air::Air, camera::Projection, scene::texels::TexelMap, view::View};
 
 pub(super) struct Shading<'a> {
@@ -9,24 +9,33 @@ pub(super) struct Shading<'a> {
     pub centred: Projection,
     pub air: Air,
     pub style: Style,
+    pub is_lit: bool,
     /// The light map, if the land is lit by it.
     pub light: Option<&'a TexelMap>,
     pub clouds: Option<Clouds>,
     pub water: Option<Water>,
+    pub night_sky: NightSky,
 }
 
 impl<'a> Shading<'a> {
     pub fn new(view: &'a View<'a>, centred: Projection, style: Style) -> Self {
         let scene = view.scene;
         let rich = style == Style::Smooth && !view.plain;
-        Self {
+        let mut shading = Self {
             view,
             centred,
             air: Air::new(view),
             style,
+            is_lit: rich && scene.is_lit(),
             light: (rich && scene.is_lit() && view.access.is_none()).then(|| scene.light()),
             clouds: (rich && scene.clouds() > 0.0).then(|| Clouds::new(view)),
             water: (view.open_water().filter(|_| rich)).map(|level| Water::new(view, level)),
+            night_sky: NightSky::default(),
+        };
+        if !view.plain {
+            shading.night_sky =
+                NightSky::new(view, &centred, &shading.air, shading.clouds.as_ref());
         }
+        shading
     }
 }

@@ -89,8 +89,9 @@ impl Sky {
                     DVec2::new(across as f64, down as f64),
                 );
                 self.shade_points(simd, shading, rays, stride);
-                self.interpolate(simd, [across, down], stride, columns, canvas);
+                self.interpolate(simd, [across, down], stride, columns.clone(), canvas);
             });
+            shading.night_sky.draw(&shading.centred, columns, canvas);
         }
     }
 

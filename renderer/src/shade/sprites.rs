@@ -102,7 +102,7 @@ impl Kernel for Lighting<'_> {
     fn run<S: Simd>(self, simd: S) {
         /// Light and haze are not linear in an encoded colour; the line that stands for them is exact at these two.
         const FITTED: [f32; 2] = [0.15, 0.7];
-        let (air, lit) = (&self.shading.air, self.shading.light.is_some());
+        let (air, lit) = (&self.shading.air, self.shading.is_lit);
         for sprites in self.sprites.chunks_mut(LANES) {
             let mut parts = [[1.0; LANES]; 5];
             for (lane, sprite) in sprites.iter().enumerate() {
@@ -131,7 +131,7 @@ impl Kernel for Lighting<'_> {
                 let light = if lit {
                     sun.mul_add(air.sunlight[channel], air.skylight[channel] * 0.9)
                 } else {
-                    splat(simd, 1.0)
+                    splat(simd, air.light.unlit[channel])
                 };
                 let light = light * brightness * brightness;
                 let dark = hazed(channel, light * (FITTED[0] * FITTED[0]), sky, clearness).sqrt();

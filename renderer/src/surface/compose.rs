@@ -1,11 +1,13 @@
 //! Composes a page: colours or materials, then light, then water. A texel's colour is encoded by a square root.
 
 use super::draped::Channel;
+use super::erosion::Erosion;
 use super::grid::*;
 use super::lighting::{self, OPAQUE_DEPTH};
 use super::maps::{Maps, Workspace};
-use super::materials::{Ground, MaterialSet, MaterialStage};
-use crate::air::Air;
+use super::material_set::MaterialSet;
+use super::materials::{Ground, MaterialStage};
+use crate::air::Daylight;
 use crate::scene::region::Grid;
 use crate::simd::{self, *};
 use crate::view::View;
@@ -20,7 +22,9 @@ pub(crate) struct Composer<'a> {
     pub(super) view: &'a View<'a>,
     pub(super) grid: SurfaceGrid,
     finest_footprint: f32,
-    air: Air,
+    air: Daylight,
+    /// What unlit colours are multiplied by.
+    unlit: glam::Vec3,
     pub(super) maps: Maps<'a>,
     /// Whether there are colours, under any materials; and whether the materials may show through them.
     has_colors: bool,
@@ -33,7 +37,8 @@ impl<'a> Composer<'a> {
     pub fn new(view: &'a View<'a>) -> Self {
         let (scene, extent) = (view.scene, view.scene.ground.extent());
         let materials = scene.materials().filter(|_| !view.plain);
-        let materials = materials.map(|materials| MaterialSet::new(&scene.ground, materials));
+        let materials =
+            materials.map(|materials| MaterialSet::new(&scene.ground, materials, scene.detail()));
         let has_colors = scene.has_color_map() || materials.is_none();
         let lit = !view.plain && scene.is_lit();
 
@@ -60,11 +65,17 @@ impl<'a> Composer<'a> {
             let width_of = |grid: Grid| (extent / grid.size.as_dvec2()).min_element();
             SurfaceGrid::new(aligned, extent, finest(width_of(aligned), width_of(cells)))
         };
+        let air = Daylight::new(scene);
         Self {
             view,
             grid,
             finest_footprint: grid.finest_footprint(),
-            air: Air::new(view),
+            air,
+            unlit: if view.plain {
+                glam::Vec3::ONE
+            } else {
+                air.unlit
+            },
             maps: Maps::new(
                 scene,
                 view.access,
@@ -131,9 +142,6 @@ static PLACES: [Channel; 2] = {
     places
 };
 
-/// In metres. Water fades in over a texel of a steep shore, but a source's shallow seas are wider than its texels.
-const WIDEST_SHORE: f64 = 60.0;
-
 struct Job<'a> {
     composer: &'a Composer<'a>,
     page: PageKey,
@@ -165,7 +173,7 @@ impl Kernel for Job<'_> {
                 (
                     set,
                     if has_colors {
-                        set.detail(footprint)
+                        set.detail(footprint) * view.scene.detail().min(1.0)
                     } else {
                         1.0
                     },
@@ -184,7 +192,7 @@ impl Kernel for Job<'_> {
         }
         if lit || materials.is_some() {
             composer.maps.light(simd, page, workspace);
-        } else if view.water.is_none() {
+        } else if view.water.is_none() && composer.unlit == glam::Vec3::ONE {
             for first in (0..PAGE_TEXELS).step_by(LANES) {
                 let color =
                     each!(c => Floats::load_slice(simd, &workspace.colors[c].0[first..]) + 0.5);
@@ -197,6 +205,13 @@ impl Kernel for Job<'_> {
         let simd = Twice(simd);
         let altitude = workspace.heights[0].0[0] * scale + offset;
         let mut ground = Ground::new(simd);
+        let amount = materials.map_or(0.0, |(_, strength)| strength * view.scene.detail());
+        let erosion = Erosion::new(
+            &view.scene.ground,
+            amount,
+            origin,
+            texel_size.max_element() as f32,
+        );
         let mut stage = None;
         if let Some((set, detail)) = materials {
             stage = Some((
@@ -208,11 +223,9 @@ impl Kernel for Job<'_> {
         let mut colors = [[splat(simd, 0.0); 3]; BATCH];
         // A bed has the materials of its shore.
         let surface = view.water.map_or(f32::MIN, |level| level - altitude);
-        let shore_width = view
-            .access
-            .map_or(f64::MAX, |_| WIDEST_SHORE)
-            .min(texel_size.min_element());
-        let shore_gain = view.half_opaque_depth / (0.15 * shore_width as f32);
+        // Water fades in over a texel of a steep shore; but a shallow sea is wider than any texel.
+        let shore_gain =
+            (view.half_opaque_depth / (0.15 * texel_size.min_element() as f32)).max(1.0);
         for (batch, texels) in texels
             .as_chunks_mut::<{ BATCH * WIDE }>()
             .0
@@ -252,6 +265,12 @@ impl Kernel for Job<'_> {
                 ];
                 ground.exposure[vector] =
                     Floats::load_array(simd, light_map[3][vector]) * (1.0 / 255.0);
+                let offsets = [ground.offsets[0][vector], ground.offsets[1][vector]];
+                erosion.carve(
+                    offsets,
+                    &mut ground.normals[vector],
+                    &mut ground.exposure[vector],
+                );
                 if lit {
                     sunlit[vector] = (Floats::load_array(simd, light_map[2][vector])
                         * (1.0 / 255.0))
@@ -288,9 +307,10 @@ impl Kernel for Job<'_> {
                         ground.normals[vector],
                         sunlit[vector],
                         ground.exposure[vector],
+                        ground.offsets[2][vector] + altitude,
                     )
                 } else {
-                    each!(c => color[c] * color[c])
+                    each!(c => color[c] * color[c] * composer.unlit[c])
                 };
             }
             for (vector, texels) in texels.as_chunks_mut::<WIDE>().0.iter_mut().enumerate() {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::air::Air;
+use crate::air::Daylight;
 use crate::scene::light::PLANE_EXPOSURE;
 use crate::simd::*;
 
@@ -30,14 +30,15 @@ pub(super) fn depth_alpha<S: Simd>(depth: Floats<S>) -> Words<S> {
 /// Lights an encoded colour. `sunlit` is the fraction of the sun that it sees.
 #[inline(always)]
 pub(super) fn lit<S: Simd>(
-    air: &Air,
+    air: &Daylight,
     color: Triple<S>,
     normal: Triple<S>,
     sunlit: Floats<S>,
     exposure: Floats<S>,
+    altitude: Floats<S>,
 ) -> Triple<S> {
     // Sunlit land around lights what the sky does not.
-    let bounce = air.sunlight * glam::vec3(0.15, 0.15, 0.11) * air.toward_sun.z.max(0.1);
+    let bounce = air.middle_sunlight() * glam::vec3(0.15, 0.15, 0.11) * air.toward_sun.z.max(0.1);
     // One Newton step toward 1 / length is enough for a normal that bumps have barely stretched.
     let square = normal[0].mul_add(
         normal[0],
@@ -47,9 +48,12 @@ pub(super) fn lit<S: Simd>(
     let sun = (dot(normal, air.toward_sun) * scale).max(0.0) * sunlit;
     let open = (exposure * (1.0 / PLANE_EXPOSURE)).min(1.1);
     let sky = (normal[2] * scale).mul_add(0.6, 0.4) * open;
-    let around = open - sky;
+    let (around, high) = (
+        open - sky,
+        altitude.linear_step(air.altitude, air.altitude + air.rise),
+    );
     each!(c => {
-        let light = color[c] * color[c] * sun.mul_add(air.sunlight[c], sky.mul_add(air.skylight[c], around * bounce[c]));
+        let light = color[c] * color[c] * sun.mul_add(high.mul_add(air.gain_upward[c], air.sunlight[c]), sky.mul_add(air.skylight[c], around * bounce[c]));
         // A soft shoulder keeps the shape of sunlit snow.
         let light = light.min(1.4);
         let over = (light - 0.6).max(0.0);
@@ -60,7 +64,7 @@ pub(super) fn lit<S: Simd>(
 /// What comes up through water from a bed at so many half-opaque depths.
 #[inline(always)]
 pub(super) fn through_water<S: Simd>(
-    air: &Air,
+    air: &Daylight,
     bed: Triple<S>,
     depth: Floats<S>,
     sunlit: Floats<S>,

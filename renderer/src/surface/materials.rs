@@ -7,35 +7,20 @@
 //! The materials' mean colours are blended, but a texel takes its detail from one texture on one plane: that
 //! of its main material. So it needs one lookup however many materials meet there.
 
-use glam::{DMat2, DVec2, DVec3, Vec3, dvec2};
+use glam::{DVec2, DVec3, Vec3};
 
+use super::erosion::wave;
 use super::grid::{BATCH, Batch};
+use super::material_set::{MaterialSet, PLANE_LEVELS};
 use super::material_weights::*;
-use crate::Materials;
-use crate::planar::{PlanarChoice, PlanarLevel, PlanarMapping};
-use crate::scene::tiling::{Tiling, repeat_transform};
-use crate::scene::{ground, light::shelter, noise::BUMPS};
+use crate::planar::{PlanarChoice, PlanarLevel};
+use crate::scene::light::shelter;
 use crate::simd::*;
 
-/// The world axes that span each plane of triplanar mapping: seen from above, from the east, from the south.
-const PLANES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
 /// The upward part of the normal below which the side planes take over: a slope of 53 degrees.
 const SIDE_PLANES: f32 = 0.595;
 /// How far a deviation of noise moves the borders between planes, which hides them.
 const PLANE_NOISE: f32 = 0.03;
-/// Added to the level of a texture on each plane. Texels are filtered once more on their way to the
-/// picture, so they may be a little sharp; but on a cliff they lie further apart than on the map.
-const PLANE_LEVELS: [f32; 3] = [-0.9, -0.3, -0.3];
-/// On a side plane, the texture leans by this slope, so that its strata are not level lines.
-const STRATA_LEAN: f64 = 0.3;
-
-/// The width of one repeat of sand, grass, forest, snow and rock, in units of [`Materials::texture_size`].
-const TEXTURE_SCALES: [f32; 5] = [1.0, 1.0, 1.3, 1.7, 4.0];
-const COARSE_NOISE_SCALE: f32 = 10.0;
-const FINE_NOISE_SCALE: f32 = 0.9;
-/// Cosine and sine, so that the textures' repeats line up neither with each other nor with the cells.
-const TEXTURE_ROTATION: DVec2 = dvec2(0.96, -0.28);
-const COARSE_NOISE_ROTATION: DVec2 = dvec2(0.53, 0.85);
 /// The coarse noise moves so far east and south per unit of altitude, which also hides its repeats.
 const COARSE_NOISE_SHEAR: [f32; 2] = [0.3, -0.2];
 /// How far a standard deviation of noise warps a position east, south and up, in units of the texture size.
@@ -43,10 +28,8 @@ const WARP: [f32; 3] = [0.05, 0.07, 0.07];
 /// The coarse noise is mapped from above only, so on cliffs it fades: between these upward parts of the normal.
 const BORDER_NOISE_FADE: [f32; 2] = [0.2, 0.5];
 const BUMP_FADE: [f32; 2] = [0.2, 0.55];
-/// The fine noise fades in between these mip levels of the coarse one, whose texels are then wider than a page's.
-const FINE_NOISE_LEVELS: [f32; 2] = [-0.6, -2.2];
-/// Its strength on borders, where the coarse noise has 1.
-const FINE_BORDER_NOISE: f32 = 0.45;
+/// The strength on borders of the fine noise and the close one, where the coarse has 1.
+const FINE_BORDER_NOISE: [f32; 2] = [0.45, 0.5];
 
 /// How far a deviation of slope tilts the normal: on all ground, and what forest and rock add to that.
 const BUMP: f32 = 0.05;
@@ -62,72 +45,11 @@ const DRYNESS_LIMITS: [f32; 2] = [-1.0, 2.0];
 /// How much a unit of dryness brightens red, green and blue; and the part of that which rock gets.
 const DRY_TINT: [f32; 3] = [0.085, 0.025, 0.02];
 const ROCK_DRY_TINT: f32 = 0.15;
-/// Over a colour map, materials fade out as a texel grows between these parts of the texture size.
-const DETAIL_FADE: [f32; 2] = [1.0 / 64.0, 1.0 / 12.0];
-
-/// The materials as they lie on the land.
-pub(super) struct MaterialSet<'a> {
-    rules: MaterialRules,
-    coarse_noise: PlanarMapping<'a>,
-    /// On each of the [`PLANES`].
-    fine_noise: [PlanarMapping<'a>; 3],
-    /// Each material from above, and then rock, which is the last, on the two side planes.
-    textures: [PlanarMapping<'a>; 7],
-    /// Each material's mean red, green and blue, up to [`FULL_CHANNEL`].
-    means: [[f32; 3]; 5],
-    texture_size: f32,
-    finest_texel: f64,
-}
-
-impl<'a> MaterialSet<'a> {
-    pub fn new(ground: &ground::Ground, materials: &'a Materials) -> Self {
-        let (extent, size) = (ground.extent(), materials.size());
-        let from_above = |tiling: &'a Tiling, scale: f32, rotation: DVec2| {
-            PlanarMapping::new(tiling, repeat_transform(extent, size * scale, rotation))
-        };
-        let from_side = |tiling: &'a Tiling, scale: f32, axis: usize| {
-            let along = repeat_transform(extent, size * scale, DVec2::X).col(axis)[axis];
-            let transform = DMat2::from_cols(DVec2::X, dvec2(STRATA_LEAN, -1.0)) * along;
-            PlanarMapping::new(tiling, transform)
-        };
-        let tilings = &materials.tilings;
-        let finest_shift = (tilings
-            .iter()
-            .map(|tiling| tiling.levels[0].shifts.max_element()))
-        .fold(BUMPS.levels[0].shifts.x, u32::max);
-        Self {
-            rules: MaterialRules::new(ground, materials),
-            coarse_noise: from_above(&BUMPS, COARSE_NOISE_SCALE, COARSE_NOISE_ROTATION),
-            fine_noise: [
-                from_above(&BUMPS, FINE_NOISE_SCALE, DVec2::X),
-                from_side(&BUMPS, FINE_NOISE_SCALE, 1),
-                from_side(&BUMPS, FINE_NOISE_SCALE, 0),
-            ],
-            textures: std::array::from_fn(|index| match index.checked_sub(ROCK) {
-                None | Some(0) => {
-                    from_above(&tilings[index], TEXTURE_SCALES[index], TEXTURE_ROTATION)
-                }
-                Some(plane) => from_side(&tilings[ROCK], TEXTURE_SCALES[ROCK], PLANES[plane][0]),
-            }),
-            means: tilings.each_ref().map(|tiling| {
-                [0, 1, 2].map(|channel| f32::from(tiling.mean()[channel]) * (FULL_CHANNEL / 255.0))
-            }),
-            texture_size: size,
-            finest_texel: f64::from(size) / f64::from(2 << finest_shift),
-        }
-    }
-
-    /// About half the width of the smallest texel of any texture, so that filtering twice loses nothing.
-    pub fn finest_texel(&self) -> f64 {
-        self.finest_texel
-    }
-
-    /// How strongly materials show over a colour map, on texels whose width has this base-2 logarithm.
-    pub fn detail(&self, footprint: f32) -> f32 {
-        let [near, far] = DETAIL_FADE.map(|part| (self.texture_size * part).log2());
-        ((footprint - far) / (near - far)).clamp(0.0, 1.0)
-    }
-}
+/// How much of the textures' own contrast is left from close by, where they are blurred.
+const CLOSE_CONTRAST: f32 = 0.55;
+/// Strata are so many texture sizes thick, tint red, green and blue by so much, and bend with the border noise.
+const STRATA: [f32; 3] = [1.37, 0.43, 0.117];
+const STRATA_TINT: [f32; 3] = [0.1, 0.15, 0.19];
 
 /// The ground under a batch of texels.
 pub(super) struct Ground<S: Simd> {
@@ -155,10 +77,12 @@ impl<S: Simd> Ground<S> {
 pub(super) struct MaterialStage<'a, S: Simd> {
     set: &'a MaterialSet<'a>,
     altitude: f32,
+    /// Its width.
+    texel: f32,
     coarse_level: PlanarLevel,
-    /// For each plane, if texels are fine enough for it; and how strong it is.
-    fine_levels: Option<(PlanarChoice<S>, f32)>,
-    texture_levels: PlanarChoice<S>,
+    /// For each octave: the levels of its noise and their strength, if texels are fine enough; and those of its textures.
+    fine_levels: [Option<(PlanarChoice<S>, f32)>; 2],
+    texture_levels: [Option<PlanarChoice<S>>; 2],
     /// The mean red, green and blue of each of the textures.
     means: Triple<S>,
     /// Where textures are read: east, south and up from the origin.
@@ -186,32 +110,28 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
             set.coarse_noise.level_at(footprint + PLANE_LEVELS[0]),
             sheared,
         );
-        let (mut fine_levels, mut texture_levels, mut means) =
-            ([coarse_level; 3], [coarse_level; 7], [[0.0; WIDE]; 3]);
-        for (number, (level, texture)) in texture_levels.iter_mut().zip(&set.textures).enumerate() {
-            *level = on_plane(texture, number.saturating_sub(ROCK), origin, footprint);
-            for (means, mean) in means.iter_mut().zip(set.means[number.min(ROCK)]) {
-                (means[number], means[number + LANES]) = (mean, mean);
-            }
+        let (mut means, zero) = ([[0.0; WIDE]; 3], splat(simd, 0.0));
+        for (channel, means) in means.iter_mut().enumerate() {
+            *means = std::array::from_fn(|lane| set.means[(lane % LANES).min(ROCK)][channel]);
         }
-        for (plane, level) in fine_levels.iter_mut().enumerate() {
-            *level = on_plane(&set.fine_noise[plane], plane, origin, footprint);
-        }
-        let [none, full] = FINE_NOISE_LEVELS.map(|level| set.coarse_noise.footprint_of(level));
-        let (fine_strength, zero) = (
-            ((footprint - none) / (full - none)).min(1.0),
-            splat(simd, 0.0),
+        let [usual, close] = &set.octaves;
+        let (fine_levels, mut texture_levels) = (
+            [
+                usual.noise_on(simd, origin, footprint),
+                close.noise_on(simd, origin, footprint),
+            ],
+            [Some(usual.textures_on(simd, origin, footprint)), None],
         );
+        if fine_levels[1].is_some() {
+            texture_levels[1] = Some(close.textures_on(simd, origin, footprint));
+        }
         Self {
             set,
             altitude: origin.z as f32,
+            texel: footprint.exp2(),
             coarse_level,
-            fine_levels: if fine_strength > 0.0 {
-                Some((PlanarChoice::new(simd, &fine_levels), fine_strength))
-            } else {
-                None
-            },
-            texture_levels: PlanarChoice::new(simd, &texture_levels),
+            fine_levels,
+            texture_levels,
             means: each!(c => Floats::load_slice(simd, &means[c])),
             warped: [[zero; 3]; _],
             planes: [zero.bitcast(); _],
@@ -230,10 +150,19 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
     pub fn shade(&mut self, ground: &mut Ground<S>, colors: &mut [Triple<S>; BATCH]) {
         outlined!(self.means[0].simd, {
             self.sample_coarse_noise(ground);
-            self.sample_fine_noise();
+            for octave in 0..2 {
+                self.sample_fine_noise(octave);
+            }
             self.weigh_materials(ground);
-            self.sample_textures();
+            self.sample_textures(0);
             self.bump_and_tint(ground, colors);
+            if let Some((_, strength)) = self.fine_levels[1] {
+                self.sample_textures(1);
+                self.add_close_textures(strength, colors);
+            }
+            if self.set.strata > 0.0 {
+                self.add_strata(ground, colors);
+            }
         })
     }
 
@@ -307,11 +236,11 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
     }
 
     #[inline(always)]
-    fn sample_fine_noise(&mut self) {
-        let Some((levels, strength)) = &self.fine_levels else {
+    fn sample_fine_noise(&mut self, octave: usize) {
+        let Some((levels, strength)) = &self.fine_levels[octave] else {
             return;
         };
-        let tiling = self.set.fine_noise[0].tiling;
+        let tiling = self.set.coarse_noise.tiling;
         let mut lookups = Lookups::new(&tiling.texels, tiling.stride, &mut self.places);
         for (vector, &planes) in self.planes.iter().enumerate() {
             levels.set(
@@ -326,20 +255,21 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
             *texels = lookups.filtered(vector);
         }
         for (vector, noise) in self.texels.iter().enumerate() {
-            self.border_noise[vector] = noise
-                .noise(2)
-                .mul_add(strength * FINE_BORDER_NOISE, self.border_noise[vector]);
+            self.border_noise[vector] = noise.noise(2).mul_add(
+                strength * FINE_BORDER_NOISE[octave],
+                self.border_noise[vector],
+            );
             // The texture's u and v run along other world axes on each plane; on the sides, v runs down.
             let ([u, v], planes) = (
                 noise.slope(glam::Mat2::IDENTITY * *strength),
                 self.planes[vector],
             );
-            let (is_top, faces_east, [east, south, _]) =
+            let (is_top, faces_east, [east, south, up]) =
                 (planes.simd_eq(0), planes.simd_eq(1), self.bumps[vector]);
             self.bumps[vector] = [
                 east + faces_east.not().keep(u),
                 south + is_top.select(v, faces_east.keep(u)),
-                is_top.not().keep(-v),
+                up + is_top.not().keep(-v),
             ];
         }
     }
@@ -359,8 +289,13 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
     }
 
     #[inline(always)]
-    fn sample_textures(&mut self) {
-        let tiling = self.set.textures[0].tiling;
+    fn sample_textures(&mut self, octave: usize) {
+        let (Some(levels), tiling) = (
+            &self.texture_levels[octave],
+            self.set.octaves[0].textures[0].tiling,
+        ) else {
+            return;
+        };
         let mut lookups = Lookups::new(&tiling.texels, tiling.stride, &mut self.places);
         for (vector, weights) in self.weights.iter().enumerate() {
             // With a material's number in the low bits of its weight, the largest word tells the main one.
@@ -370,7 +305,7 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
             }
             let planes = (main & 7).simd_eq(ROCK as u32).keep(self.planes[vector]);
             self.textures[vector] = main + planes;
-            self.texture_levels.set(
+            levels.set(
                 &mut lookups,
                 vector,
                 main + planes,
@@ -397,6 +332,8 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
 
     #[inline(always)]
     fn bump_and_tint(&self, ground: &mut Ground<S>, colors: &mut [Triple<S>; BATCH]) {
+        let contrast = 1.0
+            + (CLOSE_CONTRAST - 1.0) * self.fine_levels[1].as_ref().map_or(0.0, |close| close.1);
         for (vector, color) in colors.iter_mut().enumerate() {
             let [_, _, forest, snow, rock] = self.weights[vector];
             // Negative, since a normal leans away from where the ground rises.
@@ -411,7 +348,9 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
             let dryness = dryness.min(DRYNESS_LIMITS[1]).max(DRYNESS_LIMITS[0])
                 * rock.mul_add(ROCK_DRY_TINT - 1.0, not_snow);
             // Where two materials meet, the detail is as strong as that of a blend.
-            let strength = self.textures[vector].bitcast::<f32>().mul_add(0.6, 0.4);
+            let strength = self.textures[vector]
+                .bitcast::<f32>()
+                .mul_add(0.6 * contrast, 0.4 * contrast);
             let mean = self.mean_color(vector);
             *color = each!(c => {
                 let detail = self.texels[vector].fixed(c) - self.means[c].permute(self.textures[vector]);
@@ -419,19 +358,39 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
             });
         }
     }
+
+    #[inline(always)]
+    fn add_close_textures(&self, strength: f32, colors: &mut [Triple<S>; BATCH]) {
+        for ((color, texels), &texture) in colors.iter_mut().zip(&self.texels).zip(&self.textures) {
+            *color = each!(c => color[c] * (texels.fixed(c) / self.means[c].permute(texture).max(FULL_CHANNEL / 50.0)).mul_add(strength, 1.0 - strength));
+        }
+    }
+
+    /// Level bands in rock and on steep soil, as far as they are thicker than the texels.
+    #[inline(always)]
+    fn add_strata(&self, ground: &Ground<S>, colors: &mut [Triple<S>; BATCH]) {
+        let size = self.set.texture_size;
+        for (vector, color) in colors.iter_mut().enumerate() {
+            let altitude = self.border_noise[vector]
+                .mul_add(0.012 * size, ground.offsets[2][vector] + self.altitude);
+            let mut band = splat(altitude.simd, 0.0);
+            for thickness in STRATA.map(|part| part * size) {
+                let shown = (thickness / self.texel / 2.0 - 1.0).clamp(0.0, 1.0);
+                band = wave(altitude.mul_add(thickness.recip(), band * 0.35))
+                    .mul_add(0.6 * shown, band);
+            }
+            let [_, grass, _, _, rock] = self.weights[vector];
+            let band = band
+                * ground.normals[vector][2]
+                    .linear_step(0.98, 0.88)
+                    .mul_add(grass * 0.6, rock)
+                * self.set.strata;
+            *color = each!(c => color[c] * band.mul_add(STRATA_TINT[c], 1.0));
+        }
+    }
 }
 
-/// The level at which a texture is read on one of the [`PLANES`].
-#[inline(always)]
-fn on_plane(texture: &PlanarMapping, plane: usize, origin: DVec3, footprint: f32) -> PlanarLevel {
-    let [u, v] = PLANES[plane];
-    texture.level(
-        texture.level_at(footprint + PLANE_LEVELS[plane]),
-        dvec2(origin[u], origin[v]),
-    )
-}
-
-/// Each lane's two offsets in the one of the [`PLANES`] with its number.
+/// Each lane's two offsets in the one of the planes with its number.
 #[inline(always)]
 fn in_planes<S: Simd>([east, south, up]: Triple<S>, planes: Words<S>) -> [Floats<S>; 2] {
     [

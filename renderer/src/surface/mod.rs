@@ -9,9 +9,11 @@
 mod cache;
 mod compose;
 mod draped;
+mod erosion;
 mod grid;
 mod lighting;
 mod maps;
+mod material_set;
 mod material_weights;
 mod materials;
 mod patch;

@@ -75,7 +75,7 @@ fn rectangle(node: Option<Node>) -> Option<Rectangle> {
 
 fn sources(dataset: Node, own: &Path) -> Result<Vec<Source>, Fault> {
     let unsupported = || {
-        Fault::new("only a VRT that joins files as they are is supported; convert it with `gdal_translate INPUT terrain.tif`".into())
+        Fault::new("only a VRT that joins plain files as they are is supported, with no /vsi path; convert it with `gdal_translate INPUT terrain.tif`".into())
     };
     let is_plain = |node: &Node| {
         node.attribute("subClass")

@@ -11,7 +11,7 @@ use super::{Area, SourceError};
 const SWEEPS: u32 = 6;
 /// What lies under the lowest layer, in metres.
 const SEA_BED: f32 = -30.0;
-/// In the lowest layer a void sinks by this share of its width, so that one beside a coast becomes sea.
+/// Over the sea a void sinks by this share of its width, so that one beside a coast becomes sea.
 const SAG: f32 = 0.05;
 /// Voids are spanned with cells of up to so many of the layer's own. Beyond its edge it fades within a few
 /// of the second, or of the next layer's cells.
@@ -59,13 +59,14 @@ fn surface(
         return Ok(under);
     };
     for (cell, height) in heights.iter_mut().enumerate() {
-        let [own, under] =
-            [&own, &under].map(|values| values.as_ref().map_or(f32::NAN, |values| values[cell]));
+        let [own, under] = [&own, &under].map(|values| values.as_ref().map(|values| values[cell]));
+        let (own, under) = (own.unwrap_or(f32::OUTSIDE), under.unwrap_or(f32::NAN));
         *height = match (own.is_finite(), under.is_nan()) {
             (true, _) => own,
             (false, false) => under + *height,
             (false, true) => Some(SEA_BED + *height)
-                .filter(|&height| height > 0.0)
+                // A hole in land that lies lower than any shore is not sea.
+                .filter(|&height| height > 0.0 || own.is_nan() && height < 2.0 * SEA_BED)
                 .unwrap_or(f32::NAN),
         };
     }
@@ -116,18 +117,20 @@ fn difference(
         .filter(is_inside)
         .collect();
     let guess = coarse.map(|coarse| wide.upsample(&coarse));
-    let sag = if next_cell.is_none() {
-        SAG * area.cell_size() as f32
+    let under = if guess.is_some() {
+        surface(layers, layer + 1, &wide)?
     } else {
-        0.0
+        None
     };
+    let is_over_land = |cell: usize| under.as_ref().is_some_and(|under| under[cell] > 0.0);
+    let sag = SAG * area.cell_size() as f32;
     for (cell, value) in values
         .iter_mut()
         .enumerate()
         .filter(|(_, value)| !value.is_finite())
     {
         *value = match guess.as_ref().filter(|_| is_free(value)) {
-            Some(guess) if guess[cell] > 0.0 => (guess[cell] - sag).max(0.0),
+            Some(guess) if guess[cell] > 0.0 && !is_over_land(cell) => (guess[cell] - sag).max(0.0),
             Some(guess) => guess[cell],
             None => 0.0,
         };

@@ -124,7 +124,7 @@ impl<T: FileTexel> Stack<T> {
                 .first()
                 .map_or(Path::new("a mosaic"), PathBuf::as_path);
             return Err(SourceError::new(format_args!(
-                "{}: it has no file of a known format with coordinates",
+                "{}: the folder has no file of a known format with coordinates",
                 name.display()
             )));
         }
@@ -138,6 +138,94 @@ impl<T: FileTexel> Stack<T> {
         let grids = self.layers.iter().flat_map(|layer| &layer.grids);
         grids.flat_map(|grid| &grid.parts).map(|part| &part.0)
     }
+}
+
+impl<T: FileTexel> Stack<T> {
+    fn coverage(&self) -> Coverage {
+        let finest = &self.layers[0].grids[0].grid;
+        let corners = self.parts().flat_map(|part| {
+            let rim = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].into_iter();
+            rim.filter_map(|share| Some(part.grid.locate_on(finest, share.into())? * finest.cells))
+        });
+        let (low, high) = corners.fold((DVec2::ZERO, finest.cells), |(low, high), cell| {
+            (low.min(cell), high.max(cell))
+        });
+        let (low, high) = ((low + 0.02).floor(), (high - 0.02).ceil());
+        let grid = Georeference {
+            transform: finest.transform * DAffine2::from_translation(low),
+            cells: high - low,
+            ..finest.clone()
+        };
+
+        let middle = grid
+            .lat_lon_at(DVec2::splat(0.5))
+            .map_or(0.0, |middle| middle.1);
+        let turned = |[south, north, west, east]: [f64; 4]| {
+            let turn = longitude_near(west.midpoint(east), middle) - west.midpoint(east);
+            [south, north, west + turn, east + turn]
+        };
+        let boxes: Vec<_> = self
+            .parts()
+            .filter_map(|part| part.grid.bounds())
+            .map(turned)
+            .collect();
+        let bounds = boxes.iter().copied().reduce(|a, b| {
+            [
+                a[0].min(b[0]),
+                a[1].max(b[1]),
+                a[2].min(b[2]),
+                a[3].max(b[3]),
+            ]
+        });
+        let parts = self.layers.iter().map(|layer| {
+            let files: usize = layer.grids.iter().map(|grid| grid.parts.len()).sum();
+            let plural = if files == 1 { "" } else { "s" };
+            format!(
+                "{files} file{plural} with cells of {:.1} m, in {}",
+                layer.cell_size, layer.grids[0].grid
+            )
+        });
+        Coverage {
+            gaps: gaps(&boxes),
+            bounds,
+            parts: parts.collect(),
+            grid,
+        }
+    }
+}
+
+/// The rectangles that none of these covers, between the outermost.
+fn gaps(boxes: &[[f64; 4]]) -> Vec<[f64; 4]> {
+    let [rows, columns] = [0, 2].map(|first| {
+        let mut edges: Vec<f64> = boxes
+            .iter()
+            .flat_map(|sides| [sides[first], sides[first + 1]])
+            .collect();
+        edges.sort_by(f64::total_cmp);
+        // Neighbours overlap by a cell, or miss each other by a rounding.
+        let narrowest =
+            (edges.last().unwrap_or(&0.0) - edges.first().unwrap_or(&0.0)) / MOST_STRIPES as f64;
+        edges.dedup_by(|next, kept| *next - *kept < narrowest);
+        edges
+    });
+    let mut gaps: Vec<[f64; 4]> = Vec::new();
+    for row in rows.windows(2).rev() {
+        let crossing: Vec<_> = boxes
+            .iter()
+            .filter(|sides| (sides[0]..sides[1]).contains(&row[0].midpoint(row[1])))
+            .collect();
+        for column in columns.windows(2) {
+            match gaps.last_mut() {
+                _ if crossing
+                    .iter()
+                    .any(|sides| (sides[2]..sides[3]).contains(&column[0].midpoint(column[1]))) => {
+                }
+                Some(last) if (last[0], last[3]) == (row[0], column[0]) => last[3] = column[1],
+                _ => gaps.push([row[0], row[1], column[0], column[1]]),
+            }
+        }
+    }
+    gaps
 }
 
 fn planet_of(grid: &Georeference) -> Option<Planet> {
@@ -213,91 +301,8 @@ impl Mosaic {
 
     /// Where it has files.
     pub fn coverage(&self) -> Coverage {
-        let finest = &self.0.layers[0].grids[0].grid;
-        let corners = self.0.parts().flat_map(|part| {
-            let rim = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].into_iter();
-            rim.filter_map(|share| Some(part.grid.locate_on(finest, share.into())? * finest.cells))
-        });
-        let (low, high) = corners.fold((DVec2::ZERO, finest.cells), |(low, high), cell| {
-            (low.min(cell), high.max(cell))
-        });
-        let (low, high) = ((low + 0.02).floor(), (high - 0.02).ceil());
-        let grid = Georeference {
-            transform: finest.transform * DAffine2::from_translation(low),
-            cells: high - low,
-            ..finest.clone()
-        };
-
-        let middle = grid
-            .lat_lon_at(DVec2::splat(0.5))
-            .map_or(0.0, |middle| middle.1);
-        let turned = |[south, north, west, east]: [f64; 4]| {
-            let turn = longitude_near(west.midpoint(east), middle) - west.midpoint(east);
-            [south, north, west + turn, east + turn]
-        };
-        let boxes: Vec<_> = self
-            .0
-            .parts()
-            .filter_map(|part| part.grid.bounds())
-            .map(turned)
-            .collect();
-        let bounds = boxes.iter().copied().reduce(|a, b| {
-            [
-                a[0].min(b[0]),
-                a[1].max(b[1]),
-                a[2].min(b[2]),
-                a[3].max(b[3]),
-            ]
-        });
-        let parts = self.0.layers.iter().map(|layer| {
-            let files: usize = layer.grids.iter().map(|grid| grid.parts.len()).sum();
-            let plural = if files == 1 { "" } else { "s" };
-            format!(
-                "{files} file{plural} with cells of {:.1} m, in {}",
-                layer.cell_size, layer.grids[0].grid
-            )
-        });
-        Coverage {
-            gaps: gaps(&boxes),
-            bounds,
-            parts: parts.collect(),
-            grid,
-        }
+        self.0.coverage()
     }
-}
-
-/// The rectangles that none of these covers, between the outermost.
-fn gaps(boxes: &[[f64; 4]]) -> Vec<[f64; 4]> {
-    let [rows, columns] = [0, 2].map(|first| {
-        let mut edges: Vec<f64> = boxes
-            .iter()
-            .flat_map(|sides| [sides[first], sides[first + 1]])
-            .collect();
-        edges.sort_by(f64::total_cmp);
-        // Neighbours overlap by a cell, or miss each other by a rounding.
-        let narrowest =
-            (edges.last().unwrap_or(&0.0) - edges.first().unwrap_or(&0.0)) / MOST_STRIPES as f64;
-        edges.dedup_by(|next, kept| *next - *kept < narrowest);
-        edges
-    });
-    let mut gaps: Vec<[f64; 4]> = Vec::new();
-    for row in rows.windows(2).rev() {
-        let crossing: Vec<_> = boxes
-            .iter()
-            .filter(|sides| (sides[0]..sides[1]).contains(&row[0].midpoint(row[1])))
-            .collect();
-        for column in columns.windows(2) {
-            match gaps.last_mut() {
-                _ if crossing
-                    .iter()
-                    .any(|sides| (sides[2]..sides[3]).contains(&column[0].midpoint(column[1]))) => {
-                }
-                Some(last) if (last[0], last[3]) == (row[0], column[0]) => last[3] = column[1],
-                _ => gaps.push([row[0], row[1], column[0], column[1]]),
-            }
-        }
-    }
-    gaps
 }
 
 impl HeightSource for Mosaic {
@@ -333,6 +338,11 @@ impl ColorMosaic {
     /// The files that [`open`](Self::open) would read.
     pub fn files(paths: &[PathBuf]) -> Vec<PathBuf> {
         part::list(paths, true).unwrap_or_default()
+    }
+
+    /// Where it has files.
+    pub fn coverage(&self) -> Coverage {
+        self.0.coverage()
     }
 
     /// Files that were left out.

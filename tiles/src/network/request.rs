@@ -78,7 +78,8 @@ fn exchange(agent: &Agent, url: &str) -> Result<Outcome, ureq::Error> {
     let answered = format!("the server answered {}", status_text(head.status));
     Ok(match head.status.as_u16() {
         200 => judge(read_bounded(body.into_reader())?),
-        204 | 404 | 410 => {
+        // Some servers answer 400 or 422 beyond their finest zoom.
+        204 | 400 | 404 | 410 | 422 => {
             page();
             Outcome::Missing
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use serde::de::{Deserialize, IntoDeserializer};
+use serde::de::{Deserialize, DeserializeOwned, IntoDeserializer};
 use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Value};
 
@@ -13,8 +13,16 @@ pub const VERSION: i64 = 1;
 /// A line, counted from 1, and what is wrong on it.
 pub type Mistake = (usize, String);
 
-pub fn parse(text: &str) -> Result<Top, Mistake> {
-    let ends = LineEnds(text.match_indices('\n').map(|end| end.0).collect());
+/// `keys` are those of the file's top.
+pub fn parse<T: DeserializeOwned>(bytes: &[u8], keys: &'static Keys) -> Result<T, Mistake> {
+    let text = str::from_utf8(bytes).map_err(|error| {
+        let lines = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n');
+        (
+            lines.count(),
+            "this is not UTF-8 text; save the file as UTF-8".into(),
+        )
+    })?;
+    let ends = LineEnds(text.match_indices('\n').map(|end| end.0).collect(), keys);
     let document = DeTable::parse(text).map_err(|error| {
         let line = ends.line(error.span().unwrap_or_default());
         let advice = syntax_advice(text.lines().nth(line - 1).unwrap_or_default());
@@ -29,11 +37,12 @@ pub fn parse(text: &str) -> Result<Top, Mistake> {
         );
         return Err((ends.line(version.span()), message));
     }
-    let top = ends.table(document.get_ref(), 1, "", Top::KEYS)?;
+    let top = ends.table(document.get_ref(), 1, "", keys)?;
     top.try_into().map_err(|error| (1, error.to_string()))
 }
 
-struct LineEnds(Vec<usize>);
+/// With the keys of the file's top.
+struct LineEnds(Vec<usize>, &'static Keys);
 
 impl LineEnds {
     fn line(&self, span: Range<usize>) -> usize {
@@ -54,7 +63,7 @@ impl LineEnds {
         for (key, value) in entries {
             let (line, key) = (self.line(key.span()), key.get_ref().as_ref());
             let Some((_, kind)) = keys.iter().find(|known| known.0 == key) else {
-                let (shown, advice) = (key.escape_debug(), key_advice(key, keys));
+                let (shown, advice) = (key.escape_debug(), key_advice(key, keys, self.1));
                 return Err((line, format!("unknown key `{shown}`{place}; {advice}")));
             };
             values.insert(key.into(), self.value(key, value, kind)?);
@@ -126,7 +135,7 @@ fn title(name: &str) -> String {
 }
 
 /// Where an unknown key belongs, or else the known one that is most like it.
-fn key_advice(key: &str, known: &Keys) -> String {
+fn key_advice(key: &str, known: &Keys, top: &Keys) -> String {
     let has = |keys: &Keys| keys.iter().any(|known| known.0 == key);
     let is_home = |(_, kind): &&(_, Kind)| matches!(kind, Kind::Table(keys) | Kind::Tables(keys) if has(keys));
     let typed: String = key.to_lowercase().chars().take(64).collect();
@@ -134,9 +143,9 @@ fn key_advice(key: &str, known: &Keys) -> String {
     let names: Vec<&str> = known.iter().map(|known| known.0).collect();
     let nearest = (names.iter()).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let nearest = nearest.expect("every table has keys");
-    match Top::KEYS.iter().find(is_home) {
+    match top.iter().find(is_home) {
         _ if key == "version" => "it belongs on the first line".into(),
-        _ if has(Top::KEYS) => format!("write [{key}] on a line of its own, above its keys"),
+        _ if has(top) => format!("write [{key}] on a line of its own, above its keys"),
         Some((home, _)) => format!("it belongs under {}", title(home)),
         None if likeness(nearest) >= 0.6 => format!("did you mean `{nearest}`?"),
         None => format!("the nearest is `{nearest}`, among {}", names.join(", ")),

@@ -12,7 +12,8 @@ use super::schema::{Hud, Lines, Sprite, Terrain, Top, View};
 use crate::description::{BUILT_IN_SEED, Setting, address_in};
 use crate::load::{LARGEST, MOST_SPRITES, SMALLEST};
 use crate::{
-    Art, Description, Placement, SpriteRule, StartingView, Target, TerrainSource, scenery::HudMap,
+    Art, Description, Error, Landscape, Placement, SpriteRule, StartingView, Target, TerrainSource,
+    scenery::HudMap,
 };
 
 type Result<T> = std::result::Result<T, Mistake>;
@@ -69,11 +70,32 @@ pub fn describe(top: Top, folder: Option<&Path>) -> Result<Description> {
         world.color_map = Some(reader.source(&table.lines, "file", file)?);
         world.color_map_lit = table.lit.unwrap_or(false);
     }
-    world.sun = top.sun.map(|sun| {
-        let azimuth = sun.azimuth.unwrap_or(Sun::default().azimuth);
-        Sun::new(azimuth, sun.elevation.unwrap_or(Sun::default().elevation))
-    });
-    (world.haze, world.clouds) = top.air.map_or((None, None), |air| (air.haze, air.clouds));
+    if let Some(table) = top.sun {
+        let usual = Sun::default();
+        world.sun = Some(Sun::new(
+            table.azimuth.unwrap_or(usual.azimuth),
+            table.elevation.unwrap_or(usual.elevation),
+        ));
+        if let Some(date) = table.date {
+            table.lines.refuse(
+                "azimuth elevation",
+                "and `date` both place the sun; remove one",
+            )?;
+            world.date = Some(
+                date.parse()
+                    .map_err(|error: Error| (table.lines.0["date"], error.to_string()))?,
+            );
+        }
+    }
+    let air = top.air.unwrap_or_default();
+    if air.haze.is_some() {
+        air.lines.refuse(
+            "visibility",
+            "and `haze` both set how thick the air is; remove one",
+        )?;
+    }
+    (world.haze, world.visibility, world.clouds, world.exposure) =
+        (air.haze, air.visibility, air.clouds, air.exposure);
     (world.water, world.find_sea) = (top.water.and_then(|water| water.level), false);
 
     let (table, materials) = (top.materials.unwrap_or_default(), &mut world.materials);
@@ -92,6 +114,13 @@ pub fn describe(top: Top, folder: Option<&Path>) -> Result<Description> {
     }
     (materials.tree_line, materials.snow_line) = (table.tree_line, table.snow_line);
     (materials.rock_slope, materials.texture_size) = (table.rock_slope, table.texture_size);
+    let landscape = table
+        .landscape
+        .map(|name| Landscape::named(&name, folder.unwrap_or(Path::new(""))));
+    world.landscape = landscape
+        .transpose()
+        .map_err(|error| (table.lines.0["landscape"], error.to_string()))?;
+    world.detail = table.detail;
 
     let mut count = 0;
     for (table, number) in top.sprites.into_iter().flatten().zip(1..) {
@@ -106,8 +135,9 @@ pub fn describe(top: Top, folder: Option<&Path>) -> Result<Description> {
     world.hud = top.hud.map(|table| reader.hud(table)).transpose()?;
 
     world.view = reader.view(top.view.unwrap_or_default())?;
-    // A single file has only the water that its world names, but a source would look wrong without its sea.
+    // A single file has only the water and the textures that its world names, but a source would look wrong so.
     world.find_sea = world.is_streamed();
+    world.chooses_landscape = world.find_sea;
     world.lines = reader.lines;
     let missing = format!("`version` is missing; begin the file with `version = {VERSION}`");
     top.version.map(|_| world).ok_or((1, missing))

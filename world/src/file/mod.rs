@@ -2,21 +2,16 @@
 
 mod check;
 mod describe;
+mod landscape;
 mod schema;
+mod toml_file;
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
 
 use crate::{Cause, Description, Error, TerrainSource};
 
-const LARGEST_FILE: u64 = 8 << 20;
-
 fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Description, check::Mistake> {
-    let text = str::from_utf8(bytes).map_err(|error| {
-        let lines = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n');
-        let message = "this is not UTF-8 text; save the file as UTF-8";
-        (lines.count(), message.into())
-    })?;
-    describe::describe(check::parse(text)?, folder)
+    describe::describe(check::parse(bytes, schema::Top::KEYS)?, folder)
 }
 
 impl Default for Description {
@@ -34,22 +29,9 @@ impl Description {
         {
             return Ok(Self::new(TerrainSource::File(path.to_owned())));
         }
-        let fault = |line, cause, kind| Error::WorldFile {
-            path: path.to_owned(),
-            line,
-            cause,
-            kind,
-        };
-        let (mut bytes, unreadable) = (Vec::new(), Some(Cause::WorldFileUnreadable));
-        File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-            .map_err(|error| fault(None, format!("{error}; check the path"), unreadable))?;
-        if bytes.len() as u64 > LARGEST_FILE {
-            let limit = format!("{} MB, the limit for a world file", LARGEST_FILE >> 20);
-            return Err(fault(None, format!("it is over {limit}"), None));
-        }
-        let mut description = parse(&bytes, path.parent())
-            .map_err(|(line, message)| fault(Some(line), message, None))?;
+        let mut description = toml_file::read(path, Some(Cause::WorldFileUnreadable), |bytes| {
+            parse(bytes, path.parent())
+        })?;
         description.file = Some(path.to_owned());
         Ok(description)
     }

@@ -100,9 +100,16 @@ tables! {
         snow_line: f32 = ANY,
         rock_slope: f32 = Number(0.0, 90.0),
         texture_size: f32 = POSITIVE,
+        landscape: String = Text,
+        detail: f32 = Number(0.0, 4.0),
     }
-    Sun { azimuth: f32 = ANY, elevation: f32 = Number(-90.0, 90.0), }
-    Air { haze: f32 = Number(0.0, 1000.0), clouds: f32 = Number(0.0, 1.0), }
+    Sun { azimuth: f32 = ANY, elevation: f32 = Number(-90.0, 90.0), date: String = Text, }
+    Air {
+        haze: f32 = Number(0.0, 1000.0),
+        visibility: f32 = POSITIVE,
+        clouds: f32 = Number(0.0, 1.0),
+        exposure: f32 = Number(-16.0, 16.0),
+    }
     Water { level: f32 = ANY, }
     Sprite {
         file: String = Text,
@@ -129,5 +136,32 @@ tables! {
         look: [f32; 3] = List("[heading, pitch, roll]", &[3], &ANY),
         fov: f32 = Number(0.1, 179.0),
         far: f32 = POSITIVE,
+    }
+    Landscape {
+        version: u32 = VERSION,
+        materials: LandscapeMaterials = Table(LandscapeMaterials::KEYS),
+        air: LandscapeAir = Table(LandscapeAir::KEYS),
+    }
+    LandscapeMaterials {
+        sand: String = Text,
+        sand_color: String = Text,
+        grass: String = Text,
+        grass_color: String = Text,
+        forest: String = Text,
+        forest_color: String = Text,
+        rock: String = Text,
+        rock_color: String = Text,
+        snow: String = Text,
+        snow_color: String = Text,
+        more_forest: f32 = Number(-1.0, 1.0),
+        more_snow: f32 = Number(-1.0, 1.0),
+        rock_slope: f32 = Number(0.0, 90.0),
+        strata: f32 = Number(0.0, 1.0),
+    }
+    LandscapeAir {
+        gas: f32 = Number(0.0, 100.0),
+        dust: f32 = Number(0.0, 100.0),
+        dust_color: String = Text,
+        clouds: f32 = Number(0.0, 1.0),
     }
 }

@@ -17,7 +17,7 @@ use super::{
     warp::{UNCOVERED, warp},
     world::World,
 };
-use crate::{Cause, Description, Diagnostic, Error};
+use crate::{Cause, Description, Diagnostic, Error, description::address_in};
 
 /// Proportions that differ by less than this look the same.
 const PROPORTION_TOLERANCE: f32 = 0.02;
@@ -33,11 +33,16 @@ pub(super) fn drape(
     };
     if is_color_source(path) {
         let Some(grid) = &world.georeference else {
-            return Err(Error::Setting(
-                "tiles and mosaics of colours need terrain with coordinates".into(),
-            ));
+            const CAUSE: &str = "colours from a folder or from tiles need terrain with coordinates";
+            // An address may hold a key.
+            return Err(address_in(path)
+                .map_or_else(|| fault(CAUSE.into()), |_| Error::Setting(CAUSE.into())));
         };
-        let mut colors = description.open_colors(path, grid.lat_lon_at(glam::DVec2::splat(0.5)))?;
+        let mut colors = description.open_colors(
+            path,
+            grid.lat_lon_at(glam::DVec2::splat(0.5)),
+            grid.bounds(),
+        )?;
         world.color_map = Some(with_grey_holes(region::colors(&*colors.source, grid)?));
         world.diagnostics.append(&mut colors.diagnostics);
         world.attribution = colors.attribution;

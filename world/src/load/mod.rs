@@ -14,7 +14,7 @@ mod world;
 pub(crate) use reproject::reproject;
 pub(crate) use settings::{LARGEST, MOST_SPRITES, SMALLEST, check as check_settings};
 pub use source::Source;
-pub(crate) use source::{Exaggerated, WIDEST_MAP, credit, width_of};
+pub(crate) use source::{WIDEST_MAP, credit, width_of};
 pub use world::World;
 pub(crate) use world::position_at;
 

@@ -6,7 +6,7 @@ use skyridge_terrain::source::{Area, ColorSource, Endless, SourceError};
 use skyridge_terrain::{Georeference, HeightKind, Heightmap};
 use skyridge_textures::Picture;
 
-use super::{source::Source, world::World};
+use super::{source::Source, source::unwrapped, world::World};
 use crate::{Description, Diagnostic, Error, error::REGION_MISSING, memory};
 
 /// Along a side, of a region and of its colours.
@@ -55,6 +55,16 @@ pub(super) fn load(description: &Description, source: &Source) -> Result<World, 
     let mut corners = vec![Some(DVec2::ZERO), Some(DVec2::ONE)];
     if let Some([a, b]) = description.region {
         corners = [a, b, [a[0], b[1]], [b[0], a[1]]].map(share).into();
+        // A grid that goes round the planet goes on beyond its own edge.
+        if let (Some([.., west, east]), Some(first)) = (whole.bounds(), corners[0])
+            && east - west > 359.0
+        {
+            let turns = (unwrapped([a, b])[1][1] - a[1]) / 360.0;
+            corners = vec![
+                Some(first),
+                corners[1].map(|second| second.with_x(first.x + turns)),
+            ];
+        }
     }
     let bounds = corners
         .into_iter()
@@ -65,9 +75,16 @@ pub(super) fn load(description: &Description, source: &Source) -> Result<World, 
         source.coverage.is_none() || low.max_element() < 1.0 && high.min_element() > 0.0
     };
     let Some((low, high)) = bounds.filter(is_covered) else {
-        return Err(Error::Setting(
-            "the region lies beside the terrain; give each corner's latitude first".into(),
-        ));
+        let half = (whole.ground_cell_size() * whole.cells().as_vec2() / 2.0).round();
+        return Err(Error::Setting(match whole.planet() {
+            Some(_) => {
+                "the region lies beside the terrain; give each corner's latitude first".into()
+            }
+            None => format!(
+                "the region lies beside the terrain, whose x and y count from its middle and reach {} and {}",
+                half.x, half.y
+            ),
+        }));
     };
 
     let grid = whole.region(low, high, MOST_CELLS);
@@ -76,8 +93,12 @@ pub(super) fn load(description: &Description, source: &Source) -> Result<World, 
     let height = |column: u32, row: u32| {
         Some(heights[(row * size.x + column) as usize]).filter(|height| !height.is_nan())
     };
+    let has_sea = source
+        .heights
+        .planet()
+        .is_some_and(|planet| planet.is_earth());
     let map = Heightmap::from_fn(size.x, size.y, |column, row| {
-        height(column, row).unwrap_or(0.0)
+        height(column, row).unwrap_or(if has_sea { 0.0 } else { f32::NAN })
     })?;
     let cell_size = grid.ground_cell_size();
     if !(cell_size.is_finite() && cell_size.min_element() > 0.0) {

@@ -14,6 +14,13 @@ fn is_size(size: f32) -> bool {
     (SMALLEST as f32..=LARGEST as f32).contains(&size)
 }
 
+/// It is not named in the message, since it may hold a key.
+fn lacks_its_scheme(path: &std::path::Path) -> bool {
+    path.to_string_lossy().contains("{z}")
+        && crate::description::address_in(path).is_none()
+        && !path.exists()
+}
+
 fn is_usable(rule: &SpriteRule) -> bool {
     is_size(rule.height)
         && match &rule.placement {
@@ -86,6 +93,14 @@ pub(crate) fn check(world: &Description) -> Result<(), Error> {
         !(0..2).all(|axis| (f64::MIN_POSITIVE..=LARGEST).contains(&(a[axis] - b[axis]).abs()))
     }) {
         "a region's two corners must have finite numbers, and differ both ways"
+    } else if [world.terrain_name(), world.color_map.as_deref()]
+        .into_iter()
+        .flatten()
+        .any(lacks_its_scheme)
+    {
+        "an address with {z} must begin with http:// or https://"
+    } else if !world.visibility.is_none_or(is_size) || !finite(&[world.exposure, world.detail]) {
+        "the visibility must be from 0.000001 to 1e9, and the exposure and the detail finite numbers"
     } else if !world.sprites.iter().all(is_usable) {
         "a sprite's height must be from 0.000001 to 1e9, and its place must have finite numbers"
     } else if sprites.fold(0, usize::saturating_add) > MOST_SPRITES {

@@ -1,7 +1,6 @@
 //! Opening land that is read as it comes into view.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -72,6 +71,45 @@ impl Source {
         MapPlane::touching(planet, latitude, longitude)
     }
 
+    /// The position nearest to a plane's origin that has data all round it, or else any.
+    pub(crate) fn middle_of_data(&self, plane: MapPlane) -> DVec2 {
+        const STEPS: i32 = 24;
+        let Some(Coverage {
+            bounds: Some(bounds),
+            gaps,
+            grid,
+            ..
+        }) = self
+            .coverage
+            .as_ref()
+            .filter(|coverage| !coverage.gaps.is_empty())
+        else {
+            return DVec2::ZERO;
+        };
+        let holds = |[south, north, west, east]: &[f64; 4], (latitude, longitude): (f64, f64)| {
+            (*south..*north).contains(&latitude)
+                && (longitude - west).rem_euclid(360.0) < east - west
+        };
+        let has_data = |position: DVec2| {
+            plane.lat_lon_at(position).is_some_and(|place| {
+                holds(bounds, place) && !gaps.iter().any(|gap| holds(gap, place))
+            })
+        };
+        let step = f64::from(width_of(grid)) / f64::from(2 * STEPS);
+        let places = (-STEPS..=STEPS)
+            .flat_map(|y| (-STEPS..=STEPS).map(move |x| glam::ivec2(x, y).as_dvec2() * step));
+        let bare_sides = |place: DVec2| {
+            [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y]
+                .iter()
+                .filter(|&&side| !has_data(place + side * step.min(12e3) * 2.5))
+                .count()
+        };
+        places
+            .filter(|&place| has_data(place))
+            .min_by_key(|&place| (bare_sides(place), place.length() as u64))
+            .unwrap_or_default()
+    }
+
     fn somewhere(&self) -> (f64, f64) {
         let grid = self.coverage.as_ref().map(|coverage| &coverage.grid);
         let lacks_it = |grid: &&skyridge_terrain::Georeference| {
@@ -125,6 +163,22 @@ pub(crate) fn width_of(grid: &skyridge_terrain::Georeference) -> f32 {
     (grid.ground_cell_size() * grid.cells().as_vec2()).max_element()
 }
 
+/// A region whose first longitude is over half a turn above its second crosses the 180th meridian.
+pub(super) fn unwrapped([first, second]: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
+    [
+        first,
+        [
+            second[0],
+            second[1]
+                + if first[1] - second[1] > 180.0 {
+                    360.0
+                } else {
+                    0.0
+                },
+        ],
+    ]
+}
+
 /// Whether colours are to be read as a source's, and not as one picture.
 pub(super) fn is_color_source(path: &Path) -> bool {
     is_pyramid(path)
@@ -154,7 +208,7 @@ impl Description {
         let middle = |[first, second]: [[f64; 2]; 2]| {
             (first[0].midpoint(second[0]), first[1].midpoint(second[1]))
         };
-        self.region.map(middle).or(self.start())
+        self.region.map(unwrapped).map(middle).or(self.start())
     }
 
     pub(crate) fn reshapes_a_map(&self) -> bool {
@@ -232,7 +286,14 @@ impl Description {
         };
         if let Some(path) = &self.color_map {
             let near = source.plane(self).lat_lon_at(DVec2::ZERO);
-            let mut colors = self.open_colors(path, self.focus().or(near))?;
+            let mut colors = self.open_colors(
+                path,
+                self.focus().or(near),
+                source
+                    .coverage
+                    .as_ref()
+                    .and_then(|coverage| coverage.bounds),
+            )?;
             source.colors = Some(colors.source);
             source.credit(colors.attribution.as_deref());
             source.diagnostics.append(&mut colors.diagnostics);
@@ -279,14 +340,29 @@ impl Description {
         })
     }
 
-    /// `near` is a latitude and longitude on the terrain, if that has any.
+    /// `near` is a latitude and longitude on the terrain, and `bounds` are the terrain's, if it has any.
     pub(super) fn open_colors(
         &self,
         path: &Path,
         near: Option<(f64, f64)>,
+        bounds: Option<[f64; 4]>,
     ) -> Result<Colors, Error> {
         if !is_pyramid(path) {
             let mosaic = ColorMosaic::open(&[path.into()], self.memory_share())?;
+            let is_apart = |([south, north, west, east], other): ([f64; 4], [f64; 4])| {
+                let turn = ((west + east - other[2] - other[3]) / 720.0).round() * 360.0;
+                south > other[1]
+                    || north < other[0]
+                    || west > other[3] + turn
+                    || east < other[2] + turn
+            };
+            if bounds.zip(mosaic.coverage().bounds).is_some_and(is_apart) {
+                let cause = "by its coordinates it lies wholly beside the terrain; choose a picture of the same area";
+                return Err(Error::ColorMap {
+                    path: path.into(),
+                    cause: cause.into(),
+                });
+            }
             return Ok(Colors {
                 diagnostics: reported(mosaic.diagnostics()),
                 source: Arc::new(mosaic),
@@ -310,33 +386,5 @@ impl Description {
             attribution,
             diagnostics: Vec::new(),
         })
-    }
-}
-
-/// Heights times a factor.
-pub(crate) struct Exaggerated(pub Arc<dyn HeightSource>, pub f32);
-
-impl HeightSource for Exaggerated {
-    fn cell_size(&self, latitude: f64) -> f64 {
-        self.0.cell_size(latitude)
-    }
-
-    fn planet(&self) -> Option<Planet> {
-        self.0.planet()
-    }
-
-    fn altitude_range(&self) -> RangeInclusive<f32> {
-        let (low, high) = self.0.altitude_range().into_inner();
-        low * self.1..=high * self.1
-    }
-
-    fn has_overviews(&self) -> bool {
-        self.0.has_overviews()
-    }
-
-    fn heights(&self, area: &Area, heights: &mut [f32]) -> Result<(), SourceError> {
-        self.0.heights(area, heights)?;
-        heights.iter_mut().for_each(|height| *height *= self.1);
-        Ok(())
     }
 }

@@ -57,7 +57,12 @@ impl CameraPath {
             let pose = self.pose(row, stage).map_err(on_line);
             Ok((row.time, pose.map_err(|error| fault(&self.file, error))?))
         };
-        let keys: Result<_, Error> = self.sheet.rows.iter().map(key).collect();
+        let rows = if self.sheet.in_degrees && stage.scene.plane().is_some() {
+            along_great_circles(&self.sheet.rows)
+        } else {
+            self.sheet.rows.clone()
+        };
+        let keys: Result<_, Error> = rows.iter().map(key).collect();
         Ok(Trajectory::new(keys?))
     }
 
@@ -78,6 +83,39 @@ impl CameraPath {
         }
         Ok(pose)
     }
+}
+
+/// Adds rows to legs that are too long to be straight and even on a plane.
+fn along_great_circles(rows: &[Row]) -> Vec<Row> {
+    /// In radians: 190 km on Earth.
+    const LONGEST_LEG: f64 = 0.03;
+    let point = |row: &Row| {
+        let (north, level) = row.values[0].to_radians().sin_cos();
+        (DVec2::from_angle(row.values[1].to_radians()) * level).extend(north)
+    };
+    let mut all = rows[..1].to_vec();
+    for [from, to] in rows.array_windows() {
+        let parts = (point(from).angle_between(point(to)) / LONGEST_LEG).ceil();
+        for share in (1..parts as u32).map(|part| f64::from(part) / parts) {
+            let (place, mut row) = (point(from).slerp(point(to), share), to.clone());
+            row.time = from.time + (to.time - from.time) * share;
+            for (part, (value, start)) in row.values.iter_mut().zip(from.values).enumerate() {
+                let change = *value - start;
+                *value = start
+                    + share
+                        * if part < 3 {
+                            change
+                        } else {
+                            change - (change / 360.0).round() * 360.0
+                        };
+            }
+            [row.values[0], row.values[1]] =
+                [place.z.asin(), place.y.atan2(place.x)].map(f64::to_degrees);
+            all.push(row);
+        }
+        all.push(to.clone());
+    }
+    all
 }
 
 /// Writes cameras, each with its time, as a path.

@@ -8,12 +8,12 @@ use skyridge_renderer::{Camera, Materials, Scene, prepare_noise};
 use skyridge_terrain::Edges;
 use skyridge_textures::{Sprite, Texture, TileMap, Tileset};
 
-use super::{Land, Stage, Streamed, climate, sprites};
+use super::{Land, Stage, Streamed, climate, coast, dressing::Region, sprites};
 use crate::description::Setting;
 use crate::instruments::Instruments;
 use crate::{
-    Art, Cause, Description, Diagnostic, Error, Source, SpriteRule, Tour, World, built_in, load,
-    memory,
+    Art, Cause, Description, Diagnostic, Error, Landscape, Moment, Placement, Source, SpriteRule,
+    TerrainSource, Tour, World, built_in, load, memory,
 };
 
 struct LoadedArt {
@@ -62,8 +62,30 @@ impl Stage {
             }
         }
         let (world, art) = rayon::join(|| description.load(), || LoadedArt::new(description));
-        let art = art?;
-        Self::whole(world?, description, art)
+        let (art, world) = (art?, world?);
+        // Only a source has sea beyond its edge.
+        if let TerrainSource::File(path) = &description.terrain
+            && !description.keeps_grid
+            && !description.reshapes_a_map()
+            && description.region.is_none()
+            && radius(description, &world).is_some()
+            && is_coast(description, &world)
+            && !description
+                .sprites
+                .iter()
+                .any(|rule| matches!(rule.placement, Placement::Scattered { .. }))
+        {
+            let mosaic = Description {
+                terrain: TerrainSource::Mosaic(vec![path.clone()]),
+                ..description.clone()
+            };
+            if let Ok(Some(mut source)) = mosaic.open_source() {
+                source.diagnostics = world.diagnostics;
+                source.diagnostics.push(sea_note());
+                return Self::streamed(source, &mosaic, art);
+            }
+        }
+        Self::whole(world, description, art)
     }
 
     /// A program's own source, in place of the description's terrain and colours.
@@ -98,17 +120,38 @@ impl Stage {
         }
     }
 
-    fn streamed(source: Source, description: &Description, art: LoadedArt) -> Result<Self, Error> {
+    fn streamed(
+        source: Source,
+        description: &Description,
+        mut art: LoadedArt,
+    ) -> Result<Self, Error> {
         let (mut diagnostics, attribution) =
             (source.diagnostics.clone(), source.attribution.clone());
         diagnostics.extend(attribution.as_deref().map(load::credit));
-        let (land, scene) = Streamed::new(source, description, &art.textures)?;
+        let plane = source.plane(description);
+        let centre = Streamed::centre(&source, description);
+        let region = Region {
+            planet: plane.planet(),
+            lat_lon: plane.lat_lon_at(centre),
+            map: None,
+        };
+        let landscape = match region.planet.is_none() || source.colors.is_some() {
+            true => description
+                .landscape
+                .clone()
+                .or(Landscape::built_in("alpine")),
+            false => region.landscape(description, &mut diagnostics),
+        };
+        landscape
+            .iter()
+            .try_for_each(|landscape| landscape.cover(&description.materials, &mut art.textures))?;
+        let (land, scene) = Streamed::new(source, description, &art.textures, landscape.as_ref())?;
         Self {
             diagnostics,
             attribution,
             ..Self::bare(scene, Land::Streamed(land.into()), description)
         }
-        .dressed(description, art)
+        .dressed(description, art, landscape, true)
     }
 
     fn whole(
@@ -116,7 +159,24 @@ impl Stage {
         description: &Description,
         mut art: LoadedArt,
     ) -> Result<Self, Error> {
-        let (water, radius) = (water(description, &mut world), radius(description, &world));
+        let (mut water, radius, is_measured) = (
+            description.water,
+            radius(description, &world),
+            climate::is_measured(&world),
+        );
+        let region = Region {
+            planet: world.georeference.as_ref().and_then(|grid| grid.planet()),
+            lat_lon: world.lat_lon_at(world.heightmap.extent() / 2.0),
+            map: Some((&world.heightmap, description.exaggeration.unwrap_or(1.0))),
+        };
+        let landscape = match is_measured && world.color_map.is_none() {
+            true => region.landscape(description, &mut world.diagnostics),
+            false => description.landscape.clone(),
+        };
+        if is_coast(description, &world) {
+            world.diagnostics.push(sea_note());
+            (world.heightmap, water) = (coast::with_sea_bed(&world.heightmap), Some(0.0));
+        }
         let is_to_be_true =
             radius.is_some() && !description.keeps_grid && description.start().is_some();
         let plane = if is_to_be_true {
@@ -138,14 +198,19 @@ impl Stage {
                 let instruments = Instruments::new(&world.heightmap, colors, water);
                 (
                     instruments,
-                    materials(std::mem::take(&mut art.textures), &world, description),
+                    materials(
+                        std::mem::take(&mut art.textures),
+                        landscape.as_ref(),
+                        &world,
+                        description,
+                    ),
                 )
             },
         );
 
         let mut scene = Scene::new(world.heightmap);
         scene.set_color_map(colors);
-        scene.set_materials(Some(materials));
+        scene.set_materials(Some(materials?));
         scene.set_water(water);
         scene.set_planet_radius(radius);
         let stage = Self {
@@ -156,16 +221,41 @@ impl Stage {
             diagnostics: world.diagnostics,
             ..Self::bare(scene, Land::Whole(instruments), description)
         };
-        stage.dressed(description, art)
+        stage.dressed(description, art, landscape, is_measured)
     }
 
     /// With its light, its sprites and its camera.
-    fn dressed(mut self, description: &Description, mut art: LoadedArt) -> Result<Self, Error> {
+    fn dressed(
+        mut self,
+        description: &Description,
+        mut art: LoadedArt,
+        landscape: Option<Landscape>,
+        is_in_metres: bool,
+    ) -> Result<Self, Error> {
         let (scene, rules) = (&mut self.scene, &description.sprites);
         scene.set_color_map_lit(description.color_map_lit);
         scene.set_sun(description.sun.unwrap_or(scene.sun()));
-        scene.set_haze(description.haze.unwrap_or(scene.haze()));
-        scene.set_clouds(description.clouds.unwrap_or(scene.clouds()));
+        let mut air = landscape
+            .as_ref()
+            .map_or(scene.atmosphere(), |landscape| landscape.air);
+        air.is_in_metres = is_in_metres
+            && description
+                .cell_size
+                .is_none_or(|_| description.import.encoding.is_some());
+        scene.set_atmosphere(air);
+        match (description.visibility, description.haze) {
+            (Some(distance), _) => scene.set_visibility(distance),
+            (_, Some(haze)) => scene.set_haze(haze),
+            _ => {}
+        }
+        scene.set_clouds(
+            description
+                .clouds
+                .or(landscape.and_then(|landscape| landscape.clouds))
+                .unwrap_or(scene.clouds()),
+        );
+        scene.set_exposure(description.exposure.unwrap_or(scene.exposure()));
+        scene.set_detail(description.detail.unwrap_or(scene.detail()));
 
         self.diagnostics.append(&mut art.notes);
         let (ids, mut warned) = (
@@ -198,7 +288,44 @@ impl Stage {
             description.located(error, Setting::AtLatLon(description.view.at_lat_lon))
         })?;
         self.camera = self.fitted(self.camera);
+        if let Some(moment) = description.date {
+            let start = description
+                .path_start
+                .and_then(|(latitude, longitude)| self.locate(latitude, longitude).ok());
+            self.set_date(
+                moment,
+                start.unwrap_or(self.camera.exact_position().truncate()),
+            )?;
+        }
         Ok(self)
+    }
+
+    /// Places the sun and the moon as they are seen at a moment from a world position.
+    pub fn set_date(&mut self, moment: Moment, position: DVec2) -> Result<(), Error> {
+        let planet = self.scene.plane().map_or(
+            self.georeference.as_ref().and_then(|grid| grid.planet()),
+            |plane| plane.planet(),
+        );
+        let Some((latitude, longitude)) = self
+            .lat_lon_at(position)
+            .filter(|_| planet.is_some_and(|planet| planet.is_earth()))
+        else {
+            return Err(Error::Setting("a date needs terrain that has a place on Earth; give the sun's azimuth and elevation instead".into()));
+        };
+        // A source's light lies on a plane that touches the planet nearby.
+        let north = if self.scene.plane().is_some() && position.abs().max_element() > 200e3 {
+            0.0
+        } else {
+            self.north_at(position)
+        };
+        let (mut sun, mut moon) = (
+            moment.sun(latitude, longitude),
+            moment.moon(latitude, longitude),
+        );
+        (sun.azimuth, moon.azimuth) = (sun.azimuth + north, moon.azimuth + north);
+        self.scene.set_sun(sun);
+        self.scene.set_moon(Some(moon));
+        Ok(())
     }
 }
 
@@ -216,24 +343,46 @@ fn radius(description: &Description, world: &World) -> Option<f64> {
     )
 }
 
-fn water(description: &Description, world: &mut World) -> Option<f32> {
-    if description.water.is_some() || !description.find_sea || world.color_map.is_some() {
-        return description.water;
-    }
-    let level = climate::sea_level(world)?;
-    let message = "the flat land at altitude 0 is taken for sea";
-    let note = Diagnostic::note(message, Some(Cause::SeaAssumed(level)));
-    world.diagnostics.push(note);
-    Some(level)
+fn sea_note() -> Diagnostic {
+    Diagnostic::note(
+        "the flat land at altitude 0 is taken for sea",
+        Some(Cause::SeaAssumed(0.0)),
+    )
 }
 
-fn materials(mut textures: Vec<Texture>, world: &World, description: &Description) -> Materials {
+/// Whether the land is the Earth's, and a good part of it is sea.
+fn is_coast(description: &Description, world: &World) -> bool {
+    // A region may have a true bed.
+    let is_sea =
+        |altitude: f32| coast::is_level(altitude) || description.region.is_some() && altitude < 0.0;
+    let is_earth = world
+        .georeference
+        .as_ref()
+        .is_some_and(|grid| grid.planet().is_none_or(|planet| planet.is_earth()));
+    description.water.is_none()
+        && description.find_sea
+        && world.color_map.is_none()
+        && climate::is_measured(world)
+        && is_earth
+        && (0.03..0.98).contains(&coast::share_of(&world.heightmap, is_sea))
+}
+
+fn materials(
+    mut textures: Vec<Texture<'static>>,
+    landscape: Option<&Landscape>,
+    world: &World,
+    description: &Description,
+) -> Result<Materials, Error> {
     const PLANTS: [usize; 2] = [1, 2];
     const ROCK: usize = 3;
-    let lines = &description.materials;
-    let exaggeration = description.exaggeration.unwrap_or(1.0);
+    let (lines, exaggeration) = (
+        &description.materials,
+        description.exaggeration.unwrap_or(1.0),
+    );
+    landscape.map_or(Ok(()), |landscape| landscape.cover(lines, &mut textures))?;
     for plant in PLANTS {
         if climate::is_barren(world, exaggeration)
+            && description.landscape.is_none()
             && matches!(lines.textures[plant], Art::BuiltIn(_))
         {
             textures[plant] = textures[ROCK].clone();
@@ -242,5 +391,17 @@ fn materials(mut textures: Vec<Texture>, world: &World, description: &Descriptio
     let mut materials = built_in::materials_of(&textures, &world.heightmap);
     climate::fit_to_latitude(&mut materials, world, exaggeration);
     climate::keep_snow_off_low_relief(&mut materials, world, exaggeration);
-    climate::with_given_lines(materials, description)
+    if let Some(landscape) = landscape {
+        landscape.adjust(
+            &mut materials,
+            (world.range.end() - world.range.start())
+                .max(world.heightmap.extent().max_element() / 64.0),
+        );
+        if climate::is_measured(world) {
+            materials.texture_size = materials
+                .texture_size
+                .min(climate::WIDEST_TEXTURE.max(world.heightmap.cell_size().x));
+        }
+    }
+    Ok(climate::with_given_lines(materials, description))
 }

@@ -1,6 +1,5 @@
-//! What elevation data leaves unsaid: where the sea is, how high trees and snow lie, and how the air bends light.
+//! What elevation data leaves unsaid: how high trees and snow lie, and how the air bends light.
 
-use glam::Vec2;
 use skyridge_renderer::Materials;
 use skyridge_terrain::{HeightKind, source::Planet};
 
@@ -15,23 +14,11 @@ const HIGHEST_PLAIN_RISE: f32 = 200.0;
 /// How far above the last trees snow begins at most, in metres.
 const HIGHEST_SNOW_LINE: f32 = 2300.0;
 
-fn is_measured(world: &World) -> bool {
-    world.format.is_some() && world.height_kind == HeightKind::Elevation
-}
+/// In metres. At that size a tree of the forest's texture is 15 m wide.
+pub(super) const WIDEST_TEXTURE: f32 = 200.0;
 
-/// A level for the water, if a good part of a map of the Earth lies flat at altitude 0.
-pub(super) fn sea_level(world: &World) -> Option<f32> {
-    const SIDE: u32 = 64;
-    let map = &world.heightmap;
-    let places =
-        (0..SIDE * SIDE).map(|index| Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) + 0.5);
-    let altitudes = places.filter_map(|place| map.altitude_at(place / SIDE as f32 * map.extent()));
-    let share =
-        altitudes.filter(|altitude| altitude.abs() < 0.25).count() as f32 / (SIDE * SIDE) as f32;
-    let is_coast =
-        is_measured(world) && world.georeference.is_some() && (0.03..0.98).contains(&share);
-    // The data has no sea bed, so the water stands a little higher, to have a depth.
-    is_coast.then(|| (world.range.end() * 0.012).round().clamp(1.0, 15.0))
+pub(super) fn is_measured(world: &World) -> bool {
+    world.format.is_some() && world.height_kind == HeightKind::Elevation
 }
 
 /// Lines for land that is too large to be measured, which go by its latitude alone.
@@ -48,7 +35,7 @@ pub(super) fn fit_to_source(
     materials.rock_slope = (38_f32.to_radians().tan() * exaggeration)
         .atan()
         .to_degrees();
-    materials.texture_size = (8.0 * cell_size).clamp(48.0, 320.0);
+    materials.texture_size = (8.0 * cell_size).clamp(48.0, WIDEST_TEXTURE);
 }
 
 /// Roughly, trees end at 4,000 m in the tropics, and 110 m lower for each degree beyond 28.

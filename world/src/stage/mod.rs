@@ -1,7 +1,10 @@
 //! A world that is ready to be drawn.
 
+mod adjusted;
 mod build;
 mod climate;
+mod coast;
+mod dressing;
 mod sprites;
 mod streamed;
 mod view;

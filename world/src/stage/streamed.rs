@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DVec2, Vec2};
 use skyridge_renderer::{Camera, Overview, Scene};
+use skyridge_terrain::source::Area;
 
-use super::climate;
+use super::{adjusted::Adjusted, climate};
 use crate::instruments::{FlightData, Instruments, Page};
-use crate::load::{Exaggerated, Source, width_of};
+use crate::load::{Source, width_of};
 use crate::tour::{FOV, facing_the_land, viewpoint};
-use crate::{Description, Error, Tour, built_in};
+use crate::{Description, Error, Landscape, Tour, built_in};
 
 /// A tour is planned on this many cells each way, of at most so many metres. A first look round takes a
 /// quarter as many, four times as wide.
@@ -42,10 +43,22 @@ struct Chart {
 }
 
 impl Streamed {
+    /// The start, or else the middle of the data.
+    pub fn centre(source: &Source, description: &Description) -> DVec2 {
+        let plane = source.plane(description);
+        let start = description
+            .start()
+            .and_then(|(latitude, longitude)| plane.position_at(latitude, longitude));
+        start
+            .or(description.view.at.map(|at| at.truncate().as_dvec2()))
+            .unwrap_or_else(|| source.middle_of_data(plane))
+    }
+
     pub fn new(
         source: Source,
         description: &Description,
         textures: &[skyridge_textures::Texture],
+        landscape: Option<&Landscape>,
     ) -> Result<(Self, Scene), Error> {
         if description.reshapes_a_map() {
             let message = format!(
@@ -58,11 +71,31 @@ impl Streamed {
             source.plane(description),
             description.exaggeration.unwrap_or(1.0),
         );
-        let heights = if factor == 1.0 {
-            source.heights.clone()
-        } else {
-            Arc::new(Exaggerated(source.heights.clone(), factor))
-        };
+        let centre = Self::centre(&source, description);
+        let width = source
+            .coverage
+            .as_ref()
+            .map_or(f64::MAX, |coverage| width_of(&coverage.grid).into());
+        let cell_size = (width / f64::from(2 * TOUR_CELLS)).min(TOUR_CELL_SIZE);
+        // Where no sea lies round the data, a plain does, as low as the land near the start.
+        let mut floor = f32::NAN;
+        if source.coverage.is_some() && !plane.planet().is_some_and(|planet| planet.is_earth()) {
+            let round = Area::new(
+                plane,
+                16.0 * cell_size,
+                (centre / (16.0 * cell_size)).as_i64vec2() - 48,
+                [96; 2].into(),
+            );
+            floor = round
+                .read(&*source.heights)?
+                .into_iter()
+                .fold(floor, f32::min);
+        }
+        let heights = Arc::new(Adjusted {
+            heights: source.heights.clone(),
+            exaggeration: factor,
+            floor,
+        });
         let mut scene = Scene::from_source(heights, plane, description.memory_share());
         scene.set_color_source(source.colors.clone());
         match (description.water, plane.planet()) {
@@ -73,12 +106,6 @@ impl Streamed {
             (level, _) => scene.set_water(level),
         }
 
-        let start = description
-            .start()
-            .and_then(|(latitude, longitude)| plane.position_at(latitude, longitude));
-        let centre = start
-            .or(description.view.at.map(|at| at.truncate().as_dvec2()))
-            .unwrap_or_default();
         let latitude = plane.lat_lon_at(centre).map(|place| place.0);
         scene.set_planet_radius(
             plane
@@ -92,13 +119,11 @@ impl Streamed {
             scene.heightmap().cell_size().x,
             factor,
         );
+        landscape
+            .iter()
+            .for_each(|landscape| landscape.adjust(&mut materials, 3000.0 * factor));
         scene.set_materials(Some(climate::with_given_lines(materials, description)));
 
-        let width = source
-            .coverage
-            .as_ref()
-            .map_or(f64::MAX, |coverage| width_of(&coverage.grid).into());
-        let cell_size = (width / f64::from(2 * TOUR_CELLS)).min(TOUR_CELL_SIZE);
         Ok((
             Self {
                 source,

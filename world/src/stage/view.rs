@@ -104,6 +104,15 @@ impl Stage {
             .locate(latitude, longitude)
             .is_ok_and(|at| at.length() < 1000e3);
         match grid.filter(|_| !is_in_sight) {
+            Some(grid)
+                if land.source.format == "tile folder"
+                    && load::position_at(Some(grid), Vec2::ONE, -latitude, longitude).is_ok() =>
+            {
+                Err(Error::Setting(format!(
+                    "the tiles lie round latitude {}, not {latitude}; if their rows count from the south, put {{\"scheme\": \"tms\"}} in a tiles.json beside them",
+                    -latitude
+                )))
+            }
             Some(grid) => load::position_at(Some(grid), Vec2::ONE, latitude, longitude).map(drop),
             None => Ok(()),
         }

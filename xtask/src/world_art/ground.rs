@@ -1,4 +1,4 @@
-//! The five materials. They have no large features, which would show where they repeat.
+//! The materials. They have no large features, which would show where they repeat.
 
 use std::{fs::File, path::Path};
 
@@ -9,12 +9,21 @@ use super::brush::{nearest, noise, step};
 
 const SIDE: u32 = 256;
 
+type Painter = fn(Vec2) -> Vec3;
+
+const PAINTERS: [(&str, Painter); 8] = [
+    ("world/sand", sand),
+    ("world/grass", grass),
+    ("world/forest", forest),
+    ("world/rock", rock),
+    ("world/snow", snow),
+    ("landscapes/scrub", scrub),
+    ("landscapes/gravel", gravel),
+    ("landscapes/regolith", regolith),
+];
+
 pub fn save(folder: &Path) -> anyhow::Result<()> {
-    let painters: [fn(Vec2) -> Vec3; 5] = [sand, grass, forest, rock, snow];
-    for (name, paint) in ["sand", "grass", "forest", "rock", "snow"]
-        .into_iter()
-        .zip(painters)
-    {
+    for (name, paint) in PAINTERS {
         let pixel = |index: u32| {
             let corner = vec2((index % SIDE) as f32, (index / SIDE) as f32);
             let samples = [
@@ -137,4 +146,56 @@ fn snow(place: Vec2) -> Vec3 {
     let drifts = noise(51, bent(52, place, 6, 0.02), ivec2(8, 20), 4, 0.6).abs();
     vec3(208.0, 216.0, 230.0) - vec3(18.0, 15.0, 10.0) * step(drifts, 0.5, 0.0) * 0.6
         + 2.5 * grain(54, place, 64, 3)
+}
+
+/// Stones of three sizes, each with a rim of shade.
+fn stony(mut color: Vec3, seed: u32, place: Vec2, share: f32) -> Vec3 {
+    for (seed, cells) in [(seed, 110), (seed + 3, 56), (seed + 6, 23)] {
+        let stone = nearest(
+            seed,
+            bent(seed + 1, place, cells, 0.15 / cells as f32),
+            IVec2::splat(cells),
+        );
+        let size = stone.variation / (share * cells as f32 / 110.0);
+        let within = stone.offset.length() / (0.18 + 0.22 * size);
+        if size < 1.0 {
+            color *= if within < 1.0 {
+                0.72 + 0.5 * (size * 7.0).fract()
+            } else {
+                0.8 + 0.2 * step(within, 1.0, 1.4)
+            };
+        }
+    }
+    color
+}
+
+fn scrub(place: Vec2) -> Vec3 {
+    let soil = vec3(168.0, 146.0, 112.0) * (1.0 + 0.05 * grain(61, place, 12, 5));
+    let bush = nearest(62, bent(63, place, 64, 0.004), IVec2::splat(44));
+    let radius = 0.34 - 0.5 * bush.variation + 0.1 * grain(65, place, 8, 2);
+    stony(soil, 66, place, 0.25).lerp(
+        vec3(96.0, 98.0, 70.0),
+        step(bush.offset.length(), radius + 0.08, radius - 0.08),
+    )
+}
+
+fn gravel(place: Vec2) -> Vec3 {
+    stony(
+        Vec3::splat(140.0 * (1.0 + 0.06 * grain(81, place, 10, 5))),
+        82,
+        place,
+        0.7,
+    )
+}
+
+/// Craters have dark floors and bright rims, which suits any sun.
+fn regolith(place: Vec2) -> Vec3 {
+    let mut shade = 1.0 + 0.045 * grain(101, place, 12, 5);
+    for (seed, cells) in [(102, 9), (103, 21), (104, 47)] {
+        let crater = nearest(seed, place, IVec2::splat(cells));
+        let within = crater.offset.length() / (0.08 + 0.3 * crater.variation.powi(2));
+        shade *=
+            1.0 - 0.13 * step(within, 0.95, 0.5) + 0.08 * step((within - 1.05).abs(), 0.3, 0.0);
+    }
+    stony(Vec3::splat(128.0 * shade), 105, place, 0.1)
 }

@@ -9,6 +9,6 @@ use std::path::Path;
 pub fn draw(assets: &Path) -> anyhow::Result<()> {
     let folder = assets.join("world");
     std::fs::create_dir_all(&folder)?;
-    ground::save(&folder)?;
+    ground::save(assets)?;
     sprites::save(&folder)
 }

@@ -44,7 +44,7 @@ pub(super) fn bake(site: &Site) -> Result<Block, SourceError> {
     let [azimuth, elevation] = site.key.setting.sun.map(f32::from_bits);
     let tops = shadow_tops(site, &heights, Sun::new(azimuth, elevation))?;
     let exposures = exposures(site, &heights)?;
-    let (per_cell, daylight) = (site.cell_size().recip() as f32, f32::from(elevation > 0.0));
+    let per_cell = site.cell_size().recip() as f32;
     let mut texels = [0; SIDE * SIDE];
     for (y, texels) in texels.as_chunks_mut::<SIDE>().0.iter_mut().enumerate() {
         let [[nw, n, ne], [w, here, e], [sw, s, se]] =
@@ -55,7 +55,7 @@ pub(super) fn bake(site: &Site) -> Result<Block, SourceError> {
             let south = (s[x] - n[x]) * 0.375 + (sw[x] - nw[x] + se[x] - ne[x]) * 0.0625;
             let normal = Vec3::new(-east * per_cell, -south * per_cell, 1.0);
             let normal = normal * (0.5 * normal.length_recip()) + 0.5;
-            let sunlit = (1.0 + (here[x] - tops[x]) * (per_cell / PENUMBRA)) * daylight;
+            let sunlit = 1.0 + (here[x] - tops[x]) * (per_cell / PENUMBRA);
             texels[x] = byte(normal.x)
                 | byte(normal.y) << 8
                 | byte(sunlit) << SUN_SHIFT

@@ -58,7 +58,7 @@ fn a_bad_answer_is_an_error_and_is_not_kept() {
         (ok(br#"{"message": "no"}"#), "page of text", 1),
         (ok(b"II*\0\x08\0\0\0"), "not a PNG, WebP or JPEG", 1),
         (ok(&vec![0; 33 << 20]), "larger than 32 MB", 1),
-        (reply(400, &[], b""), "400 Bad Request", 1),
+        (reply(405, &[], b""), "405 Method Not Allowed", 1),
         (reply(401, &[], b""), "key in the address may be wrong", 1),
         (reply(403, &[], b""), "key in the address may be wrong", 1),
         (

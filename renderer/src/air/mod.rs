@@ -1,9 +1,16 @@
 //! The clear sky, the light that it and the sun give, and the haze that melts the land into it.
 
+mod daylight;
+mod scattering;
+mod sky_view;
+
 use glam::Vec3;
 
+use crate::scene::sky::Haze;
 use crate::simd::*;
 use crate::view::View;
+pub(crate) use daylight::Daylight;
+use sky_view::SkyView;
 
 /// The flat sky of a plain picture.
 pub(crate) const PLAIN_SKY: u32 = u32::from_le_bytes([144, 184, 224, 255]);
@@ -17,21 +24,22 @@ pub(crate) const THIN_AIR_DIP: f32 = 0.07;
 /// Colours are linear light.
 #[derive(Clone, Copy)]
 pub(crate) struct Air {
+    pub light: Daylight,
+    /// As in `light`, halfway up the land.
     pub toward_sun: Vec3,
-    /// What the sun, and the whole sky, add to a white surface that faces them.
     pub sunlight: Vec3,
     pub skylight: Vec3,
     pub horizon: Vec3,
-    zenith: Vec3,
-    glow: Vec3,
+    sky: SkyView,
+    /// The direction of the sun itself, and the colour of its disc.
+    sun: [Vec3; 2],
     /// The air between the eye and a point `up` above it is `1 / (thinning + up * thinning_per_unit)` as thick as the thickest.
     thinning: f32,
     thinning_per_unit: f32,
     density: f32,
     far: f32,
-    /// As [`View::dip`], and how many times as narrow the band of haze over the horizon is from that high.
+    /// As [`View::dip`].
     dip: f32,
-    narrowing: f32,
 }
 
 /// The fraction of light that comes through so much haze: half at 1.
@@ -92,63 +100,57 @@ pub(crate) fn hazed<S: Simd>(
 
 impl Air {
     pub fn new(view: &View) -> Self {
-        let toward_sun = view.scene.sun().direction();
-        let linear_step =
-            |from: f32, to: f32| ((toward_sun.z - from) / (to - from)).clamp(0.0, 1.0);
-        let dusk = 1.0 - linear_step(0.0, 0.42);
-        let dusk = dusk * dusk;
-        let daylight = 0.03 + 0.97 * linear_step(-0.18, 0.16).powi(2);
-        let by_hour =
-            |noon: [f32; 3], evening: [f32; 3]| Vec3::from(noon).lerp(evening.into(), dusk);
-        let (ground, rise) = (&view.scene.ground, view.scene.ground.height_scale());
-        let floor = view.water.unwrap_or(ground.initial_range.0);
-        let (dip, narrowing) = (
-            view.dip(),
-            1.0 + (view.dip() / THIN_AIR_DIP).powi(4).min(24.0),
+        let (scene, eye, dip) = (view.scene, view.eye.z as f32, view.dip());
+        let (light, sun, air) = (
+            Daylight::new(scene),
+            scene.sun().direction(),
+            scene.atmosphere(),
         );
+        let Haze {
+            density,
+            floor,
+            scale_height,
+            dust,
+        } = scene.haze_profile();
+        let kilometres = match air.is_in_metres || scene.planet_radius().is_some() {
+            true => (eye / 1e3).clamp(0.05, 1e3),
+            false => ((eye - light.altitude) / light.rise * 1.5).clamp(0.3, 4.0),
+        };
+        let medium = daylight::medium(scene, scattering::USUAL_DUST * dust);
+        let sky = SkyView::new(&medium, &light, sun, kilometres, dip);
+        let disc = Vec3::from(medium.transmittance(kilometres, sun.z.max(-dip)));
         Self {
-            toward_sun,
-            // The eye adapts: a high sun lights more of the land, and is shown weaker.
-            sunlight: by_hour([1.62, 1.44, 1.16], [2.0, 0.98, 0.42])
-                * linear_step(-0.02, 0.05)
-                * (1.0 - 0.42 * linear_step(0.35, 0.95)),
-            skylight: by_hour([0.2, 0.28, 0.44], [0.24, 0.26, 0.42]) * daylight,
-            horizon: by_hour([0.54, 0.69, 0.85], [0.62, 0.52, 0.52]) * daylight,
-            zenith: by_hour([0.03, 0.17, 0.52], [0.06, 0.12, 0.33]) * (daylight / narrowing),
-            glow: by_hour([0.5, 0.42, 0.26], [0.95, 0.42, 0.08]) * linear_step(-0.2, 0.0),
-            thinning: 1.0 + 1.3 * (view.eye.z as f32 - floor).max(0.0) / rise,
-            thinning_per_unit: 0.65 / rise,
-            density: view.haze_density * 1.5,
+            light,
+            toward_sun: light.toward_sun,
+            sunlight: light.middle_sunlight(),
+            skylight: light.skylight,
+            horizon: sky.horizon,
+            sky,
+            sun: [sun, disc / disc.max_element().max(1e-6).powf(0.8)],
+            thinning: 1.0 + 1.3 * (eye - floor).max(0.0) / scale_height,
+            thinning_per_unit: 0.65 / scale_height,
+            density: density * 1.5,
             far: view.far as f32,
             dip,
-            narrowing,
         }
     }
 
     /// The sky without sun or clouds, in a unit direction. Below the horizon it is haze.
     #[inline(always)]
     pub fn sky<S: Simd>(&self, direction: Triple<S>) -> Triple<S> {
-        let up = direction[2] + self.dip;
-        let up = (up * self.narrowing).max(up * -0.12);
-        let height = (up * 1.22 / (up + 0.22)).min(1.0);
-        let near_sun = dot(direction, self.toward_sun).mul_add(0.5, 0.5);
-        let wide = (near_sun * near_sun) * (near_sun * near_sun);
-        let wide = wide * wide;
-        let narrow = (wide * wide) * (wide * wide);
-        let glow = wide.mul_add(height.mul_add(-0.4, 0.5), narrow * narrow * 0.5);
-        each!(c => glow.mul_add(self.glow[c], height.mul_add(self.zenith[c] - self.horizon[c], self.horizon[c])))
+        self.sky.light(direction)
     }
 
     /// Adds the sun's disc to the sky.
     #[inline(always)]
     pub fn with_sun<S: Simd>(&self, sky: Triple<S>, direction: Triple<S>) -> Triple<S> {
-        let apart = 1.0 - dot(direction, self.toward_sun);
+        let apart = 1.0 - dot(direction, self.sun[0]);
         if !apart.simd_lt(0.02).any_true() {
             return sky;
         }
         let disc = (0.000_12 / apart.max(0.000_01) - 0.006).max(0.0)
             * direction[2].linear_step(-0.01 - self.dip, 0.01 - self.dip);
-        each!(c => disc.mul_add(self.sunlight[c] * 0.7, sky[c]))
+        each!(c => disc.mul_add(self.sun[1][c], sky[c]))
     }
 
     /// The air along rays of this length, which climb so much.

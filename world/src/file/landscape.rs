@@ -1,0 +1,113 @@
+//! Landscape files.
+
+use std::path::Path;
+
+use skyridge_assets::{File, LANDSCAPES, WORLD};
+use skyridge_renderer::Atmosphere;
+use skyridge_textures::parse_hex_color;
+
+use super::check::{self, Mistake, VERSION};
+use super::{schema, schema::Lines, toml_file};
+use crate::{Art, Error, Landscape, MaterialSettings};
+
+fn color(lines: &Lines, key: &str, text: Option<String>) -> Result<Option<[u8; 3]>, Mistake> {
+    let mistake = || {
+        (
+            lines.0[key],
+            format!("`{key}` must be a colour such as \"#6a7444\""),
+        )
+    };
+    text.map(|text| parse_hex_color(&text).ok_or_else(mistake))
+        .transpose()
+}
+
+/// Without a folder, the names are those of built-in art.
+fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Landscape, Mistake> {
+    let top: schema::Landscape = check::parse(bytes, schema::Landscape::KEYS)?;
+    top.version.ok_or((
+        1,
+        format!("`version` is missing; begin the file with `version = {VERSION}`"),
+    ))?;
+    let (table, given, mut air) = (
+        top.materials.unwrap_or_default(),
+        top.air.unwrap_or_default(),
+        Atmosphere::default(),
+    );
+    (air.gas, air.dust) = (given.gas.unwrap_or(air.gas), given.dust.unwrap_or(air.dust));
+    air.dust_color = color(&given.lines, "dust_color", given.dust_color)?.unwrap_or(air.dust_color);
+    let mut landscape = Landscape {
+        textures: MaterialSettings::default().textures,
+        colors: [None; 5],
+        more_forest: table.more_forest.unwrap_or(0.0),
+        more_snow: table.more_snow.unwrap_or(0.0),
+        rock_slope: table.rock_slope,
+        strata: table.strata.unwrap_or(0.0),
+        air,
+        clouds: given.clouds,
+        file: None,
+    };
+    let materials = [
+        ("sand_color", table.sand, table.sand_color),
+        ("grass_color", table.grass, table.grass_color),
+        ("forest_color", table.forest, table.forest_color),
+        ("rock_color", table.rock, table.rock_color),
+        ("snow_color", table.snow, table.snow_color),
+    ];
+    for (number, (key, name, text)) in materials.into_iter().enumerate() {
+        landscape.colors[number] = color(&table.lines, key, text)?;
+        if let Some(name) = name {
+            landscape.textures[number] = folder.map_or_else(
+                || Art::BuiltIn(name.clone()),
+                |folder| Art::File(folder.join(&name)),
+            );
+        }
+    }
+    Ok(landscape)
+}
+
+fn file_of(name: &str) -> Option<File> {
+    LANDSCAPES.iter().copied().find(|file| {
+        file.0
+            .strip_suffix(".toml")
+            .is_some_and(|own| own.eq_ignore_ascii_case(name.trim()))
+    })
+}
+
+impl Landscape {
+    /// One of [`NAMES`](Self::NAMES), in any letter case.
+    pub fn built_in(name: &str) -> Option<Self> {
+        Some(parse(file_of(name)?.1, None).expect("the built-in landscapes are valid"))
+    }
+
+    /// The files of that, to copy and change: its own first, and then its textures.
+    pub fn built_in_files(name: &str) -> Option<Vec<File>> {
+        let textures = Self::built_in(name)?.textures;
+        let named = WORLD
+            .iter()
+            .chain(LANDSCAPES)
+            .filter(|file| textures.contains(&Art::BuiltIn(file.0.into())));
+        Some(file_of(name).into_iter().chain(named.copied()).collect())
+    }
+
+    /// Reads a landscape's `.toml` file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let landscape = toml_file::read(path, None, |bytes| parse(bytes, path.parent()))?;
+        Ok(Self {
+            file: Some(path.into()),
+            ..landscape
+        })
+    }
+
+    /// A built-in one by its name, or else a `.toml` file in a folder.
+    pub fn named(name: &str, folder: &Path) -> Result<Self, Error> {
+        match Self::built_in(name) {
+            Some(landscape) => Ok(landscape),
+            None if name.to_ascii_lowercase().ends_with(".toml") => Self::open(folder.join(name)),
+            None => Err(Error::Setting(format!(
+                "a landscape is a .toml file, or one of {}",
+                Self::NAMES.join(", ")
+            ))),
+        }
+    }
+}

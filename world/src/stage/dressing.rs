@@ -1,0 +1,115 @@
+//! Choosing a landscape from what the data tells.
+
+use skyridge_terrain::{Heightmap, source::Planet};
+
+use super::coast::share_of;
+use crate::{Cause, Description, Diagnostic, Landscape};
+
+/// South, north, west and east, roughly.
+const DESERTS: [[f64; 4]; 17] = [
+    [15.5, 32.0, -17.0, 35.0],    // Sahara
+    [12.5, 34.0, 35.0, 60.0],     // Arabia
+    [25.0, 36.0, 50.0, 72.0],     // Iran to the Thar
+    [37.0, 46.0, 52.0, 67.0],     // Karakum and Kyzylkum
+    [36.8, 41.7, 76.0, 92.0],     // Taklamakan
+    [37.5, 46.0, 92.0, 112.0],    // Gobi
+    [1.0, 15.5, 41.0, 52.0],      // Horn of Africa
+    [-31.5, -16.0, 11.0, 24.0],   // Namib and Kalahari
+    [-32.0, -18.0, 113.0, 144.0], // Australia
+    [31.0, 38.8, -118.0, -108.5], // Mojave and Colorado Plateau
+    [38.8, 43.0, -119.5, -112.0], // Great Basin
+    [24.0, 33.0, -116.0, -102.5], // Sonora and Chihuahua
+    [-10.5, -4.5, -81.5, -77.9],  // northern coast of Peru
+    [-15.0, -10.5, -78.0, -75.6], // its middle
+    [-18.5, -15.0, -76.0, -70.0], // its south
+    [-30.0, -18.5, -71.5, -66.0], // Atacama
+    [-51.0, -36.0, -70.5, -65.0], // Patagonia
+];
+const MARS_RADIUS: f64 = 3_390e3;
+/// In metres: land that stays lower is not alpine.
+const LOWEST_ALPINE: f32 = 1900.0;
+
+/// What is known of measured land.
+pub(super) struct Region<'a> {
+    pub planet: Option<Planet>,
+    pub lat_lon: Option<(f64, f64)>,
+    /// With the factor by which its heights are exaggerated.
+    pub map: Option<(&'a Heightmap, f32)>,
+}
+
+/// Whether it is a high plain that deep canyons cut, which only dry country keeps.
+fn is_canyon_land(map: &Heightmap, exaggeration: f32) -> bool {
+    let (low, high) = map.altitude_range().into_inner();
+    let is_flat_high = |index: u32| {
+        let place = (glam::uvec2(index % 48, index / 48).as_vec2() + 0.5) / 48.0 * map.extent();
+        let slope = map.normal_at(place).map_or(1.0, |normal| {
+            normal.truncate().length() / normal.z / exaggeration
+        });
+        slope < 0.1
+            && map
+                .altitude_at(place)
+                .is_some_and(|altitude| altitude > low + 0.4 * (high - low))
+    };
+    high - low > 800.0 * exaggeration
+        && (0..48 * 48).filter(|&index| is_flat_high(index)).count() > 48 * 48 / 4
+        && share_of(map, |altitude| altitude < low + 0.2 * (high - low)) < 0.15
+}
+
+impl Region<'_> {
+    /// The name, and why.
+    fn choose(&self) -> (&'static str, &'static str) {
+        let summit = self.map.map_or(f32::MAX, |(map, exaggeration)| {
+            map.altitude_range().end() / exaggeration
+        });
+        let is_dry = |(latitude, longitude): (f64, f64)| {
+            let longitude = (longitude + 180.0).rem_euclid(360.0) - 180.0;
+            DESERTS.iter().any(|&[south, north, west, east]| {
+                (south..north).contains(&latitude) && (west..east).contains(&longitude)
+            })
+        };
+        match (self.planet, self.lat_lon) {
+            (Some(planet), _) if (planet.radius / MARS_RADIUS - 1.0).abs() < 0.01 => {
+                ("mars", "planet")
+            }
+            (Some(planet), _) if !planet.is_earth() => ("moon", "planet"),
+            (_, Some(place)) if is_dry(place) => ("desert", "place"),
+            (_, Some((latitude, _))) if !(-56.0..67.0).contains(&latitude) => {
+                ("arctic", "latitude")
+            }
+            (_, Some((latitude, _))) if latitude.abs() < 23.5 => ("tropical", "latitude"),
+            (_, None)
+                if self
+                    .map
+                    .is_some_and(|(map, exaggeration)| is_canyon_land(map, exaggeration)) =>
+            {
+                ("desert", "relief")
+            }
+            _ if summit < LOWEST_ALPINE => ("summer", "altitude"),
+            _ => (
+                "alpine",
+                if self.map.is_some() {
+                    "altitude"
+                } else {
+                    "latitude"
+                },
+            ),
+        }
+    }
+
+    /// The description's own landscape, or else one that suits, with a note.
+    pub fn landscape(
+        &self,
+        description: &Description,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Landscape> {
+        if description.landscape.is_some() || !description.chooses_landscape {
+            return description.landscape.clone();
+        }
+        let (name, reason) = self.choose();
+        diagnostics.push(Diagnostic::note(
+            format!("the landscape is {name}, by the {reason}"),
+            Some(Cause::LandscapeChosen),
+        ));
+        Landscape::built_in(name)
+    }
+}
