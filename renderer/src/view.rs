@@ -6,6 +6,7 @@ use skyridge_terrain::Edges;
 use crate::camera::{Camera, Projection};
 use crate::profile::{Clock, Stage, Timer};
 use crate::scene::heights::Level;
+use crate::scene::sprites::Trees;
 use crate::scene::stream::{Access, Windows};
 use crate::scene::texels::TexelMap;
 use crate::scene::{Scene, queries};
@@ -121,6 +122,17 @@ impl<'a> View<'a> {
             projection,
             ..*self
         }
+    }
+
+    /// The trees, if they are drawn in the smooth style.
+    pub fn trees(&self) -> Option<&'a Trees> {
+        let scene = self.scene;
+        let has_forest = scene.materials().is_some() && !scene.has_color_map();
+        scene
+            .sprites
+            .trees
+            .as_ref()
+            .filter(|_| has_forest && scene.detail() > 0.0 && !self.plain)
     }
 
     /// The levels of heights that the march reads.

@@ -94,6 +94,9 @@ pub struct WorldFlags {
     /// In place of --haze: how far away land is all but lost
     #[arg(long, value_name = "DISTANCE", value_parser = values::positive, allow_hyphen_values = true, conflicts_with = "haze")]
     visibility: Option<f32>,
+    /// Fill the valleys with mist up to this altitude
+    #[arg(long, value_name = "ALTITUDE", value_parser = altitude, allow_hyphen_values = true)]
+    mist: Option<f64>,
     /// Materials and air: alpine, summer, winter, desert, tropical, arctic, mars, moon, or a .toml file [default: chosen from the data]
     #[arg(long, value_name = "NAME")]
     pub landscape: Option<String>,
@@ -227,6 +230,10 @@ impl WorldFlags {
         description.visibility = self
             .visibility
             .or(description.visibility.filter(|_| self.haze.is_none()));
+        description.mist = self
+            .mist
+            .map(|altitude| altitude as f32)
+            .or(description.mist);
         description.exposure = self.exposure.or(description.exposure);
         description.detail = self.detail.or(description.detail);
         description.clouds = self.clouds.or(description.clouds);

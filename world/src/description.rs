@@ -123,6 +123,8 @@ pub struct Description {
     pub date: Option<Moment>,
     /// The distance at which land is all but lost. It counts before `haze`.
     pub visibility: Option<f32>,
+    /// The altitude up to which mist fills the valleys.
+    pub mist: Option<f32>,
     /// Stops above the automatic exposure.
     pub exposure: Option<f32>,
     /// How much relief and texture is made up below the size of the cells, in place of 1.
@@ -229,6 +231,7 @@ impl Description {
             chooses_landscape: true,
             date: None,
             visibility: None,
+            mist: None,
             exposure: None,
             detail: None,
             path_start: None,
@@ -273,7 +276,7 @@ impl Description {
             .textures
             .iter()
             .chain(sprites)
-            .chain(landscape.clone().flat_map(|landscape| &landscape.textures));
+            .chain(landscape.clone().flat_map(Landscape::art));
         let files = self
             .file
             .iter()

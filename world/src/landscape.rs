@@ -19,6 +19,10 @@ pub struct Landscape {
     pub(crate) more_snow: f32,
     pub(crate) rock_slope: Option<f32>,
     pub(crate) strata: f32,
+    pub(crate) wooded_slopes: f32,
+    pub(crate) trees: Vec<Art>,
+    /// In metres.
+    pub(crate) tree_height: f32,
     pub(crate) air: Atmosphere,
     pub(crate) clouds: Option<f32>,
     pub(crate) file: Option<PathBuf>,
@@ -33,6 +37,10 @@ impl Landscape {
     /// Whether trees grow anywhere in it.
     pub fn has_forest(&self) -> bool {
         self.more_forest > -1.0
+    }
+
+    pub(crate) fn art(&self) -> impl Iterator<Item = &Art> {
+        self.textures.iter().chain(&self.trees)
     }
 
     /// Puts its own textures in place of those that a world has left as they are built in.
@@ -68,7 +76,7 @@ impl Landscape {
         materials.tree_line = moved(materials.tree_line, self.more_forest);
         materials.snow_line = moved(materials.snow_line, -self.more_snow);
         materials.rock_slope = self.rock_slope.unwrap_or(materials.rock_slope);
-        materials.strata = self.strata;
+        (materials.strata, materials.wooded_slopes) = (self.strata, self.wooded_slopes);
     }
 }
 
@@ -84,7 +92,9 @@ fn recolored(
         .sum::<glam::DVec3>()
         / indices.len() as f64;
     let colors = colors.map(|old| {
-        (old / mean.as_vec3().max(Vec3::ONE) * vector(color) + 0.5)
+        // Its own tints would clash with another colour, so only half of them is kept.
+        let contrast = old / mean.as_vec3().max(Vec3::ONE);
+        (contrast.midpoint(Vec3::splat(contrast.element_sum() / 3.0)) * vector(color) + 0.5)
             .as_u8vec3()
             .extend(255)
             .to_array()

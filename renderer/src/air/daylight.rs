@@ -8,18 +8,18 @@ use super::scattering::{Medium, USUAL_DUST};
 use crate::scene::{Scene, sky::MOONLIGHT_BELOW};
 
 /// White land that faces a high sun is shown about this bright.
-const DAYLIGHT_GAIN: f32 = 1.5;
+const DAYLIGHT_GAIN: f32 = 1.62;
 /// As the light fails the eye makes up for this power of the loss, down to this much light.
-const ADAPTATION: f32 = 0.8;
+const ADAPTATION: f32 = 0.68;
 const DARKEST: f32 = 6e-5;
 /// It also takes a part of the afternoon sun's yellow for white.
 const WHITE_BALANCE: Vec3A = Vec3A::new(0.95, 1.0, 1.1);
 /// Textures are brighter than true land, so the sky has to be too.
-pub(super) const SKY_GAIN: f32 = 2.3;
-const SKYLIGHT_GAIN: f32 = 1.5;
+pub(super) const SKY_GAIN: f32 = 2.15;
+const SKYLIGHT_GAIN: f32 = 1.75;
 /// The night as it is seen, not as it is: the full moon's light, and that of the sky with no moon.
-const MOONLIGHT: Vec3 = Vec3::new(0.075, 0.1, 0.15);
-const STARLIGHT: Vec3 = Vec3::new(0.006, 0.01, 0.02);
+const MOONLIGHT: Vec3 = Vec3::new(0.13, 0.18, 0.3);
+const STARLIGHT: Vec3 = Vec3::new(0.005, 0.011, 0.03);
 /// In kilometres: the altitudes that stand for the lowest and highest land where units are unknown.
 const NOMINAL_ALTITUDES: [f32; 2] = [0.3, 2.5];
 
@@ -82,12 +82,12 @@ impl Daylight {
             .map(|light| (light.smooth + light.forward * 0.12) * (PI / 4.0))
             .sum();
 
-        let brightness = (low.midpoint(high) * (0.35 + 0.65 * sun.z.max(0.0))
+        let brightness = (low.midpoint(high) * (0.22 + 0.85 * sun.z.max(0.0))
             + sky * SKYLIGHT_GAIN)
             .dot(Vec3A::new(0.3, 0.55, 0.15));
         let (exposure, adapted) = (
             scene.exposure().exp2(),
-            (brightness + DARKEST).powf(-ADAPTATION) * 0.8,
+            (brightness + DARKEST).powf(-ADAPTATION) * 0.79,
         );
         let gain = WHITE_BALANCE * (DAYLIGHT_GAIN * adapted * exposure);
         let night = ((MOONLIGHT_BELOW - scene.sun().elevation) / 5.0).clamp(0.0, 1.0);
@@ -97,7 +97,7 @@ impl Daylight {
         // Shadows are less blue than the sky, since clouds and land light them too.
         let skylight = Vec3::from(sky.lerp(Vec3A::splat(sky.y), 0.3) * gain * SKYLIGHT_GAIN)
             + STARLIGHT * (night * exposure)
-            + moonlight * 0.2;
+            + moonlight * Vec3::new(0.07, 0.1, 0.14);
         let dusk = ((4.0 - scene.sun().elevation) / 8.0).clamp(0.0, 1.0);
         Self {
             toward_sun: scene.key_light().direction(),

@@ -21,6 +21,9 @@ pub(crate) const SKY_ALPHA: u32 = 1;
 /// The sine of the horizon's dip from where half of the sky's blue is below the eye: 18 km over the Earth.
 pub(crate) const THIN_AIR_DIP: f32 = 0.07;
 
+/// A tenth of the land's rise under its top, mist half hides what is a tenth of that away.
+const MIST_DENSITY: f32 = 100.0;
+
 /// Colours are linear light.
 #[derive(Clone, Copy)]
 pub(crate) struct Air {
@@ -40,6 +43,17 @@ pub(crate) struct Air {
     far: f32,
     /// As [`View::dip`].
     dip: f32,
+    mist: Option<Mist>,
+}
+
+/// It thickens evenly with the depth under its top.
+#[derive(Clone, Copy)]
+struct Mist {
+    /// That depth at the eye, and what a unit of `AirRay::thinning_change` takes from it.
+    depth: f32,
+    per_thinning: f32,
+    /// Its haze for each unit of length and of depth.
+    density: f32,
 }
 
 /// The fraction of light that comes through so much haze: half at 1.
@@ -63,6 +77,8 @@ pub(crate) struct AirRay<S: Simd> {
     haze: Floats<S>,
     thinning: f32,
     pub thinning_change: Floats<S>,
+    /// With the ray's length.
+    mist: Option<(Mist, Floats<S>)>,
 }
 
 impl<S: Simd> AirRay<S> {
@@ -78,7 +94,18 @@ impl<S: Simd> AirRay<S> {
                 .max(1.0),
         );
         let square = thinning * thinning;
-        square / haze.mul_add(haze.mul_add(0.3 / (0.7 * 0.7), thinning), square)
+        let clearness = square / haze.mul_add(haze.mul_add(0.3 / (0.7 * 0.7), thinning), square);
+        let Some((mist, length)) = self.mist else {
+            return clearness;
+        };
+        let (fall, near) = (
+            lengths * self.thinning_change * -mist.per_thinning,
+            mist.depth.max(0.0),
+        );
+        let far = (fall + mist.depth).max(0.0);
+        let share =
+            (((far - near).abs() + near * 1e-3) / (fall.abs() + near.max(1e-6) * 1e-3)).min(1.0);
+        clearness * transmittance((far + near) * share * lengths * length * (mist.density / 2.0))
     }
 }
 
@@ -132,13 +159,24 @@ impl Air {
             density: density * 1.5,
             far: view.far as f32,
             dip,
+            mist: scene.mist().map(|top| Mist {
+                depth: top - eye,
+                per_thinning: scale_height / 0.65,
+                density: MIST_DENSITY / light.rise.powi(2),
+            }),
         }
     }
 
     /// The sky without sun or clouds, in a unit direction. Below the horizon it is haze.
     #[inline(always)]
     pub fn sky<S: Simd>(&self, direction: Triple<S>) -> Triple<S> {
-        self.sky.light(direction)
+        let sky = self.sky.light(direction);
+        if self.mist.is_none() {
+            return sky;
+        }
+        // Drops of water scatter all colours alike.
+        let (grey, share) = (sky[1].max(sky[2]), direction[2].linear_step(0.05, -0.05) * 0.8);
+        each!(c => sky[c].mix(grey, share))
     }
 
     /// Adds the sun's disc to the sky.
@@ -160,6 +198,7 @@ impl Air {
             haze: length * (self.density * 0.7),
             thinning: self.thinning,
             thinning_change: up * self.thinning_per_unit,
+            mist: self.mist.map(|mist| (mist, length)),
         }
     }
 

@@ -8,9 +8,9 @@ use glam::{FloatExt, Vec2, Vec3, Vec3A};
 
 pub(super) const RADIUS: f32 = 6360.0;
 const TOP: f32 = 80.0;
-/// For each kilometre where they are thickest, in red, green and blue.
-const RAYLEIGH: Vec3A = Vec3A::new(5.802e-3, 13.558e-3, 33.1e-3);
-const OZONE: Vec3A = Vec3A::new(0.95e-3, 1.6e-3, 0.085e-3);
+/// For each kilometre where they are thickest, over the whole bands of red, green and blue.
+const RAYLEIGH: Vec3A = Vec3A::new(6.6e-3, 12.3e-3, 29.4e-3);
+const OZONE: Vec3A = Vec3A::new(2.3e-3, 1.45e-3, 0.0);
 /// Dust on a clear day.
 pub(super) const USUAL_DUST: f32 = 0.02;
 /// Over these heights, gas and dust thin to 1/e.

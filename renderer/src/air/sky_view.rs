@@ -16,7 +16,10 @@ const STEPS: u32 = 14;
 const BAND: f32 = 0.14;
 const NARROWING_DIP: f32 = 0.06;
 /// The night's own glow at the horizon and the zenith, as multiples of its light on the land.
-const NIGHT_GLOW: [f32; 2] = [0.75, 0.22];
+const NIGHT_GLOW: [f32; 2] = [1.0, 0.3];
+
+/// Three bands of colour make the far haze yellower than it is.
+const COOLING: Vec3A = Vec3A::new(0.88, 1.02, 1.04);
 
 /// Each term's factor in red, green and blue, from the highest power on.
 type Polynomial = [[f32; 3]; TERMS];
@@ -64,7 +67,7 @@ impl SkyView {
             sun.truncate().length(),
         );
         let own_dip = (altitude * (2.0 * RADIUS + altitude)).sqrt() / (RADIUS + altitude);
-        let gain = light.gain * (PI * SKY_GAIN);
+        let gain = light.gain * Vec3A::ONE.lerp(COOLING, medium.gas.min(1.0)) * (PI * SKY_GAIN);
         let columns: [[Vec3A; 4]; TERMS] = std::array::from_fn(|number| {
             let warped = (node(number) + 1.0) / 2.0;
             let height = warped * band / (1.0 + band - warped);
@@ -96,15 +99,14 @@ impl SkyView {
                 (rays[0].forward * gain * (0.25 / PI * (1.0 - ASYMMETRY * ASYMMETRY))).sqrt(),
             ]
         });
+        let horizon = columns[1][0] * columns[1][0];
         Self {
             polynomials: std::array::from_fn(|part| through(columns.map(|column| column[part]))),
             sun,
             bearing: sun.truncate().normalize_or(Vec2::X),
             dip: dip.min(1.0),
             band,
-            horizon: (columns[1][0] * columns[1][0])
-                .min(Vec3A::splat(0.9))
-                .into(),
+            horizon: (horizon / horizon.max_element().max(0.85) * 0.85).into(),
         }
     }
 
@@ -120,7 +122,7 @@ impl SkyView {
         let apart = dot(direction, self.sun).mul_add(-2.0 * ASYMMETRY, 1.0 + ASYMMETRY * ASYMMETRY);
         let phase =
             (1.0 / (apart * apart.sqrt()) - (1.0 + ASYMMETRY * ASYMMETRY).powf(-1.5)).max(0.0);
-        each!(c => {
+        toned(each!(c => {
             let mut parts = [warped; 4];
             for (part, polynomial) in parts.iter_mut().zip(&self.polynomials) {
                 *part = warped.mul_add(polynomial[0][c], polynomial[1][c]);
@@ -129,13 +131,21 @@ impl SkyView {
                 }
             }
             let smooth = parts[2].mul_add(turn, parts[1]).mul_add(turn, parts[0]);
-            toned((parts[3] * parts[3]).mul_add(phase, smooth * smooth))
-        })
+            (parts[3] * parts[3]).mul_add(phase, smooth * smooth)
+        }))
     }
 }
 
-/// Light up to half of white is shown as it is, and the rest is pressed into the other half.
+/// Light up to half of white is shown as it is, and the rest is pressed into the other half. It keeps its hue, and
+/// pales as it gets brighter.
 #[inline(always)]
-fn toned<S: Simd>(light: Floats<S>) -> Floats<S> {
-    light.min(1.0 - 0.25 / light.max(0.5))
+fn toned<S: Simd>(light: Triple<S>) -> Triple<S> {
+    let most = light[0].max(light[1]).max(light[2]).max(0.5);
+    let inverse = 1.0 / most;
+    let shown = inverse.mul_add(-0.25, 1.0);
+    let (gain, paleness) = (
+        shown * inverse,
+        (shown - 0.5) * (shown - 0.5) * (shown - 0.5) * 5.0,
+    );
+    each!(c => (light[c] * gain).mix(shown, paleness))
 }

@@ -35,6 +35,8 @@ pub struct Materials {
     pub rock_slope: f32,
     /// How wide a texture lies on the ground, in world units. Rock lies four times as wide.
     pub texture_size: f32,
+    /// How far forest covers slopes and leaves level ground to meadows, from 0, the default, to 1.
+    pub wooded_slopes: f32,
     /// How strongly rock is banded by altitude, from 0, the default, to 1.
     pub strata: f32,
     /// Sand, grass, forest, snow and rock, in one atlas.
@@ -92,6 +94,7 @@ impl Materials {
             snow_line,
             rock_slope,
             texture_size,
+            wooded_slopes: 0.0,
             strata: 0.0,
             tilings,
             suggested,
@@ -117,15 +120,19 @@ impl Materials {
                 *setting
             };
         }
-        self.strata = if self.strata > 0.0 {
-            self.strata.min(1.0)
-        } else {
-            0.0
-        };
+        for share in [&mut self.strata, &mut self.wooded_slopes] {
+            *share = if *share > 0.0 { share.min(1.0) } else { 0.0 };
+        }
         if !self.texture_size.is_finite() {
             self.texture_size = self.suggested[3];
         }
         self
+    }
+
+    pub(crate) fn forest_color(&self) -> glam::Vec3 {
+        glam::U8Vec4::from_array(self.tilings[2].mean())
+            .truncate()
+            .as_vec3()
     }
 
     pub(crate) fn forest_rule(&self, ground: &Ground) -> ForestRule {

@@ -37,7 +37,7 @@ use region::{Grid, Region};
 use relief::ReliefFilter;
 use revision::Revision;
 use sky::{Atmosphere, Moon, Thickness};
-use sprites::{Billboard, Placer, Scatter, ScatterGrid, SpriteId, Sprites};
+use sprites::{Billboard, Placer, Scatter, ScatterGrid, SpriteId, Sprites, Trees};
 use stream::Stream;
 use texels::TexelMap;
 
@@ -63,6 +63,7 @@ pub struct Scene {
     moon: Option<Moon>,
     atmosphere: Atmosphere,
     thickness: Thickness,
+    mist: Option<f32>,
     exposure: f32,
     detail: f32,
     clouds: f32,
@@ -106,6 +107,7 @@ impl Scene {
             moon: None,
             atmosphere: Atmosphere::default(),
             thickness: Thickness::Usual,
+            mist: None,
             exposure: 0.0,
             detail: 1.0,
             clouds: 0.4,
@@ -223,6 +225,19 @@ impl Scene {
         let forest = materials.map(|materials| (materials.forest_rule(&self.ground), self.light()));
         let instances = Placer::new(rule, &self.ground, forest).place();
         (self.sprites).add_scattered(ScatterGrid::new(rule.sprite, instances, &self.ground))
+    }
+
+    /// Fills the materials' forest with trees about this high, within 110 times that of the eye. They are part of the
+    /// made-up [detail](Self::set_detail) of the smooth style, and are left out of depths. No sprites means no trees.
+    pub fn set_trees(&mut self, sprites: &[SpriteId], height: f32) {
+        let sprites: Vec<_> = sprites
+            .iter()
+            .copied()
+            .filter(|sprite| (sprite.0 as usize) < self.sprites.art.len())
+            .collect();
+        self.sprites.trees = (!sprites.is_empty() && (1e-6..1e9).contains(&height))
+            .then_some(Trees { sprites, height });
+        self.revision = Revision::new();
     }
 
     /// Reshapes the land as [`Heightmap::edit`] does, and brings colours, light and sprites up to date.

@@ -33,6 +33,11 @@ pub(crate) static CLOUDS: LazyLock<Tiling> = LazyLock::new(|| {
     )
 });
 
+/// The density, in deviations, at which cloud begins in a sky with this share covered.
+pub(crate) fn cloud_threshold(cover: f32) -> f32 {
+    2.1 - 4.3 * cover
+}
+
 pub(crate) static RIPPLES: LazyLock<Tiling> = LazyLock::new(|| {
     let waves = Field::fractal(6, 8..=64, 0.5, |noise| noise);
     texture(&waves, &waves, &waves)

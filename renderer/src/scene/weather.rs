@@ -78,6 +78,18 @@ impl Scene {
         Haze::new(self.thickness, self.atmosphere, &self.ground)
     }
 
+    /// The altitude up to which mist fills the valleys, if there is any.
+    pub fn mist(&self) -> Option<f32> {
+        self.mist
+    }
+
+    /// Sets that. Only the smooth style has it.
+    pub fn set_mist(&mut self, altitude: Option<f32>) {
+        if altitude.is_none_or(f32::is_finite) {
+            self.mist = altitude;
+        }
+    }
+
     /// What the air is made of.
     pub fn atmosphere(&self) -> Atmosphere {
         self.atmosphere
@@ -112,10 +124,10 @@ impl Scene {
         self.clouds
     }
 
-    /// Sets the fraction of the sky that clouds cover, from 0 to 1.
+    /// Sets the fraction of the sky that clouds cover, from 0 to 1. They cast shadows on land that is lit.
     pub fn set_clouds(&mut self, cover: f32) {
-        if cover.is_finite() {
-            self.clouds = cover.clamp(0.0, 1.0);
+        if cover.is_finite() && cover != self.clouds {
+            (self.clouds, self.revision) = (cover.clamp(0.0, 1.0), Revision::new());
         }
     }
 }

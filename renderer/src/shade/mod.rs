@@ -8,6 +8,7 @@ mod band;
 mod canvas;
 mod classic;
 mod clouds;
+mod culler;
 mod haze;
 mod land;
 mod locate;
@@ -32,7 +33,7 @@ use crate::Style;
 use crate::march::{March, Output};
 use crate::profile::Stage;
 use crate::simd;
-use crate::surface::{Composer, Pages, SurfaceCache};
+use crate::surface::{Composer, Pages, SurfaceCache, Woods};
 use crate::view::View;
 use crate::workers::Workers;
 use band::{Band, Scratch, Sources};
@@ -56,6 +57,7 @@ pub(crate) struct Pipeline {
     surface: SurfaceCache,
     mirror: Mirror,
     sprites: SpriteList,
+    woods: Woods,
     workers: Workers<Scratch>,
     /// One for each band.
     accumulators: Vec<Accumulator>,
@@ -83,7 +85,8 @@ impl Pipeline {
         mut depth: Option<&mut [f32]>,
     ) {
         let view = &pass.view(frame);
-        let with_sprites = !view.plain && !view.scene.sprites.is_empty();
+        let with_sprites = !view.plain && !view.scene.sprites.is_empty()
+            || style == Style::Smooth && view.trees().is_some();
         let Self {
             march,
             inverse_depth,
@@ -92,6 +95,7 @@ impl Pipeline {
             surface,
             mirror,
             sprites,
+            woods,
             workers,
             accumulators,
             done,
@@ -147,8 +151,10 @@ impl Pipeline {
             };
             while !rounds.run(Stage::Mirror, mirror.rows(), trace) {}
         }
+        woods.update(composer.as_ref());
         sprites.collect(
             shading,
+            woods,
             with_sprites.then(|| inverse_depth.rows(view, view.sub_row)),
         );
 

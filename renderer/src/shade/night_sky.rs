@@ -17,7 +17,7 @@ use crate::view::View;
 
 const STARS: u32 = 7000;
 /// The light of the faintest, in a pixel of a picture whose focal length is a thousand pixels.
-const FAINTEST: f32 = 0.012;
+const FAINTEST: f32 = 0.04;
 /// In radians: half as large again as it is, which is how it is remembered.
 const MOON_RADIUS: f32 = 0.0068;
 

@@ -1,7 +1,9 @@
 //! What the stages of shading need, worked out once a pass.
 
 use super::{clouds::Clouds, night_sky::NightSky, water_plane::Water};
-use crate::{Style, air::Air, camera::Projection, scene::texels::TexelMap, view::View};
+use crate::{
+    Style, air::Air, camera::Projection, scene::texels::TexelMap, surface::CloudShadows, view::View,
+};
 
 pub(super) struct Shading<'a> {
     pub view: &'a View<'a>,
@@ -13,6 +15,7 @@ pub(super) struct Shading<'a> {
     /// The light map, if the land is lit by it.
     pub light: Option<&'a TexelMap>,
     pub clouds: Option<Clouds>,
+    pub cloud_shadows: Option<CloudShadows>,
     pub water: Option<Water>,
     pub night_sky: NightSky,
 }
@@ -29,6 +32,7 @@ impl<'a> Shading<'a> {
             is_lit: rich && scene.is_lit(),
             light: (rich && scene.is_lit() && view.access.is_none()).then(|| scene.light()),
             clouds: (rich && scene.clouds() > 0.0).then(|| Clouds::new(view)),
+            cloud_shadows: CloudShadows::new(scene),
             water: (view.open_water().filter(|_| rich)).map(|level| Water::new(view, level)),
             night_sky: NightSky::default(),
         };

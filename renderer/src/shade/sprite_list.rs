@@ -1,27 +1,28 @@
 //! The billboards that one frame shows, from the farthest to the nearest.
 
 use glam::{DVec2, I64Vec2, Mat3, Vec2, Vec3};
-use skyridge_terrain::Edges;
-
 use rayon::prelude::*;
+use skyridge_terrain::Edges;
 
 use super::Shading;
 use super::canvas::Canvas;
+use super::culler::{Candidate, Culler, Kind};
 use super::march_buffer::Marched;
 use super::sprite_painter::Painter;
-use super::sprites::{self, Layout, ProjectedSprite};
+use super::sprites::{self, ProjectedSprite};
 use super::tile::BAND;
 use crate::profile::Stage;
-use crate::scene::light;
-use crate::scene::sprites::{ScatterGrid, SpriteId};
+use crate::scene::sprites::{ScatterGrid, Trees};
 use crate::simd::*;
+use crate::surface::Woods;
 use crate::view::View;
 use crate::workers::in_parallel;
 
 /// A wrapping map's billboards are repeated this many maps from the eye, at most.
 const MOST_REPEATS: f64 = 3.0;
-/// Seen from above, a billboard leans back so as to keep this fraction of its height.
-const LEAST_HEIGHT: f32 = 0.6;
+
+/// Trees fade out between so many of their heights from the eye, which is never inside one.
+const CLEARING: [f32; 2] = [1.9, 1.5];
 
 /// Billboards are dealt out to this many jobs, whatever the threads, so that their order is always the same.
 const JOBS: usize = 16;
@@ -31,31 +32,6 @@ pub(super) struct SpriteList {
     visible: [Vec<ProjectedSprite>; JOBS],
     /// For each band, those that touch it: the inverse depth, and below it the index times [`JOBS`] plus the job.
     bands: Vec<Vec<u64>>,
-}
-
-/// What is known of a billboard before it is projected.
-struct Candidate {
-    sprite: SpriteId,
-    /// From the eye to its foot.
-    offset: Vec3,
-    height: f32,
-    seconds: f64,
-    opacity: f32,
-    brightness: f32,
-    on_ground: bool,
-}
-
-struct Culler<'a> {
-    shading: &'a Shading<'a>,
-    view: &'a View<'a>,
-    inverse_depth: Marched<'a>,
-    job: usize,
-    /// From the world to right, down and ahead.
-    to_camera: Mat3,
-    focal: f32,
-    centre: Vec2,
-    size: Vec2,
-    visible: &'a mut Vec<ProjectedSprite>,
 }
 
 impl SpriteList {
@@ -93,7 +69,7 @@ impl SpriteList {
     }
 
     /// Without an inverse depth to test them against, there are none.
-    pub fn collect(&mut self, shading: &Shading, inverse_depth: Option<Marched>) {
+    pub fn collect(&mut self, shading: &Shading, woods: &Woods, inverse_depth: Option<Marched>) {
         let view = shading.view;
         self.bands
             .resize_with(view.projection.height.div_ceil(BAND), Vec::new);
@@ -106,7 +82,7 @@ impl SpriteList {
             Stage::SpriteList,
             self.visible.par_iter_mut().enumerate(),
             |(job, visible)| {
-                Culler::find(shading, inverse_depth, job, visible);
+                Culler::find(shading, woods, inverse_depth, job, visible);
             },
         );
         for (job, visible) in self.visible.iter().enumerate() {
@@ -125,6 +101,7 @@ impl SpriteList {
 impl Culler<'_> {
     fn find(
         shading: &Shading,
+        woods: &Woods,
         inverse_depth: Marched,
         job: usize,
         visible: &mut Vec<ProjectedSprite>,
@@ -153,7 +130,52 @@ impl Culler<'_> {
             .scattered
             .iter()
             .for_each(|grid| culler.find_scattered(grid));
+        if let Some(trees) = view.trees() {
+            culler.find_trees(trees, woods);
+        }
         sprites::light(shading, visible);
+    }
+
+    fn find_trees(&mut self, trees: &Trees, woods: &Woods) {
+        let (view, arts) = (self.view, &self.view.scene.sprites.art);
+        // They take the colour of the forest that they fade into.
+        let forest = view
+            .scene
+            .materials()
+            .map_or(Vec3::ONE, |materials| materials.forest_color());
+        let tints: Vec<_> = trees
+            .sprites
+            .iter()
+            .map(|sprite| forest / arts[sprite.0 as usize].color().max(Vec3::ONE))
+.map(|tint| tint.midpoint(Vec3::splat(tint.y)) * 1.1)
+            .collect();
+        for square in woods.in_sight().skip(self.job).step_by(JOBS) {
+            let corner = (square.corner.extend(0.0) - view.eye).as_vec3();
+            for tree in &square.trees {
+                let (offset, kind) = (
+                    corner + tree.foot,
+                    (tree.variation * 64.0) as usize % tints.len(),
+                );
+                let distance = offset.length();
+                let opacity = (4.0 - 4.0 * distance / (tree.range * woods.longest_range))
+                    .min((distance / trees.height - CLEARING[1]) / (CLEARING[0] - CLEARING[1]))
+                    .min(1.0);
+                if opacity > 0.0 {
+                    let tint = tints[kind]
+                        * (Vec3::new(0.8, 0.82, 0.88)
+                            + Vec3::new(0.42, 0.36, 0.2) * tree.variation);
+                    self.consider(Candidate {
+                        sprite: trees.sprites[kind],
+                        offset,
+                        height: tree.height,
+                        seconds: view.time,
+                        opacity,
+                        tint,
+                        kind: Kind::Tree(tree.sunlit),
+                    });
+                }
+            }
+        }
     }
 
     /// This job's cells of a grid that may show within a range of the eye, counted on across a seam.
@@ -227,8 +249,12 @@ impl Culler<'_> {
                     height,
                     seconds,
                     opacity: 1.0,
-                    brightness: 1.0,
-                    on_ground: billboard.on_ground,
+                    tint: Vec3::ONE,
+                    kind: if billboard.on_ground {
+                        Kind::Standing
+                    } else {
+                        Kind::Flying
+                    },
                 });
             };
             if map.edges() == Edges::Clip {
@@ -294,119 +320,18 @@ impl Culler<'_> {
                     (4.0 - 4.0 * offset.length() / (instance.range * self.focal)).min(1.0);
                 if opacity > 0.0 {
                     let seconds = view.time + f64::from(instance.variation) * 97.0;
-                    let brightness = 0.82 + 0.3 * instance.variation;
+                    let tint = Vec3::splat(0.82 + 0.3 * instance.variation);
                     self.consider(Candidate {
                         sprite: grid.sprite,
                         offset,
                         height: instance.height,
                         seconds,
                         opacity,
-                        brightness,
-                        on_ground: true,
+                        tint,
+                        kind: Kind::Scattered,
                     });
                 }
             }
         }
-    }
-
-    /// Whether a sphere reaches into the picture.
-    fn may_see(&self, offset: Vec3, radius: f32) -> bool {
-        let place = self.to_camera * offset;
-        let spread = (self.size / 2.0 + 1.0) / self.focal;
-        let outside = place.truncate().abs() - spread * place.z;
-        (outside * outside.abs())
-            .cmple((spread * spread + 1.0) * radius * radius)
-            .all()
-    }
-
-    /// By the planet's curve.
-    #[inline]
-    fn lowered(&self, offset: Vec3) -> Vec3 {
-        offset.with_z(offset.z - self.view.curvature * offset.truncate().length_squared())
-    }
-
-    #[inline]
-    fn consider(&mut self, mut candidate: Candidate) {
-        if self.view.curvature > 0.0 {
-            candidate.offset = self.lowered(candidate.offset);
-        }
-        let Some(art) = self.view.scene.sprites.art.get(candidate.sprite.0 as usize) else {
-            return;
-        };
-        let place = self.to_camera * candidate.offset;
-        // One that the eye is about to pass through fades away.
-        let passing = (place.z / candidate.height * 4.0 - 1.0).min(1.0);
-        if passing <= 0.0 {
-            return;
-        }
-        let (inverse_depth, up) = (1.0 / place.z, self.to_camera.z_axis);
-        let aside = place.truncate() * inverse_depth;
-        let scale = candidate.height * self.focal * inverse_depth;
-        let foot = self.centre + aside * self.focal;
-        let rising = up.truncate() - aside * up.z;
-        let length = rising.length();
-        let upward = if length > 1e-6 {
-            rising / length
-        } else {
-            Vec2::NEG_Y
-        };
-        let size = Vec2::new(art.aspect, length.clamp(LEAST_HEIGHT, 1.5)) * scale;
-
-        let (top, half_width) = (foot + upward * size.y, upward.perp() * (size.x / 2.0));
-        let first = foot.min(top) - half_width.abs() - 0.5;
-        let end = foot.max(top) + half_width.abs() + 1.5;
-        let [first, end] =
-            [first, end].map(|corner| corner.max(Vec2::ZERO).min(self.size).as_u16vec2());
-        if first.x >= end.x || first.y >= end.y || size.max_element() < 0.5 {
-            return;
-        }
-        let lead = if candidate.on_ground {
-            candidate.height * art.aspect.min(1.0) * 0.5
-        } else {
-            0.0
-        };
-        let occluding_inverse_depth = 1.0 / (place.z - lead).max(place.z / 2.0);
-        // Land has no holes, so what it hides of a billboard's top edge, it hides below that too.
-        let hidden = |point: Vec2| {
-            let inside = point.cmpge(Vec2::ZERO).all() && point.cmplt(self.size).all();
-            inside
-                && self.inverse_depth.row(point.y as usize)[point.x as usize]
-                    > occluding_inverse_depth
-        };
-        if size.x < 16.0
-            && [top, top - half_width, top + half_width]
-                .into_iter()
-                .all(|point| hidden(point + upward * 1.5))
-        {
-            return;
-        }
-        self.visible.push(ProjectedSprite {
-            sprite: candidate.sprite,
-            frame: art.frame_at(candidate.seconds) as u32,
-            layout: Layout::new(art, foot, upward, size, self.view.detail_bias < 0.0),
-            columns: [first.x, end.x],
-            rows: [first.y, end.y],
-            inverse_depth,
-            occluding_inverse_depth,
-            offset: candidate.offset + Vec3::Z * (candidate.height / 2.0),
-            opacity: candidate.opacity * passing * (size.max_element() * 2.0 - 1.0).min(1.0),
-            brightness: candidate.brightness,
-            sunlit: if candidate.on_ground {
-                self.sun_at(candidate.offset)
-            } else {
-                1.0
-            },
-            gain: [0; 3],
-            lift: [0; 3],
-        });
-    }
-
-    fn sun_at(&self, offset: Vec3) -> f32 {
-        let Some(map) = self.shading.light else {
-            return 1.0;
-        };
-        let place = (self.view.eye.truncate() + offset.truncate().as_dvec2())
-            / self.view.scene.ground.extent();
-        light::sunlight(map.nearest(place))
     }
 }

@@ -52,6 +52,7 @@ impl<'a, S: Simd> Painter<'a, S> {
     pub fn draw(&mut self, sprite: &ProjectedSprite) {
         let (simd, wide, layout) = (self.simd, Twice(self.simd), &sprite.layout);
         let art = &self.view.scene.sprites.art[sprite.sprite.0 as usize];
+        let art = if sprite.is_crown { art.crown() } else { art };
         let level = &art.frames[sprite.frame as usize].levels[layout.level];
         let (texels, [right, down], first_row) = (
             level.grid.size.as_ivec2().as_vec2(),
@@ -148,7 +149,7 @@ impl<'a, S: Simd> Painter<'a, S> {
             }
             let queue = &self.queue[..std::mem::take(&mut count)];
             blend(sprite, &lookups, queue, self.canvas);
-            if let Some(depth) = &mut self.depth {
+            if let Some(depth) = self.depth.as_mut().filter(|_| sprite.has_depth) {
                 write_depth(sprite, self.view, &lookups, queue, self.canvas, depth);
             }
         }

@@ -20,7 +20,10 @@ pub(super) struct ProjectedSprite {
     /// From the eye to its middle.
     pub offset: Vec3,
     pub opacity: f32,
-    pub brightness: f32,
+    pub tint: Vec3,
+    /// It shows its art's crown.
+    pub is_crown: bool,
+    pub has_depth: bool,
     /// The fraction of the sun that it sees.
     pub sunlit: f32,
     /// An encoded colour c becomes `c * gain + lift`, as a weight and a channel of [`Texels`].
@@ -104,21 +107,22 @@ impl Kernel for Lighting<'_> {
         const FITTED: [f32; 2] = [0.15, 0.7];
         let (air, lit) = (&self.shading.air, self.shading.is_lit);
         for sprites in self.sprites.chunks_mut(LANES) {
-            let mut parts = [[1.0; LANES]; 5];
+            let mut parts = [[1.0; LANES]; 7];
             for (lane, sprite) in sprites.iter().enumerate() {
                 for (part, value) in parts.iter_mut().zip([
                     sprite.offset.x,
                     sprite.offset.y,
                     sprite.offset.z,
                     sprite.sunlit,
-                    sprite.brightness,
+                    sprite.tint.x,
+                    sprite.tint.y,
+                    sprite.tint.z,
                 ]) {
                     part[lane] = value;
                 }
             }
             let offset = each!(c => Floats::load_array(simd, parts[c]));
             let sunlit = Floats::load_array(simd, parts[3]);
-            let brightness = Floats::load_array(simd, parts[4]);
             let distance = length(offset);
             let direction = each!(c => offset[c] / distance);
             let (sky, clearness) = (
@@ -133,7 +137,8 @@ impl Kernel for Lighting<'_> {
                 } else {
                     splat(simd, air.light.unlit[channel])
                 };
-                let light = light * brightness * brightness;
+                let tint = Floats::load_array(simd, parts[4 + channel]);
+                let light = light * tint * tint;
                 let dark = hazed(channel, light * (FITTED[0] * FITTED[0]), sky, clearness).sqrt();
                 let bright = hazed(channel, light * (FITTED[1] * FITTED[1]), sky, clearness).sqrt();
                 let gain = (bright - dark) * (1.0 / (FITTED[1] - FITTED[0]));

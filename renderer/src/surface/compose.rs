@@ -1,5 +1,6 @@
 //! Composes a page: colours or materials, then light, then water. A texel's colour is encoded by a square root.
 
+use super::cloud_shadows::CloudShadows;
 use super::draped::Channel;
 use super::erosion::Erosion;
 use super::grid::*;
@@ -31,6 +32,7 @@ pub(crate) struct Composer<'a> {
     has_alpha: bool,
     lit: bool,
     materials: Option<MaterialSet<'a>>,
+    cloud_shadows: Option<CloudShadows>,
 }
 
 impl<'a> Composer<'a> {
@@ -88,7 +90,28 @@ impl<'a> Composer<'a> {
                 && (view.access.is_some() || scene.color_map_alpha.is_some()),
             lit,
             materials,
+            cloud_shadows: CloudShadows::new(scene).filter(|_| !view.plain),
         }
+    }
+
+    /// For each texel, its share of forest and of the sun.
+    pub(super) fn survey_forest(
+        &self,
+        page: PageKey,
+        workspace: &mut Workspace,
+    ) -> [[u8; 2]; PAGE_TEXELS] {
+        let mut texels = [0; PAGE_TEXELS];
+        simd::run(
+            self.view.simd,
+            Job {
+                composer: self,
+                page,
+                layer: Layer::Forest,
+                workspace,
+                texels: &mut texels,
+            },
+        );
+        texels.map(|texel| [texel as u8, (texel >> 8) as u8])
     }
 
     pub(super) fn compose(&self, page: PageKey, workspace: &mut Workspace, texels: &mut [u32]) {
@@ -129,6 +152,8 @@ enum Layer {
     Top,
     /// What shows through a colour map.
     Materials,
+    /// In place of a colour: the share of forest, and of the sun.
+    Forest,
 }
 
 /// The column and the row of each texel of a page.
@@ -212,7 +237,7 @@ impl Kernel for Job<'_> {
             origin,
             texel_size.max_element() as f32,
         );
-        let mut stage = None;
+        let (mut stage, mut shadow_places) = (None, Places::new(simd));
         if let Some((set, detail)) = materials {
             stage = Some((
                 MaterialStage::new(simd, set, origin.extend(altitude.into()), footprint),
@@ -278,6 +303,25 @@ impl Kernel for Job<'_> {
                 }
             }
 
+            if let Some(shadows) = composer.cloud_shadows.as_ref().filter(|_| lit) {
+                shadows.cast(
+                    (origin, footprint),
+                    [&ground.offsets[0], &ground.offsets[1]],
+                    &mut sunlit,
+                    &mut shadow_places,
+                );
+            }
+            if let (Layer::Forest, Some((stage, _))) = (layer, &mut stage) {
+                stage.shade(&mut ground, &mut colors);
+                for (vector, texels) in texels.as_chunks_mut::<WIDE>().0.iter_mut().enumerate() {
+                    let forest = depths[vector].simd_lt(0.0).keep(stage.forest(vector));
+                    // On a slope that faces away, trees shade each other.
+let sun = sunlit[vector] * dot(ground.normals[vector], air.toward_sun).linear_step(-0.1, 0.5);
+pack_rgb([forest * 255.0, sun * 255.0, splat(simd, 0.0)])
+                        .store_slice(texels);
+                }
+                continue;
+            }
             if has_colors {
                 let stored = workspace.colors.each_ref().map(part);
                 for (vector, color) in colors.iter_mut().enumerate() {

@@ -11,19 +11,20 @@ use crate::simd::*;
 
 const OCTAVES: usize = 5;
 /// The widest lattice, in cells, and how many times as fine and how strong each next one is.
-const WIDEST: f64 = 3.2;
-const LACUNARITY: f64 = 2.17;
-const GAIN: f32 = 0.82;
+const WIDEST: f64 = 5.5;
+const LACUNARITY: f64 = 2.4;
+const GAIN: f32 = 0.9;
 /// Stripes in a step of the lattice.
 const STRIPES: f32 = 1.1;
 /// An octave fades in as its lattice grows between so many texels.
 const FADE: [f32; 2] = [2.5, 5.0];
 /// It acts in full between these slopes.
 const SLOPES: [f32; 2] = [0.12, 0.75];
-/// How far it turns the fall line, as a tangent; how much steeper its ribs are; and how much more exposed.
-const TURN: f32 = 0.5;
+/// How far it turns the fall line, as a tangent; how much steeper its ribs are; and how much more exposed
+/// those of the first are.
+const TURN: f32 = 0.4;
 const STEEPENING: f32 = 0.09;
-const EXPOSURE: f32 = 0.035;
+const EXPOSURE: f32 = 0.05;
 
 #[derive(Clone, Copy, Default)]
 struct Octave {
@@ -106,7 +107,7 @@ impl Erosion {
             .mul_add(normal[0], normal[1].mul_add(normal[1], 1e-8))
             .sqrt();
         let mut slope = level / normal[2];
-        let share = slope.linear_step(SLOPES[0], SLOPES[1]);
+        let mut share = slope.linear_step(SLOPES[0], SLOPES[1]);
         if self.count == 0 || !share.simd_gt(0.0).any_true() {
             return;
         }
@@ -121,7 +122,9 @@ impl Erosion {
                 fall[0].mul_add(turn, fall[1]) * scale,
             ];
             slope = slope * (rib * strength).mul_add(STEEPENING, 1.0);
-            *exposure = (rib * strength).mul_add(EXPOSURE, *exposure);
+            *exposure = (rib * strength).mul_add(EXPOSURE / seed as f32, *exposure);
+            // Ribs are craggy, and scree smooths the gullies between them.
+            share = (share * rib.mul_add(0.5, 0.95)).min(1.25);
         }
         let up = 1.0 / slope.mul_add(slope, 1.0).sqrt();
         *normal = [fall[0] * slope * up, fall[1] * slope * up, up];

@@ -60,6 +60,8 @@ const SAND_BLEND: [f32; 2] = [0.0022, 0.001];
 const FOREST_BLEND: [f32; 2] = [-0.2, 0.15];
 /// Without water, the shore is taken to lie this far under the lowest land, so that there is no sand.
 const DRY_SHORE: f32 = 0.02;
+/// Ground counts as level between these upward parts of the normal: slopes of 20 and 7 degrees.
+const MEADOW_UP: [f32; 2] = [0.94, 0.993];
 /// The most that the setting may be, in degrees.
 const STEEPEST_ROCK_SLOPE: f32 = 75.0;
 
@@ -72,6 +74,8 @@ pub(super) struct MaterialRules {
     shore: f32,
     snow_line: f32,
     forest: ForestRule,
+    /// What a slope adds to its density.
+    wooded_slopes: f32,
     rock_slope_cosine: f32,
 }
 
@@ -96,6 +100,7 @@ impl MaterialRules {
             shore: ground.water.unwrap_or(dry_shore),
             snow_line: materials.snow_line,
             forest: materials.forest_rule(ground),
+            wooded_slopes: materials.wooded_slopes * 2.6,
             rock_slope_cosine: rock_slope.to_radians().cos(),
         }
     }
@@ -114,7 +119,12 @@ impl MaterialRules {
         let thinning = height.linear_step(SOIL_THINS[0], SOIL_THINS[1]);
         let soil = (SOIL.score(thinning, flatness, &site)).min(site.up - SOIL_LEAST_UP);
         let above_shore = (site.altitude - self.shore) * self.height_per_unit;
+        let wooded = site
+            .up
+            .linear_step(MEADOW_UP[0], MEADOW_UP[1])
+            .mul_add(-1.35, 1.0);
         let forest = (self.forest).density(site.shelter, site.altitude);
+        let forest = wooded.mul_add(self.wooded_slopes, forest);
 
         // Each takes its part of what those over it leave, and grass has the rest.
         let mut weights = [splat(forest.simd, 1.0); 5];

@@ -166,6 +166,12 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
         })
     }
 
+    /// The share of forest in a vector that has been shaded.
+    #[inline(always)]
+    pub fn forest(&self, vector: usize) -> Floats<S> {
+        self.weights[vector][FOREST]
+    }
+
     /// Gives a colour map's colours the materials' contrast, and their bumps. A map with its own light has
     /// none on the bumps, so those are lit from `toward_sun`.
     #[inline(always)]

@@ -7,6 +7,7 @@
 //! cache changes how soon a frame comes and never what it shows.
 
 mod cache;
+mod cloud_shadows;
 mod compose;
 mod draped;
 mod erosion;
@@ -18,9 +19,12 @@ mod material_weights;
 mod materials;
 mod patch;
 mod sampler;
+mod woods;
 
 pub(crate) use cache::{Pages, SurfaceCache};
+pub(crate) use cloud_shadows::CloudShadows;
 pub(crate) use compose::Composer;
 pub(crate) use lighting::water_depth;
 pub(crate) use patch::Patch;
 pub(crate) use sampler::{Located, PageTable};
+pub(crate) use woods::Woods;

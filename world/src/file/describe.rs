@@ -96,6 +96,7 @@ pub fn describe(top: Top, folder: Option<&Path>) -> Result<Description> {
     }
     (world.haze, world.visibility, world.clouds, world.exposure) =
         (air.haze, air.visibility, air.clouds, air.exposure);
+    world.mist = air.mist;
     (world.water, world.find_sea) = (top.water.and_then(|water| water.level), false);
 
     let (table, materials) = (top.materials.unwrap_or_default(), &mut world.materials);

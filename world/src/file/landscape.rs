@@ -35,6 +35,13 @@ fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Landscape, Mistake> {
     );
     (air.gas, air.dust) = (given.gas.unwrap_or(air.gas), given.dust.unwrap_or(air.dust));
     air.dust_color = color(&given.lines, "dust_color", given.dust_color)?.unwrap_or(air.dust_color);
+    let art = |name: String| {
+        folder.map_or_else(
+            || Art::BuiltIn(name.clone()),
+            |folder| Art::File(folder.join(&name)),
+        )
+    };
+    let trees = top.trees.unwrap_or_default();
     let mut landscape = Landscape {
         textures: MaterialSettings::default().textures,
         colors: [None; 5],
@@ -42,6 +49,9 @@ fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Landscape, Mistake> {
         more_snow: table.more_snow.unwrap_or(0.0),
         rock_slope: table.rock_slope,
         strata: table.strata.unwrap_or(0.0),
+        wooded_slopes: table.wooded_slopes.unwrap_or(0.0),
+        trees: trees.files.into_iter().flatten().map(art).collect(),
+        tree_height: trees.height.unwrap_or(20.0),
         air,
         clouds: given.clouds,
         file: None,
@@ -56,10 +66,7 @@ fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Landscape, Mistake> {
     for (number, (key, name, text)) in materials.into_iter().enumerate() {
         landscape.colors[number] = color(&table.lines, key, text)?;
         if let Some(name) = name {
-            landscape.textures[number] = folder.map_or_else(
-                || Art::BuiltIn(name.clone()),
-                |folder| Art::File(folder.join(&name)),
-            );
+            landscape.textures[number] = art(name);
         }
     }
     Ok(landscape)
@@ -79,13 +86,14 @@ impl Landscape {
         Some(parse(file_of(name)?.1, None).expect("the built-in landscapes are valid"))
     }
 
-    /// The files of that, to copy and change: its own first, and then its textures.
+    /// The files of that, to copy and change: its own first, and then its art.
     pub fn built_in_files(name: &str) -> Option<Vec<File>> {
-        let textures = Self::built_in(name)?.textures;
-        let named = WORLD
-            .iter()
-            .chain(LANDSCAPES)
-            .filter(|file| textures.contains(&Art::BuiltIn(file.0.into())));
+        let landscape = Self::built_in(name)?;
+        let named = WORLD.iter().chain(LANDSCAPES).filter(|file| {
+            landscape
+                .art()
+                .any(|art| *art == Art::BuiltIn(file.0.into()))
+        });
         Some(file_of(name).into_iter().chain(named.copied()).collect())
     }
 

@@ -47,6 +47,7 @@ const LAT_LON: Kind = List(
     &[2, 3],
     &ANY,
 );
+const FILES: Kind = List("[\"first file\", \"second file\", ...]", &[], &Text);
 const ART_SIZE: Kind = List("[width, height]", &[2], &Whole(1, 4096));
 
 tables! {
@@ -64,7 +65,7 @@ tables! {
     }
     Terrain {
         file: String = Text,
-        files: Vec<String> = List("[\"first file\", \"second file\", ...]", &[], &Text),
+        files: Vec<String> = FILES,
         earth: bool = Switch,
         endless: bool = Switch,
         region: [f64; 4] = List("[latitude, longitude, latitude, longitude]", &[4], &ANY),
@@ -107,6 +108,7 @@ tables! {
     Air {
         haze: f32 = Number(0.0, 1000.0),
         visibility: f32 = POSITIVE,
+        mist: f32 = ANY,
         clouds: f32 = Number(0.0, 1.0),
         exposure: f32 = Number(-16.0, 16.0),
     }
@@ -140,6 +142,7 @@ tables! {
     Landscape {
         version: u32 = VERSION,
         materials: LandscapeMaterials = Table(LandscapeMaterials::KEYS),
+        trees: LandscapeTrees = Table(LandscapeTrees::KEYS),
         air: LandscapeAir = Table(LandscapeAir::KEYS),
     }
     LandscapeMaterials {
@@ -156,8 +159,10 @@ tables! {
         more_forest: f32 = Number(-1.0, 1.0),
         more_snow: f32 = Number(-1.0, 1.0),
         rock_slope: f32 = Number(0.0, 90.0),
+        wooded_slopes: f32 = Number(0.0, 1.0),
         strata: f32 = Number(0.0, 1.0),
     }
+    LandscapeTrees { files: Vec<String> = FILES, height: f32 = Number(1.0, 200.0), }
     LandscapeAir {
         gas: f32 = Number(0.0, 100.0),
         dust: f32 = Number(0.0, 100.0),

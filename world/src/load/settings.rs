@@ -99,8 +99,10 @@ pub(crate) fn check(world: &Description) -> Result<(), Error> {
         .any(lacks_its_scheme)
     {
         "an address with {z} must begin with http:// or https://"
-    } else if !world.visibility.is_none_or(is_size) || !finite(&[world.exposure, world.detail]) {
-        "the visibility must be from 0.000001 to 1e9, and the exposure and the detail finite numbers"
+    } else if !world.visibility.is_none_or(is_size)
+        || !finite(&[world.mist, world.exposure, world.detail])
+    {
+        "the visibility must be from 0.000001 to 1e9, and the mist, the exposure and the detail finite numbers"
     } else if !world.sprites.iter().all(is_usable) {
         "a sprite's height must be from 0.000001 to 1e9, and its place must have finite numbers"
     } else if sprites.fold(0, usize::saturating_add) > MOST_SPRITES {

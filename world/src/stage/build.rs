@@ -75,12 +75,15 @@ impl Stage {
                 .iter()
                 .any(|rule| matches!(rule.placement, Placement::Scattered { .. }))
         {
+            let mut diagnostics = world.diagnostics.clone();
+            let landscape = region_of(&world, description).landscape(description, &mut diagnostics);
             let mosaic = Description {
                 terrain: TerrainSource::Mosaic(vec![path.clone()]),
+                landscape,
                 ..description.clone()
             };
             if let Ok(Some(mut source)) = mosaic.open_source() {
-                source.diagnostics = world.diagnostics;
+                source.diagnostics = diagnostics;
                 source.diagnostics.push(sea_note());
                 return Self::streamed(source, &mosaic, art);
             }
@@ -164,15 +167,12 @@ impl Stage {
             radius(description, &world),
             climate::is_measured(&world),
         );
-        let region = Region {
-            planet: world.georeference.as_ref().and_then(|grid| grid.planet()),
-            lat_lon: world.lat_lon_at(world.heightmap.extent() / 2.0),
-            map: Some((&world.heightmap, description.exaggeration.unwrap_or(1.0))),
-        };
+        let mut notes = Vec::new();
         let landscape = match is_measured && world.color_map.is_none() {
-            true => region.landscape(description, &mut world.diagnostics),
+            true => region_of(&world, description).landscape(description, &mut notes),
             false => description.landscape.clone(),
         };
+        world.diagnostics.append(&mut notes);
         if is_coast(description, &world) {
             world.diagnostics.push(sea_note());
             (world.heightmap, water) = (coast::with_sea_bed(&world.heightmap), Some(0.0));
@@ -243,6 +243,27 @@ impl Stage {
                 .cell_size
                 .is_none_or(|_| description.import.encoding.is_some());
         scene.set_atmosphere(air);
+        scene.set_mist(description.mist);
+        let has_own_trees = rules.iter().any(|rule| {
+            matches!(
+                rule.placement,
+                Placement::Scattered {
+                    in_forest: true,
+                    ..
+                }
+            )
+        });
+        if let Some(landscape) = landscape
+            .as_ref()
+            .filter(|_| air.is_in_metres && !has_own_trees)
+        {
+            let trees = landscape
+                .trees
+                .iter()
+                .map(|art| Ok(scene.add_sprite(&art.decode(Sprite::decode)?)));
+            let trees = trees.collect::<Result<Vec<_>, Error>>()?;
+            scene.set_trees(&trees, landscape.tree_height);
+        }
         match (description.visibility, description.haze) {
             (Some(distance), _) => scene.set_visibility(distance),
             (_, Some(haze)) => scene.set_haze(haze),
@@ -343,6 +364,14 @@ fn radius(description: &Description, world: &World) -> Option<f64> {
     )
 }
 
+fn region_of<'a>(world: &'a World, description: &Description) -> Region<'a> {
+    Region {
+        planet: world.georeference.as_ref().and_then(|grid| grid.planet()),
+        lat_lon: world.lat_lon_at(world.heightmap.extent() / 2.0),
+        map: Some((&world.heightmap, description.exaggeration.unwrap_or(1.0))),
+    }
+}
+
 fn sea_note() -> Diagnostic {
     Diagnostic::note(
         "the flat land at altitude 0 is taken for sea",
@@ -392,16 +421,12 @@ fn materials(
     climate::fit_to_latitude(&mut materials, world, exaggeration);
     climate::keep_snow_off_low_relief(&mut materials, world, exaggeration);
     if let Some(landscape) = landscape {
+        climate::make_natural(&mut materials, world, exaggeration);
         landscape.adjust(
             &mut materials,
             (world.range.end() - world.range.start())
                 .max(world.heightmap.extent().max_element() / 64.0),
         );
-        if climate::is_measured(world) {
-            materials.texture_size = materials
-                .texture_size
-                .min(climate::WIDEST_TEXTURE.max(world.heightmap.cell_size().x));
-        }
     }
     Ok(climate::with_given_lines(materials, description))
 }

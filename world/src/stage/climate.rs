@@ -15,7 +15,7 @@ const HIGHEST_PLAIN_RISE: f32 = 200.0;
 const HIGHEST_SNOW_LINE: f32 = 2300.0;
 
 /// In metres. At that size a tree of the forest's texture is 15 m wide.
-pub(super) const WIDEST_TEXTURE: f32 = 200.0;
+const WIDEST_TEXTURE: f32 = 200.0;
 
 pub(super) fn is_measured(world: &World) -> bool {
     world.format.is_some() && world.height_kind == HeightKind::Elevation
@@ -30,8 +30,7 @@ pub(super) fn fit_to_source(
 ) {
     let trees = latitude.map_or(1300.0, tree_line_at);
     materials.tree_line = trees * exaggeration;
-    materials.snow_line =
-        (trees + latitude.map_or(800.0, |_| (0.45 * trees).clamp(600.0, 1300.0))) * exaggeration;
+    materials.snow_line = latitude.map_or(2100.0, |_| snow_line_over(trees)) * exaggeration;
     materials.rock_slope = (38_f32.to_radians().tan() * exaggeration)
         .atan()
         .to_degrees();
@@ -41,6 +40,23 @@ pub(super) fn fit_to_source(
 /// Roughly, trees end at 4,000 m in the tropics, and 110 m lower for each degree beyond 28.
 fn tree_line_at(latitude: f64) -> f32 {
     (4000.0 - 110.0 * (latitude.abs() as f32 - 28.0)).clamp(0.0, 4000.0)
+}
+
+fn snow_line_over(trees: f32) -> f32 {
+    trees + (0.42 * trees).clamp(600.0, 1300.0)
+}
+
+/// Moves the lines most of the way to where they are in nature.
+pub(super) fn make_natural(materials: &mut Materials, world: &World, exaggeration: f32) {
+    if let Some(trees) = natural_tree_line(world).filter(|_| is_measured(world)) {
+        materials.tree_line = materials.tree_line.midpoint(trees * exaggeration);
+        materials.snow_line = materials
+            .snow_line
+            .max(0.4 * materials.snow_line + 0.6 * snow_line_over(trees) * exaggeration);
+        materials.texture_size = materials
+            .texture_size
+            .min(WIDEST_TEXTURE.max(world.heightmap.cell_size().x));
+    }
 }
 
 fn natural_tree_line(world: &World) -> Option<f32> {

@@ -2,7 +2,6 @@
 
 use skyridge_terrain::{Heightmap, source::Planet};
 
-use super::coast::share_of;
 use crate::{Cause, Description, Diagnostic, Landscape};
 
 /// South, north, west and east, roughly.
@@ -39,20 +38,25 @@ pub(super) struct Region<'a> {
 
 /// Whether it is a high plain that deep canyons cut, which only dry country keeps.
 fn is_canyon_land(map: &Heightmap, exaggeration: f32) -> bool {
+    const SIDE: u32 = 48;
     let (low, high) = map.altitude_range().into_inner();
-    let is_flat_high = |index: u32| {
-        let place = (glam::uvec2(index % 48, index / 48).as_vec2() + 0.5) / 48.0 * map.extent();
-        let slope = map.normal_at(place).map_or(1.0, |normal| {
-            normal.truncate().length() / normal.z / exaggeration
-        });
-        slope < 0.1
-            && map
-                .altitude_at(place)
-                .is_some_and(|altitude| altitude > low + 0.4 * (high - low))
+    let site = |index: u32| {
+        let place =
+            (glam::uvec2(index % SIDE, index / SIDE).as_vec2() + 0.5) / SIDE as f32 * map.extent();
+        let normal = map.normal_at(place)?;
+        Some((
+            map.altitude_at(place)? > low + 0.75 * (high - low),
+            normal.truncate().length() / normal.z / exaggeration,
+        ))
     };
+    let (top, rest): (Vec<_>, Vec<_>) = (0..SIDE * SIDE).filter_map(site).partition(|site| site.0);
+    let (flat_tops, steep_sides) = (
+        top.iter().filter(|site| site.1 < 0.15).count(),
+        rest.iter().filter(|site| site.1 > 0.3).count(),
+    );
     high - low > 800.0 * exaggeration
-        && (0..48 * 48).filter(|&index| is_flat_high(index)).count() > 48 * 48 / 4
-        && share_of(map, |altitude| altitude < low + 0.2 * (high - low)) < 0.15
+        && flat_tops > (top.len() / 2).max(rest.len() / 25)
+        && steep_sides > rest.len() / 4
 }
 
 impl Region<'_> {

@@ -8,7 +8,7 @@ use skyridge_terrain::noise::Rng;
 
 use super::brush::{Canvas, in_disc, step};
 
-const BARK: Vec3 = vec3(74.0, 58.0, 44.0);
+const BARK: Vec3 = vec3(62.0, 54.0, 46.0);
 
 pub fn save(folder: &Path) -> anyhow::Result<()> {
     for (name, canvas) in [

@@ -1,10 +1,10 @@
 //! A sprite's frames, ready for filtering.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use glam::UVec2;
+use glam::{UVec2, Vec2, Vec3, Vec4};
 use skyridge_terrain::Edges;
-use skyridge_textures::Sprite;
+use skyridge_textures::{Picture, Sprite};
 
 use crate::scene::region::Grid;
 use crate::scene::texels::TexelMap;
@@ -17,6 +17,7 @@ pub(crate) struct Art {
     /// Half the width, at the top and at the foot, of a trapezium that holds all that shows; as fractions of the width.
     pub outline: [f32; 2],
     timing: Timing,
+    crown: OnceLock<Box<Self>>,
 }
 
 /// In milliseconds.
@@ -61,6 +62,7 @@ impl Art {
             frames: frames.collect(),
             outline: outline(sprite),
             timing: Timing::Ends(ends.collect()),
+            crown: OnceLock::new(),
         }
     }
 
@@ -68,8 +70,66 @@ impl Art {
         Self {
             frames: self.frames.clone(),
             timing: Timing::Even(frame_ms.into()),
+            crown: OnceLock::new(),
             ..*self
         }
+    }
+
+    /// Its mean red, green and blue.
+    pub fn color(&self) -> Vec3 {
+        let levels = &self.frames[0].levels;
+        let mean = Vec4::from_array(
+            levels[levels.len() - 1]
+                .at(0, 0)
+                .to_le_bytes()
+                .map(f32::from),
+        );
+        mean.truncate() * (255.0 / mean.w.max(1.0))
+    }
+
+    /// The same thing from above, made by turning it about its middle: as wide, with the sun at its top and its
+    /// shadow below it. Its middle is half its width from the top.
+    pub fn crown(&self) -> &Self {
+        const SIZE: UVec2 = UVec2::new(32, 56);
+        let texels = &self.frames[0].levels[0];
+        let pixel = |index: u32| {
+            let place = (UVec2::new(index % SIZE.x, index / SIZE.x).as_vec2() + 0.5) / 16.0 - 1.0;
+            // The rim is where most trees are widest, and lobes stand for boughs.
+            let out = place.length()
+                * (1.12
+                    + 0.07 * (place.to_angle() * 7.0).sin()
+                    + 0.05 * (place.to_angle() * 11.0).cos());
+            let source = Vec2::new(0.5 + 0.3 * place.x, 0.12 + 0.5 * out + 0.08 * place.y)
+                * texels.grid.size.as_vec2();
+            let source = source.as_uvec2().min(texels.grid.size - 1).as_i64vec2();
+            let found =
+                Vec4::from_array(texels.at(source.x, source.y).to_le_bytes().map(f32::from));
+            let color = (found.truncate() + self.color() * (1.0 - found.w / 255.0))
+                * (1.18 - 0.3 * place.y - 0.25 * out * out);
+            let (cover, shadow) = (
+                ((1.0 - out) * 8.0).clamp(0.0, 1.0),
+                0.5 * (2.5 - 2.5 * ((place - Vec2::Y * 0.95) / Vec2::new(0.85, 1.5)).length())
+                    .clamp(0.0, 1.0),
+            );
+            let alpha = cover + shadow * (1.0 - cover);
+            (color * (cover / alpha.max(0.01)))
+                .extend(alpha * 255.0)
+                .as_u8vec4()
+                .to_array()
+        };
+        self.crown.get().unwrap_or_else(|| {
+            let picture = Picture::from_rgba(
+                SIZE.x,
+                SIZE.y,
+                (0..SIZE.element_product()).map(pixel).collect(),
+            );
+            let crown = Self::new(
+                &picture
+                    .map(|picture| Sprite::from_picture(&picture))
+                    .expect("its size is a sprite's"),
+            );
+            self.crown.get_or_init(|| crown.into())
+        })
     }
 
     pub fn frame_at(&self, seconds: f64) -> usize {
