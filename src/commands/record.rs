@@ -57,7 +57,7 @@ pub struct Record {
     /// Only these frames, counted from 0 and without END
     #[arg(long, value_name = "FIRST..END", value_parser = frames, allow_hyphen_values = true)]
     frames: Option<Frames>,
-    /// Samples per pixel, against jagged edges [default: 4, and 1 with --plain]
+    /// Samples per pixel, against jagged edges [default: 8, and 1 with --plain]
     #[arg(long, value_name = "N", value_parser = values::samples)]
     samples: Option<u32>,
     /// Write the tour as a path, to edit
@@ -151,7 +151,7 @@ impl Record {
         }
 
         let (stage, mut renderer) = (flags::stage(&description)?, view.renderer());
-        renderer.samples = (self.samples).unwrap_or(if view.plain { 1 } else { 4 });
+        renderer.samples = (self.samples).unwrap_or(if view.plain { 1 } else { Still::SAMPLES });
         renderer.profile = self.profile.then(Profile::default);
         let motion = match &path {
             Some(path) => Motion::Path(path.over(&stage)?),

@@ -76,7 +76,9 @@ impl Render {
         }
 
         let (stage, mut renderer) = (flags::stage(&description)?, view.renderer());
-        renderer.samples = self.samples.unwrap_or(if view.plain { 1 } else { 8 });
+        renderer.samples = self
+            .samples
+            .unwrap_or(if view.plain { 1 } else { Still::SAMPLES });
         renderer.profile = self.profile.then(Profile::default);
         let mut still = Still::new(view.size.unwrap_or(SIZE), &renderer)?;
         if depth_output.is_some() || self.transparent {

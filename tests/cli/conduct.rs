@@ -41,7 +41,14 @@ fn a_bad_file_fails_in_one_line_and_leaves_the_old_output() {
     assert_eq!(sandbox.read("out.png"), b"old");
     assert_eq!(
         sandbox.files(),
-        ["cut.png", "empty.png", "good.png", "huge.asc", "out.png"]
+        [
+            "cut.png",
+            "empty",
+            "empty.png",
+            "good.png",
+            "huge.asc",
+            "out.png"
+        ]
     );
 }
 

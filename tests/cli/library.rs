@@ -167,6 +167,7 @@ fn a_film_is_the_one_that_the_command_records() {
     let mut film = Film::new(&stage, Motion::Tour);
     (film.size, film.fps, film.frames, film.hud) = ([64, 36].into(), 5.0, 2..5, true);
     let (mut bytes, mut frames, renderer) = (Vec::new(), 0, &mut Renderer::new());
+    renderer.samples = world::Still::SAMPLES;
     (film.write(renderer, FilmFormat::Y4m, &mut bytes, || frames += 1)).unwrap();
     assert!(frames == 3 && bytes == sandbox.read("command.y4m"));
     for (fps, frames) in [(f64::NAN, 0..1), (0.0, 0..1), (5.0, 1..1)] {

@@ -8,6 +8,7 @@ mod earth;
 mod faults;
 mod films;
 mod library;
+mod look;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod paths;

@@ -80,8 +80,7 @@ fn defaults_and_threads_leave_the_picture_alone() {
     let sandbox = Sandbox::with_land();
     let picture = |flags: &str| sandbox.picture(&format!("{HILLS} {flags}"));
     let usual = picture("");
-    let defaults =
-        "--style smooth --no-hud --fov 80 --sun 250,26 --haze 1 --clouds 0.4 --samples 1";
+    let defaults = "--style smooth --no-hud --fov 80 --sun 250,26 --haze 1 --clouds 0.4 --samples 8 --detail 1 --exposure 0";
     for flags in [
         defaults,
         "--threads 1",
@@ -134,10 +133,10 @@ fn a_flat_coast_at_altitude_0_gets_a_sea() {
         sandbox
             .run("render a.asc --size 4x4 -o a.png")
             .err
-            .contains("--water 6;")
+            .contains("taken for sea; --no-water")
     );
     let view = "a.asc --at 900,900,100 --look 0,-90,0 --size 2x2 --fov 1";
-    for (flag, expected) in [("", 94.0), ("--no-water", 100.0), ("--water 50", 50.0)] {
+    for (flag, expected) in [("", 100.0), ("--no-water", 100.0), ("--water 50", 50.0)] {
         assert!(
             (depth(&sandbox, &format!("{view} {flag}"))[0] - expected).abs() < 0.5,
             "{flag}"

@@ -46,9 +46,10 @@ pub struct Still {
 }
 
 impl Stage {
-    /// The starting view, as a picture of this size.
+    /// The starting view, as an anti-aliased picture of this size.
     pub fn still(&self, width: u32, height: u32) -> Result<Still, Error> {
         let renderer = &mut Renderer::new();
+        renderer.samples = Still::SAMPLES;
         let mut still = Still::new(UVec2::new(width, height), renderer)?;
         self.draw(renderer, &Shot::new(self.camera(), 0.0), still.frame())?;
         Ok(still)
@@ -68,6 +69,9 @@ impl From<&Picture> for Still {
 }
 
 impl Still {
+    /// The samples per pixel that suit a picture which is kept.
+    pub const SAMPLES: u32 = 8;
+
     /// An empty picture, if there is also the memory for this renderer to draw it, and to encode it.
     pub fn new(size: UVec2, renderer: &Renderer) -> Result<Self, Error> {
         if size.min_element() == 0 || size.max_element() > Frame::MAX_SIDE {

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{Vec2, Vec3, Vec3A};
 
-use super::scattering::{Medium, USUAL_DUST};
+use super::scattering::{Medium, OZONE, OZONE_FOR_SUNLIGHT, USUAL_DUST};
 use crate::scene::{Scene, sky::MOONLIGHT_BELOW};
 
 /// White land that faces a high sun is shown about this bright.
@@ -47,6 +47,7 @@ pub(super) fn medium(scene: &Scene, dust: f32) -> Medium {
     let air = scene.atmosphere();
     Medium {
         gas: air.gas,
+        ozone: OZONE,
         dust,
         dust_albedo: Vec3A::from_array(
             air.dust_color
@@ -68,7 +69,11 @@ impl Daylight {
         } else {
             NOMINAL_ALTITUDES
         };
-        let [low, high] = kilometres.map(|altitude| medium.transmittance(altitude, sun.z));
+        let beam = Medium {
+            ozone: OZONE_FOR_SUNLIGHT,
+            ..medium
+        };
+        let [low, high] = kilometres.map(|altitude| beam.transmittance(altitude, sun.z));
 
         // Four rays that each stand for a quarter of the light on level ground.
         let bearing = sun.truncate().normalize_or(Vec2::X);
@@ -89,7 +94,8 @@ impl Daylight {
             scene.exposure().exp2(),
             (brightness + DARKEST).powf(-ADAPTATION) * 0.79,
         );
-        let gain = WHITE_BALANCE * (DAYLIGHT_GAIN * adapted * exposure);
+        let gain =
+            Vec3A::ONE.lerp(WHITE_BALANCE, air.gas.min(1.0)) * (DAYLIGHT_GAIN * adapted * exposure);
         let night = ((MOONLIGHT_BELOW - scene.sun().elevation) / 5.0).clamp(0.0, 1.0);
         let moon = scene.moon();
         let moonlight =

@@ -145,7 +145,13 @@ impl Air {
         };
         let medium = daylight::medium(scene, scattering::USUAL_DUST * dust);
         let sky = SkyView::new(&medium, &light, sun, kilometres, dip);
-        let disc = Vec3::from(medium.transmittance(kilometres, sun.z.max(-dip)));
+        let disc = Vec3::from(
+            scattering::Medium {
+                ozone: scattering::OZONE_FOR_SUNLIGHT,
+                ..medium
+            }
+            .transmittance(kilometres, sun.z.max(-dip)),
+        );
         Self {
             light,
             toward_sun: light.toward_sun,
@@ -175,7 +181,10 @@ impl Air {
             return sky;
         }
         // Drops of water scatter all colours alike.
-        let (grey, share) = (sky[1].max(sky[2]), direction[2].linear_step(0.05, -0.05) * 0.8);
+        let (grey, share) = (
+            sky[1].max(sky[2]),
+            direction[2].linear_step(0.05, -0.05) * 0.8,
+        );
         each!(c => sky[c].mix(grey, share))
     }
 

@@ -10,7 +10,9 @@ pub(super) const RADIUS: f32 = 6360.0;
 const TOP: f32 = 80.0;
 /// For each kilometre where they are thickest, over the whole bands of red, green and blue.
 const RAYLEIGH: Vec3A = Vec3A::new(6.6e-3, 12.3e-3, 29.4e-3);
-const OZONE: Vec3A = Vec3A::new(2.3e-3, 1.45e-3, 0.0);
+pub(super) const OZONE: Vec3A = Vec3A::new(2.3e-3, 1.45e-3, 0.0);
+/// A low sun's own light is mostly the far red, which ozone lets through.
+pub(super) const OZONE_FOR_SUNLIGHT: Vec3A = Vec3A::new(0.65e-3, 1.88e-3, 0.085e-3);
 /// Dust on a clear day.
 pub(super) const USUAL_DUST: f32 = 0.02;
 /// Over these heights, gas and dust thin to 1/e.
@@ -25,6 +27,7 @@ pub(super) struct Medium {
     /// Its extinction at altitude 0, and the share of that which it scatters.
     pub dust: f32,
     pub dust_albedo: Vec3A,
+    pub ozone: Vec3A,
 }
 
 /// What comes along a ray.
@@ -66,6 +69,7 @@ impl Medium {
         gas: 1.0,
         dust: USUAL_DUST,
         dust_albedo: Vec3A::splat(0.9),
+        ozone: OZONE,
     };
 
     /// The share of the sun that reaches an altitude, from a direction with this upward part.
@@ -77,7 +81,7 @@ impl Medium {
             crossings(altitude, cosine, sphere).map_or(0.0, |[near, far]| far - near)
         });
         let in_shadow = crossings(altitude, cosine, -4.0).is_some_and(|[near, _]| near > 0.0);
-        let depth = (RAYLEIGH * gas + OZONE * (outer - inner)) * self.gas + self.dust * dust;
+        let depth = (RAYLEIGH * gas + self.ozone * (outer - inner)) * self.gas + self.dust * dust;
         if in_shadow {
             Vec3A::ZERO
         } else {
@@ -145,7 +149,7 @@ impl Medium {
             let Vec2 { x: gas, y: dust } =
                 (-height / SCALE_HEIGHTS).exp() * Vec2::new(self.gas, self.dust);
             let ozone = (1.0 - (height - 25.0).abs() / 16.0).max(0.0) * self.gas;
-            let extinction = RAYLEIGH * gas + OZONE * ozone + (dust + 1e-9);
+            let extinction = RAYLEIGH * gas + self.ozone * ozone + (dust + 1e-9);
             let left = (-extinction * length).exp();
             let weight = through * (1.0 - left) / extinction;
             let (by_gas, by_dust, sunlight) = (

@@ -114,8 +114,12 @@ impl<S: Simd> CloudStage<S> {
                 let ([base, slice], threshold) = (&mut self.offsets, clouds.threshold + raise);
                 for (vector, direction) in directions.iter().enumerate() {
                     // Toward the horizon the slices would come apart.
-                    let height = direction[2].mul_add(2.0, 0.08).min(1.0).mul_add(height - 1.0, 1.0);
-                    (slice[0][vector], slice[1][vector]) = (base[0][vector] * height, base[1][vector] * height);
+                    let height = direction[2]
+                        .mul_add(2.0, 0.08)
+                        .min(1.0)
+                        .mul_add(height - 1.0, 1.0);
+                    (slice[0][vector], slice[1][vector]) =
+                        (base[0][vector] * height, base[1][vector] * height);
                 }
                 let heaps = PlanarPoints {
                     origin: clouds.origins[0],
@@ -162,7 +166,13 @@ impl<S: Simd> CloudStage<S> {
                     );
                     let glow = if is_sharp { 0.8 + 0.25 * raise } else { 0.95 };
                     let light = facing
-                        .mul_add(0.13, density.max(0.0).sqrt().mul_add(-0.36 / height.powi(9), glow))
+                        .mul_add(
+                            0.13,
+                            density
+                                .max(0.0)
+                                .sqrt()
+                                .mul_add(-0.36 / height.powi(9), glow),
+                        )
                         .saturate();
                     let sky = skies[vector];
                     skies[vector] = each!(c => sky[c].mix(light.mul_add(lit[c] - shaded[c], shaded[c]), opacity));

@@ -11,7 +11,9 @@ use crate::view::View;
 
 /// Seen from above, a billboard leans back so as to keep this fraction of its height.
 const LEAST_HEIGHT: f32 = 0.6;
-/// What is scattered turns into its crown as it is foreshortened between these fractions. That lies so far up.
+/// What is scattered, and narrow like a tree, turns into its crown as it is foreshortened between these fractions.
+/// That lies so far up.
+const WIDEST_TREE: f32 = 0.9;
 const FROM_ABOVE: [f32; 2] = [0.62, 0.45];
 const CROWN_HEIGHT: f32 = 0.6;
 
@@ -93,7 +95,10 @@ impl Culler<'_> {
         };
         let size = Vec2::new(art.aspect, length.clamp(LEAST_HEIGHT, 1.5)) * scale;
         let mut side_view = 1.0;
-        if length < FROM_ABOVE[0] && matches!(candidate.kind, Kind::Scattered | Kind::Tree(_)) {
+        if length < FROM_ABOVE[0]
+            && art.aspect < WIDEST_TREE
+            && matches!(candidate.kind, Kind::Scattered | Kind::Tree(_))
+        {
             side_view = ((length - FROM_ABOVE[1]) / (FROM_ABOVE[0] - FROM_ABOVE[1])).max(0.0);
             let (crown, middle) = (art.crown(), place + up * (CROWN_HEIGHT * candidate.height));
             let sunward = (self.to_camera * self.shading.air.toward_sun.with_z(0.0))

@@ -302,7 +302,7 @@ impl Kernel for Job<'_> {
                 is_land[row] = coverage[row].simd_gt(0.0);
                 (directions[row], skies[row]) = (direction, air.sky(direction));
                 (open[row], glints[row]) = (1.0 - coverage[row], 1.0 - coverage[row]);
-                if dot(direction, air.toward_sun).simd_gt(0.9).any_true() {
+                if dot(direction, air.toward_sun).simd_gt(0.85).any_true() {
                     glints[row] = glints[row]
                         * tracer.sunlit(direction[0] * to_water, direction[1] * to_water);
                 }

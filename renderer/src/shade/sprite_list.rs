@@ -147,7 +147,7 @@ impl Culler<'_> {
             .sprites
             .iter()
             .map(|sprite| forest / arts[sprite.0 as usize].color().max(Vec3::ONE))
-.map(|tint| tint.midpoint(Vec3::splat(tint.y)) * 1.1)
+            .map(|tint| tint.midpoint(Vec3::splat(tint.y)) * 1.1)
             .collect();
         for square in woods.in_sight().skip(self.job).step_by(JOBS) {
             let corner = (square.corner.extend(0.0) - view.eye).as_vec3();

@@ -17,7 +17,10 @@ const SHEEN: f32 = 7.0;
 /// Foam lies on water up to this many half-opaque depths deep.
 const FOAM_DEPTH: f32 = 0.3;
 /// Ripples cannot turn a ray to the sun if calm water's has a smaller cosine with it than this.
-const NEAR_SUN: f32 = 0.95;
+const NEAR_SUN: f32 = 0.88;
+/// The sun's glitter ends at this slope, and takes the ripples for so many times as steep as the mirror does.
+const STEEPEST_RIPPLE: f32 = 0.26;
+const GLITTER: f32 = 3.0;
 
 /// Whether any of a tile's texels is under water.
 #[inline(always)]
@@ -179,15 +182,17 @@ impl<S: Simd> WaterStage<S> {
         {
             return;
         }
-        let (slope, twice) = (self.slopes[row], self.facing[row] * 2.0);
-        let ray = [
-            east - slope[0] * twice,
-            south - slope[1] * twice,
-            (up + twice).abs(),
+        // The slope that would mirror the sun here, less the ripples' own. Smaller ripples make up the rest.
+        let (slope, to_slope) = (self.slopes[row], 1.0 / (air.toward_sun.z - up).max(0.02));
+        let missing = [
+            (east - air.toward_sun.x).mul_sub(to_slope, slope[0] * GLITTER),
+            (south - air.toward_sun.y).mul_sub(to_slope, slope[1] * GLITTER),
         ];
-        let glint = (dot(ray, air.toward_sun) / length(ray)).linear_step(0.992, 1.0);
+        let glint = missing[0]
+            .mul_add(missing[0], missing[1] * missing[1])
+            .linear_step(STEEPEST_RIPPLE.powi(2), 0.0);
         let glint = (glint * glint) * (glint * glint);
-        let glint = glint * glint * mirrored.channel(3) * (6.0 * WHITE);
+        let glint = glint * glint * mirrored.channel(3) * (2.4 * WHITE);
         *light = each!(c => glint.mul_add(air.sunlight[c], light[c]));
     }
 

@@ -316,9 +316,9 @@ impl Kernel for Job<'_> {
                 for (vector, texels) in texels.as_chunks_mut::<WIDE>().0.iter_mut().enumerate() {
                     let forest = depths[vector].simd_lt(0.0).keep(stage.forest(vector));
                     // On a slope that faces away, trees shade each other.
-let sun = sunlit[vector] * dot(ground.normals[vector], air.toward_sun).linear_step(-0.1, 0.5);
-pack_rgb([forest * 255.0, sun * 255.0, splat(simd, 0.0)])
-                        .store_slice(texels);
+                    let sun = sunlit[vector]
+                        * dot(ground.normals[vector], air.toward_sun).linear_step(-0.1, 0.5);
+                    pack_rgb([forest * 255.0, sun * 255.0, splat(simd, 0.0)]).store_slice(texels);
                 }
                 continue;
             }

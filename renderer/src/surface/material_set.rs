@@ -2,9 +2,9 @@
 //!
 //! The textures and the noise lie at their usual size, and once more, far smaller, for an eye that stands on them.
 
-use glam::{DMat2, DVec2, DVec3, dvec2};
+use glam::{DMat2, DVec2, DVec3, Vec3, dvec2};
 
-use super::material_weights::{MaterialRules, ROCK};
+use super::material_weights::{GRASS, MaterialRules, ROCK};
 use crate::Materials;
 use crate::planar::{PlanarChoice, PlanarLevel, PlanarMapping};
 use crate::scene::tiling::{Tiling, repeat_transform};
@@ -33,6 +33,9 @@ const FADE_IN_LEVELS: [[f32; 2]; 2] = [[-0.6, -2.2], [0.2, -1.6]];
 /// Over a colour map, materials fade out as a texel grows between these parts of the texture size.
 const DETAIL_FADE: [f32; 2] = [1.0 / 64.0, 1.0 / 12.0];
 
+/// How much a unit of dryness brightens red, green and blue: of ground that is bare, and that is green.
+const DRY_TINTS: [Vec3; 2] = [Vec3::new(0.042, 0.036, 0.03), Vec3::new(0.085, 0.025, 0.02)];
+
 /// The noise and the textures at one size.
 pub(super) struct Octave<'a> {
     /// On each of the [`PLANES`].
@@ -53,6 +56,7 @@ pub(super) struct MaterialSet<'a> {
     pub means: [[f32; 3]; 5],
     pub texture_size: f32,
     pub strata: f32,
+    pub dry_tint: Vec3,
     finest_texel: f64,
 }
 
@@ -95,7 +99,9 @@ impl<'a> MaterialSet<'a> {
             .iter()
             .map(|tiling| tiling.levels[0].shifts.max_element()))
         .fold(BUMPS.levels[0].shifts.x, u32::max);
+        let [red, green, ..] = tilings[GRASS].mean().map(f32::from);
         Self {
+            dry_tint: DRY_TINTS[0].lerp(DRY_TINTS[1], ((green - red) / 16.0).clamp(0.0, 1.0)),
             rules: MaterialRules::new(ground, materials),
             coarse_noise,
             octaves: [0, 1].map(octave),

@@ -42,8 +42,7 @@ const MOTTLING: f32 = 0.045;
 /// Exposed ground is drier: by so much for each deviation of shelter, and within these limits.
 const DRYNESS_PER_SHELTER: f32 = -0.75;
 const DRYNESS_LIMITS: [f32; 2] = [-1.0, 2.0];
-/// How much a unit of dryness brightens red, green and blue; and the part of that which rock gets.
-const DRY_TINT: [f32; 3] = [0.085, 0.025, 0.02];
+/// The part of its tint that rock gets.
 const ROCK_DRY_TINT: f32 = 0.15;
 /// How much of the textures' own contrast is left from close by, where they are blurred.
 const CLOSE_CONTRAST: f32 = 0.55;
@@ -360,7 +359,7 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
             let mean = self.mean_color(vector);
             *color = each!(c => {
                 let detail = self.texels[vector].fixed(c) - self.means[c].permute(self.textures[vector]);
-                detail.mul_add(strength, mean[c]).max(0.0) * dryness.mul_add(DRY_TINT[c] / FULL_CHANNEL, brightness)
+                detail.mul_add(strength, mean[c]).max(0.0) * dryness.mul_add(self.set.dry_tint[c] / FULL_CHANNEL, brightness)
             });
         }
     }

@@ -28,6 +28,7 @@ fn a_tower_casts_its_shadow_away_from_the_sun_and_no_further() {
     }));
     scene.set_color_map(Some(&painted(1, 1, |_, _| [150, 150, 150, 255])));
     scene.set_haze(0.0);
+    scene.set_clouds(0.0);
     let camera = Camera::new(vec3(128.0, 128.0, 200.0)).with_look(0.0, -90.0, 0.0);
     for azimuth in [0.0_f32, 60.0, 135.0, 200.0, 270.0] {
         scene.set_sun(Sun::new(azimuth, 30.0));

@@ -2,7 +2,7 @@
 
 mod flights;
 mod geodesics;
-mod land;
+pub mod land;
 mod mosaics;
 mod network;
 mod places;

@@ -250,3 +250,89 @@ fn a_vrt_file_is_a_mosaic_and_a_huge_tiled_geotiff_is_read_in_part() {
         );
     }
 }
+
+#[test]
+fn a_view_begins_over_the_data_and_a_colour_map_of_another_place_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write_in("land/a.asc", asc([40.0, 10.0], 100, 0.003, mountains));
+    sandbox.write_in("land/b.asc", asc([41.5, 13.0], 100, 0.003, mountains));
+    let stage = skyridge::Stage::open(sandbox.path("land")).unwrap();
+    assert!(
+        stage
+            .surface_at(stage.camera().position.truncate())
+            .unwrap()
+            > 100.0
+    );
+    image::RgbImage::new(8, 8)
+        .save(sandbox.path("far.png"))
+        .unwrap();
+    sandbox.write("far.pgw", "0.001\n0\n0\n-0.001\n80.0005\n19.9995\n");
+    sandbox.refuses(
+        1,
+        "render land --colormap far.png -o a.png",
+        "wholly beside the terrain",
+    );
+}
+
+#[test]
+fn a_region_crosses_the_180th_meridian_and_a_long_leg_follows_its_great_circle() {
+    let sandbox = Sandbox::new();
+    let row = (0..72)
+        .map(|column| format!("{} ", 100 + column))
+        .collect::<String>()
+        + "\n";
+    sandbox.write_in(
+        "land/a.asc",
+        format!(
+            "ncols 72\nnrows 36\nxllcorner -180\nyllcorner -90\ncellsize 5\n{}",
+            row.repeat(36)
+        ),
+    );
+    sandbox.run("convert heightmap land --region 10,170,20,-170 -o cut.tif");
+    let said = sandbox.run("info cut.tif").out;
+    assert!(
+        said.contains("4 x 2 cells") && said.contains("100 to 171 m"),
+        "{said}"
+    );
+
+    sandbox.write(
+        "path.csv",
+        "time,lat,lon,altitude,heading,pitch,roll\n0,0,0,9000,90,0,0\n4,0,120,9000,90,0,0",
+    );
+    let stage = skyridge::Stage::open(sandbox.path("land")).unwrap();
+    let path = skyridge::world::CameraPath::open(sandbox.path("path.csv"))
+        .unwrap()
+        .over(&stage)
+        .unwrap();
+    let (latitude, longitude, heading) = stage.geographic_pose(&path.camera(1.0)).unwrap();
+    assert!(
+        latitude.abs() < 0.01 && (longitude - 30.0).abs() < 0.01 && (heading - 90.0).abs() < 0.1
+    );
+}
+
+#[test]
+fn land_without_a_planet_lies_on_a_plain_no_higher_than_itself() {
+    let sandbox = Sandbox::new();
+    sandbox.write_in(
+        "land/a.asc",
+        asc([2000.0, 1000.0], 50, 20.0, |north, _| {
+            -3500.0 + north / 10.0
+        }),
+    );
+    let beside = depth(
+        &sandbox,
+        "land --at 3000,0,0 --look 0,-90,0 --size 9x9 --fov 5",
+    )[40];
+    assert!((3250.0..3320.0).contains(&beside), "{beside}");
+    sandbox.refuses(
+        2,
+        "convert heightmap land --region 1200,2200,1400,2400 -o a.tif",
+        "reach 500 and 500",
+    );
+    assert!(
+        !sandbox
+            .exits(2, "info 127.0.0.1:1/{z}/{x}/{y}.png?key=hush")
+            .err
+            .contains("hush")
+    );
+}

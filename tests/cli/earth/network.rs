@@ -85,7 +85,9 @@ fn a_failing_server_gives_one_message_without_the_key_and_poisons_nothing() {
             .exits(1, &format!("render {} {VIEW} -o a.png", server.address))
             .err;
         assert!(
-            said.lines().count() == 1 && said.contains("127.0.0.1") && !said.contains(Server::KEY),
+            said.matches("error").count() == 1
+                && said.contains("127.0.0.1")
+                && !said.contains(Server::KEY),
             "{said}"
         );
         assert_eq!(sandbox.files(), ["kept"]);

@@ -95,9 +95,9 @@ fn a_world_file_has_a_key_for_each_flag() {
             "--endless --seed 5 --at 0,0,90 --above-ground --toward 900,900 --far 9000",
         ),
         (
-            "file = 'land'\nregion = [40.01, 10.01, 40.05, 10.07]",
+            "file = 'land'\nregion = [40.01, 10.01, 40.05, 10.07]\n[materials]\nlandscape = 'desert'",
             "",
-            "land --region 40.01,10.01,40.05,10.07",
+            "land --region 40.01,10.01,40.05,10.07 --landscape desert",
         ),
     ] {
         sandbox.write(
