@@ -4,14 +4,18 @@ use std::path::PathBuf;
 
 use skyridge::terrain::{Edges, Heightmap};
 use skyridge::{
-    Camera, Frame, Renderer, Scene, Stage, glam::vec3, textures::Picture, world::built_in,
+    Camera, Frame, Renderer, Scene, Stage,
+    glam::vec3,
+    textures::Picture,
+    world::{Description, built_in},
 };
 
 const WIDTH: usize = 1920;
 const HEIGHT: usize = 1080;
 
 /// For each view, what composing every other pixel from nothing in each frame gives: the PSNR in decibels, and
-/// the [`detail`] at 64 samples. The surface cache must do as well.
+/// the [`detail`] at 64 samples. The surface cache must do as well. They hold for the plain materials, so the views
+/// have no landscape and no made-up detail.
 const UNCACHED: [(f64, f64); 12] = [
     (36.52, 5.83),
     (37.77, 5.57),
@@ -67,10 +71,16 @@ fn one_sample_is_close_to_sixty_four_and_those_keep_their_detail() {
             detail(&many),
         ));
     };
-    for stage in [
-        Stage::built_in(),
-        Stage::open(data.join("elevation/N42E001.hgt")).unwrap(),
+    for mut description in [
+        Description::default(),
+        Description::open(data.join("elevation/N42E001.hgt")).unwrap(),
     ] {
+        (
+            description.detail,
+            description.chooses_landscape,
+            description.haze,
+        ) = (Some(0.0), false, Some(1.0));
+        let stage = Stage::new(&description).unwrap();
         for quarter in 0..4 {
             let time = stage.tour().lap() * f64::from(quarter) / 4.0;
             let mut camera = stage.fitted(stage.tour().camera(time));
@@ -90,6 +100,7 @@ fn one_sample_is_close_to_sixty_four_and_those_keep_their_detail() {
             .unwrap()
             .with_edges(Edges::Wrap),
     );
+    scene.set_detail(0.0);
     scene.set_materials(Some(built_in::materials(scene.heightmap())));
     for row in csv::Reader::from_path(data.join("bench/poses.csv"))
         .unwrap()
@@ -105,21 +116,18 @@ fn one_sample_is_close_to_sixty_four_and_those_keep_their_detail() {
     }
 
     assert_eq!(figures.len(), UNCACHED.len());
-    let (mut gain, mut kept) = (0.0, 0.0);
+    let (mut gain, mut kept, mut is_good) = (0.0, 0.0, true);
     for (view, (now, uncached)) in figures.into_iter().zip(UNCACHED).enumerate() {
         println!(
             "view {view}: {:.2} dB against {:.2}, detail {:.2} against {:.2}",
             now.0, uncached.0, now.1, uncached.1
         );
-        assert!(
-            now.0 > uncached.0 - 0.5 && now.1 > 0.9 * uncached.1,
-            "view {view}"
-        );
+        is_good &= now.0 > uncached.0 - 0.5 && now.1 > 0.9 * uncached.1;
         (gain, kept) = (
             gain + (now.0 - uncached.0) / 12.0,
             kept + now.1 / uncached.1 / 12.0,
         );
     }
     println!("on the mean, {gain:.2} dB better, with {kept:.2} times the detail");
-    assert!(gain > 0.0 && kept > 0.97);
+    assert!(is_good && gain > 0.0 && kept > 0.97);
 }

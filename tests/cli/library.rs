@@ -193,7 +193,9 @@ fn the_built_in_art_is_at_hand() {
     scene.set_materials(Some(built_in::materials(scene.heightmap())));
     let mut pixels = [[0; 4]; 32 * 18];
     let frame = Frame::new(&mut pixels, 32, 18);
-    (Renderer::new().render(&scene, &stage.camera(), 0.0, frame)).unwrap();
+    let mut renderer = Renderer::new();
+    renderer.samples = world::Still::SAMPLES;
+    (renderer.render(&scene, &stage.camera(), 0.0, frame)).unwrap();
     assert!(pixels == stage.still(32, 18).unwrap().pixels());
     assert!(built_in::sprite("bird.gif").unwrap().frame_count() > 1);
     assert!(built_in::sprite("dragon.gif").is_err());

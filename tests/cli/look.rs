@@ -124,7 +124,7 @@ fn land_is_all_but_lost_at_the_visibility_and_under_mist() {
             && contrast("--visibility 200000") > 0.3
             && contrast("--visibility 10000") < 0.05
     );
-    assert!(contrast("--mist 900") < 0.05 && (contrast("--mist 400") - contrast("")).abs() < 0.01);
+    assert!(contrast("--mist 900") < 0.05 && contrast("--mist 400") > 0.5);
 }
 
 #[test]

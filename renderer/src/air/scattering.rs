@@ -10,7 +10,7 @@ pub(super) const RADIUS: f32 = 6360.0;
 const TOP: f32 = 80.0;
 /// For each kilometre where they are thickest, over the whole bands of red, green and blue.
 const RAYLEIGH: Vec3A = Vec3A::new(6.6e-3, 12.3e-3, 29.4e-3);
-pub(super) const OZONE: Vec3A = Vec3A::new(2.3e-3, 1.45e-3, 0.0);
+pub(super) const OZONE: Vec3A = Vec3A::new(1.75e-3, 1.5e-3, 0.0);
 /// A low sun's own light is mostly the far red, which ozone lets through.
 pub(super) const OZONE_FOR_SUNLIGHT: Vec3A = Vec3A::new(0.65e-3, 1.88e-3, 0.085e-3);
 /// Dust on a clear day.
@@ -72,9 +72,15 @@ impl Medium {
         ozone: OZONE,
     };
 
+    /// Dust that has no weather to wash it out reaches as high as the gas.
+    fn scale_heights(&self) -> Vec2 {
+        Vec2::splat(SCALE_HEIGHTS.x).lerp(SCALE_HEIGHTS, self.gas.min(1.0))
+    }
+
     /// The share of the sun that reaches an altitude, from a direction with this upward part.
     pub fn transmittance(&self, altitude: f32, cosine: f32) -> Vec3A {
-        let [gas, dust] = SCALE_HEIGHTS
+        let [gas, dust] = self
+            .scale_heights()
             .to_array()
             .map(|scale| scale * chapman(RADIUS / scale, altitude / scale, cosine));
         let [inner, outer] = OZONE_LAYER.map(|sphere| {
@@ -147,7 +153,7 @@ impl Medium {
                 sun_at(place(step).midpoint(place(step + 1))),
             );
             let Vec2 { x: gas, y: dust } =
-                (-height / SCALE_HEIGHTS).exp() * Vec2::new(self.gas, self.dust);
+                (-height / self.scale_heights()).exp() * Vec2::new(self.gas, self.dust);
             let ozone = (1.0 - (height - 25.0).abs() / 16.0).max(0.0) * self.gas;
             let extinction = RAYLEIGH * gas + self.ozone * ozone + (dust + 1e-9);
             let left = (-extinction * length).exp();

@@ -124,7 +124,7 @@ impl Scene {
         self.clouds
     }
 
-    /// Sets the fraction of the sky that clouds cover, from 0 to 1. They cast shadows on land that is lit.
+    /// Sets the fraction of the sky that clouds cover, from 0 to 1. With any detail, they cast shadows on land that is lit.
     pub fn set_clouds(&mut self, cover: f32) {
         if cover.is_finite() && cover != self.clouds {
             (self.clouds, self.revision) = (cover.clamp(0.0, 1.0), Revision::new());

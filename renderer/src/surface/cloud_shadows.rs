@@ -12,8 +12,8 @@ use crate::simd::*;
 /// In metres: after how far they repeat at most, where that is known.
 const WIDEST: f32 = 26_000.0;
 /// A shadow begins and is full at so much over the density of cloud, and then takes this share of the sun.
-const EDGE: [f32; 2] = [0.25, 0.85];
-const DEPTH: f32 = 0.82;
+const EDGE: [f32; 2] = [0.55, 1.15];
+const DEPTH: f32 = 0.75;
 
 #[derive(Clone, Copy)]
 pub(crate) struct CloudShadows {
@@ -31,7 +31,7 @@ impl CloudShadows {
             ground.distance_scale()
         };
         let is_endless = ground.map.edges() == skyridge_terrain::Edges::Wrap;
-        let repeats = repeat_transform(
+        let repeats = -repeat_transform(
             if is_endless {
                 extent
             } else {
@@ -40,7 +40,7 @@ impl CloudShadows {
             size,
             DVec2::X,
         );
-        (scene.clouds() > 0.0).then(|| Self {
+        (scene.clouds() > 0.0 && scene.detail() > 0.0).then(|| Self {
             mapping: PlanarMapping::new(&CLOUDS, repeats),
             repeats,
             threshold: cloud_threshold(scene.clouds()),
@@ -69,6 +69,11 @@ impl CloudShadows {
             self.mapping.tiling,
             self.mapping.level(self.mapping.level_at(footprint), origin),
         );
+        // From so far that they would be seen to repeat, they fade out.
+        let depth = DEPTH * (self.mapping.footprint_of(0.0) - footprint).clamp(0.0, 1.0);
+        if depth == 0.0 {
+            return;
+        }
         let mut lookups = Lookups::new(&tiling.texels, tiling.stride, places);
         for (vector, (&east, &south)) in offsets[0].iter().zip(offsets[1]).enumerate() {
             level.set(&mut lookups, vector, [east, south], tiling.stride);
@@ -77,7 +82,7 @@ impl CloudShadows {
             let shadow = (lookups.filtered(vector).noise(2) - self.threshold)
                 .linear_step(EDGE[0], EDGE[1])
                 .smoothstep();
-            *sunlit = *sunlit * shadow.mul_add(-DEPTH, 1.0);
+            *sunlit = *sunlit * shadow.mul_add(-depth, 1.0);
         }
     }
 }

@@ -73,6 +73,28 @@ fn surface(
     Ok(Some(heights))
 }
 
+/// The first height that the layers from one on have for each cell. Differences count from this and not from the
+/// blend, whose cost would multiply with each layer.
+fn unblended(layers: &dyn Layers<f32>, first: usize, area: &Area) -> Result<Vec<f32>, SourceError> {
+    let mut heights = vec![f32::OUTSIDE; area.cells()];
+    for layer in (first..).take_while(|&layer| layers.cell_size(layer).is_some()) {
+        for (height, own) in heights
+            .iter_mut()
+            .zip(layers.resample(layer, area)?.unwrap_or_default())
+        {
+            *height = if height.is_finite() || own == f32::OUTSIDE {
+                *height
+            } else {
+                own
+            };
+        }
+        if heights.iter().all(|height| height.is_finite()) {
+            break;
+        }
+    }
+    Ok(heights)
+}
+
 /// How far a layer and its membrane lie above the next layers; `None` if that is 0 all over.
 fn difference(
     layers: &dyn Layers<f32>,
@@ -83,14 +105,19 @@ fn difference(
     let next_cell = layers.cell_size(layer + 1);
     let is_edge_fixed = area.cell_size() > next_cell.unwrap_or(own_cell * COARSEST_OUTSIDE);
     let mut values = layers.resample(layer, &wide)?;
+    let mut under = None;
     if let Some(values) = &mut values {
-        let under = surface(layers, layer + 1, &wide)?;
-        for (cell, value) in values.iter_mut().enumerate() {
-            *value -= under
-                .as_ref()
-                .map(|under| under[cell])
-                .filter(|under| !under.is_nan())
-                .unwrap_or(SEA_BED);
+        let under = under.insert(unblended(layers, layer + 1, &wide)?);
+        for (value, &under) in values
+            .iter_mut()
+            .zip(&*under)
+            .filter(|(value, _)| value.is_finite())
+        {
+            *value -= if under == f32::OUTSIDE {
+                SEA_BED
+            } else {
+                under
+            };
         }
     }
     let is_free = |value: &f32| value.is_nan() || value.is_infinite() && !is_edge_fixed;
@@ -117,12 +144,14 @@ fn difference(
         .filter(is_inside)
         .collect();
     let guess = coarse.map(|coarse| wide.upsample(&coarse));
-    let under = if guess.is_some() {
-        surface(layers, layer + 1, &wide)?
-    } else {
-        None
+    if under.is_none() && guess.iter().flatten().any(|&guess| guess > 0.0) {
+        under = Some(unblended(layers, layer + 1, &wide)?);
+    }
+    let is_over_land = |cell: usize| {
+        under
+            .as_ref()
+            .is_some_and(|under| under[cell] > 0.0 && under[cell].is_finite())
     };
-    let is_over_land = |cell: usize| under.as_ref().is_some_and(|under| under[cell] > 0.0);
     let sag = SAG * area.cell_size() as f32;
     for (cell, value) in values
         .iter_mut()

@@ -257,12 +257,8 @@ fn a_view_begins_over_the_data_and_a_colour_map_of_another_place_is_refused() {
     sandbox.write_in("land/a.asc", asc([40.0, 10.0], 100, 0.003, mountains));
     sandbox.write_in("land/b.asc", asc([41.5, 13.0], 100, 0.003, mountains));
     let stage = skyridge::Stage::open(sandbox.path("land")).unwrap();
-    assert!(
-        stage
-            .surface_at(stage.camera().position.truncate())
-            .unwrap()
-            > 100.0
-    );
+    let seen = stage.pick(&stage.camera(), [32.0, 24.0].into(), [64, 36].into());
+    assert!(seen.unwrap().z > 100.0);
     image::RgbImage::new(8, 8)
         .save(sandbox.path("far.png"))
         .unwrap();

@@ -77,19 +77,21 @@ impl Streamed {
             .as_ref()
             .map_or(f64::MAX, |coverage| width_of(&coverage.grid).into());
         let cell_size = (width / f64::from(2 * TOUR_CELLS)).min(TOUR_CELL_SIZE);
-        // Where no sea lies round the data, a plain does, as low as the land near the start.
+        // Where no sea lies round the data, a plain does, as low as the land round the start and the middle.
         let mut floor = f32::NAN;
         if source.coverage.is_some() && !plane.planet().is_some_and(|planet| planet.is_earth()) {
-            let round = Area::new(
-                plane,
-                16.0 * cell_size,
-                (centre / (16.0 * cell_size)).as_i64vec2() - 48,
-                [96; 2].into(),
-            );
-            floor = round
-                .read(&*source.heights)?
-                .into_iter()
-                .fold(floor, f32::min);
+            for place in [centre, source.middle_of_data(plane)] {
+                let round = Area::new(
+                    plane,
+                    16.0 * cell_size,
+                    (place / (16.0 * cell_size)).as_i64vec2() - 48,
+                    [96; 2].into(),
+                );
+                floor = round
+                    .read(&*source.heights)?
+                    .into_iter()
+                    .fold(floor, f32::min);
+            }
         }
         let heights = Arc::new(Adjusted {
             heights: source.heights.clone(),
