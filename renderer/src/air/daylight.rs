@@ -8,15 +8,15 @@ use super::scattering::{Medium, OZONE, OZONE_FOR_SUNLIGHT, USUAL_DUST};
 use crate::scene::{Scene, sky::MOONLIGHT_BELOW};
 
 /// White land that faces a high sun is shown about this bright.
-const DAYLIGHT_GAIN: f32 = 1.62;
+const DAYLIGHT_GAIN: f32 = 1.53;
 /// As the light fails the eye makes up for this power of the loss, down to this much light.
 const ADAPTATION: f32 = 0.68;
 const DARKEST: f32 = 6e-5;
 /// It also takes a part of the afternoon sun's yellow for white.
 const WHITE_BALANCE: Vec3A = Vec3A::new(0.95, 1.0, 1.1);
 /// Textures are brighter than true land, so the sky has to be too.
-pub(super) const SKY_GAIN: f32 = 2.15;
-const SKYLIGHT_GAIN: f32 = 1.75;
+pub(super) const SKY_GAIN: f32 = 2.3;
+const SKYLIGHT_GAIN: f32 = 2.1;
 /// The night as it is seen, not as it is: the full moon's light, and that of the sky with no moon.
 const MOONLIGHT: Vec3 = Vec3::new(0.13, 0.18, 0.3);
 const STARLIGHT: Vec3 = Vec3::new(0.005, 0.011, 0.03);

@@ -14,7 +14,7 @@ use crate::view::View;
 const CURVE: f32 = 0.07;
 
 /// For each slice from the top: its height as a multiple of the base's, and how much denser cloud has to be to reach it.
-const SLICES: [[f32; 2]; 4] = [[1.24, 0.85], [1.15, 0.45], [1.07, 0.15], [1.0, 0.0]];
+const SLICES: [[f32; 2]; 3] = [[1.2, 0.7], [1.09, 0.25], [1.0, 0.0]];
 
 pub(super) struct Clouds {
     cumulus: PlanarMapping<'static>,

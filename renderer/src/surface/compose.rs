@@ -290,12 +290,6 @@ impl Kernel for Job<'_> {
                 ];
                 ground.exposure[vector] =
                     Floats::load_array(simd, light_map[3][vector]) * (1.0 / 255.0);
-                let offsets = [ground.offsets[0][vector], ground.offsets[1][vector]];
-                erosion.carve(
-                    offsets,
-                    &mut ground.normals[vector],
-                    &mut ground.exposure[vector],
-                );
                 if lit {
                     sunlit[vector] = (Floats::load_array(simd, light_map[2][vector])
                         * (1.0 / 255.0))
@@ -303,6 +297,9 @@ impl Kernel for Job<'_> {
                 }
             }
 
+            if erosion.shows() {
+                erosion.carve(&mut ground);
+            }
             if let Some(shadows) = composer.cloud_shadows.as_ref().filter(|_| lit) {
                 shadows.cast(
                     (origin, footprint),

@@ -6,6 +6,7 @@
 use glam::{DVec2, UVec2, Vec2};
 use skyridge_terrain::Edges;
 
+use super::{grid::BATCH, materials};
 use crate::scene::ground::Ground;
 use crate::simd::*;
 
@@ -20,9 +21,9 @@ const STRIPES: f32 = 1.1;
 const FADE: [f32; 2] = [2.5, 5.0];
 /// It acts in full between these slopes.
 const SLOPES: [f32; 2] = [0.12, 0.75];
-/// How far it turns the fall line, as a tangent; how much steeper its ribs are; and how much more exposed
+/// How far it turns the fall line, as a sine; how much steeper its ribs are; and how much more exposed
 /// those of the first are.
-const TURN: f32 = 0.4;
+const TURN: f32 = 0.37;
 const STEEPENING: f32 = 0.09;
 const EXPOSURE: f32 = 0.05;
 
@@ -41,13 +42,6 @@ struct Octave {
 pub(super) struct Erosion {
     octaves: [Octave; OCTAVES],
     count: usize,
-}
-
-/// The sine of so many turns, as two parabolas.
-#[inline(always)]
-pub(super) fn wave<S: Simd>(turns: Floats<S>) -> Floats<S> {
-    let within = turns - (turns + 0.5).floor();
-    within * within.abs().mul_add(-16.0, 8.0)
 }
 
 impl Erosion {
@@ -95,39 +89,57 @@ impl Erosion {
         erosion
     }
 
-    /// For texels so far east and south of the page's origin.
-    #[inline(always)]
-    pub fn carve<S: Simd>(
-        &self,
-        offsets: [Floats<S>; 2],
-        normal: &mut Triple<S>,
-        exposure: &mut Floats<S>,
-    ) {
-        let level = normal[0]
-            .mul_add(normal[0], normal[1].mul_add(normal[1], 1e-8))
-            .sqrt();
-        let mut slope = level / normal[2];
-        let mut share = slope.linear_step(SLOPES[0], SLOPES[1]);
-        if self.count == 0 || !share.simd_gt(0.0).any_true() {
-            return;
-        }
-        let mut fall = [normal[0] / level, normal[1] / level];
-        for (seed, octave) in (1_u32..).zip(&self.octaves[..self.count]) {
-            let [rib, flank] = octave.stripes(seed, offsets, fall);
-            let strength = share * octave.strength;
-            let turn = flank * strength * TURN;
-            let scale = 1.0 / turn.mul_add(turn, 1.0).sqrt();
-            fall = [
-                (fall[0] - fall[1] * turn) * scale,
-                fall[0].mul_add(turn, fall[1]) * scale,
-            ];
-            slope = slope * (rib * strength).mul_add(STEEPENING, 1.0);
-            *exposure = (rib * strength).mul_add(EXPOSURE / seed as f32, *exposure);
-            // Ribs are craggy, and scree smooths the gullies between them.
-            share = (share * rib.mul_add(0.5, 0.95)).min(1.25);
-        }
-        let up = 1.0 / slope.mul_add(slope, 1.0).sqrt();
-        *normal = [fall[0] * slope * up, fall[1] * slope * up, up];
+    /// Goes through the batch for each octave, since the work on one vector is a single long chain.
+    #[inline(never)]
+    pub fn carve<S: Simd>(&self, batch: &mut materials::Ground<S>) {
+        let zero = splat(batch.exposure[0].simd, 0.0);
+        outlined!(zero.simd, {
+            let (mut falls, mut slopes, mut shares) =
+                ([[zero; 2]; BATCH], [zero; BATCH], [zero; BATCH]);
+            let mut steep = 0_u32;
+            for (vector, &[east, south, up]) in batch.normals.iter().enumerate() {
+                let level = east.mul_add(east, south.mul_add(south, 1e-8)).sqrt();
+                let per_level = 1.0 / level;
+                (falls[vector], slopes[vector]) =
+                    ([east * per_level, south * per_level], level / up);
+                shares[vector] = slopes[vector].linear_step(SLOPES[0], SLOPES[1]);
+                steep |= u32::from(shares[vector].simd_gt(0.0).any_true()) << vector;
+            }
+            let steep = || (0..BATCH).filter(move |vector| steep >> vector & 1 == 1);
+            for (seed, octave) in (1_u32..).zip(&self.octaves[..self.count]) {
+                let exposure = EXPOSURE / seed as f32;
+                for vector in steep() {
+                    let (offsets, fall) = (
+                        [batch.offsets[0][vector], batch.offsets[1][vector]],
+                        falls[vector],
+                    );
+                    let [rib, flank] = octave.stripes(seed, offsets, fall);
+                    let strength = shares[vector] * octave.strength;
+                    let (sine, height) = (flank * strength * TURN, rib * strength);
+                    let cosine = (sine * sine).mul_add(-0.52, 1.0);
+                    falls[vector] = [
+                        fall[0] * cosine - fall[1] * sine,
+                        fall[0].mul_add(sine, fall[1] * cosine),
+                    ];
+                    slopes[vector] = slopes[vector] * height.mul_add(STEEPENING, 1.0);
+                    batch.exposure[vector] = height.mul_add(exposure, batch.exposure[vector]);
+                    // Ribs are craggy, and scree smooths the gullies between them.
+                    shares[vector] = (shares[vector] * rib.mul_add(0.5, 0.95)).min(1.25);
+                }
+            }
+            for vector in steep() {
+                let [east, south] = [
+                    falls[vector][0] * slopes[vector],
+                    falls[vector][1] * slopes[vector],
+                ];
+                let up = 1.0 / east.mul_add(east, south.mul_add(south, 1.0)).sqrt();
+                batch.normals[vector] = [east * up, south * up, up];
+            }
+        })
+    }
+
+    pub fn shows(&self) -> bool {
+        self.count > 0
     }
 }
 
@@ -157,25 +169,28 @@ impl Octave {
                 place - place.floor(),
             );
             for (side, key) in (0..).zip(&mut keys[axis]) {
-                *key = (whole + side).min(whole + side - self.period[axis]) * PRIMES[axis];
+                *key = (whole + side).min(whole + side - self.period[axis]) * PRIMES[axis]
+                    + seed.wrapping_mul(PRIMES[1 - axis]);
             }
             weights[axis] = [1.0 - within.smoothstep(), within.smoothstep()];
             phases[axis] = [within * across[axis], (within - 1.0) * across[axis]];
         }
-        let (mut cosine, mut sine) = (zero, zero);
+        let (mut distance, mut sine) = (zero, zero);
         for [column, row] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
-            let key = keys[0][column] + keys[1][row] + seed.wrapping_mul(0x68E3_1DA4);
-            let random = to_float(((key ^ (key >> 15)) * 0x2C1B_3C6D) >> 16);
+            let key = keys[0][column] ^ keys[1][row];
+            let random = to_float((key * (key >> 13)) >> 16);
             let (phase, weight) = (
                 random.mul_add(1.0 / 65_536.0, phases[0][column] + phases[1][row]),
                 weights[0][column] * weights[1][row],
             );
-            (cosine, sine) = (
-                wave(phase + 0.25).mul_add(weight, cosine),
-                wave(phase).mul_add(weight, sine),
-            );
+            let from_rib = phase - phase.floor() - 0.5;
+            distance = from_rib.abs().mul_add(weight, distance);
+            sine = (from_rib * (0.5 - from_rib.abs())).mul_add(weight, sine);
         }
         // Flanks are nearly straight, so that ribs and gullies are sharp.
-        [cosine * 1.3, (sine * 3.0).max(-1.0).min(1.0)]
+        [
+            distance.mul_add(-6.4, 1.6),
+            (sine * 48.0).max(-1.0).min(1.0),
+        ]
     }
 }

@@ -9,7 +9,6 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::erosion::wave;
 use super::grid::{BATCH, Batch};
 use super::material_set::{MaterialSet, PLANE_LEVELS};
 use super::material_weights::*;
@@ -49,6 +48,13 @@ const CLOSE_CONTRAST: f32 = 0.55;
 /// Strata are so many texture sizes thick, tint red, green and blue by so much, and bend with the border noise.
 const STRATA: [f32; 3] = [1.37, 0.43, 0.117];
 const STRATA_TINT: [f32; 3] = [0.1, 0.15, 0.19];
+
+/// The sine of so many turns, as two parabolas.
+#[inline(always)]
+fn wave<S: Simd>(turns: Floats<S>) -> Floats<S> {
+    let within = turns - (turns + 0.5).floor();
+    within * within.abs().mul_add(-16.0, 8.0)
+}
 
 /// The ground under a batch of texels.
 pub(super) struct Ground<S: Simd> {
