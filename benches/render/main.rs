@@ -86,6 +86,8 @@ fn lap() -> Result<()> {
 
 fn table(title: &str, course: &Course, tours: &[(&str, Stage)]) {
     let (colored, covered) = (course.scene(), course.scene_with_materials());
+    let mut bare = course.scene_with_materials();
+    bare.set_detail(0.0);
     let (poses, best) = (&course.poses[..], SimdLevel::default());
     let mut race = Race::new(poses.len());
     race.enter("textbook", 1, course.textbook());
@@ -117,6 +119,11 @@ fn table(title: &str, course: &Course, tours: &[(&str, Stage)]) {
         format!("smooth, materials and light, {best}"),
         2,
         drawing(&covered, poses, Renderer::new()),
+    );
+    race.enter(
+        "the same with no made-up detail",
+        2,
+        drawing(&bare, poses, Renderer::new()),
     );
     for (name, stage) in tours {
         race.enter_with_lead_in(
