@@ -15,9 +15,10 @@ pub type File = (&'static str, &'static [u8]);
 pub static WORLD: &[File] = &files!("world": "world.toml", "sand.gif", "grass.gif", "forest.gif", "rock.gif",
     "snow.gif", "spruce.bmp", "beech.bmp", "balloon.bmp", "bird.gif");
 
-/// The landscapes, and the textures that only they name.
+/// The landscapes, and the art that only they name.
 pub static LANDSCAPES: &[File] = &files!("landscapes": "alpine.toml", "summer.toml", "winter.toml", "desert.toml",
-    "tropical.toml", "arctic.toml", "mars.toml", "moon.toml", "scrub.gif", "gravel.gif", "regolith.gif");
+    "tropical.toml", "arctic.toml", "mars.toml", "moon.toml", "scrub.gif", "gravel.gif", "regolith.gif", "fir.png",
+    "old-fir.png", "young-fir.png", "oak.png", "birch.png", "bush.png", "tuft.png", "tall-tuft.png", "stone.png", "boulder.png");
 
 /// The sheet and the layout of a font of 8x8.
 pub static SMALL_FONT: [File; 2] = files!("hud": "font-8x8.bmp", "font-8x8.txt");

@@ -204,6 +204,45 @@ impl Projection {
         self.forward + self.right * aside.x + self.down * aside.y
     }
 
+    /// The corners of the box in the picture that holds a convex body, from the offsets of its own; if it shows at all.
+    pub fn bounds(&self, corners: &[Vec3]) -> Option<[Vec2; 2]> {
+        let to_camera = glam::Mat3::from_cols(
+            self.right.as_vec3(),
+            self.down.as_vec3(),
+            self.forward.as_vec3(),
+        )
+        .transpose();
+        let (mut low, mut high, places) = (
+            Vec2::MAX,
+            Vec2::MIN,
+            corners.iter().map(|&corner| to_camera * corner),
+        );
+        let mut include = |place: Vec3| {
+            let point = place.truncate() * (self.focal as f32 / place.z) + self.centre.as_vec2();
+            (low, high) = (low.min(point), high.max(point));
+        };
+        for place in places.clone() {
+            let near = place.abs().max_element() * 1e-4;
+            if place.z > 0.0 {
+                include(place);
+                continue;
+            }
+            // What lies behind the eye is cut off just before it.
+            for other in places.clone().filter(|other| other.z > near) {
+                include(
+                    place
+                        .lerp(other, (near - place.z) / (other.z - place.z))
+                        .with_z(near),
+                );
+            }
+        }
+        let (low, high) = (
+            low.max(Vec2::ZERO),
+            high.min(Vec2::new(self.width as f32, self.height as f32)),
+        );
+        low.cmple(high).all().then_some([low, high])
+    }
+
     /// Where an offset from the eye falls in the picture, if it is ahead.
     pub fn project(&self, offset: DVec3) -> Option<DVec2> {
         let ahead = offset.dot(self.forward);

@@ -68,11 +68,11 @@ pub use {
     scene::{
         Scene,
         light::Sun,
-        materials::{MaterialTextures, Materials},
+        materials::{Material, MaterialTextures, Materials},
         noise::prepare_noise,
         queries::Overview,
         sky::{Atmosphere, Moon},
-        sprites::{Billboard, Scatter, SpriteId},
+        sprites::{Billboard, Plants, Scatter, SpriteId},
     },
     simd::SimdLevel,
     style::Style,

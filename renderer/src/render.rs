@@ -4,8 +4,12 @@ use std::{fmt, time::Instant};
 
 use crate::camera::Projection;
 use crate::profile::{Clock, Profile};
-use crate::scene::stream::Windows;
+use crate::scene::{
+    cell_colors::LitCells,
+    stream::{CloseWindows, Windows},
+};
 use crate::shade::{self, Pass, Pipeline};
+use crate::surface::CellShader;
 use crate::view::View;
 use crate::{Camera, Error, Frame, Scene, SimdLevel, Style};
 
@@ -29,7 +33,42 @@ pub struct Renderer {
     pub waits: bool,
     is_loading: bool,
     pipeline: Pipeline,
+    land: Land,
+}
+
+/// What is kept of the land round the eye.
+#[derive(Default)]
+struct Land {
     windows: Windows,
+    close: CloseWindows,
+    lit_cells: Option<LitCells>,
+}
+
+impl Land {
+    /// Brings it up to date for a view whose finest pass has this [`View::detail_bias`], and gives it to that.
+    fn seen<'a>(
+        &'a mut self,
+        mut view: View<'a>,
+        style: Style,
+        detail_bias: f32,
+    ) -> Result<View<'a>, Error> {
+        if let Some(access) = view.access {
+            self.windows.update(&view, access, style);
+            access.check()?;
+            view.windows = Some(&self.windows);
+        }
+        if style == Style::Smooth {
+            view = view.with_crags();
+            if let Some(crags) = view.crags {
+                self.close.update(&view, crags, detail_bias);
+                view.close = Some(&self.close);
+            }
+        } else if let Some(shader) = CellShader::new(&view).filter(|_| view.access.is_none()) {
+            shader.refresh(&mut self.lit_cells);
+            view.lit_cells = self.lit_cells.as_ref();
+        }
+        Ok(view)
+    }
 }
 
 impl Default for Renderer {
@@ -53,7 +92,7 @@ impl Renderer {
             waits: true,
             is_loading: false,
             pipeline: Pipeline::default(),
-            windows: Windows::default(),
+            land: Land::default(),
         }
     }
 
@@ -107,19 +146,14 @@ impl Renderer {
             self.simd,
             self.plain,
         );
-        let (mut windows, mut profile) = (std::mem::take(&mut self.windows), self.profile.take());
+        let (mut land, mut profile) = (std::mem::take(&mut self.land), self.profile.take());
         // From a thread of the pool, a stage begins without waking any other.
         let drawn = rayon::scope(|_| {
             frame.draw_rgba(|pixels, depth| {
                 let start = profile.is_some().then(Instant::now);
-                if let Some(access) = view.access {
-                    windows.update(&view, access, self.style);
-                    access.check()?;
-                }
-                let view = View {
-                    windows: view.access.map(|_| &windows),
-                    ..view
-                };
+                let finest =
+                    Pass::all(self.samples).fold(0.0, |_, pass| pass.detail_bias(pixels.len()));
+                let view = land.seen(view, self.style, finest)?;
                 let Some((profile, start)) = profile.as_mut().zip(start) else {
                     self.draw(&view, pixels, depth);
                     return Ok::<_, Error>(());
@@ -139,7 +173,7 @@ impl Renderer {
                 Ok(())
             })
         });
-        (self.windows, self.profile) = (windows, profile);
+        (self.land, self.profile) = (land, profile);
         self.is_loading = access.as_ref().is_some_and(|access| access.has_missed());
         drawn.and(access.map_or(Ok(()), |access| Ok(access.check()?)))
     }

@@ -1,15 +1,20 @@
 //! Everything that holds for one whole frame.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use skyridge_terrain::Edges;
 
 use crate::camera::{Camera, Projection};
 use crate::profile::{Clock, Stage, Timer};
 use crate::scene::heights::Level;
-use crate::scene::sprites::Trees;
-use crate::scene::stream::{Access, Windows};
+use crate::scene::sprites::Plants;
+use crate::scene::stream::{Access, CloseWindows, Window, Windows};
 use crate::scene::texels::TexelMap;
 use crate::scene::{Scene, queries};
+use crate::scene::{
+    cell_colors::{CellColors, LitCells},
+    crags::Crags,
+    lakes::Lake,
+};
 use crate::simd::SimdLevel;
 
 /// No view is longer than this many of the longest side that a map can have.
@@ -19,6 +24,10 @@ const FARTHEST: f64 = 1024.0 * skyridge_terrain::MAX_SIDE as f64;
 /// far beyond it; or than these metres.
 const COARSEST_CELL: (f64, f64) = (1.0 / 400.0, 150.0);
 
+/// A level of made-up heights gives way to the next when its cells are this many pixels wide, or so many cells off.
+const SMALLEST_CLOSE_CELL: f64 = 6.0;
+const MOST_CLOSE_CELLS: f64 = 530.0;
+
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     pub scene: &'a Scene,
@@ -26,6 +35,11 @@ pub(crate) struct View<'a> {
     /// For land from a source: its blocks, and once they are filled, the windows on them.
     pub access: Option<&'a Access<'a>>,
     pub windows: Option<&'a Windows>,
+    /// Made-up heights, and the windows on them; only in the smooth style.
+    pub crags: Option<Crags<'a>>,
+    pub close: Option<&'a CloseWindows>,
+    /// What the classic style shows of a whole map in place of its stored colours.
+    pub lit_cells: Option<&'a LitCells>,
     /// On a wrapping map, brought round into the map; and on the plane of a source's blocks.
     pub eye: DVec3,
     pub far: f64,
@@ -88,6 +102,9 @@ impl<'a> View<'a> {
             projection,
             access,
             windows: None,
+            crags: None,
+            close: None,
+            lit_cells: None,
             eye,
             far: f64::from(camera.far).min(farthest),
             curvature: scene.curvature_from(eye.z) as f32,
@@ -124,15 +141,73 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The trees, if they are drawn in the smooth style.
-    pub fn trees(&self) -> Option<&'a Trees> {
+    /// The same with the scene's made-up heights, and with the eye above them.
+    pub fn with_crags(mut self) -> Self {
+        self.crags = Crags::new(self.scene, self.access).filter(|_| !self.plain);
+        // A source is not asked for its finest cells from high above them.
+        let is_near = self
+            .windows
+            .is_none_or(|windows| windows.windows[0].reach > 0.0);
+        self.crags = self.crags.filter(|_| is_near);
+        if let Some(crags) = self.crags {
+            self.eye.z = crags.lifted(self.eye, queries::LEAST_CLEARANCE);
+        }
+        self
+    }
+
+    /// How many of its own cells a level of made-up heights reaches, in a pass with this [`Self::detail_bias`].
+    pub fn close_cells(&self, detail_bias: f32) -> f64 {
+        (self.projection.focal / SMALLEST_CLOSE_CELL / f64::from(detail_bias.exp2()))
+            .min(MOST_CLOSE_CELLS)
+    }
+
+    /// The levels of made-up heights that are in use, from the finest on.
+    pub fn close_levels(&self) -> impl Iterator<Item = (&'a Level, Window)> + use<'a> {
+        let levels = self
+            .close
+            .into_iter()
+            .flat_map(|close| close.levels.iter().zip(close.windows.iter().copied()));
+        levels.filter(|level| level.1.reach > 0.0)
+    }
+
+    /// The ground's altitude, as near as it is drawn from the eye.
+    pub fn ground_at(&self, position: DVec2) -> Option<f32> {
+        let data = match self.access {
+            Some(access) => access.altitude(0, position),
+            None => self.scene.heightmap().altitude_at(position.as_vec2()),
+        };
+        let close = |crags: Crags| {
+            let level = crags.level_for(position.distance(self.eye.truncate()) / MOST_CLOSE_CELLS);
+            crags.altitude(level, position)
+        };
+        data.and(self.crags).and_then(close).or(data)
+    }
+
+    /// The plants, if they are drawn in the smooth style.
+    pub fn plants(&self) -> &'a [Plants] {
         let scene = self.scene;
-        let has_forest = scene.materials().is_some() && !scene.has_color_map();
-        scene
-            .sprites
-            .trees
-            .as_ref()
-            .filter(|_| has_forest && scene.detail() > 0.0 && !self.plain)
+        if self.shows_materials() && scene.detail() > 0.0 {
+            &scene.sprites.plants
+        } else {
+            &[]
+        }
+    }
+
+    /// Whether the land has the materials' own colours.
+    pub fn shows_materials(&self) -> bool {
+        !self.plain && self.scene.materials().is_some() && !self.scene.has_color_map()
+    }
+
+    /// The lakes that may be in sight.
+    pub fn lakes(&self) -> impl Iterator<Item = Lake> {
+        let streamed = self
+            .windows
+            .into_iter()
+            .flat_map(|windows| windows.lakes.iter().copied());
+        self.scene
+            .lakes()
+            .chain(streamed)
+            .filter(|lake| self.shows_materials() && f64::from(lake.altitude) < self.eye.z)
     }
 
     /// The levels of heights that the march reads.
@@ -169,13 +244,24 @@ impl<'a> View<'a> {
         slope / slope.hypot(1.0)
     }
 
+    /// The classic style's colours.
     pub fn colors(&self) -> &'a TexelMap {
-        self.scene.colors()
+        self.lit_cells
+            .map_or_else(|| self.scene.colors(), |lit| &lit.colors)
+    }
+
+    pub fn cell_colors(&self) -> &'a CellColors {
+        self.lit_cells
+            .map_or_else(|| self.scene.cell_colors(), |lit| &lit.cells)
     }
 
     /// Whether the eye is in the ground: under the bilinear surface, or else under its cell's top.
     pub fn is_buried(&self, bilinear: bool) -> bool {
-        if let Some(windows) = self.windows {
+        if self.crags.is_some() && self.close_levels().next().is_some() {
+            return self
+                .ground_at(self.eye.truncate())
+                .is_some_and(|ground| self.eye.z <= ground.into());
+        } else if let Some(windows) = self.windows {
             let ground = windows.ground_under(self.eye.truncate(), bilinear);
             return ground.is_some_and(|ground| self.eye.z <= ground);
         }

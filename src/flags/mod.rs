@@ -40,6 +40,7 @@ impl Source {
         // A source's sea is part of its terrain.
         description.find_sea &= !self.view.plain || description.is_streamed();
         description.chooses_landscape &= !self.view.plain;
+        description.detail = self.view.plain.then_some(0.0).or(description.detail);
         description.keeps_grid = description.names_positions();
         Ok(description)
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
-use skyridge_renderer::{Atmosphere, Materials};
+use skyridge_renderer::{Atmosphere, Materials, Plants};
 use skyridge_textures::{Picture, Texture};
 
 use crate::{Art, Error, MaterialSettings};
@@ -20,9 +20,11 @@ pub struct Landscape {
     pub(crate) rock_slope: Option<f32>,
     pub(crate) strata: f32,
     pub(crate) wooded_slopes: f32,
-    pub(crate) trees: Vec<Art>,
-    /// In metres.
-    pub(crate) tree_height: f32,
+    pub(crate) gullies: f32,
+    pub(crate) crags: f32,
+    pub(crate) glaciers: f32,
+    /// Each with its art, for which it has no sprites yet.
+    pub(crate) plants: Vec<(Plants, Vec<Art>)>,
     pub(crate) air: Atmosphere,
     pub(crate) clouds: Option<f32>,
     pub(crate) file: Option<PathBuf>,
@@ -40,7 +42,9 @@ impl Landscape {
     }
 
     pub(crate) fn art(&self) -> impl Iterator<Item = &Art> {
-        self.textures.iter().chain(&self.trees)
+        self.textures
+            .iter()
+            .chain(self.plants.iter().flat_map(|plants| &plants.1))
     }
 
     /// Puts its own textures in place of those that a world has left as they are built in.
@@ -64,8 +68,8 @@ impl Landscape {
         Ok(())
     }
 
-    /// Moves the lines that suit land of this rise.
-    pub(crate) fn adjust(&self, materials: &mut Materials, rise: f32) {
+    /// Moves the lines that suit land of this rise, whose summit lies so high if that is known.
+    pub(crate) fn adjust(&self, materials: &mut Materials, rise: f32, summit: Option<f32>) {
         let moved = |line: f32, by: f32| {
             if by.abs() < 1.0 {
                 line + by * rise
@@ -77,6 +81,12 @@ impl Landscape {
         materials.snow_line = moved(materials.snow_line, -self.more_snow);
         materials.rock_slope = self.rock_slope.unwrap_or(materials.rock_slope);
         (materials.strata, materials.wooded_slopes) = (self.strata, self.wooded_slopes);
+        (materials.gullies, materials.crags) = (self.gullies, self.crags);
+        // The more snow lies above a glacier, the further down it reaches.
+        let reach = summit.map_or(0.12 * rise, |summit| {
+            (0.55 * (summit - materials.snow_line)).min(0.3 * rise)
+        });
+        materials.glaciers = self.glaciers * reach.max(0.0);
     }
 }
 

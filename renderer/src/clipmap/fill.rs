@@ -6,8 +6,9 @@ use glam::{DVec2, I64Vec2};
 use rayon::prelude::*;
 
 use crate::Style;
-use crate::scene::stream::{Access, Channel, Contents, Kind, SIDE, Slot, Window, Windows};
+use crate::scene::stream::{Access, Channel, Contents, SIDE, Slot, Window, Windows};
 use crate::scene::{heights::Plane, region::Region, texels::TexelLevel};
+use crate::{surface::CellShader, view::View};
 
 fn region(place: I64Vec2) -> Region {
     Region {
@@ -16,27 +17,43 @@ fn region(place: I64Vec2) -> Region {
     }
 }
 
-fn slot_of(place: I64Vec2, slots: &[Option<Slot>]) -> usize {
+pub(super) fn slot_of<T>(place: I64Vec2, slots: &[T]) -> usize {
     let across = slots.len().isqrt() as i64;
     (place.y.rem_euclid(across) * across + place.x.rem_euclid(across)) as usize
+}
+
+/// Writes blocks of samples into a window.
+pub(super) fn copy_blocks([columns, rows]: &mut [Plane; 2], blocks: &[(I64Vec2, Vec<u16>)]) {
+    let copy = |plane: &mut Plane, is_transposed: bool| {
+        for (place, samples) in blocks {
+            match is_transposed {
+                true => plane.refresh(region(*place).transposed(), |row, column| {
+                    samples[column % SIDE * SIDE + row % SIDE]
+                }),
+                false => plane.refresh(region(*place), |row, column| {
+                    samples[row % SIDE * SIDE + column % SIDE]
+                }),
+            }
+        }
+    };
+    if !blocks.is_empty() {
+        rayon::join(|| copy(columns, true), || copy(rows, false));
+    }
 }
 
 /// The blocks that are better than what their slots hold, with what is made of their words. A true one that is
 /// there already is not asked for, so a steady view needs none of them kept.
 fn arrivals<T: Send>(
     access: &Access,
-    (kind, level): (Kind, i32),
+    (channel, level): (Channel, i32),
     places: &[(I64Vec2, f64)],
     slots: &mut [Option<Slot>],
-    make: impl Fn(Arc<[u32]>) -> T + Sync,
+    make: impl Fn(I64Vec2, Arc<[u32]>) -> T + Sync,
 ) -> Vec<(I64Vec2, T)> {
-    let channel = if kind == Kind::Colors {
-        Channel::Colors
-    } else {
-        Channel::Surface
-    };
+    let kind = channel.place().0;
     let held = |place: I64Vec2| {
         slots[slot_of(place, slots)]
+            .as_ref()
             .filter(|slot| slot.place == place)
             .map(|slot| slot.up)
     };
@@ -53,8 +70,9 @@ fn arrivals<T: Send>(
                     up: 0,
                     highest: block.highest,
                     lowest_bed: block.lowest_bed,
+                    lakes: block.lakes,
                 },
-                make(block.channels[0].clone()),
+                make(place, block.channels[0].clone()),
             ));
         }
         let up = access
@@ -65,10 +83,11 @@ fn arrivals<T: Send>(
             up,
             highest: f32::MIN,
             lowest_bed: 0.0,
+            lakes: Arc::default(),
         };
         held(place)
             .is_none_or(|held| up < held)
-            .then(|| (slot, make(access.stand_in(channel, level, place).0)))
+            .then(|| (slot, make(place, access.stand_in(channel, level, place).0)))
     };
     let arrivals: Vec<_> = wanted
         .into_par_iter()
@@ -77,7 +96,7 @@ fn arrivals<T: Send>(
         .collect();
     arrivals
         .iter()
-        .for_each(|&(slot, _)| slots[slot_of(slot.place, slots)] = Some(slot));
+        .for_each(|(slot, _)| slots[slot_of(slot.place, slots)] = Some(slot.clone()));
     arrivals
         .into_iter()
         .map(|(slot, made)| (slot.place, made))
@@ -89,6 +108,7 @@ impl Windows {
     pub(super) fn fill(
         &mut self,
         number: usize,
+        view: &View,
         access: &Access,
         places: &[(I64Vec2, f64)],
         style: Style,
@@ -98,46 +118,51 @@ impl Windows {
             Contents {
                 slots: [slots, color_slots],
                 colors,
+                lit_for,
                 ..
             },
-            [columns, rows],
+            planes,
         ) = (&mut self.contents[number], &mut self.levels[number].planes);
         let (gain, shift, grid) = (
             scale.recip(),
             (0.5 - offset / f64::from(scale)) as f32,
-            rows.grid,
+            planes[1].grid,
         );
-        let quantised = |heights: Arc<[u32]>| -> Vec<u16> {
+        let quantised = |_, heights: Arc<[u32]>| -> Vec<u16> {
             heights
                 .iter()
                 .map(|&bits| (f32::from_bits(bits) * gain + shift) as u16)
                 .collect()
         };
-        let heights = arrivals(access, (Kind::Surface, level), places, slots, quantised);
-        let copy = |plane: &mut Plane, is_transposed: bool| {
-            for (place, samples) in &heights {
-                match is_transposed {
-                    true => plane.refresh(region(*place).transposed(), |row, column| {
-                        samples[column % SIDE * SIDE + row % SIDE]
-                    }),
-                    false => plane.refresh(region(*place), |row, column| {
-                        samples[row % SIDE * SIDE + column % SIDE]
-                    }),
-                }
-            }
-        };
-        if !heights.is_empty() {
-            rayon::join(|| copy(columns, true), || copy(rows, false));
-        }
+        let heights = arrivals(access, (Channel::Surface, level), places, slots, quantised);
+        copy_blocks(planes, &heights);
         if style == Style::Classic {
-            let colors = colors.get_or_insert_with(|| TexelLevel::new(grid));
-            for (place, texels) in arrivals(
-                access,
-                (Kind::Colors, level),
-                places,
-                color_slots,
-                |texels| texels,
-            ) {
+            let (colors, shader) = (
+                colors.get_or_insert_with(|| TexelLevel::new(grid)),
+                CellShader::new(view),
+            );
+            let revision = shader.as_ref().map(|_| view.scene.revision.number);
+            if std::mem::replace(lit_for, revision) != revision {
+                color_slots.fill(None);
+            }
+            let channel = if shader.is_some() {
+                Channel::Light
+            } else {
+                Channel::Colors
+            };
+            let color = |place: I64Vec2, texels: Arc<[u32]>| {
+                let mut texels = texels.to_vec();
+                if let Some(shader) = &shader {
+                    let (mut bed, cells) = (
+                        vec![0; SIDE * SIDE],
+                        (place * SIDE as i64, glam::UVec2::splat(SIDE as u32)),
+                    );
+                    access.read(Channel::Bed, level, cells, &mut bed, SIDE);
+                    shader.shade(bytemuck::cast_slice(&bed), &mut texels);
+                }
+                texels
+            };
+            for (place, texels) in arrivals(access, (channel, level), places, color_slots, color) {
                 colors.refresh(region(place), |row, column| {
                     texels[row % SIDE * SIDE + column % SIDE] | 0xFF << 24
                 });
@@ -145,14 +170,17 @@ impl Windows {
         }
         // What is missing may be as high as anything, but until it has come, finer land is not asked for.
         let unknown = *access.stream.heights.altitude_range().end();
-        let held = places
-            .iter()
-            .map(|place| slots[slot_of(place.0, slots)].expect("it has been filled"));
+        let held = places.iter().map(|place| {
+            slots[slot_of(place.0, slots)]
+                .as_ref()
+                .expect("it has been filled")
+        });
         for slot in held.clone() {
             self.summit = self
                 .summit
                 .max(if slot.up == 0 { slot.highest } else { unknown });
             self.lowest_bed = self.lowest_bed.min(slot.lowest_bed);
+            self.lakes.extend(&*slot.lakes);
         }
         held.map(|slot| slot.highest).collect()
     }

@@ -1,6 +1,7 @@
 //! Keeping a stream's windows on the view. Before a frame, the blocks that it can see are copied in, unless they
 //! are there already.
 
+mod close;
 mod fill;
 mod sector;
 
@@ -13,7 +14,7 @@ use crate::scene::heights::{Level, Plane};
 use crate::scene::region::Grid;
 use crate::scene::stream::{Access, Contents, SIDE, Setting, Window, Windows};
 use crate::view::View;
-use sector::Sector;
+pub(crate) use sector::Sector;
 
 /// Of a window, in cells. A longer lens than the largest has room for gets coarser land.
 const SIDES: [usize; 4] = [512, 1024, 1536, 2560];
@@ -95,11 +96,13 @@ impl Windows {
         let count = 1 + stream.level_for(self.far / together) as usize;
         self.resize(count.max(self.levels.len()));
         (self.summit, self.lowest_bed) = (f32::MIN, f32::MAX);
+        self.lakes.clear();
 
         let mut reach = self.far;
         for number in (0..=top).rev() {
             let cell_size = stream.cell_size_at(number as i32);
-            let mut places = sector.blocks(cell_size, reach.min(side as f64 * cell_size));
+            let mut places =
+                sector.blocks(DVec2::splat(cell_size), reach.min(side as f64 * cell_size));
             let span = |places: &[(I64Vec2, f64)]| {
                 let (low, high) = places
                     .iter()
@@ -111,7 +114,7 @@ impl Windows {
             reach = reach.min(side as f64 * cell_size);
             while span(&places) > room && number < top {
                 reach *= 0.9;
-                places = sector.blocks(cell_size, reach);
+                places = sector.blocks(DVec2::splat(cell_size), reach);
             }
             self.place(
                 number,
@@ -130,7 +133,7 @@ impl Windows {
             if reach == 0.0 {
                 continue;
             }
-            let highest = self.fill(number, access, &places, style);
+            let highest = self.fill(number, view, access, &places, style);
 
             // The next finer level reaches as far as any of this one's land is near enough for it.
             let range = cells_ahead * cell_size / 2.0;

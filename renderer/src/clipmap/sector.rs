@@ -1,6 +1,6 @@
 //! The part of the ground that a picture can show.
 
-use std::f64::consts::{FRAC_1_SQRT_2, PI};
+use std::f64::consts::PI;
 
 use glam::{DVec2, I64Vec2};
 
@@ -10,13 +10,14 @@ use crate::view::View;
 /// The march and its maxima read this many cells beside the land that they draw.
 const MARGIN: f64 = 24.0;
 
-pub(super) struct Sector {
+pub(crate) struct Sector {
     pub eye: DVec2,
-    ahead: DVec2,
+    pub ahead: DVec2,
     /// In radians to either side of `ahead`.
-    spread: f64,
-    /// How steeply the highest ray climbs.
+    pub spread: f64,
+    /// How steeply the highest ray climbs, and the lowest.
     pub top_slope: f64,
+    pub bottom_slope: f64,
 }
 
 impl Sector {
@@ -34,12 +35,15 @@ impl Sector {
         let rim = shares.flat_map(|share| [share, DVec2::new(share.y, share.x)]);
         let rays = rim.map(|share| projection.ray(share * (size + 2.0 * border) - border));
         let ahead = projection.forward.truncate().normalize_or(DVec2::X);
-        let (spread, top) = rays.fold((0.0, -1.0), |(spread, top): (f64, f64), ray| {
-            (
-                spread.max(ahead.angle_to(ray.truncate()).abs()),
-                top.max(ray.normalize().z),
-            )
-        });
+        let (spread, top, bottom) =
+            rays.fold((0_f64, -1_f64, 1_f64), |(spread, top, bottom), ray| {
+                let up = ray.normalize().z;
+                (
+                    spread.max(ahead.angle_to(ray.truncate()).abs()),
+                    top.max(up),
+                    bottom.min(up),
+                )
+            });
         let [sees_zenith, sees_nadir] = [glam::DVec3::Z, glam::DVec3::NEG_Z].map(holds);
         Self {
             eye: view.eye.truncate(),
@@ -48,6 +52,11 @@ impl Sector {
                 PI
             } else {
                 spread
+            },
+            bottom_slope: if sees_nadir {
+                f64::MIN
+            } else {
+                (bottom.asin() - 0.02).max(-1.5).tan()
             },
             // The rim's highest point may lie between those tried.
             top_slope: if sees_zenith {
@@ -59,11 +68,11 @@ impl Sector {
     }
 
     /// The blocks of cells this wide that reach into it within a distance, nearest first, each with its least distance.
-    pub fn blocks(&self, cell_size: f64, distance: f64) -> Vec<(I64Vec2, f64)> {
-        let width = SIDE as f64 * cell_size;
-        let radius = width * FRAC_1_SQRT_2 + MARGIN * cell_size;
+    pub fn blocks(&self, cell_size: DVec2, distance: f64) -> Vec<(I64Vec2, f64)> {
+        let (width, margin) = (SIDE as f64 * cell_size, MARGIN * cell_size.min_element());
+        let radius = width.length() / 2.0 + margin;
         let [first, last] = [-1.0, 1.0].map(|side| {
-            ((self.eye + side * (distance + MARGIN * cell_size)) / width)
+            ((self.eye + side * (distance + margin)) / width)
                 .floor()
                 .as_i64vec2()
         });
@@ -77,7 +86,7 @@ impl Sector {
                     || self.ahead.angle_to(middle).abs()
                         <= self.spread + (radius / middle.length()).asin()
             };
-            (nearest <= distance + MARGIN * cell_size && is_ahead()).then_some((place, nearest))
+            (nearest <= distance + margin && is_ahead()).then_some((place, nearest))
         });
         let mut blocks: Vec<_> = reaching.collect();
         blocks.sort_by(|a, b| a.1.total_cmp(&b.1));

@@ -49,6 +49,8 @@ impl<'a, S: Simd> CellOutput<'a, S, 2> for CellDepth {
 pub(super) struct CellColors<'a, S: Simd> {
     view: &'a View<'a>,
     colors: &'a TexelMap,
+    /// They show the water already.
+    has_own_water: bool,
     axis: usize,
     ground_per_distance: Floats<S>,
     /// 1 where the map repeats, else 0.
@@ -71,6 +73,7 @@ impl<'a, S: Simd> CellOutput<'a, S, 1> for CellColors<'a, S> {
         Self {
             view,
             colors,
+            has_own_water: view.shows_materials(),
             axis: packet.axis,
             ground_per_distance: packet.ground_per_distance,
             wraps: f32::from(colors.grid().edges == Edges::Wrap),
@@ -103,7 +106,8 @@ impl<'a, S: Simd> CellOutput<'a, S, 1> for CellColors<'a, S> {
         {
             Some(window) => window,
             None => {
-                self.by_cell = scene
+                self.by_cell = self
+                    .view
                     .cell_colors()
                     .plane(track.level, axis)
                     .map(Strips::cells);
@@ -283,7 +287,7 @@ impl<S: Simd> CellColors<'_, S> {
     fn with_water_and_fog(&self, mut color: Words<S>, cell: Crossing<S>) -> Words<S> {
         const DEEP_WATER: [f32; 3] = [24.0, 72.0, 118.0];
         let flooded = cell.top.simd_gt(cell.bed);
-        if flooded.any_true() {
+        if !self.has_own_water && flooded.any_true() {
             let depth = (cell.top - cell.bed).linear_step(
                 -self.view.half_opaque_depth,
                 self.view.half_opaque_depth * 2.0,

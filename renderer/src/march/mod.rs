@@ -99,7 +99,7 @@ impl March {
     pub fn run(&mut self, view: &View, mut output: Output) {
         if let Output::CellColor(_) | Output::CellColorAndEdge(_) = output {
             // Built on first use, in parallel, which a worker must not start.
-            view.scene.cell_colors();
+            view.cell_colors();
         }
         // Fans may share the pixels of their borders, so they take turns.
         for side in fan::SIDES {

@@ -208,7 +208,12 @@ fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
             (summit, f32::from(summit) * packet.scale + packet.offset)
         }
     };
-    let summit_height = summit_height.max(packet.water);
+    // Made-up heights stand a little above the data's.
+    let crags = view
+        .close_levels()
+        .last()
+        .map_or(0.0, |level| level.0.cell_size.max_element() as f32);
+    let summit_height = (summit_height + crags).max(packet.water);
     let above_summit = f64::from(-summit_height).max(0.0);
     let (least_drift, most_drift) = extremes(setup.drift);
     let (first_entry, last_entry) = extremes(setup.land.map(|land| land.0));
@@ -222,8 +227,16 @@ fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
     // The distance up to which the lines are done.
     let (mut done, mut continues) = (first_entry, false);
     let mut started = false;
-    let mut packet = *packet;
-    for (number, level) in view.levels().iter().enumerate() {
+    let (data, mut packet) = (*packet, *packet);
+    let close = view
+        .close_levels()
+        .map(|(level, window)| (0, level, Some(window)));
+    let levels = view
+        .levels()
+        .iter()
+        .enumerate()
+        .map(|(number, level)| (number, level, None));
+    for (number, level, close) in close.chain(levels) {
         let (row_length, column_width) = (level.cell_size[axis], level.cell_size[1 - axis]);
         let max_range = level.cell_size.min_element() * view.projection.focal.max(SHORTEST_FOCAL)
             / P::SMALLEST_CELL;
@@ -231,7 +244,12 @@ fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
             .max(0.0)
             .sqrt()
             / ground_per_distance;
-        if let Some(windows) = view.windows {
+        (packet.scale, packet.offset) = (data.scale, data.offset);
+        if let Some(window) = close {
+            let reach = view.close_cells(view.detail_bias) * level.cell_size.min_element();
+            max_distance = reach.min(window.reach) / ground_per_distance;
+            (packet.scale, packet.offset) = (window.scale, (window.offset - view.eye.z) as f32);
+        } else if let Some(windows) = view.windows {
             let window = windows.windows[number];
             max_distance = if window.reach < windows.far {
                 window.reach / ground_per_distance
@@ -287,7 +305,7 @@ fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
             last_step: step_at(level_end).min(step_at(last_exit + f64::from(before) * row_length)),
             eye_step,
             reach: P::REACH,
-            summit: summit.into(),
+            summit: close.map_or(summit, |_| u16::MAX).into(),
         };
         let subdivision = Subdivision {
             within: surface.subdivide_within(&track),

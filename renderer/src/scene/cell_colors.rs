@@ -14,6 +14,15 @@ pub(crate) struct CellColors {
     levels: Vec<Option<[Strips<u32>; 2]>>,
 }
 
+/// The materials' colours under the scene's light, which a renderer keeps for the classic style.
+pub(crate) struct LitCells {
+    /// The scene's revision, whether its water is drawn, and how many of its changes these have followed.
+    pub source: (u64, bool),
+    pub changes_seen: usize,
+    pub colors: TexelMap,
+    pub cells: CellColors,
+}
+
 fn is_stored(level: usize, cells: Grid, colors: Grid) -> bool {
     cells.size.element_product() <= MOST_CELLS && (level > 0 || cells == colors)
 }

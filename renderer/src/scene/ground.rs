@@ -4,6 +4,7 @@ use glam::DVec2;
 use skyridge_terrain::Heightmap;
 
 use super::heights::Heights;
+use super::lakes::Lakes;
 use super::region::{Grid, Patch};
 use super::relief::{Relief, ReliefFilter};
 
@@ -18,6 +19,8 @@ pub(crate) struct Ground {
     pub map: Heightmap,
     pub heights: Heights,
     pub water: Option<f32>,
+    /// Those of a whole map, if they are wanted and there are any.
+    pub lakes: Option<Lakes>,
     /// The lowest and highest altitude before any edit, so that a crater changes nothing far away.
     pub initial_range: (f32, f32),
     pub relief_filter: ReliefFilter,

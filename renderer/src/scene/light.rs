@@ -6,6 +6,7 @@
 use glam::{DVec2, Vec3};
 
 use super::ground::Ground;
+use super::lakes;
 use super::noise::{BUMPS, DEVIATION};
 use super::region::Region;
 use super::relief::OPENNESS_REACH;
@@ -117,9 +118,15 @@ pub(crate) fn refresh(
             let places = (0..patch.columns.len()).map(|column| first + per_column * column as i64);
             let noises: Vec<_> = places.map(|place| bumps.at(place.as_uvec2())[2]).collect();
             let shape = relief.normals(row).zip(relief.openness(row)).zip(noises);
-            for (texel, ((normal, openness), noise)) in rows.row(row).iter_mut().zip(shape) {
+            let first = row * ground.map.columns() as usize + patch.columns.start;
+            for ((cell, texel), ((normal, openness), noise)) in
+                (first..).zip(rows.row(row)).zip(shape)
+            {
                 let noise = (f32::from(noise) - 128.0) / DEVIATION;
                 let exposure = exposure_of(openness, noise);
+                let exposure = (ground.lakes.as_ref()).map_or(exposure, |lakes| {
+                    lakes::marked(exposure, lakes.counts[cell])
+                });
                 let (east, south) = (byte(normal.x * 0.5 + 0.5), byte(normal.y * 0.5 + 0.5));
                 *texel = (*texel & SUN_BITS) | east | south << 8 | byte(exposure) << 24;
             }

@@ -9,6 +9,18 @@ use skyridge_textures::Texture;
 use super::{ground::Ground, tiling::Tiling};
 use crate::simd::Real;
 
+/// A kind of ground, as in [`MaterialTextures`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Material {
+    Sand,
+    Grass,
+    Forest,
+    Snow,
+    Rock,
+}
+
 /// A texture for each kind of ground. They look best without features larger than a quarter of their side.
 #[derive(Clone, Copy, Debug)]
 pub struct MaterialTextures<'a> {
@@ -39,6 +51,14 @@ pub struct Materials {
     pub wooded_slopes: f32,
     /// How strongly rock is banded by altitude, from 0, the default, to 1.
     pub strata: f32,
+    /// How deeply ribs and gullies are shaded into slopes, with scree under the rock; from 0, the default, to 1.
+    pub gullies: f32,
+    /// From 0, the default, to 1. Above 0, the smooth style rounds off the cells near the eye, and makes steep ground
+    /// this rough. [`Scene::altitude_at`](crate::Scene::altitude_at) and picking follow that, and the heightmap does
+    /// not. World units must be metres. A scene with scattered sprites has none.
+    pub crags: f32,
+    /// How far below the snow line ice fills the valleys, in world units. It is 0 by default.
+    pub glaciers: f32,
     /// Sand, grass, forest, snow and rock, in one atlas.
     pub(crate) tilings: [Tiling; 5],
     /// What [`Self::new`] chose for the four numbers above.
@@ -96,6 +116,9 @@ impl Materials {
             texture_size,
             wooded_slopes: 0.0,
             strata: 0.0,
+            gullies: 0.0,
+            crags: 0.0,
+            glaciers: 0.0,
             tilings,
             suggested,
         }
@@ -120,17 +143,27 @@ impl Materials {
                 *setting
             };
         }
-        for share in [&mut self.strata, &mut self.wooded_slopes] {
+        for share in [
+            &mut self.strata,
+            &mut self.wooded_slopes,
+            &mut self.gullies,
+            &mut self.crags,
+        ] {
             *share = if *share > 0.0 { share.min(1.0) } else { 0.0 };
         }
+        self.glaciers = if self.glaciers > 0.0 {
+            self.glaciers.min(1e9)
+        } else {
+            0.0
+        };
         if !self.texture_size.is_finite() {
             self.texture_size = self.suggested[3];
         }
         self
     }
 
-    pub(crate) fn forest_color(&self) -> glam::Vec3 {
-        glam::U8Vec4::from_array(self.tilings[2].mean())
+    pub(crate) fn color(&self, material: Material) -> glam::Vec3 {
+        glam::U8Vec4::from_array(self.tilings[material as usize].mean())
             .truncate()
             .as_vec3()
     }

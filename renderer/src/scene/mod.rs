@@ -2,8 +2,10 @@
 
 pub(crate) mod cell_colors;
 pub(crate) mod colors;
+pub(crate) mod crags;
 pub(crate) mod ground;
 pub(crate) mod heights;
+pub(crate) mod lakes;
 pub(crate) mod light;
 pub(crate) mod materials;
 pub(crate) mod noise;
@@ -19,6 +21,7 @@ pub(crate) mod stream;
 pub(crate) mod strips;
 pub(crate) mod texels;
 pub(crate) mod tiling;
+mod water;
 mod weather;
 
 use std::fmt;
@@ -37,7 +40,7 @@ use region::{Grid, Region};
 use relief::ReliefFilter;
 use revision::Revision;
 use sky::{Atmosphere, Moon, Thickness};
-use sprites::{Billboard, Placer, Scatter, ScatterGrid, SpriteId, Sprites, Trees};
+use sprites::{Billboard, Placer, Plants, Scatter, ScatterGrid, SpriteId, Sprites};
 use stream::Stream;
 use texels::TexelMap;
 
@@ -53,6 +56,7 @@ pub struct Scene {
     /// No other stream has it.
     stream_number: u64,
     pub(crate) has_sea: bool,
+    has_lakes: bool,
     /// Of the planet as it looks.
     radius: Option<f64>,
     color_map: Option<TexelMap>,
@@ -88,6 +92,7 @@ impl Scene {
             ground: Ground {
                 heights: Heights::new(&heightmap),
                 water: None,
+                lakes: None,
                 initial_range: heightmap.altitude_range().into_inner(),
                 relief_filter: ReliefFilter::new(&heightmap),
                 map: heightmap,
@@ -98,6 +103,7 @@ impl Scene {
             stream: None,
             stream_number: 0,
             has_sea: false,
+            has_lakes: false,
             radius: None,
             color_map: None,
             color_map_alpha: None,
@@ -172,25 +178,11 @@ impl Scene {
         self.detail
     }
 
-    /// Sets that, from 0 for none to 4. It is 1 by default. It needs materials, and changes no height.
+    /// Sets that, from 0 for none to 4. It is 1 by default. It needs materials, and scales their
+    /// [`gullies`](Materials::gullies) and [`crags`](Materials::crags).
     pub fn set_detail(&mut self, amount: f32) {
         if amount.is_finite() && amount != self.detail {
             (self.detail, self.revision) = (amount.clamp(0.0, 4.0), Revision::new());
-        }
-    }
-
-    /// The altitude of the water, if there is any.
-    pub fn water(&self) -> Option<f32> {
-        self.ground.water
-    }
-
-    /// Floods the land up to an altitude.
-    pub fn set_water(&mut self, altitude: Option<f32>) {
-        if altitude.is_none_or(f32::is_finite) && (altitude != self.ground.water || self.has_sea) {
-            (self.ground.water, self.has_sea) = (altitude, false);
-            self.height_colors.take();
-            self.cell_colors.take();
-            self.refresh_shadows();
         }
     }
 
@@ -227,16 +219,17 @@ impl Scene {
         (self.sprites).add_scattered(ScatterGrid::new(rule.sprite, instances, &self.ground))
     }
 
-    /// Fills the materials' forest with trees about this high, within 110 times that of the eye. They are part of the
-    /// made-up [detail](Self::set_detail) of the smooth style, and are left out of depths. No sprites means no trees.
-    pub fn set_trees(&mut self, sprites: &[SpriteId], height: f32) {
-        let sprites: Vec<_> = sprites
-            .iter()
-            .copied()
-            .filter(|sprite| (sprite.0 as usize) < self.sprites.art.len())
-            .collect();
-        self.sprites.trees = (!sprites.is_empty() && (1e-6..1e9).contains(&height))
-            .then_some(Trees { sprites, height });
+    /// Covers the land near the eye with plants and stones. They are part of the made-up
+    /// [detail](Self::set_detail) of the smooth style, and are left out of depths.
+    pub fn set_plants(&mut self, plants: &[Plants]) {
+        let is_usable = |plants: &&Plants| {
+            let has_art = |sprite: &SpriteId| (sprite.0 as usize) < self.sprites.art.len();
+            !plants.sprites.is_empty()
+                && plants.sprites.iter().all(has_art)
+                && (1e-6..1e9).contains(&plants.height)
+                && plants.spacing >= 0.0
+        };
+        self.sprites.plants = plants.iter().filter(is_usable).cloned().collect();
         self.revision = Revision::new();
     }
 
@@ -271,6 +264,7 @@ impl Scene {
         };
         let region = if edit.rescaled { grid.all() } else { edited };
         self.ground.heights.refresh(&self.ground.map, region);
+        self.drain(edited);
 
         let (ground, sun) = (&self.ground, self.key_light());
         let on_light_grid = region.grown(2).regridded(grid, ground.light_grid());

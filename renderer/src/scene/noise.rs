@@ -25,7 +25,7 @@ pub(crate) static BUMPS: LazyLock<Tiling> = LazyLock::new(|| {
 
 /// The values are the density of heaped clouds, and that of wisps.
 pub(crate) static CLOUDS: LazyLock<Tiling> = LazyLock::new(|| {
-    let cumulus = |finest| Field::fractal(4, 4..=finest, 0.56, |noise| noise + 0.35 * noise.abs());
+    let cumulus = |finest| Field::fractal(4, 4..=finest, 0.65, |noise| noise + 0.5 * noise.abs());
     texture(
         &cumulus(32),
         &cumulus(64),

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, UVec2, Vec2};
 use skyridge_terrain::{Heightmap, source::MapPlane};
 
-use super::Scene;
+use super::{Scene, crags::Crags};
 use crate::camera::Projection;
 use crate::scene::stream::{Access, Channel, Setting, Stream};
 use crate::{Camera, Error};
@@ -19,6 +19,9 @@ const CELL_PER_DISTANCE: f64 = 1.0 / 1200.0;
 /// is this many cells above it.
 const FIRST_LOOK: f64 = 150.0;
 const CELLS_ABOVE: f64 = 16.0;
+
+/// In world units: made-up relief comes no nearer than this to an eye that is above the data.
+pub(crate) const LEAST_CLEARANCE: f64 = 0.3;
 
 /// A part of a source's land, as a map.
 #[derive(Clone, Debug)]
@@ -45,6 +48,7 @@ impl Scene {
         let setting = Setting {
             origin: Stream::origin_near(position),
             has_sea: self.has_sea,
+            has_lakes: self.has_lakes,
             shore: self.water().unwrap_or(0.0).to_bits(),
             sun: [self.key_light().azimuth, self.key_light().elevation].map(f32::to_bits),
         };
@@ -55,10 +59,34 @@ impl Scene {
     /// `None` beyond a clipped map. It waits for a source.
     pub fn altitude_at(&self, position: DVec2) -> Result<Option<f32>, Error> {
         let Some(access) = self.access(position, true) else {
-            return Ok(self.heightmap().altitude_at(position.as_vec2()));
+            let data = self.heightmap().altitude_at(position.as_vec2());
+            return Ok(data
+                .and_then(|_| self.finest_altitude(None, position))
+                .or(data));
         };
-        let altitude = access.altitude(0, access.local(position));
+        let position = access.local(position);
+        let altitude = self
+            .finest_altitude(Some(&access), position)
+            .or_else(|| access.altitude(0, position));
         Ok(access.check().map(|()| altitude)?)
+    }
+
+    /// The altitude of the made-up relief, if there is any.
+    fn finest_altitude(&self, access: Option<&Access>, position: DVec2) -> Option<f32> {
+        Crags::new(self, access).and_then(|crags| crags.altitude(crags.levels, position))
+    }
+
+    /// A position, raised if it is above the data but made-up [crags](crate::Materials::crags) leave it less than
+    /// this clearance. It waits for a source.
+    pub fn above_crags(&self, position: DVec3, clearance: f32) -> DVec3 {
+        let access = self.access(position.truncate(), true);
+        let local = (access.as_ref()).map_or(position.truncate(), |access| {
+            access.local(position.truncate())
+        });
+        let lifted = |crags: Crags| {
+            position.with_z(crags.lifted(local.extend(position.z), clearance.into()))
+        };
+        Crags::new(self, access.as_ref()).map_or(position, lifted)
     }
 
     /// The same under an eye. Of a source it reads no finer cells than matter from that high. Unless it `waits`,
@@ -72,8 +100,12 @@ impl Scene {
             let Some(ground) = access.altitude(level, position) else {
                 break;
             };
-            if level == 0 || eye.z - f64::from(ground) > CELLS_ABOVE * stream.cell_size_at(level) {
+            if eye.z - f64::from(ground) > CELLS_ABOVE * stream.cell_size_at(level) {
                 return Ok(Some(ground));
+            } else if level == 0 {
+                return Ok(self
+                    .finest_altitude(Some(&access), position)
+                    .or(Some(ground)));
             }
         }
         Ok(access.check().map(|()| None)?)
@@ -149,18 +181,49 @@ impl Scene {
         size: UVec2,
         waits: bool,
     ) -> Result<Option<DVec3>, Error> {
-        let (eye, ray) = (camera.exact_position(), camera.ray(point, size).as_dvec3());
+        let (mut eye, ray) = (camera.exact_position(), camera.ray(point, size).as_dvec3());
+        let access = self.access(eye.truncate(), waits);
+        let crags = Crags::new(self, access.as_ref());
+        let (start, way) = access
+            .as_ref()
+            .map_or((eye.truncate(), ray.truncate()), |access| {
+                (
+                    access.local(eye.truncate()),
+                    DVec2::from_angle(turn_at(access, eye.truncate())).rotate(ray.truncate()),
+                )
+            });
+        eye.z = crags.map_or(eye.z, |crags| {
+            crags.lifted(start.extend(eye.z), LEAST_CLEARANCE)
+        });
         let (bend, level) = (self.curvature_from(eye.z), ray.truncate().length());
         let farthest = (f64::from(camera.far) / level).min(f32::MAX.into());
         let altitude = |along: f64| eye.z + along * (ray.z + bend * level * level * along);
-        let Some(access) = self.access(eye.truncate(), waits) else {
-            let (map, mut along) = (self.heightmap(), 0.0);
+        let in_world = |along: f64| {
+            let place = start + way * along;
+            (access.as_ref())
+                .map_or(place, |access| {
+                    access.plane.position_on(access.stream.home, place)
+                })
+                .extend(altitude(along))
+        };
+        let clear = match crags.map(|crags| {
+            crags.first_hit(
+                |along| (start + way * along).extend(altitude(along)),
+                farthest,
+            )
+        }) {
+            Some(Ok(along)) => return Ok(Some(in_world(along))),
+            Some(Err(clear)) => clear,
+            None => 0.0,
+        };
+        let Some(access) = &access else {
+            let (map, mut along) = (self.heightmap(), clear);
             let at = |along: f64| (eye + ray * along).with_z(altitude(along));
             let piece = (4.0 * STRAY * f64::from(map.cell_size().min_element())
                 / (bend * level * level))
                 .sqrt();
             while along < farthest
-                && (along == 0.0
+                && (along == clear
                     || altitude(along)
                         <= altitude(along - piece).max((*map.altitude_range().end()).into()))
             {
@@ -179,15 +242,17 @@ impl Scene {
             return Ok(None);
         };
 
-        let (start, stream) = (access.local(eye.truncate()), access.stream);
-        let way = DVec2::from_angle(turn_at(&access, eye.truncate())).rotate(ray.truncate());
+        let stream = access.stream;
         let level_at = |along: f64| stream.level_for(along * CELL_PER_DISTANCE);
         let ground = |along: f64| {
             (0..6).find_map(|up| access.altitude(level_at(along) + up, start + way * along))
         };
         let clearance = |along: f64| altitude(along) - f64::from(ground(along).unwrap_or(0.0));
-        let (mut near, mut far, ceiling) =
-            (0.0, 0.0, f64::from(*stream.heights.altitude_range().end()));
+        let (mut near, mut far, ceiling) = (
+            clear,
+            clear,
+            f64::from(*stream.heights.altitude_range().end()),
+        );
         let farthest = farthest.min(FARTHEST_STREAMED + eye.z.abs());
         while altitude(far) > ceiling || clearance(far) > 0.0 {
             access.check()?;
@@ -209,12 +274,7 @@ impl Scene {
             }) = middle;
         }
         access.check()?;
-        Ok(Some(
-            access
-                .plane
-                .position_on(stream.home, start + way * far)
-                .extend(altitude(far)),
-        ))
+        Ok(Some(in_world(far)))
     }
 
     /// How far the land sinks for each square unit of distance, for an eye at an altitude.

@@ -66,16 +66,4 @@ impl Scene {
     pub fn set_planet_radius(&mut self, radius: Option<f64>) {
         self.radius = radius.filter(|radius| (1e-3..1e15).contains(radius));
     }
-
-    /// Puts a sea at altitude 0 round land that comes from a source, in place of any other water. Land below
-    /// that stays dry unless the data connects it to open water. Other scenes are simply flooded up to 0.
-    pub fn set_sea(&mut self) {
-        self.set_water(Some(0.0));
-        (self.has_sea, self.revision) = (self.stream.is_some(), Revision::new());
-    }
-
-    /// Whether it has a source and [`set_sea`](Self::set_sea) has put a sea round that.
-    pub fn has_sea(&self) -> bool {
-        self.has_sea
-    }
 }

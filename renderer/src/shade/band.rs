@@ -39,13 +39,13 @@ pub(super) struct Sources<'a> {
 #[derive(Default)]
 pub(super) struct Scratch {
     pub table: PageTable,
-    canvas: Canvas,
+    pub canvas: Canvas,
     corners: Corners,
     /// For each column of tiles.
     covers: Vec<Covers>,
     wants_sky: Vec<bool>,
     sky: Sky,
-    sprite_order: Vec<u64>,
+    pub sprite_order: Vec<u64>,
 }
 
 pub(super) struct Job<'a> {
@@ -135,12 +135,12 @@ impl Kernel for Job<'_> {
                 depth,
             );
         }
-        if sources.sprites.in_band(first_row, sprite_order) {
+        if sources.sprites.touch(first_row) {
             let _timer = view.time(Stage::Sprites);
             let inverse_depth = sources.inverse_depth.rows(view, view.sub_row);
             (sources.sprites).draw(
                 simd,
-                view,
+                shading,
                 inverse_depth,
                 sprite_order,
                 canvas,

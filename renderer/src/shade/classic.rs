@@ -21,9 +21,9 @@ pub(super) fn draw<S: Simd>(
 ) {
     outlined!(simd, {
         let view = shading.view;
-        // Only the night and the exposure change the cells' colours.
+        // Only the night and the exposure change stored colours.
         let gain = Some(shading.air.light.unlit.sqrt())
-            .filter(|&gain| gain != glam::Vec3::ONE && !view.plain);
+            .filter(|&gain| gain != glam::Vec3::ONE && !view.plain && !view.shows_materials());
         let (width, first_row) = (view.projection.width, canvas.first_row);
         for ((row, pixels), output) in (first_row..)
             .zip(canvas.pixels.chunks_mut(canvas.stride))

@@ -1,66 +1,63 @@
-//! One drifting layer of clouds, always above the eye. Their depth is slices, each higher and smaller than the last.
+//! Lays the clouds of a [`CloudTable`] over the sky, with their colours and their frayed edges.
 
-use glam::{DVec2, Vec2};
+use std::f32::consts::LN_2;
 
+use super::cloud_table::{CURVE, CloudTable, HIGHEST, STEP};
 use super::tile::*;
-use crate::air::{Air, THIN_AIR_DIP};
-use crate::planar::{Footprints, PlanarMapping, PlanarPoints};
-use crate::scene::noise::{CLOUDS, cloud_threshold};
-use crate::scene::tiling::repeat_transform;
+use crate::air::Air;
+use crate::planar::{Footprints, PlanarPoints};
 use crate::simd::*;
 use crate::view::View;
 
-/// Bends the layer down to the horizon, as the earth's curve would.
-const CURVE: f32 = 0.07;
+/// The wisps' noise moves so far east and south for each unit of height, so that flanks have it too.
+const SHEAR: [f32; 2] = [1.3, -0.9];
 
-/// For each slice from the top: its height as a multiple of the base's, and how much denser cloud has to be to reach it.
-const SLICES: [[f32; 2]; 3] = [[1.2, 0.7], [1.09, 0.25], [1.0, 0.0]];
-
-pub(super) struct Clouds {
-    cumulus: PlanarMapping<'static>,
-    wisps: PlanarMapping<'static>,
-    /// The eye's place under each.
-    origins: [DVec2; 2],
-    height: f32,
-    /// The logarithm of a pixel's footprint straight above.
+pub(super) struct Clouds<'a> {
+    table: &'a CloudTable,
+    /// The logarithm of a pixel's width at a distance of 1.
     footprint: f32,
-    /// The density, in deviations, at which cloud begins.
-    threshold: f32,
 }
 
-impl Clouds {
-    pub fn new(view: &View) -> Self {
-        let ground = &view.scene.ground;
-        let (rise, extent) = (ground.height_scale(), ground.extent());
-        // The layer is a backdrop: it is drawn small and low, and slides by more slowly than the land.
-        let size = (extent.min_element() as f32).min(ground.distance_scale());
-        let climbed = ((view.eye.z as f32 - ground.initial_range.0) / rise).clamp(0.0, 4.0);
-        let height = size * 0.17 / (1.0 + 0.15 * climbed);
-        let eye = |speed: DVec2| view.eye.truncate() + speed * f64::from(size) * view.time;
-        Self {
-            cumulus: PlanarMapping::new(&CLOUDS, repeat_transform(extent, size, DVec2::X)),
-            wisps: PlanarMapping::new(
-                &CLOUDS,
-                repeat_transform(extent, size / 3.6, DVec2::new(0.83, 0.55)),
-            ),
-            origins: [DVec2::new(-0.0016, 0.0006), DVec2::new(-0.0021, 0.0004)].map(eye),
-            height,
-            footprint: (height / view.projection.focal as f32).log2() + 0.6 + view.detail_bias,
-            // High over a planet there are none left above the eye.
-            threshold: cloud_threshold(view.scene.clouds())
-                + 8.0 * (view.dip() / THIN_AIR_DIP - 0.6).max(0.0),
-        }
+impl<'a> Clouds<'a> {
+    pub fn new(view: &View, table: &'a CloudTable) -> Option<Self> {
+        let footprint =
+            (table.layer?.height / view.projection.focal as f32).log2() + 1.8 + view.detail_bias;
+        Some(Self { table, footprint })
     }
 }
 
 pub(super) struct CloudStage<S: Simd> {
-    /// On the base, and on a slice.
-    offsets: [[Block<S>; 2]; 2],
+    offsets: [Block<S>; 2],
+    /// As in the table.
+    distances: Block<S>,
     footprints: Footprints<S, TILE_HEIGHT>,
     places: Places<S, TILE_HEIGHT>,
     weights: Block<S>,
-    cumulus: [Texels<S>; TILE_HEIGHT],
+    shapes: [Texels<S>; TILE_HEIGHT],
     wisps: [Texels<S>; TILE_HEIGHT],
+}
+
+/// The angle of a unit direction, within 0.0005 radians.
+#[inline(always)]
+fn angle<S: Simd>(cosine: Floats<S>, sine: Floats<S>) -> Floats<S> {
+    let twice_half = (cosine + 1.0).max(1e-9);
+    let quarter = (sine / (twice_half + (twice_half * 2.0).sqrt()))
+        .max(-1.0)
+        .min(1.0);
+    let square = quarter * quarter;
+    quarter
+        * square.mul_add(
+            square.mul_add(square.mul_add(-0.155_97, 0.585_08), -1.284_7),
+            3.996_86,
+        )
+}
+
+/// The base-2 logarithm, within 0.01.
+#[inline(always)]
+fn log2<S: Simd>(value: Floats<S>) -> Floats<S> {
+    let rough = value.rough_log2();
+    let fraction = rough - rough.floor();
+    (fraction * (1.0 - fraction)).mul_add(0.346, rough)
 }
 
 impl<S: Simd> CloudStage<S> {
@@ -68,17 +65,18 @@ impl<S: Simd> CloudStage<S> {
     pub fn new(simd: S) -> Self {
         let texels = [Texels::zero(simd); TILE_HEIGHT];
         Self {
-            offsets: [[block(simd); 2]; 2],
+            offsets: [block(simd); 2],
+            distances: block(simd),
             footprints: Footprints::new(simd),
             places: Places::new(simd),
             weights: block(simd),
-            cumulus: texels,
+            shapes: texels,
             wisps: texels,
         }
     }
 
-    /// Puts clouds over the skies that are `wanted`, which lie in unit `directions`. Without `is_sharp`, as
-    /// for ripples, they are flat and not frayed.
+    /// Puts clouds over the skies that are `active`, which lie in unit `directions`. Without `is_sharp`, as
+    /// for ripples, they are not frayed.
     #[inline(never)]
     pub fn composite(
         &mut self,
@@ -89,94 +87,106 @@ impl<S: Simd> CloudStage<S> {
         is_sharp: bool,
         skies: &mut [Triple<S>; TILE_HEIGHT],
     ) {
-        let simd = active[0].simd;
+        let (simd, table) = (active[0].simd, clouds.table);
+        let Some(layer) = &table.layer else { return };
         outlined!(simd, {
-            let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
-            for (vector, [east, south, up]) in directions.iter().enumerate() {
-                let reach = 1.0 / (up.max(0.0) + CURVE);
-                self.offsets[0][0][vector] = *east * reach * clouds.height;
-                self.offsets[0][1][vector] = *south * reach * clouds.height;
-                self.footprints.log2[vector] = reach.rough_log2().mul_add(1.6, clouds.footprint);
+            let (steps, ahead, mut shown) = ((1 << FRACTION_BITS) as f32, table.ahead, 0_u32);
+            let last = [table.stride, table.texels.len() / table.stride]
+                .map(|count| (count as f32 - 1.02) * steps);
+            let mut lookups = Lookups::new(&table.texels, table.stride, &mut self.places);
+            for (vector, &[east, south, up]) in directions.iter().enumerate() {
                 self.weights[vector] =
-                    (active[vector].simd_gt(0.0) & up.simd_gt(0.0)).select(one, zero);
+                    (active[vector].simd_gt(0.0) & up.simd_gt(0.0)).keep(splat(simd, 1.0));
+                if !self.weights[vector].simd_gt(0.0).any_true() {
+                    continue;
+                }
+                let per_level = 1.0 / east.mul_add(east, south.mul_add(south, 1e-12)).sqrt();
+                let (east, south, distance) = (
+                    east * per_level,
+                    south * per_level,
+                    1.0 / up.max(0.0).mul_add(per_level, CURVE),
+                );
+                let bearing = angle(
+                    east.mul_add(ahead.x, south * ahead.y),
+                    south.mul_add(ahead.x, east * -ahead.y),
+                );
+                let column =
+                    log2(distance * CURVE).mul_add(LN_2 / STEP * steps, -table.first_step * steps);
+                let row = bearing.mul_add(steps / table.spacing, table.middle_row * steps);
+                lookups.set_place(
+                    vector,
+                    [column.max(0.0).min(last[0]), row.max(0.0).min(last[1])],
+                    table.stride,
+                );
+                (
+                    self.offsets[0][vector],
+                    self.offsets[1][vector],
+                    self.distances[vector],
+                ) = (east, south, distance);
+                shown |= 1 << vector;
+            }
+            for vector in set_bits(shown.into()) {
+                let (shape, distance) = (lookups.filtered(vector), self.distances[vector]);
+                (self.shapes[vector], self.weights[vector]) = (
+                    shape,
+                    shape.fixed(0).simd_gt(0.0).keep(self.weights[vector]),
+                );
+                let height = shape.channel(2) * HIGHEST;
+                for (offsets, shear) in self.offsets.iter_mut().zip(SHEAR) {
+                    offsets[vector] = (offsets[vector] * distance)
+                        .mul_add(height + 1.0, height * shear)
+                        * layer.height;
+                }
+                self.footprints.log2[vector] =
+                    (distance + 1.0).rough_log2().mul_add(1.2, clouds.footprint);
             }
             if !self.footprints.measure(&self.weights) {
                 return;
             }
-            let rotation = clouds.cumulus.rotation;
-            let sun = air.toward_sun.truncate().normalize_or(Vec2::X);
-            let sunlight = air.sunlight + air.light.gain_upward / 2.0;
-            let shaded = air.horizon * 0.33 + air.skylight * 0.42 + sunlight * 0.035;
-            let lit = shaded + air.horizon * 0.15 + sunlight * 0.45;
-            let lit = lit / lit.max_element().max(0.97) * 0.97;
-            let mut has_wisps = false;
-            for &[height, raise] in &SLICES[if is_sharp { 0 } else { SLICES.len() - 1 }..] {
-                let ([base, slice], threshold) = (&mut self.offsets, clouds.threshold + raise);
-                for (vector, direction) in directions.iter().enumerate() {
-                    // Toward the horizon the slices would come apart.
-                    let height = direction[2]
-                        .mul_add(2.0, 0.08)
-                        .min(1.0)
-                        .mul_add(height - 1.0, 1.0);
-                    (slice[0][vector], slice[1][vector]) =
-                        (base[0][vector] * height, base[1][vector] * height);
-                }
-                let heaps = PlanarPoints {
-                    origin: clouds.origins[0],
-                    offsets: slice.each_ref(),
+            if is_sharp {
+                let points = PlanarPoints {
+                    origin: layer.origins[1],
+                    offsets: self.offsets.each_ref(),
                 };
-                (clouds.cumulus).sample(
-                    heaps,
+                (layer.wisps).sample(
+                    points,
                     &self.footprints,
                     &self.weights,
-                    &mut self.cumulus,
+                    &mut self.wisps,
                     &mut self.places,
                 );
-                for vector in 0..TILE_HEIGHT {
-                    let (cumulus, direction) = (self.cumulus[vector], directions[vector]);
-                    let mut density = cumulus.noise(2) - threshold;
-                    // Wisps only fray the heaps, and reach no further from them than this.
-                    if !(density.simd_gt(-0.6) & self.weights[vector].simd_gt(0.0)).any_true() {
-                        continue;
-                    }
-                    if is_sharp && !std::mem::replace(&mut has_wisps, true) {
-                        let points = PlanarPoints {
-                            origin: clouds.origins[1],
-                            offsets: base.each_ref(),
-                        };
-                        (clouds.wisps).sample(
-                            points,
-                            &self.footprints,
-                            &self.weights,
-                            &mut self.wisps,
-                            &mut self.places,
-                        );
-                    }
-                    if is_sharp {
-                        density = self.wisps[vector].noise(3).min(2.5).mul_add(0.17, density);
-                    }
-                    let opacity = density.linear_step(-0.1, 0.75).smoothstep()
-                        * direction[2].linear_step(0.0, 0.16)
-                        * self.weights[vector];
-                    // The side toward the sun is bright, and so are the tops. A thick base is dark.
-                    let [east, south] = cumulus.slope(rotation);
-                    let facing = east.mul_add(
-                        direction[0].mul_add(0.3, -sun.x),
-                        south * direction[1].mul_add(0.3, -sun.y),
-                    );
-                    let glow = if is_sharp { 0.8 + 0.25 * raise } else { 0.95 };
-                    let light = facing
-                        .mul_add(
-                            0.13,
-                            density
-                                .max(0.0)
-                                .sqrt()
-                                .mul_add(-0.36 / height.powi(9), glow),
-                        )
-                        .saturate();
-                    let sky = skies[vector];
-                    skies[vector] = each!(c => sky[c].mix(light.mul_add(lit[c] - shaded[c], shaded[c]), opacity));
+            }
+            let sunlight = air.sunlight + air.light.gain_upward / 2.0;
+            let shaded = air.horizon * 0.33 + air.skylight * 0.42 + sunlight * 0.04;
+            let lit = shaded + air.horizon * 0.15 + sunlight * 0.5;
+            let lit = lit / lit.max_element().max(0.98) * 0.98;
+            for vector in set_bits(shown.into()) {
+                if !self.weights[vector].simd_gt(0.0).any_true() {
+                    continue;
                 }
+                let (shape, direction, distance) = (
+                    self.shapes[vector],
+                    directions[vector],
+                    self.distances[vector],
+                );
+                let (mut opacity, mut light) = (shape.channel(0), shape.channel(1));
+                if is_sharp {
+                    let wisps = self.wisps[vector].noise(3) * (7.0 / distance).min(1.0);
+                    opacity = ((opacity * 3.0).min(1.0) * opacity.mul_add(-0.3, 0.34))
+                        .mul_add(wisps, opacity);
+                    light = (light + 0.3).mul_add(wisps * 0.075, light);
+                }
+                // Thin cloud near the sun shines.
+                let lining =
+                    dot(direction, air.toward_sun).linear_step(0.75, 1.0) * (1.15 - opacity);
+                let light = lining.mul_add(0.8, light).saturate();
+                let opacity = opacity.saturate().smoothstep()
+                    * direction[2].linear_step(0.0, 0.03)
+                    * self.weights[vector]
+                    / (distance * distance).mul_add(1.0 / 330.0, 1.0);
+                let sky = skies[vector];
+                skies[vector] =
+                    each!(c => sky[c].mix(light.mul_add(lit[c] - shaded[c], shaded[c]), opacity));
             }
         })
     }

@@ -20,12 +20,25 @@ pub(super) struct Marched<'a> {
 
 impl MarchBuffer {
     pub fn for_writing(&mut self, view: &View) -> &mut [[u8; 4]] {
-        let count = view.projection.width * view.projection.height * view.sub_rows;
+        bytemuck::cast_slice_mut(
+            self.of_length(view.projection.width * view.projection.height * view.sub_rows),
+        )
+    }
+
+    pub fn of_length(&mut self, count: usize) -> &mut [u32] {
         if self.0.len() < count + 2 * SLACK {
             self.0 = large_zeroed(count + 2 * SLACK);
         }
         self.0[SLACK + count..][..SLACK].fill(0);
-        bytemuck::cast_slice_mut(&mut self.0[SLACK..][..count])
+        &mut self.0[SLACK..][..count]
+    }
+
+    pub fn of_size(&self, width: usize, height: usize) -> Marched<'_> {
+        Marched {
+            values: bytemuck::cast_slice(&self.0),
+            stride: width,
+            last_row: height - 1,
+        }
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Shading;
 use super::clouds::CloudStage;
-use super::march_buffer::Marched;
+use super::march_buffer::{MarchBuffer, Marched};
 use super::mirror_rays::MirrorRays;
 use super::tile::*;
 use super::water_plane::Water;
@@ -21,18 +21,28 @@ const SOFTNESS: f32 = -0.3;
 /// Ripples shift a lookup by at most this many traced points.
 const MAX_RIPPLE_SHIFT: usize = 3;
 
+/// In world units: levels that differ by less are the same lake's.
+const LEAST_STEP: f32 = 0.2;
+
 #[derive(Default)]
 pub(super) struct Mirror {
     /// Encoded colour. Alpha is how much of the sun would glint there.
     texels: Vec<u32>,
+    /// For each texel, the inverse depth of the land that it mirrors, as if that lay under the water.
+    pub inverse_depth: MarchBuffer,
+    /// For each tile that was traced, its water's level above the eye.
+    levels: Vec<Option<f32>>,
     /// Pixels per traced point.
-    spacing: usize,
-    stride: usize,
-    rows: usize,
+    pub spacing: usize,
+    pub stride: usize,
+    pub rows: usize,
 }
 
-/// A row of tiles of the mirror: its number, and its texels.
-pub(super) type Rows<'a> = (usize, &'a mut [u32]);
+/// A row of tiles of the mirror: its number, its texels, their inverse depths, and its levels.
+pub(super) type Rows<'a> = (
+    usize,
+    ((&'a mut [u32], &'a mut [u32]), &'a mut [Option<f32>]),
+);
 
 impl Mirror {
     pub fn set_up<'a>(
@@ -47,10 +57,12 @@ impl Mirror {
         self.rows = projection.height.div_ceil(self.spacing);
         let (spacing, stride) = (self.spacing, self.stride);
         self.texels
-            .resize(stride * (self.rows + 1).next_multiple_of(TILE_HEIGHT), 0);
+            .resize(stride * (self.rows + 1).next_multiple_of(BAND), 0);
+        self.levels
+            .resize(self.texels.len() / (TILE_WIDTH * TILE_HEIGHT), None);
         let rays = MirrorRays::new(
             shading.view,
-            water.level,
+            water.level.unwrap_or(0.0),
             spacing as f32 * 1.5 / projection.focal as f32,
         );
         Tracer {
@@ -64,9 +76,51 @@ impl Mirror {
     }
 
     pub fn rows(&mut self) -> impl IndexedParallelIterator<Item = Rows<'_>> {
+        let (length, depths) = (
+            self.stride * TILE_HEIGHT,
+            self.inverse_depth.of_length(self.texels.len()),
+        );
+        let levels = self.levels.par_chunks_mut(self.stride / TILE_WIDTH);
         self.texels
-            .par_chunks_mut(self.stride * TILE_HEIGHT)
+            .par_chunks_mut(length)
+            .zip(depths.par_chunks_mut(length))
+            .zip(levels)
             .enumerate()
+    }
+
+    /// Its bands of texels, and their inverse depths.
+    pub fn bands(&mut self) -> (impl IndexedParallelIterator<Item = &mut [u32]>, Marched<'_>) {
+        (
+            self.texels.par_chunks_mut(self.stride * BAND),
+            self.inverse_depth.of_size(self.stride, self.rows),
+        )
+    }
+
+    /// The different levels that were traced, as far as there is room for them.
+    pub fn levels(&self) -> [Option<f32>; 4] {
+        let mut found = [None; 4];
+        for &level in self.levels.iter().rev().filter(|level| level.is_some()) {
+            if let Some(room) = found
+                .iter_mut()
+                .find(|room| room.is_none() || **room == level)
+            {
+                *room = level;
+            }
+        }
+        found
+    }
+
+    /// Whether water of this level was traced anywhere between two of its points.
+    #[inline]
+    pub fn has_level(&self, level: f32, [from, to]: [Vec2; 2]) -> bool {
+        let (tile, last) = (
+            Vec2::new(TILE_WIDTH as f32, TILE_HEIGHT as f32),
+            Vec2::new(self.stride as f32, self.rows as f32) - 1.0,
+        );
+        let [from, to] = [from, to].map(|point| (point.min(last) / tile).as_usizevec2());
+        (from.y..=to.y).any(|row| {
+            self.levels[row * self.stride / TILE_WIDTH..][from.x..=to.x].contains(&Some(level))
+        })
     }
 
     #[inline(always)]
@@ -152,10 +206,17 @@ struct Job<'a> {
     table: &'a mut PageTable,
     first_row: usize,
     texels: &'a mut [u32],
+    depths: &'a mut [u32],
+    levels: &'a mut [Option<f32>],
 }
 
 impl Tracer<'_> {
-    pub fn trace(&self, (number, texels): Rows, pages: &Pages, table: &mut PageTable) {
+    pub fn trace(
+        &self,
+        (number, ((texels, depths), levels)): Rows,
+        pages: &Pages,
+        table: &mut PageTable,
+    ) {
         // It stands in where a pool is too small to be found.
         let [red, green, blue] = self
             .shading
@@ -172,13 +233,15 @@ impl Tracer<'_> {
                 table,
                 first_row: number * TILE_HEIGHT,
                 texels,
+                depths,
+                levels,
             },
         );
     }
 
     /// A bit for each row that shows water, in a tile and as far around it as ripples shift a lookup.
     #[inline(always)]
-    fn wet_rows<S: Simd>(&self, rays: &Rays<S>, left: usize, top: usize) -> u32 {
+    fn wet_rows<S: Simd>(&self, rays: &Rays<S>, level: f32, left: usize, top: usize) -> u32 {
         let (projection, spacing) = (&self.shading.view.projection, self.spacing);
         let (margin, curvature) = (MAX_RIPPLE_SHIFT + 1, self.shading.view.curvature);
         let columns = left.saturating_sub(margin) * spacing
@@ -200,7 +263,7 @@ impl Tracer<'_> {
                 .0;
             for &values in &values[..columns.len().div_ceil(LANES)] {
                 let inverse_depth = Floats::load_array(up.simd, values);
-                let mut rise = inverse_depth.mul_add(-self.water.level, up);
+                let mut rise = inverse_depth.mul_add(-level, up);
                 if curvature > 0.0 {
                     // A point is at least this far off over the ground.
                     rise = rise + (1.0 - up * up).max(0.0) * curvature / inverse_depth;
@@ -242,8 +305,10 @@ impl Kernel for Job<'_> {
             table,
             first_row,
             texels,
+            depths,
+            levels,
         } = self;
-        let (shading, level) = (tracer.shading, tracer.water.level);
+        let (shading, water) = (tracer.shading, tracer.water);
         let (projection, air) = (&shading.centred, &shading.air);
         let (pixel_rays, simd) = (Rays::new(simd, projection, 1.0), Twice(simd));
         let (rays, locator) = (
@@ -264,10 +329,40 @@ impl Kernel for Job<'_> {
         // Texels are looked up one further on, so that a steep shore does not mirror the water at its foot.
         let inland = 1.0 + tracer.spacing as f32 / projection.focal as f32;
         for left in (0..tracer.stride).step_by(TILE_WIDTH) {
-            let wet_rows = tracer.wet_rows(&pixel_rays, left, first_row);
-            if wet_rows == 0 {
-                continue;
+            let corner = Vec2::new(left as f32, first_row as f32) - MAX_RIPPLE_SHIFT as f32;
+            let size =
+                Vec2::new(TILE_WIDTH as f32, TILE_HEIGHT as f32) + 2.0 * MAX_RIPPLE_SHIFT as f32;
+            let lakes = water
+                .lakes_within([corner, corner + size].map(|corner| corner * tracer.spacing as f32));
+            // Ground counts as wet for any level above it, so the lowest that finds some is the one.
+            let (mut tried, mut found) = (f32::MIN, None);
+            while let Some(level) = water
+                .level
+                .into_iter()
+                .chain(lakes.clone())
+                .filter(|&level| level > tried)
+                .reduce(f32::min)
+            {
+                let wet_rows = tracer.wet_rows(&pixel_rays, level, left, first_row);
+                (tried, found) = if wet_rows == 0 {
+                    (level + LEAST_STEP, None)
+                } else {
+                    (f32::MAX, Some((level, wet_rows)))
+                };
             }
+            levels[left / TILE_WIDTH] = found.map(|found| found.0);
+            let Some((level, wet_rows)) = found else {
+                continue;
+            };
+            let raised;
+            let mirror_rays = if Some(level) == water.level {
+                &tracer.rays
+            } else {
+                raised = tracer
+                    .rays
+                    .raised(level + LEAST_STEP - water.level.unwrap_or(0.0));
+                &raised
+            };
             let mut last_ray = None;
             for row in 0..TILE_HEIGHT {
                 let ray = rays.at(left, first_row + row);
@@ -284,13 +379,15 @@ impl Kernel for Job<'_> {
                 let (mut beyond, mut covered) = (splat(simd, 0.0), splat(simd, 0.0));
                 if (wet_rows >> row) & ((1 << (2 * MAX_RIPPLE_SHIFT + 3)) - 1) != 0 {
                     let trace =
-                        tracer
-                            .rays
-                            .trace(direction, to_water, last_ray.filter(|_| is_upright));
+                        mirror_rays.trace(direction, to_water, last_ray.filter(|_| is_upright));
                     (beyond, covered, last_ray) =
                         (trace.beyond_water, trace.covered, Some(trace.clear));
                 }
                 let distance = (to_water + beyond) * inland;
+                let hiding = covered.simd_gt(0.5).keep(1.0 / (distance * scale));
+                hiding
+                    .bitcast::<u32>()
+                    .store_slice(&mut depths[row * tracer.stride + left..]);
                 let [east, south] = [direction[0] * distance, direction[1] * distance];
                 (points[0][row], points[1][row], points[2][row]) =
                     (east, south, distance.rough_log2() + level_bias);

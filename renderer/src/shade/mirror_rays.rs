@@ -97,6 +97,19 @@ impl<'a> MirrorRays<'a> {
         }
     }
 
+    /// The same for water that lies so much higher.
+    pub fn raised(&self, rise: f32) -> Self {
+        let windows = self
+            .windows
+            .map(|(windows, eye)| (windows, eye + DVec3::Z * f64::from(rise)));
+        Self {
+            windows,
+            offset: self.offset - rise,
+            summit: self.summit - rise,
+            ..*self
+        }
+    }
+
     /// Where a point, so far east and south of the eye, lies in the map, as fractions of its size.
     #[inline(always)]
     pub fn in_map<S: Simd>(&self, axis: usize, offset: Floats<S>) -> Floats<S> {

@@ -7,6 +7,7 @@
 mod band;
 mod canvas;
 mod classic;
+mod cloud_table;
 mod clouds;
 mod culler;
 mod haze;
@@ -17,10 +18,13 @@ mod mirror;
 mod mirror_rays;
 mod night_sky;
 mod sampling;
+mod screen;
 mod shading;
 mod sky;
+mod sprite_finder;
 mod sprite_list;
 mod sprite_painter;
+mod sprite_shadows;
 mod sprites;
 mod survey;
 mod tile;
@@ -33,7 +37,7 @@ use crate::Style;
 use crate::march::{March, Output};
 use crate::profile::Stage;
 use crate::simd;
-use crate::surface::{Composer, Pages, SurfaceCache, Woods};
+use crate::surface::{Composer, Pages, Planting, SurfaceCache};
 use crate::view::View;
 use crate::workers::Workers;
 use band::{Band, Scratch, Sources};
@@ -42,9 +46,12 @@ use mirror::Mirror;
 use sampling::Accumulator;
 pub(crate) use sampling::Pass;
 use shading::Shading;
-use sprite_list::SpriteList;
 use tile::BAND;
 pub(crate) use tile::EARTH;
+use {
+    cloud_table::CloudTable,
+    sprite_list::{ImageJob, SpriteList},
+};
 
 /// The stages of a frame, and the memory that they keep.
 #[derive(Default)]
@@ -57,7 +64,9 @@ pub(crate) struct Pipeline {
     surface: SurfaceCache,
     mirror: Mirror,
     sprites: SpriteList,
-    woods: Woods,
+    /// One for each of the scene's plants.
+    plantings: Vec<Planting>,
+    clouds: CloudTable,
     workers: Workers<Scratch>,
     /// One for each band.
     accumulators: Vec<Accumulator>,
@@ -68,10 +77,10 @@ pub(crate) struct Pipeline {
 impl Pipeline {
     /// Works out what a scene's first frame needs: its light, its colours and the noise.
     pub fn prepare(view: &View, style: Style) {
-        Shading::new(view, view.projection, style);
+        Shading::new(view, view.projection, style, &CloudTable::default());
         match style {
             Style::Smooth => _ = Composer::new(view),
-            Style::Classic => _ = view.scene.cell_colors(),
+            Style::Classic => _ = view.cell_colors(),
         }
     }
 
@@ -86,7 +95,7 @@ impl Pipeline {
     ) {
         let view = &pass.view(frame);
         let with_sprites = !view.plain && !view.scene.sprites.is_empty()
-            || style == Style::Smooth && view.trees().is_some();
+            || style == Style::Smooth && !view.plants().is_empty();
         let Self {
             march,
             inverse_depth,
@@ -95,7 +104,8 @@ impl Pipeline {
             surface,
             mirror,
             sprites,
-            woods,
+            plantings,
+            clouds,
             workers,
             accumulators,
             done,
@@ -126,7 +136,13 @@ impl Pipeline {
             exact_depth = cell_depth;
         }
 
-        let shading = &Shading::new(view, frame.projection, style);
+        if pass.is_first() && style == Style::Smooth && !view.plain {
+            clouds.update(
+                view,
+                view.open_water().is_some() || view.lakes().next().is_some(),
+            );
+        }
+        let shading = &Shading::new(view, frame.projection, style, clouds);
         let composer = (style == Style::Smooth).then(|| Composer::new(view));
         if let Some(composer) = &composer {
             surface.prepare(composer);
@@ -151,12 +167,43 @@ impl Pipeline {
             };
             while !rounds.run(Stage::Mirror, mirror.rows(), trace) {}
         }
-        woods.update(composer.as_ref());
+        let plants = composer
+            .iter()
+            .flat_map(|composer| view.plants().iter().map(move |plants| (composer, plants)));
+        let count = plants.clone().count();
+        plantings.resize_with(count.max(plantings.len()), Planting::default);
+        for (number, ((composer, plants), planting)) in (0..).zip(plants.zip(&mut *plantings)) {
+            planting.update(composer, (number, plants));
+        }
         sprites.collect(
             shading,
-            woods,
+            &plantings[..count],
             with_sprites.then(|| inverse_depth.rows(view, view.sub_row)),
+            Some(&*mirror).filter(|_| shading.water.is_some() && pass.is_first()),
         );
+        if sprites.has_images() {
+            let (bands, inverse_depth) = mirror.bands();
+            rounds.workers.run(
+                view,
+                Stage::Mirror,
+                bands.enumerate(),
+                |scratch, (index, texels)| {
+                    let (order, canvas) = (&mut scratch.sprite_order, &mut scratch.canvas);
+                    simd::run(
+                        view.simd,
+                        ImageJob {
+                            list: sprites,
+                            view,
+                            inverse_depth,
+                            first_row: index * BAND,
+                            texels,
+                            order,
+                            canvas,
+                        },
+                    );
+                },
+            );
+        }
 
         let length = BAND * view.projection.width;
         accumulators.resize_with(pixels.len().div_ceil(length), Accumulator::default);

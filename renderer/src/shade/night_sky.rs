@@ -21,6 +21,9 @@ const FAINTEST: f32 = 0.04;
 /// In radians: half as large again as it is, which is how it is remembered.
 const MOON_RADIUS: f32 = 0.0068;
 
+/// How many of those the glow round a full moon reaches.
+const AUREOLE: f32 = 11.0;
+
 /// A unit direction, and the light from there that reaches the eye.
 type Body = (Vec3, Vec3);
 
@@ -30,9 +33,11 @@ pub(super) struct NightSky {
     stars: Vec<(Vec2, Vec3)>,
     /// With the direction in which the sun lies from it.
     moon: Option<(Body, Vec3)>,
+    /// In radii of the moon: how far the air round it glows.
+    aureole: f32,
 }
 
-struct BehindClouds<'a>(&'a Clouds, &'a Air, &'a mut [Body]);
+struct BehindClouds<'a>(&'a Clouds<'a>, &'a Air, &'a mut [Body]);
 
 impl Kernel for BehindClouds<'_> {
     #[inline(always)]
@@ -112,7 +117,7 @@ impl NightSky {
         bodies.push((
             toward_moon,
             dimming(toward_moon.with_z(toward_moon.z.max(0.001 - dip)))
-                * (0.25 + 0.85 * air.light.night)
+                * (0.25 + 1.35 * air.light.night)
                 * exposure,
         ));
         if let Some(clouds) = clouds {
@@ -132,7 +137,11 @@ impl NightSky {
             .filter_map(|(direction, light)| Some((in_picture(direction)?.as_vec2(), light)))
             .collect();
         stars.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
-        Self { stars, moon }
+        Self {
+            stars,
+            moon,
+            aureole: AUREOLE * air.light.night * thickness.min(1.0) * view.scene.moon().lit,
+        }
     }
 
     /// Adds them to some columns of a band's sky.
@@ -178,9 +187,10 @@ impl NightSky {
         else {
             return;
         };
-        let reach =
-            f64::from(MOON_RADIUS) * projection.focal * projection.ray(middle).length_squared()
-                + 2.0;
+        let reach = f64::from(MOON_RADIUS * self.aureole.max(1.0))
+            * projection.focal
+            * projection.ray(middle).length_squared()
+            + 2.0;
         let (from, to) = (
             (middle - reach).as_ivec2().max(first),
             (middle + reach).as_ivec2().min(end - 1),
@@ -191,6 +201,18 @@ impl NightSky {
                 / MOON_RADIUS;
             let coverage = ((1.0 - aside.length()) * MOON_RADIUS * projection.focal as f32 + 0.5)
                 .clamp(0.0, 1.0);
+            if coverage < 1.0 && self.aureole > 1.0 {
+                let glow = (1.0 - aside.length() / self.aureole).max(0.0);
+                add(
+                    pixel,
+                    light
+                        * Vec3::new(0.7, 0.85, 1.1)
+                        * (0.09 * glow * glow / aside.length().max(1.0)),
+                );
+            }
+            if coverage == 0.0 {
+                continue;
+            }
             let normal = aside - direction * (1.0 - aside.length_squared()).max(0.0).sqrt();
             let place = Vec2::new(aside.dot(right), aside.dot(right.cross(direction)))
                 .clamp_length_max(2.0)

@@ -1,6 +1,6 @@
 //! What the stages of shading need, worked out once a pass.
 
-use super::{clouds::Clouds, night_sky::NightSky, water_plane::Water};
+use super::{cloud_table::CloudTable, clouds::Clouds, night_sky::NightSky, water_plane::Water};
 use crate::{
     Style, air::Air, camera::Projection, scene::texels::TexelMap, surface::CloudShadows, view::View,
 };
@@ -14,26 +14,32 @@ pub(super) struct Shading<'a> {
     pub is_lit: bool,
     /// The light map, if the land is lit by it.
     pub light: Option<&'a TexelMap>,
-    pub clouds: Option<Clouds>,
+    pub clouds: Option<Clouds<'a>>,
     pub cloud_shadows: Option<CloudShadows>,
     pub water: Option<Water>,
     pub night_sky: NightSky,
 }
 
 impl<'a> Shading<'a> {
-    pub fn new(view: &'a View<'a>, centred: Projection, style: Style) -> Self {
+    pub fn new(
+        view: &'a View<'a>,
+        centred: Projection,
+        style: Style,
+        clouds: &'a CloudTable,
+    ) -> Self {
         let scene = view.scene;
         let rich = style == Style::Smooth && !view.plain;
+        let is_lit = rich && scene.is_lit() || view.shows_materials();
         let mut shading = Self {
             view,
             centred,
             air: Air::new(view),
             style,
-            is_lit: rich && scene.is_lit(),
-            light: (rich && scene.is_lit() && view.access.is_none()).then(|| scene.light()),
-            clouds: (rich && scene.clouds() > 0.0).then(|| Clouds::new(view)),
-            cloud_shadows: CloudShadows::new(scene),
-            water: (view.open_water().filter(|_| rich)).map(|level| Water::new(view, level)),
+            is_lit,
+            light: (is_lit && view.access.is_none()).then(|| scene.light()),
+            clouds: Clouds::new(view, clouds).filter(|_| rich),
+            cloud_shadows: CloudShadows::new(scene).filter(|_| rich),
+            water: rich.then(|| Water::new(view)).flatten(),
             night_sky: NightSky::default(),
         };
         if !view.plain {

@@ -30,7 +30,10 @@ pub(super) struct Sky {
 /// Pixels from one point to the next, across and down: 1, 2, 4 or 8.
 fn spacing(shading: &Shading) -> [usize; 2] {
     let (view, projection) = (shading.view, &shading.centred);
-    let mut angles = if shading.style == Style::Classic {
+    let size = DVec2::new(projection.width as f64, projection.height as f64);
+    let sun = projection.project(view.scene.sun().direction().as_dvec3());
+    let sees_sun = sun.is_some_and(|point| (point / size - 0.5).abs().max_element() < 0.6);
+    let mut angles = if shading.style == Style::Classic && !sees_sun {
         CLEAR_SPACING
     } else {
         CLOUDY_SPACING
@@ -109,9 +112,7 @@ impl Sky {
             }
             for (sky, &direction) in skies.iter_mut().zip(&directions) {
                 *sky = shading.air.sky(direction);
-                if shading.style == Style::Smooth {
-                    *sky = shading.air.with_sun(*sky, direction);
-                }
+                *sky = shading.air.with_sun(*sky, direction);
             }
             if let Some(layer) = &shading.clouds {
                 clouds.composite(layer, &shading.air, &directions, &active, true, &mut skies);

@@ -2,7 +2,7 @@
 
 use super::canvas::Canvas;
 use super::march_buffer::Marched;
-use super::sprites::ProjectedSprite;
+use super::sprites::{ProjectedSprite, SIDE_SHADE};
 use super::tile::{BAND, Rays};
 use crate::simd::*;
 use crate::view::View;
@@ -15,8 +15,8 @@ const _: () = assert!(
     "a vector has a lane for each pair of rows"
 );
 
-/// Where a block starts in the canvas, and its opacity, which is 0 behind land.
-type Queued<S> = (usize, Shorts<Twice<S>>);
+/// Where a block starts in the canvas, its opacity, which is 0 behind land, and what its shade leaves of that.
+type Queued<S> = (usize, Shorts<Twice<S>>, Shorts<Twice<S>>);
 
 pub(super) struct Painter<'a, S: Simd> {
     simd: S,
@@ -44,7 +44,11 @@ impl<'a, S: Simd> Painter<'a, S> {
             canvas,
             depth,
             places: Places::new(Twice(simd)),
-            queue: [(0, Shorts::splat(Twice(simd), 0)); _],
+            queue: [(
+                0,
+                Shorts::splat(Twice(simd), 0),
+                Shorts::splat(Twice(simd), 0),
+            ); _],
         }
     }
 
@@ -98,6 +102,16 @@ impl<'a, S: Simd> Painter<'a, S> {
             (texels + 1.0) * STEPS,
             weight_of(splat(wide, sprite.opacity)),
         );
+        // The shade comes over the middle half of the art.
+        let (depth, middle) = (
+            SIDE_SHADE * sprite.opacity * sprite.sidelight,
+            (texels.x / 2.0 + 0.5) * STEPS,
+        );
+        let (slope, darkest) = (
+            depth * 2.0 / (texels.x * STEPS),
+            sprite.opacity - depth.abs(),
+        );
+        let shade = [slope, sprite.opacity - depth.abs() / 2.0 - slope * middle];
         let [top, bottom] = sprite
             .rows
             .map(|row| usize::from(row).saturating_sub(first_row));
@@ -131,7 +145,19 @@ impl<'a, S: Simd> Painter<'a, S> {
                     Floats::load_slice(simd, &lower[column..]),
                 ]);
                 let shows = land.simd_lt(sprite.occluding_inverse_depth);
-                self.queue[count] = (2 * pair * self.canvas.stride + column, shows.keep(opacity));
+                let mut lit = opacity;
+                if sprite.sidelight != 0.0 {
+                    lit = weight_of(
+                        u.mul_add(shade[0], shade[1])
+                            .max(darkest)
+                            .min(sprite.opacity),
+                    );
+                }
+                self.queue[count] = (
+                    2 * pair * self.canvas.stride + column,
+                    shows.keep(opacity),
+                    shows.keep(lit),
+                );
                 count += usize::from(shows.any_true());
                 (column, u, v) = (
                     column + LANES,
@@ -171,16 +197,16 @@ fn blend<S: Simd>(
         Texels(channels(simd, sprite.lift)),
         canvas.stride,
     );
-    for (number, &(start, opacity)) in queue.iter().enumerate() {
-        let art = lookups.filtered(number).times(opacity);
+    for (number, &(start, opacity, lit)) in queue.iter().enumerate() {
+        let art = lookups.filtered(number);
         let (upper, lower) = canvas.pixels[start..start + stride + LANES].split_at_mut(stride);
         let behind = Texels::from_pixels(Words::join([
             Words::load_slice(simd.0, upper),
             Words::load_slice(simd.0, lower),
         ]));
-        let lit = Texels([art.0[0].scaled(gain[0]), art.0[1].scaled(gain[1])]);
+        let lit = Texels([art.0[0].scaled(gain[0]), art.0[1].scaled(gain[1])]).times(lit);
         let blended = behind
-            .mix(lift, coverage(art).low_half_twice())
+            .mix(lift, coverage(art).low_half_twice().scaled(opacity))
             .plus(lit)
             .to_pixels(32)
             .halves();
@@ -198,7 +224,7 @@ fn write_depth<S: Simd>(
     canvas: &Canvas,
     depth: &mut [f32],
 ) {
-    for (number, &(start, opacity)) in queue.iter().enumerate() {
+    for (number, &(start, opacity, _)) in queue.iter().enumerate() {
         outlined!(opacity.simd, {
             let (rays, width) = (
                 Rays::new(opacity.simd.0, &view.projection, 1.0),

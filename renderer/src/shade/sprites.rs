@@ -26,10 +26,15 @@ pub(super) struct ProjectedSprite {
     pub has_depth: bool,
     /// The fraction of the sun that it sees.
     pub sunlit: f32,
+    /// From -1 to 1: how far the sun comes from its art's right.
+    pub sidelight: f32,
     /// An encoded colour c becomes `c * gain + lift`, as a weight and a channel of [`Texels`].
     pub gain: [u16; 3],
     pub lift: [u16; 3],
 }
+
+/// The side away from the sun is up to so much darker, as an encoded colour.
+pub(super) const SIDE_SHADE: f32 = 0.5;
 
 /// How a billboard's art lies in the picture.
 pub(super) struct Layout {
@@ -109,14 +114,16 @@ impl Kernel for Lighting<'_> {
         for sprites in self.sprites.chunks_mut(LANES) {
             let mut parts = [[1.0; LANES]; 7];
             for (lane, sprite) in sprites.iter().enumerate() {
+                // The other side makes up for the shade.
+                let tint = sprite.tint * (1.0 + 0.5 * SIDE_SHADE * sprite.sidelight.abs());
                 for (part, value) in parts.iter_mut().zip([
                     sprite.offset.x,
                     sprite.offset.y,
                     sprite.offset.z,
                     sprite.sunlit,
-                    sprite.tint.x,
-                    sprite.tint.y,
-                    sprite.tint.z,
+                    tint.x,
+                    tint.y,
+                    tint.z,
                 ]) {
                     part[lane] = value;
                 }

@@ -88,6 +88,12 @@ impl<S: Simd> WaterStage<S> {
             let margin = 2.0 / view.projection.focal as f32;
             let footprint =
                 view.detail_bias + RIPPLE_SOFTNESS - view.projection.focal.log2() as f32;
+            let corner = glam::vec2(tile.left as f32, tile.top as f32);
+            let size = glam::vec2((TILE_WIDTH * tile.column_step) as f32, TILE_HEIGHT as f32);
+            let level = water
+                .lakes_within([corner, corner + size])
+                .next()
+                .map_or(water.level.unwrap_or(f32::MIN), |_| f32::MAX);
             for (row, wet) in self.wet.iter_mut().enumerate() {
                 let (ahead, up) = (tile.ahead[row], tile.ray(2, row));
                 let (east, south) = (tile.offset(0, row), tile.offset(1, row));
@@ -97,7 +103,7 @@ impl<S: Simd> WaterStage<S> {
                         .mul_add(east, south * south)
                         .mul_add(view.curvature, height);
                 }
-                let low = height.simd_lt(water.level);
+                let low = height.simd_lt(level);
                 *wet = (low & water_depth(tile.texels[row]).simd_gt(0.0)).keep(splat(simd, 1.0));
                 (self.offsets[0][row], self.offsets[1][row]) = (east, south);
                 // Seen at a low angle, the water is foreshortened.

@@ -8,10 +8,10 @@ use super::lighting::{self, OPAQUE_DEPTH};
 use super::maps::{Maps, Workspace};
 use super::material_set::MaterialSet;
 use super::materials::{Ground, MaterialStage};
-use crate::air::Daylight;
 use crate::scene::region::Grid;
 use crate::simd::{self, *};
 use crate::view::View;
+use crate::{Material, air::Daylight};
 
 /// The finest texels are this many times as fine as a colour map's, which hides the steps of filtering;
 /// and as the cells, where there is light or a shore.
@@ -94,24 +94,25 @@ impl<'a> Composer<'a> {
         }
     }
 
-    /// For each texel, its share of forest and of the sun.
-    pub(super) fn survey_forest(
+    /// For each texel: a material's share of it, its share of the sun, and a noise round 128.
+    pub(super) fn survey(
         &self,
         page: PageKey,
+        material: Material,
         workspace: &mut Workspace,
-    ) -> [[u8; 2]; PAGE_TEXELS] {
+    ) -> [[u8; 4]; PAGE_TEXELS] {
         let mut texels = [0; PAGE_TEXELS];
         simd::run(
             self.view.simd,
             Job {
                 composer: self,
                 page,
-                layer: Layer::Forest,
+                layer: Layer::Survey(material),
                 workspace,
                 texels: &mut texels,
             },
         );
-        texels.map(|texel| [texel as u8, (texel >> 8) as u8])
+        texels.map(u32::to_le_bytes)
     }
 
     pub(super) fn compose(&self, page: PageKey, workspace: &mut Workspace, texels: &mut [u32]) {
@@ -152,8 +153,8 @@ enum Layer {
     Top,
     /// What shows through a colour map.
     Materials,
-    /// In place of a colour: the share of forest, and of the sun.
-    Forest,
+    /// In place of a colour, what [`Composer::survey`] tells.
+    Survey(Material),
 }
 
 /// The column and the row of each texel of a page.
@@ -225,12 +226,22 @@ impl Kernel for Job<'_> {
             }
             return;
         }
-        let (scale, offset) = composer.maps.heights(simd, page, workspace);
+        let (scale, offset) = composer.maps.heights(simd, page, false, workspace);
+        let glaciers = materials
+            .and_then(|(set, _)| set.glaciers)
+            .filter(|_| !has_colors);
+        let has_ice = glaciers.is_some_and(|glaciers| {
+            glaciers.reach(workspace.heights[0].highest(simd) * scale + offset)
+        });
+        if has_ice {
+            composer.maps.heights(simd, page, true, workspace);
+        }
+        let has_lakes = lit && !has_colors && view.scene.has_lakes();
 
         let simd = Twice(simd);
         let altitude = workspace.heights[0].0[0] * scale + offset;
         let mut ground = Ground::new(simd);
-        let amount = materials.map_or(0.0, |(_, strength)| strength * view.scene.detail());
+        let amount = materials.map_or(0.0, |(set, strength)| strength * set.gullies);
         let erosion = Erosion::new(
             &view.scene.ground,
             amount,
@@ -263,7 +274,14 @@ impl Kernel for Job<'_> {
                 part(&workspace.heights[0]),
                 workspace.light.each_ref().map(part),
             );
-            let mut shallowest = splat(simd, if view.water.is_some() { f32::MAX } else { 0.0 });
+            let mut shallowest = splat(
+                simd,
+                if view.water.is_some() || has_lakes {
+                    f32::MAX
+                } else {
+                    0.0
+                },
+            );
             let places = PLACES.each_ref().map(part);
             for vector in 0..BATCH {
                 let rows = Floats::load_array(simd, places[1][vector]);
@@ -274,22 +292,25 @@ impl Kernel for Job<'_> {
                 ground.offsets[1][vector] = rows * texel_size.y as f32;
                 ground.offsets[2][vector] = up.max(surface);
 
+                ground.normals[vector] = lighting::normal(
+                    Floats::load_array(simd, light_map[0][vector]),
+                    Floats::load_array(simd, light_map[1][vector]),
+                );
+                ground.exposure[vector] =
+                    Floats::load_array(simd, light_map[3][vector]) * (1.0 / 255.0);
                 if view.water.is_some() {
                     depths[vector] = (surface - up) * (1.0 / view.half_opaque_depth);
                     shallowest = shallowest.min(depths[vector]);
                 }
-
-                let east =
-                    Floats::load_array(simd, light_map[0][vector]).mul_add(2.0 / 255.0, -1.0);
-                let south =
-                    Floats::load_array(simd, light_map[1][vector]).mul_add(2.0 / 255.0, -1.0);
-                ground.normals[vector] = [
-                    east,
-                    south,
-                    (1.0 - east.mul_add(east, south * south)).max(0.001).sqrt(),
-                ];
-                ground.exposure[vector] =
-                    Floats::load_array(simd, light_map[3][vector]) * (1.0 / 255.0);
+                if has_lakes {
+                    let depth = lighting::lake_depth(ground.exposure[vector]);
+                    depths[vector] = if view.water.is_some() {
+                        depths[vector].max(depth)
+                    } else {
+                        depth
+                    };
+                    shallowest = shallowest.min(depth);
+                }
                 if lit {
                     sunlit[vector] = (Floats::load_array(simd, light_map[2][vector])
                         * (1.0 / 255.0))
@@ -297,6 +318,17 @@ impl Kernel for Job<'_> {
                 }
             }
 
+            if has_ice {
+                let (blurred, hollows) = (
+                    part(&workspace.blurred[0]),
+                    ground.hollows.insert(ground.exposure),
+                );
+                for (vector, hollow) in hollows.iter_mut().enumerate() {
+                    *hollow = (Floats::load_array(simd, blurred[vector])
+                        - Floats::load_array(simd, heights[vector]))
+                        * scale;
+                }
+            }
             if erosion.shows() {
                 erosion.carve(&mut ground);
             }
@@ -308,14 +340,18 @@ impl Kernel for Job<'_> {
                     &mut shadow_places,
                 );
             }
-            if let (Layer::Forest, Some((stage, _))) = (layer, &mut stage) {
-                stage.shade(&mut ground, &mut colors);
+            if let (Layer::Survey(material), Some((stage, _))) = (layer, &mut stage) {
+                let mut shares = [[shallowest; 2]; BATCH];
+                stage.survey(&ground, material as usize, &mut shares);
                 for (vector, texels) in texels.as_chunks_mut::<WIDE>().0.iter_mut().enumerate() {
-                    let forest = depths[vector].simd_lt(0.0).keep(stage.forest(vector));
+                    let (share, noise) = (
+                        depths[vector].simd_lt(0.0).keep(shares[vector][0]),
+                        shares[vector][1].linear_step(-3.0, 3.0),
+                    );
                     // On a slope that faces away, trees shade each other.
                     let sun = sunlit[vector]
                         * dot(ground.normals[vector], air.toward_sun).linear_step(-0.1, 0.5);
-                    pack_rgb([forest * 255.0, sun * 255.0, splat(simd, 0.0)]).store_slice(texels);
+                    pack_rgb([share * 255.0, sun * 255.0, noise * 255.0]).store_slice(texels);
                 }
                 continue;
             }

@@ -19,6 +19,17 @@ const ROW_VECTORS: usize = PAGE_STRIDE.div_ceil(LANES);
 #[repr(align(32))]
 pub(super) struct Channel(pub [f32; PAGE_TEXELS]);
 
+impl Channel {
+    #[inline(always)]
+    pub fn highest<S: Simd>(&self, simd: S) -> f32 {
+        let mut highest = splat(simd, self.0[PAGE_STRIDE.pow(2) - 1]);
+        for &values in self.0[..PAGE_STRIDE.pow(2)].as_chunks::<LANES>().0 {
+            highest = highest.max(Floats::load_array(simd, values));
+        }
+        highest.reduce_max()
+    }
+}
+
 /// A level of a map with `C` channels.
 pub(super) trait Map<const C: usize> {
     fn grid(&self) -> Grid;

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::air::Daylight;
-use crate::scene::light::PLANE_EXPOSURE;
+use crate::scene::{lakes::SHORE_EXPOSURE, light::PLANE_EXPOSURE};
 use crate::simd::*;
 
 /// At this many half-opaque depths, the bed cannot be seen.
@@ -25,6 +25,27 @@ pub(super) fn depth_alpha<S: Simd>(depth: Floats<S>) -> Words<S> {
         .mul_add(255.0, 0.5)
         .to_int()
         << 24
+}
+
+/// How deep in a lake a point with this exposure lies, in half-opaque depths.
+#[inline(always)]
+pub(super) fn lake_depth<S: Simd>(exposure: Floats<S>) -> Floats<S> {
+    const DEEPEST: f32 = 4.5;
+    exposure.mul_add(-DEEPEST / SHORE_EXPOSURE, DEEPEST)
+}
+
+/// The unit normal for two bytes of the light map.
+#[inline(always)]
+pub(super) fn normal<S: Simd>(east: Floats<S>, south: Floats<S>) -> Triple<S> {
+    let (east, south) = (
+        east.mul_add(2.0 / 255.0, -1.0),
+        south.mul_add(2.0 / 255.0, -1.0),
+    );
+    [
+        east,
+        south,
+        (1.0 - east.mul_add(east, south * south)).max(0.001).sqrt(),
+    ]
 }
 
 /// Lights an encoded colour. `sunlit` is the fraction of the sun that it sees.

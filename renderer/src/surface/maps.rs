@@ -4,6 +4,7 @@ use glam::{DVec2, UVec2};
 use skyridge_terrain::Edges;
 
 use super::draped::{Altitudes, Channel, resample};
+use super::glaciers::{BLUR, Glaciers};
 use super::grid::{LEVELS, PAGE_SIDE, PAGE_STRIDE, PageKey, SurfaceGrid};
 use crate::scene::colors::BACKDROP;
 use crate::scene::region::Grid;
@@ -22,6 +23,8 @@ pub(super) struct Workspace {
     /// Red, green, blue, and alpha if that is wanted.
     pub colors: [Channel; 4],
     pub heights: [Channel; 1],
+    /// The same from far coarser cells.
+    pub blurred: [Channel; 1],
     /// Some of a stream's blocks were not there yet.
     pub is_provisional: bool,
     /// Their cells under the page.
@@ -35,6 +38,7 @@ impl Default for Workspace {
             light: [channel; _],
             colors: [channel; _],
             heights: [channel],
+            blurred: [channel],
             is_provisional: false,
             cells: TexelLevel::new(Grid {
                 size: UVec2::splat(PAGE_STRIDE as u32 + 1),
@@ -93,10 +97,17 @@ impl<'a> Maps<'a> {
         &map.levels[self.mip(map.grid(), level).min(map.levels.len() - 1)]
     }
 
-    fn heights_for(&self, level: u32) -> &Plane {
+    fn heights_for(&self, level: u32, least_width: f64) -> &Plane {
         let heights = &self.scene.ground.heights;
         // A coarser level lifts the peaks, and would move the shore.
-        heights.rows(self.mip(heights.rows(0).grid, level).saturating_sub(1))
+        let least = (least_width / heights.levels[0].cell_size.max_element())
+            .log2()
+            .round() as usize;
+        heights.rows(
+            self.mip(heights.rows(0).grid, level)
+                .saturating_sub(1)
+                .max(least.min(heights.levels.len() - 1)),
+        )
     }
 
     /// The centre of a page's first texel and the way to the next, as fractions of a whole scene.
@@ -110,7 +121,7 @@ impl<'a> Maps<'a> {
         &self,
         access: &Access,
         channel: stream::Channel,
-        page: PageKey,
+        (page, least_width): (PageKey, f64),
         workspace: &mut Workspace,
     ) -> [DVec2; 2] {
         let (texel, stream) = (self.grid.texel_size(page.level), access.stream);
@@ -119,7 +130,8 @@ impl<'a> Maps<'a> {
         } else {
             0
         };
-        let level = ((texel.x / stream.cell_size).log2().round() as i32).max(finest);
+        let level =
+            ((texel.x.max(least_width) / stream.cell_size).log2().round() as i32).max(finest);
         let [first, step] =
             [self.grid.origin(page), texel].map(|length| length / stream.cell_size_at(level));
         // Where texels are cells, rounding must not reach for another.
@@ -148,7 +160,7 @@ impl<'a> Maps<'a> {
         workspace: &mut Workspace,
     ) {
         if let Some(access) = self.access {
-            let place = self.fetch(access, stream::Channel::Colors, page, workspace);
+            let place = self.fetch(access, stream::Channel::Colors, (page, 0.0), workspace);
             return resample(simd, &workspace.cells, place, &mut workspace.colors);
         }
         let [colors @ .., alpha] = &mut workspace.colors;
@@ -173,7 +185,7 @@ impl<'a> Maps<'a> {
     #[inline(always)]
     pub fn light<S: Simd>(&self, simd: S, page: PageKey, workspace: &mut Workspace) {
         if let Some(access) = self.access {
-            let place = self.fetch(access, stream::Channel::Light, page, workspace);
+            let place = self.fetch(access, stream::Channel::Light, (page, 0.0), workspace);
             resample(simd, &workspace.cells, place, &mut workspace.light);
         } else if let Some(map) = self.light {
             resample(
@@ -185,29 +197,32 @@ impl<'a> Maps<'a> {
         }
     }
 
-    /// Tells the scale and the offset that make altitudes of them.
+    /// Fills in the heights, or those that are `blurred`. Tells the scale and the offset that make altitudes of them.
     #[inline(always)]
     pub fn heights<S: Simd>(
         &self,
         simd: S,
         page: PageKey,
+        blurred: bool,
         workspace: &mut Workspace,
     ) -> (f32, f32) {
-        if let Some(access) = self.access {
-            let place = self.fetch(access, stream::Channel::Bed, page, workspace);
-            resample(
-                simd,
-                &Altitudes(&workspace.cells),
-                place,
-                &mut workspace.heights,
-            );
+        let least_width = if blurred { BLUR } else { 0.0 };
+        let place = (self.access)
+            .map(|access| self.fetch(access, stream::Channel::Bed, (page, least_width), workspace));
+        let heights = if blurred {
+            &mut workspace.blurred
+        } else {
+            &mut workspace.heights
+        };
+        if let Some(place) = place {
+            resample(simd, &Altitudes(&workspace.cells), place, heights);
             return (1.0, 0.0);
         }
         resample(
             simd,
-            self.heights_for(page.level),
+            self.heights_for(page.level, least_width),
             self.place(page),
-            &mut workspace.heights,
+            heights,
         );
         (
             self.scene.heightmap().scale(),
@@ -217,10 +232,18 @@ impl<'a> Maps<'a> {
 
     /// Tells whether a page may depend on any of these rectangles, which are in fractions of the map.
     pub fn touched_by(&self, changes: &[[DVec2; 2]]) -> impl Fn(PageKey) -> bool {
+        let blur = self
+            .scene
+            .materials()
+            .and_then(Glaciers::new)
+            .map_or(0.0, |_| BLUR);
         let reaches: [DVec2; LEVELS as usize] = std::array::from_fn(|level| {
             let maps = [self.colors, self.light].into_iter().flatten();
             let sizes = maps.map(|map| self.texels_for(map, level as u32).grid.size);
-            let coarsest = sizes.fold(self.heights_for(level as u32).grid.size, glam::UVec2::min);
+            let coarsest = sizes.fold(
+                self.heights_for(level as u32, blur).grid.size,
+                glam::UVec2::min,
+            );
             CHANGE_REACH / coarsest.as_dvec2()
         });
         move |page| {

@@ -4,6 +4,7 @@
 
 use glam::{DMat2, DVec2, DVec3, Vec3, dvec2};
 
+use super::glaciers::Glaciers;
 use super::material_weights::{GRASS, MaterialRules, ROCK};
 use crate::Materials;
 use crate::planar::{PlanarChoice, PlanarLevel, PlanarMapping};
@@ -56,6 +57,8 @@ pub(super) struct MaterialSet<'a> {
     pub means: [[f32; 3]; 5],
     pub texture_size: f32,
     pub strata: f32,
+    pub gullies: f32,
+    pub glaciers: Option<Glaciers>,
     pub dry_tint: Vec3,
     finest_texel: f64,
 }
@@ -109,6 +112,8 @@ impl<'a> MaterialSet<'a> {
                 [0, 1, 2].map(|channel| f32::from(tiling.mean()[channel]) * (FULL_CHANNEL / 255.0))
             }),
             texture_size: size,
+            gullies: materials.gullies * detail,
+            glaciers: Glaciers::new(materials),
             strata: materials.strata * detail.min(1.0),
             finest_texel: f64::from(size * TEXTURE_SCALES[usize::from(detail > 0.0)][1])
                 / f64::from(2 << finest_shift),

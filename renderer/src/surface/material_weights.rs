@@ -62,6 +62,9 @@ const FOREST_BLEND: [f32; 2] = [-0.2, 0.15];
 const DRY_SHORE: f32 = 0.02;
 /// Ground counts as level between these upward parts of the normal: slopes of 20 and 7 degrees.
 const MEADOW_UP: [f32; 2] = [0.94, 0.993];
+/// Scree, which is drawn as sand, rests on rock between these upward parts of the normal, and with this shelter.
+const SCREE_UP: [f32; 4] = [0.74, 0.8, 0.93, 0.98];
+const SCREE_SHELTER: [f32; 2] = [-0.3, 0.6];
 /// The most that the setting may be, in degrees.
 const STEEPEST_ROCK_SLOPE: f32 = 75.0;
 
@@ -77,6 +80,7 @@ pub(super) struct MaterialRules {
     /// What a slope adds to its density.
     wooded_slopes: f32,
     rock_slope_cosine: f32,
+    scree: f32,
 }
 
 /// What decides the materials of a point.
@@ -101,6 +105,7 @@ impl MaterialRules {
             snow_line: materials.snow_line,
             forest: materials.forest_rule(ground),
             wooded_slopes: materials.wooded_slopes * 2.6,
+            scree: materials.gullies,
             rock_slope_cosine: rock_slope.to_radians().cos(),
         }
     }
@@ -144,6 +149,18 @@ impl MaterialRules {
         ] {
             weights[material] = weights[GRASS] * score.linear_step(none, all);
             weights[GRASS] = weights[GRASS] - weights[material];
+        }
+        if self.scree > 0.0 {
+            let is_loose = site
+                .up
+                .linear_step(SCREE_UP[0], SCREE_UP[1])
+                .min(site.up.linear_step(SCREE_UP[3], SCREE_UP[2]));
+            let gathers = site
+                .noise
+                .mul_add(0.25, site.shelter)
+                .linear_step(SCREE_SHELTER[0], SCREE_SHELTER[1]);
+            let scree = weights[ROCK] * is_loose * gathers * self.scree;
+            (weights[SAND], weights[ROCK]) = (weights[SAND] + scree, weights[ROCK] - scree);
         }
         weights
     }

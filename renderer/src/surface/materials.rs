@@ -9,6 +9,7 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
+use super::glaciers::{self, wave};
 use super::grid::{BATCH, Batch};
 use super::material_set::{MaterialSet, PLANE_LEVELS};
 use super::material_weights::*;
@@ -49,13 +50,6 @@ const CLOSE_CONTRAST: f32 = 0.55;
 const STRATA: [f32; 3] = [1.37, 0.43, 0.117];
 const STRATA_TINT: [f32; 3] = [0.1, 0.15, 0.19];
 
-/// The sine of so many turns, as two parabolas.
-#[inline(always)]
-fn wave<S: Simd>(turns: Floats<S>) -> Floats<S> {
-    let within = turns - (turns + 0.5).floor();
-    within * within.abs().mul_add(-16.0, 8.0)
-}
-
 /// The ground under a batch of texels.
 pub(super) struct Ground<S: Simd> {
     /// From the page's origin: east, south and up.
@@ -63,6 +57,8 @@ pub(super) struct Ground<S: Simd> {
     pub normals: [Triple<S>; BATCH],
     /// How open each point is to the sky.
     pub exposure: Batch<S>,
+    /// How far each lies under the land round it, if there may be glaciers.
+    pub hollows: Option<Batch<S>>,
 }
 
 impl<S: Simd> Ground<S> {
@@ -74,6 +70,7 @@ impl<S: Simd> Ground<S> {
             offsets: [batch; 3],
             normals: [[zero; 3]; BATCH],
             exposure: batch,
+            hollows: None,
         }
     }
 }
@@ -100,6 +97,7 @@ pub(super) struct MaterialStage<'a, S: Simd> {
     ledges: Batch<S>,
     border_noise: Batch<S>,
     weights: [[Floats<S>; 5]; BATCH],
+    ice: Batch<S>,
     /// The main material's weight, with its texture's number in the low three bits.
     textures: [Words<S>; BATCH],
     texels: [Texels<S>; BATCH],
@@ -144,6 +142,7 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
             ledges: [zero; _],
             border_noise: [zero; _],
             weights: [[zero; 5]; _],
+            ice: [zero; _],
             textures: [zero.bitcast(); _],
             texels: [Texels::zero(simd); _],
             places: Places::new(simd),
@@ -154,16 +153,17 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
     #[inline(never)]
     pub fn shade(&mut self, ground: &mut Ground<S>, colors: &mut [Triple<S>; BATCH]) {
         outlined!(self.means[0].simd, {
-            self.sample_coarse_noise(ground);
-            for octave in 0..2 {
-                self.sample_fine_noise(octave);
-            }
-            self.weigh_materials(ground);
+            self.choose_materials(ground);
             self.sample_textures(0);
             self.bump_and_tint(ground, colors);
             if let Some((_, strength)) = self.fine_levels[1] {
                 self.sample_textures(1);
                 self.add_close_textures(strength, colors);
+            }
+            if ground.hollows.is_some() {
+                for (color, &ice) in colors.iter_mut().zip(&self.ice) {
+                    *color = glaciers::tinted(*color, ice);
+                }
             }
             if self.set.strata > 0.0 {
                 self.add_strata(ground, colors);
@@ -171,10 +171,31 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
         })
     }
 
-    /// The share of forest in a vector that has been shaded.
-    #[inline(always)]
-    pub fn forest(&self, vector: usize) -> Floats<S> {
-        self.weights[vector][FOREST]
+    /// A material's share of each point, and the noise on its borders.
+    #[inline(never)]
+    pub fn survey(
+        &mut self,
+        ground: &Ground<S>,
+        material: usize,
+        shares: &mut [[Floats<S>; 2]; BATCH],
+    ) {
+        outlined!(self.means[0].simd, {
+            self.choose_materials(ground);
+            for (vector, shares) in shares.iter_mut().enumerate() {
+                *shares = [self.weights[vector][material], self.border_noise[vector]];
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn choose_materials(&mut self, ground: &Ground<S>) {
+        outlined!(self.means[0].simd, {
+            self.sample_coarse_noise(ground);
+            for octave in 0..2 {
+                self.sample_fine_noise(octave);
+            }
+            self.weigh_materials(ground);
+        })
     }
 
     /// Gives a colour map's colours the materials' contrast, and their bumps. A map with its own light has
@@ -296,6 +317,17 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
                 shelter: shelter(ground.exposure[vector]),
                 noise: self.border_noise[vector],
             });
+        }
+        if let Some((glaciers, hollows)) = self.set.glaciers.zip(ground.hollows.as_ref()) {
+            for (vector, weights) in self.weights.iter_mut().enumerate() {
+                let point = [
+                    ground.offsets[2][vector] + self.altitude,
+                    hollows[vector],
+                    ground.normals[vector][2],
+                    self.border_noise[vector],
+                ];
+                self.ice[vector] = glaciers.cover(point, self.texel, weights);
+            }
         }
     }
 

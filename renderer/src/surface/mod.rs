@@ -7,10 +7,12 @@
 //! cache changes how soon a frame comes and never what it shows.
 
 mod cache;
+mod cell_shader;
 mod cloud_shadows;
 mod compose;
 mod draped;
 mod erosion;
+mod glaciers;
 mod grid;
 mod lighting;
 mod maps;
@@ -18,8 +20,8 @@ mod material_set;
 mod material_weights;
 mod materials;
 mod patch;
+mod planting;
 mod sampler;
-mod woods;
 
 pub(crate) use cache::{Pages, SurfaceCache};
 pub(crate) use cloud_shadows::CloudShadows;
@@ -27,4 +29,4 @@ pub(crate) use compose::Composer;
 pub(crate) use lighting::water_depth;
 pub(crate) use patch::Patch;
 pub(crate) use sampler::{Located, PageTable};
-pub(crate) use woods::Woods;
+pub(crate) use {cell_shader::CellShader, planting::Planting};

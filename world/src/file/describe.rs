@@ -27,12 +27,12 @@ impl Lines {
         })
     }
 
-    fn need<T>(&self, key: &str, value: Option<T>, example: &str) -> Result<T> {
+    pub(super) fn need<T>(&self, key: &str, value: Option<T>, example: &str) -> Result<T> {
         let advice = || format!("`{key}` is missing; add a line such as `{key} = {example}`");
         value.ok_or_else(|| (self.0[""], advice()))
     }
 
-    fn choice<T: Copy>(
+    pub(super) fn choice<T: Copy>(
         &self,
         key: &str,
         text: &Option<String>,

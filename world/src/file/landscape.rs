@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use skyridge_assets::{File, LANDSCAPES, WORLD};
-use skyridge_renderer::Atmosphere;
+use skyridge_renderer::{Atmosphere, Material, Plants};
 use skyridge_textures::parse_hex_color;
 
 use super::check::{self, Mistake, VERSION};
@@ -19,6 +19,43 @@ fn color(lines: &Lines, key: &str, text: Option<String>) -> Result<Option<[u8; 3
     };
     text.map(|text| parse_hex_color(&text).ok_or_else(mistake))
         .transpose()
+}
+
+fn plants(
+    tables: Vec<schema::LandscapePlants>,
+    art: impl Fn(String) -> Art,
+) -> Result<Vec<(Plants, Vec<Art>)>, Mistake> {
+    const MOST: usize = 16;
+    use Material::*;
+    let materials = [
+        ("sand", Sand),
+        ("grass", Grass),
+        ("forest", Forest),
+        ("rock", Rock),
+        ("snow", Snow),
+    ];
+    if let Some(table) = tables.get(MOST) {
+        return Err((
+            table.lines.0[""],
+            format!("a landscape has at most {MOST} kinds of plants"),
+        ));
+    }
+    let read = |table: schema::LandscapePlants| {
+        let lines = &table.lines;
+        let files = lines.need("files", table.files, "[\"spruce.bmp\"]")?;
+        let ground = lines.choice("on", &table.on, &materials)?.unwrap_or(Forest);
+        let mut plants = Plants::new(
+            Vec::new(),
+            lines.need("height", table.height, "20")?,
+            ground,
+        );
+        plants.spacing = table.spacing.unwrap_or(plants.spacing);
+        plants.color = lines
+            .choice("color", &table.color, &materials)?
+            .unwrap_or(ground);
+        Ok((plants, files.into_iter().map(&art).collect()))
+    };
+    tables.into_iter().map(read).collect()
 }
 
 /// Without a folder, the names are those of built-in art.
@@ -41,7 +78,6 @@ fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Landscape, Mistake> {
             |folder| Art::File(folder.join(&name)),
         )
     };
-    let trees = top.trees.unwrap_or_default();
     let mut landscape = Landscape {
         textures: MaterialSettings::default().textures,
         colors: [None; 5],
@@ -50,8 +86,10 @@ fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Landscape, Mistake> {
         rock_slope: table.rock_slope,
         strata: table.strata.unwrap_or(0.0),
         wooded_slopes: table.wooded_slopes.unwrap_or(0.0),
-        trees: trees.files.into_iter().flatten().map(art).collect(),
-        tree_height: trees.height.unwrap_or(20.0),
+        gullies: table.gullies.unwrap_or(0.0),
+        crags: table.crags.unwrap_or(0.0),
+        glaciers: table.glaciers.unwrap_or(0.0),
+        plants: plants(top.plants.unwrap_or_default(), art)?,
         air,
         clouds: given.clouds,
         file: None,

@@ -142,7 +142,7 @@ tables! {
     Landscape {
         version: u32 = VERSION,
         materials: LandscapeMaterials = Table(LandscapeMaterials::KEYS),
-        trees: LandscapeTrees = Table(LandscapeTrees::KEYS),
+        plants: Vec<LandscapePlants> = Tables(LandscapePlants::KEYS),
         air: LandscapeAir = Table(LandscapeAir::KEYS),
     }
     LandscapeMaterials {
@@ -161,8 +161,17 @@ tables! {
         rock_slope: f32 = Number(0.0, 90.0),
         wooded_slopes: f32 = Number(0.0, 1.0),
         strata: f32 = Number(0.0, 1.0),
+        gullies: f32 = Number(0.0, 1.0),
+        crags: f32 = Number(0.0, 1.0),
+        glaciers: f32 = Number(0.0, 4.0),
     }
-    LandscapeTrees { files: Vec<String> = FILES, height: f32 = Number(1.0, 200.0), }
+    LandscapePlants {
+        files: Vec<String> = FILES,
+        height: f32 = Number(0.05, 200.0),
+        spacing: f32 = Number(0.0, 10_000.0),
+        on: String = Text,
+        color: String = Text,
+    }
     LandscapeAir {
         gas: f32 = Number(0.0, 100.0),
         dust: f32 = Number(0.0, 100.0),

@@ -108,7 +108,8 @@ pub(crate) fn reproject(world: &mut World) -> Result<Option<(MapPlane, DVec2)>, 
         if cell.abs_diff_eq(inside, RIM) {
             height_at(map, inside)
         } else {
-            lowest
+            // Not quite level, or it would be taken for a lake.
+            lowest.saturating_add((cell.x.floor() + cell.y.floor()).rem_euclid(2.0) as u16)
         }
     })?;
     let new = Heightmap::new(size.x, size.y, heights)?

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, Vec3};
 use skyridge_renderer::{Camera, Materials, Scene, prepare_noise};
-use skyridge_terrain::Edges;
+use skyridge_terrain::{Edges, Voids};
 use skyridge_textures::{Sprite, Texture, TileMap, Tileset};
 
-use super::{Land, Stage, Streamed, climate, coast, dressing::Region, sprites};
+use super::{Land, Stage, Streamed, climate, coast, dressing, dressing::Region, sprites};
 use crate::description::Setting;
 use crate::instruments::Instruments;
 use crate::{
@@ -176,6 +176,16 @@ impl Stage {
         if is_coast(description, &world) {
             world.diagnostics.push(sea_note());
             (world.heightmap, water) = (coast::with_sea_bed(&world.heightmap), Some(0.0));
+        } else if let Some((island, level)) = is_cut_out(description, &world)
+            .then(|| coast::with_shores(&world.heightmap))
+            .flatten()
+        {
+            let message =
+                format!("the cells without data are shown as sea, at altitude {level:.1}");
+            world
+                .diagnostics
+                .push(Diagnostic::note(message, Some(Cause::SeaAssumed(level))));
+            (world.heightmap, water) = (island, Some(level));
         }
         let is_to_be_true =
             radius.is_some() && !description.keeps_grid && description.start().is_some();
@@ -233,58 +243,14 @@ impl Stage {
         is_in_metres: bool,
     ) -> Result<Self, Error> {
         let (scene, rules) = (&mut self.scene, &description.sprites);
-        scene.set_color_map_lit(description.color_map_lit);
-        scene.set_sun(description.sun.unwrap_or(scene.sun()));
-        let mut air = landscape
-            .as_ref()
-            .map_or(scene.atmosphere(), |landscape| landscape.air);
-        air.is_in_metres = is_in_metres
-            && description
-                .cell_size
-                .is_none_or(|_| description.import.encoding.is_some());
-        scene.set_atmosphere(air);
-        scene.set_mist(description.mist);
-        let has_own_trees = rules.iter().any(|rule| {
-            matches!(
-                rule.placement,
-                Placement::Scattered {
-                    in_forest: true,
-                    ..
-                }
-            )
-        });
-        if let Some(landscape) = landscape
-            .as_ref()
-            .filter(|_| air.is_in_metres && !has_own_trees)
-        {
-            let trees = landscape
-                .trees
-                .iter()
-                .map(|art| Ok(scene.add_sprite(&art.decode(Sprite::decode)?)));
-            let trees = trees.collect::<Result<Vec<_>, Error>>()?;
-            scene.set_trees(&trees, landscape.tree_height);
-        }
-        match (description.visibility, description.haze) {
-            (Some(distance), _) => scene.set_visibility(distance),
-            (_, Some(haze)) => scene.set_haze(haze),
-            _ => {}
-        }
-        scene.set_clouds(
-            description
-                .clouds
-                .or(landscape.and_then(|landscape| landscape.clouds))
-                .unwrap_or(scene.clouds()),
-        );
-        scene.set_exposure(description.exposure.unwrap_or(scene.exposure()));
-        scene.set_detail(description.detail.unwrap_or(scene.detail()));
-
+        dressing::dress(scene, description, landscape.as_ref(), is_in_metres)?;
         self.diagnostics.append(&mut art.notes);
         let (ids, mut warned) = (
             sprites::add_art(scene, rules, &art.sprites)?,
             HashSet::new(),
         );
-        for (rule, sprite) in rules.iter().zip(ids) {
-            let is_placed = sprites::place(&mut self, sprite, rule);
+        for ((rule, sprite), art) in rules.iter().zip(ids).zip(&art.sprites) {
+            let is_placed = sprites::place(&mut self, sprite, rule, art.frame_count() > 1);
             if !is_placed && !matches!(rule.art, Art::BuiltIn(_)) && warned.insert(rule.art.name())
             {
                 let cause = match self.land {
@@ -396,6 +362,16 @@ fn is_coast(description: &Description, world: &World) -> bool {
         && (0.03..0.98).contains(&coast::share_of(&world.heightmap, is_sea))
 }
 
+/// Whether a good part of it has no data, and was laid flat.
+fn is_cut_out(description: &Description, world: &World) -> bool {
+    description.water.is_none()
+        && description.find_sea
+        && description.import.voids == Voids::Auto
+        && world.color_map.is_none()
+        && climate::is_measured(world)
+        && world.voids * 100 > world.heightmap.samples().len() as u64
+}
+
 fn materials(
     mut textures: Vec<Texture<'static>>,
     landscape: Option<&Landscape>,
@@ -426,6 +402,7 @@ fn materials(
             &mut materials,
             (world.range.end() - world.range.start())
                 .max(world.heightmap.extent().max_element() / 64.0),
+            Some(*world.range.end()),
         );
     }
     Ok(climate::with_given_lines(materials, description))

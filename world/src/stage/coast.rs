@@ -81,3 +81,73 @@ pub(super) fn with_sea_bed(map: &Heightmap) -> Heightmap {
         .with_cell_size(map.cell_size())
         .with_edges(map.edges())
 }
+
+/// The same map as an island, and the level of its sea, if much of it lies flat at its lowest. Those cells then
+/// slope down from the land's edge, where they would make a cliff.
+pub(super) fn with_shores(map: &Heightmap) -> Option<(Heightmap, f32)> {
+    /// The shore falls at least this steeply, and steeply enough to end within this share of the map.
+    const SLOPE: f32 = 0.25;
+    const WIDEST: f32 = 0.08;
+    let (width, (low, high)) = (map.columns() as usize, map.altitude_range().into_inner());
+    let is_void = |cell: usize| map.samples()[cell] == *map.sample_range().start();
+    if share_of(map, |altitude| altitude <= low) < 0.01 || width < 2 {
+        return None;
+    }
+    let depth = DEPTH * (high - low).max(map.extent().max_element() / 64.0);
+    let fall = SLOPE
+        .max((high - low) / 2.0 / (WIDEST * map.extent().max_element()))
+        .min(0.7)
+        * map.cell_size();
+    let mut altitudes: Vec<f32> = (0..map.samples().len())
+        .map(|cell| {
+            if is_void(cell) {
+                low - depth
+            } else {
+                map.altitude_of(map.samples()[cell])
+            }
+        })
+        .collect();
+    // A chamfer distance, forward and then backward.
+    let steps = [
+        (-1, 0),
+        (-1, -1),
+        (0, -1),
+        (1, -1),
+        (-2, -1),
+        (2, -1),
+        (-1, -2),
+        (1, -2),
+    ];
+    let count = altitudes.len();
+    for (cell, sign) in (0..count)
+        .map(|cell| (cell, 1))
+        .chain((0..count).rev().map(|cell| (cell, -1)))
+        .filter(|&(cell, _)| is_void(cell))
+    {
+        for (east, south) in steps {
+            let column = (cell % width)
+                .checked_add_signed(east * sign)
+                .filter(|&column| column < width);
+            let other = column
+                .zip((cell / width).checked_add_signed(south * sign))
+                .and_then(|(column, row)| altitudes.get(row * width + column));
+            let reached = other.map_or(f32::MIN, |other| {
+                other - (Vec2::new(east as f32, south as f32) * fall).length()
+            });
+            altitudes[cell] = altitudes[cell].max(reached);
+        }
+    }
+    let offset = map.offset().min(low - depth);
+    let scale = (map.altitude_of(u16::MAX) - offset) / 65_535.0;
+    let samples = altitudes
+        .into_iter()
+        .map(|altitude| ((altitude - offset) / scale + 0.5) as u16);
+    let island = Heightmap::new(map.columns(), map.rows(), samples.collect()).ok()?;
+    Some((
+        island
+            .with_offset_and_scale(offset, scale)
+            .with_cell_size(map.cell_size())
+            .with_edges(map.edges()),
+        low - depth / 20.0,
+    ))
+}

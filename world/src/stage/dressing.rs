@@ -1,8 +1,10 @@
-//! Choosing a landscape from what the data tells.
+//! Choosing a landscape from what the data tells, and giving a scene that and its weather.
 
+use skyridge_renderer::{Material, Scene};
 use skyridge_terrain::{Heightmap, source::Planet};
+use skyridge_textures::Sprite;
 
-use crate::{Cause, Description, Diagnostic, Landscape};
+use crate::{Cause, Description, Diagnostic, Error, Landscape, Placement};
 
 /// South, north, west and east, roughly.
 const DESERTS: [[f64; 4]; 17] = [
@@ -116,4 +118,82 @@ impl Region<'_> {
         ));
         Landscape::built_in(name)
     }
+}
+
+/// Gives a scene its light, its air, and all that is made up. Only land that `is_measured` has a known scale.
+pub(super) fn dress(
+    scene: &mut Scene,
+    description: &Description,
+    landscape: Option<&Landscape>,
+    is_measured: bool,
+) -> Result<(), Error> {
+    scene.set_color_map_lit(description.color_map_lit);
+    scene.set_sun(description.sun.unwrap_or(scene.sun()));
+    let mut air = landscape.map_or(scene.atmosphere(), |landscape| landscape.air);
+    air.is_in_metres =
+        is_measured && (description.cell_size.is_none() || description.import.encoding.is_some());
+    scene.set_atmosphere(air);
+    scene.set_mist(description.mist);
+    match (description.visibility, description.haze) {
+        (Some(distance), _) => scene.set_visibility(distance),
+        (_, Some(haze)) => scene.set_haze(haze),
+        _ => {}
+    }
+    let clouds = description
+        .clouds
+        .or(landscape.and_then(|landscape| landscape.clouds));
+    scene.set_clouds(clouds.unwrap_or(scene.clouds()));
+    scene.set_exposure(description.exposure.unwrap_or(scene.exposure()));
+    scene.set_detail(description.detail.unwrap_or(scene.detail()));
+
+    let mut materials = scene.materials().cloned();
+    if let Some(materials) = &mut materials {
+        if !air.is_in_metres {
+            (materials.crags, materials.glaciers) = (0.0, 0.0);
+        }
+        if landscape.is_none() && description.detail.is_some() {
+            materials.gullies = 1.0;
+        }
+    }
+    scene.set_materials(materials);
+    let Some(landscape) = landscape.filter(|_| air.is_in_metres) else {
+        return Ok(());
+    };
+    let is_earth = scene
+        .plane()
+        .is_none_or(|plane| plane.planet().is_some_and(|planet| planet.is_earth()));
+    scene.set_lakes(
+        is_earth && air.gas > 0.5 && description.find_sea && description.color_map.is_none(),
+    );
+    let has_own_trees = (description.sprites.iter()).any(|rule| {
+        matches!(
+            rule.placement,
+            Placement::Scattered {
+                in_forest: true,
+                ..
+            }
+        )
+    });
+    let (mut all, mut added) = (Vec::new(), Vec::new());
+    for (plants, files) in landscape
+        .plants
+        .iter()
+        .filter(|plants| !has_own_trees || plants.0.ground != Material::Forest)
+    {
+        let mut plants = plants.clone();
+        for art in files {
+            if !added.iter().any(|(known, _)| *known == art) {
+                added.push((art, scene.add_sprite(&art.decode(Sprite::decode)?)));
+            }
+            plants.sprites.extend(
+                added
+                    .iter()
+                    .find(|(known, _)| *known == art)
+                    .map(|known| known.1),
+            );
+        }
+        all.push(plants);
+    }
+    scene.set_plants(&all);
+    Ok(())
 }

@@ -51,13 +51,23 @@ pub(super) fn tallest(rules: &[SpriteRule]) -> f32 {
 }
 
 /// Follows a rule, and tells whether it placed anything that it was asked to.
-pub(super) fn place(stage: &mut Stage, sprite: SpriteId, rule: &SpriteRule) -> bool {
+pub(super) fn place(
+    stage: &mut Stage,
+    sprite: SpriteId,
+    rule: &SpriteRule,
+    is_animated: bool,
+) -> bool {
     let billboards = match &rule.placement {
         Placement::Standing(place) => vec![Billboard::standing(sprite, *place, rule.height)],
         Placement::Flying(position) => vec![Billboard::flying(sprite, *position, rule.height)],
-        Placement::AlongTour { count, flock } => {
-            along_tour(&stage.scene, stage.tour(), sprite, rule, *count, *flock)
-        }
+        Placement::AlongTour { count, flock } => along_tour(
+            &stage.scene,
+            stage.tour(),
+            sprite,
+            rule,
+            [*count, *flock],
+            is_animated && *flock > 1,
+        ),
         Placement::Scattered {
             count,
             altitudes,
@@ -81,9 +91,13 @@ fn along_tour(
     tour: &Tour,
     sprite: SpriteId,
     rule: &SpriteRule,
-    count: usize,
-    flock: usize,
+    [count, flock]: [usize; 2],
+    circles: bool,
 ) -> Vec<Billboard> {
+    /// In heights of a bird: the radius of its flock's circle, and how far it flies in a second.
+    const CIRCLE: f32 = 9.0;
+    const SPEED: f32 = 3.0;
+    let radius = if circles { CIRCLE * rule.height } else { 0.0 };
     let (mut rng, mut billboards) = (Rng::new(rule.seed), Vec::new());
     let spread = rule.height * 1.5 * ((flock as f32).sqrt() - 1.0);
     for index in 0..count {
@@ -104,11 +118,14 @@ fn along_tour(
                     .ok()
                     .flatten()
                     .unwrap_or(0.0),
-                None => highest_near(scene.heightmap(), position.truncate(), 0.0),
+                None => highest_near(scene.heightmap(), position.truncate(), radius),
             };
             position.z = position.z.max(ground + rule.height);
             let mut billboard = Billboard::flying(sprite, position, rule.height);
-            billboard.start_time = -f64::from(rng.between(0.0, 1.0)) * 10.0;
+            billboard.start_time =
+                -f64::from(rng.between(0.0, 1.0)) * if circles { 1.5 } else { 10.0 };
+            (billboard.circle_radius, billboard.circle_period) =
+                (radius, std::f32::consts::TAU * CIRCLE / SPEED);
             billboards.push(billboard);
         }
     }

@@ -123,7 +123,7 @@ impl Streamed {
         );
         landscape
             .iter()
-            .for_each(|landscape| landscape.adjust(&mut materials, 3000.0 * factor));
+            .for_each(|landscape| landscape.adjust(&mut materials, 3000.0 * factor, None));
         scene.set_materials(Some(climate::with_given_lines(materials, description)));
 
         Ok((

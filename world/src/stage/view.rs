@@ -5,7 +5,7 @@ use skyridge_renderer::Camera;
 
 use super::{Land, Stage};
 use crate::tour::{FOV, facing_the_land, far_for, viewpoint};
-use crate::{Error, Target, load};
+use crate::{Error, StartingView, Target, load};
 
 impl Stage {
     pub(super) fn starting_camera(&self) -> Result<Camera, Error> {
@@ -28,6 +28,10 @@ impl Stage {
         if let Some(mut position) = given {
             if view.above_ground {
                 position.z += self.ground_for(position.truncate(), "the camera's altitude")?;
+            } else {
+                position = self
+                    .scene
+                    .above_crags(position, StartingView::EYE_HEIGHT as f32);
             }
             camera = self.placed(camera, position);
         }

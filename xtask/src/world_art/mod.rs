@@ -2,6 +2,7 @@
 
 mod brush;
 mod ground;
+mod plants;
 mod sprites;
 
 use std::path::Path;
@@ -10,5 +11,6 @@ pub fn draw(assets: &Path) -> anyhow::Result<()> {
     let folder = assets.join("world");
     std::fs::create_dir_all(&folder)?;
     ground::save(assets)?;
+    plants::save(&assets.join("landscapes"))?;
     sprites::save(&folder)
 }

@@ -16,6 +16,8 @@ pub(crate) struct Art {
     pub frames: Arc<[TexelMap]>,
     /// Half the width, at the top and at the foot, of a trapezium that holds all that shows; as fractions of the width.
     pub outline: [f32; 2],
+    /// Its mean red, green and blue.
+    pub color: Vec3,
     timing: Timing,
     crown: OnceLock<Box<Self>>,
 }
@@ -57,9 +59,13 @@ impl Art {
             *end += u64::from(duration);
             Some(*end)
         });
+        let frames: Arc<[TexelMap]> = frames.collect();
+        let mean = frames[0].levels.last().map_or(0, |level| level.at(0, 0));
+        let mean = Vec4::from_array(mean.to_le_bytes().map(f32::from));
         Self {
+            color: mean.truncate() * (255.0 / mean.w.max(1.0)),
             aspect: sprite.width() as f32 / sprite.height() as f32,
-            frames: frames.collect(),
+            frames,
             outline: outline(sprite),
             timing: Timing::Ends(ends.collect()),
             crown: OnceLock::new(),
@@ -73,18 +79,6 @@ impl Art {
             crown: OnceLock::new(),
             ..*self
         }
-    }
-
-    /// Its mean red, green and blue.
-    pub fn color(&self) -> Vec3 {
-        let levels = &self.frames[0].levels;
-        let mean = Vec4::from_array(
-            levels[levels.len() - 1]
-                .at(0, 0)
-                .to_le_bytes()
-                .map(f32::from),
-        );
-        mean.truncate() * (255.0 / mean.w.max(1.0))
     }
 
     /// The same thing from above, made by turning it about its middle: as wide, with the sun at its top and its
@@ -104,7 +98,7 @@ impl Art {
             let source = source.as_uvec2().min(texels.grid.size - 1).as_i64vec2();
             let found =
                 Vec4::from_array(texels.at(source.x, source.y).to_le_bytes().map(f32::from));
-            let color = (found.truncate() + self.color() * (1.0 - found.w / 255.0))
+            let color = (found.truncate() + self.color * (1.0 - found.w / 255.0))
                 * (1.18 - 0.3 * place.y - 0.25 * out * out);
             let (cover, shadow) = (
                 ((1.0 - out) * 8.0).clamp(0.0, 1.0),

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec2, Vec2, Vec3};
+
+use crate::scene::materials::Material;
 
 /// Art that a scene has taken in. In another scene it stands for other art, or for none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +24,10 @@ pub struct Billboard {
     pub height: f32,
     /// The time, in seconds, at which its animation is at its first frame.
     pub start_time: f64,
+    /// It goes round its position on a level circle of this radius, clockwise from the north at its start time.
+    pub circle_radius: f32,
+    /// The seconds that a round takes.
+    pub circle_period: f32,
 }
 
 impl Billboard {
@@ -41,7 +47,19 @@ impl Billboard {
             on_ground: false,
             height,
             start_time: 0.0,
+            circle_radius: 0.0,
+            circle_period: 60.0,
         }
+    }
+
+    /// East and south of its position, at a time.
+    pub(crate) fn circled(&self, time: f64) -> DVec2 {
+        if self.circle_radius == 0.0 {
+            return DVec2::ZERO;
+        }
+        let angle =
+            (time - self.start_time) / f64::from(self.circle_period) * std::f64::consts::TAU;
+        DVec2::from_angle(angle).rotate(DVec2::NEG_Y) * f64::from(self.circle_radius)
     }
 }
 
@@ -79,6 +97,35 @@ impl Scatter {
             altitudes: f32::MIN..=f32::MAX,
             max_slope: 30.0,
             in_forest: false,
+        }
+    }
+}
+
+/// Plants or stones that stand wherever a material lies, up to 110 times their height from the eye.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Plants {
+    /// Each is one of these, or its mirror image.
+    pub sprites: Vec<SpriteId>,
+    /// Their usual height, in world units.
+    pub height: f32,
+    /// How far apart they stand, in world units. They are never closer than 0.3 of their height.
+    pub spacing: f32,
+    /// What they stand on.
+    pub ground: Material,
+    /// They take about the colour of this, so that they fade into the land.
+    pub color: Material,
+}
+
+impl Plants {
+    /// Ones that stand close together, in the colour of their ground.
+    pub fn new(sprites: Vec<SpriteId>, height: f32, ground: Material) -> Self {
+        Self {
+            sprites,
+            height,
+            spacing: 0.4 * height,
+            ground,
+            color: ground,
         }
     }
 }

@@ -8,22 +8,15 @@ mod placement;
 use skyridge_textures::Sprite;
 
 use super::{ground::Ground, region::Region};
-pub use billboard::{Billboard, Scatter, SpriteId};
+pub use billboard::{Billboard, Plants, Scatter, SpriteId};
 pub(crate) use {art::Art, grid::ScatterGrid, placement::Placer};
-
-/// What stands in the forest near the eye.
-pub(crate) struct Trees {
-    /// At least one.
-    pub sprites: Vec<SpriteId>,
-    pub height: f32,
-}
 
 #[derive(Default)]
 pub(crate) struct Sprites {
     pub placed: Vec<Billboard>,
     pub art: Vec<Art>,
     pub scattered: Vec<ScatterGrid>,
-    pub trees: Option<Trees>,
+    pub plants: Vec<Plants>,
 }
 
 impl Sprites {

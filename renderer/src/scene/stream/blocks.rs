@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use glam::{I64Vec2, UVec2};
 
+use crate::scene::lakes::Lake;
+
 pub(super) const SHIFT: i32 = 6;
 pub(crate) const SIDE: usize = 1 << SHIFT;
 
@@ -33,7 +35,7 @@ pub(crate) enum Channel {
 }
 
 impl Channel {
-    pub(super) fn place(self) -> (Kind, usize) {
+    pub fn place(self) -> (Kind, usize) {
         match self {
             Self::Raw => (Kind::Raw, 0),
             Self::Surface => (Kind::Surface, 0),
@@ -51,6 +53,7 @@ pub(crate) struct Setting {
     /// Which plane they lie on.
     pub origin: I64Vec2,
     pub has_sea: bool,
+    pub has_lakes: bool,
     /// The altitude of any water, for colours by height.
     pub shore: u32,
     /// Azimuth and elevation.
@@ -72,6 +75,7 @@ impl Key {
         let setting = Setting {
             origin: setting.origin,
             has_sea: setting.has_sea && kind != Kind::Raw,
+            has_lakes: setting.has_lakes && kind != Kind::Raw,
             shore: if kind == Kind::Colors {
                 setting.shore
             } else {
@@ -98,6 +102,7 @@ pub(crate) struct Block {
     /// Of a surface.
     pub highest: f32,
     pub lowest_bed: f32,
+    pub lakes: Arc<[Lake]>,
 }
 
 impl Block {
@@ -106,6 +111,7 @@ impl Block {
             channels,
             highest: 0.0,
             lowest_bed: 0.0,
+            lakes: Arc::default(),
         }
     }
 

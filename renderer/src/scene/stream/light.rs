@@ -9,7 +9,7 @@ use super::site::Site;
 use crate::scene::light::{self, NOISE_ROTATION, Sun};
 use crate::scene::noise::{BUMPS, DEVIATION};
 use crate::scene::texels::byte;
-use crate::scene::{relief, shadows::SUN_SHIFT};
+use crate::scene::{lakes, relief, shadows::SUN_SHIFT};
 
 /// Shadows are followed for this many steps on each level.
 const STEPS: usize = 16;
@@ -43,7 +43,17 @@ pub(super) fn bake(site: &Site) -> Result<Block, SourceError> {
     let heights = site.read(Channel::Surface, &site.area(MARGIN))?;
     let [azimuth, elevation] = site.key.setting.sun.map(f32::from_bits);
     let tops = shadow_tops(site, &heights, Sun::new(azimuth, elevation))?;
-    let exposures = exposures(site, &heights)?;
+    let mut exposures = exposures(site, &heights)?;
+    if site.key.setting.has_lakes {
+        let surface = (0..SIDE).flat_map(|y| row(&heights, y, [0, 0]));
+        for ((exposure, &surface), bed) in exposures
+            .iter_mut()
+            .zip(surface)
+            .zip(site.read(Channel::Bed, &site.area(0))?)
+        {
+            *exposure = lakes::marked(*exposure, super::lakes::count(surface, bed));
+        }
+    }
     let per_cell = site.cell_size().recip() as f32;
     let mut texels = [0; SIDE * SIDE];
     for (y, texels) in texels.as_chunks_mut::<SIDE>().0.iter_mut().enumerate() {

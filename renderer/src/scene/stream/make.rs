@@ -5,7 +5,7 @@ use std::sync::Arc;
 use skyridge_terrain::source::SourceError;
 
 use super::blocks::{Block, Key, Kind, SIDE};
-use super::{Stream, colors, light, sea, site::Site};
+use super::{Stream, colors, lakes, light, sea, site::Site};
 
 impl Stream {
     /// Makes it if need be, however long that takes.
@@ -20,6 +20,7 @@ impl Stream {
                         .for_each(|height| *height = height.clamp(-1e7, 1e7));
                     Block::of_one(bytemuck::cast_slice(&heights))
                 }
+                Kind::Surface if key.setting.has_lakes => lakes::add(&site, sea::surface(&site)?)?,
                 Kind::Surface => sea::surface(&site)?,
                 Kind::Light => light::bake(&site)?,
                 Kind::Colors => colors::paint(&site)?,

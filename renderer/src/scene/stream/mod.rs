@@ -8,6 +8,7 @@
 mod access;
 mod blocks;
 mod colors;
+mod lakes;
 mod light;
 mod loader;
 mod make;
@@ -22,8 +23,8 @@ use glam::{DVec2, I64Vec2};
 use skyridge_terrain::source::{Cache, ColorSource, HeightSource, MapPlane};
 
 pub(crate) use access::Access;
-pub(crate) use blocks::{Channel, Kind, SIDE, Setting};
-pub(crate) use windows::{Contents, Slot, Window, Windows};
+pub(crate) use blocks::{Channel, SIDE, Setting};
+pub(crate) use windows::{CloseContents, CloseWindows, Contents, Slot, Window, Windows};
 
 use blocks::{Block, Key};
 use queue::Loader;

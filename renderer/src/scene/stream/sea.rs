@@ -51,9 +51,9 @@ fn measured(surface: Arc<[u32]>, bed: Arc<[u32]>) -> Block {
         }
     });
     Block {
-        channels: [surface, bed],
         highest,
         lowest_bed,
+        ..Block::new([surface, bed])
     }
 }
 

@@ -1,12 +1,12 @@
 //! The heights that the march reads of a stream: at each level, a wrapping grid in which a block lies at its
 //! place modulo the grid's size.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use glam::{DVec2, I64Vec2};
 
 use super::blocks::Setting;
-use crate::scene::{heights::Level, texels::TexelLevel};
+use crate::scene::{heights::Level, lakes::Lake, texels::TexelLevel};
 
 /// A level in one frame.
 #[derive(Clone, Copy, Default)]
@@ -19,7 +19,7 @@ pub(crate) struct Window {
 }
 
 /// The block that lies in a square of a window.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Slot {
     pub place: I64Vec2,
     /// From how many levels above it was enlarged.
@@ -27,6 +27,7 @@ pub(crate) struct Slot {
     /// As the block has them, if it is the true one.
     pub highest: f32,
     pub lowest_bed: f32,
+    pub lakes: Arc<[Lake]>,
 }
 
 /// What a window holds.
@@ -37,6 +38,8 @@ pub(crate) struct Contents {
     /// For heights and for colours.
     pub slots: [Vec<Option<Slot>>; 2],
     pub colors: Option<TexelLevel>,
+    /// The scene's revision, if those are lit.
+    pub lit_for: Option<u64>,
 }
 
 #[derive(Default)]
@@ -51,6 +54,8 @@ pub(crate) struct Windows {
     /// The highest altitude in any window, and the lowest of the ground or the sea bed.
     pub summit: f32,
     pub lowest_bed: f32,
+    /// Those of the blocks in this frame.
+    pub lakes: Vec<Lake>,
 }
 
 impl Windows {
@@ -86,4 +91,24 @@ impl Windows {
             [0, 1].map(|south| at(0, south) + (at(1, south) - at(0, south)) * within.x);
         Some(window.offset + f64::from(window.scale) * (upper + (lower - upper) * within.y))
     }
+}
+
+/// What a window of made-up heights holds.
+#[derive(Default)]
+pub(crate) struct CloseContents {
+    /// What they were made from, and the window's offset.
+    pub source: Option<(CloseSource, f64)>,
+    /// Each block's place, and its highest altitude.
+    pub slots: Vec<Option<(I64Vec2, f32)>>,
+}
+
+/// The scene's revision, its number of edits, and the origin of a stream's plane.
+type CloseSource = (u64, usize, Option<I64Vec2>);
+
+/// The same as [`Windows`] for the levels of any scene that are finer than its data, from the finest on.
+#[derive(Default)]
+pub(crate) struct CloseWindows {
+    pub levels: Vec<Level>,
+    pub windows: Vec<Window>,
+    pub contents: Vec<CloseContents>,
 }

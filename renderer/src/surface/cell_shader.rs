@@ -1,0 +1,155 @@
+//! The classic style's colour for a cell: the mean of its materials, under the scene's light and water.
+
+use glam::DVec2;
+
+use super::lighting;
+use super::material_weights::{MaterialRules, Site};
+use crate::air::Daylight;
+use crate::scene::cell_colors::{CellColors, LitCells};
+use crate::scene::{light::shelter, region::Region, texels::TexelMap};
+use crate::simd::{self, *};
+use crate::view::View;
+
+pub(crate) struct CellShader<'a> {
+    view: &'a View<'a>,
+    rules: MaterialRules,
+    /// Each material's encoded colour, from 0 to 1.
+    colors: [[f32; 3]; 5],
+    air: Daylight,
+}
+
+impl<'a> CellShader<'a> {
+    pub fn new(view: &'a View<'a>) -> Option<Self> {
+        let materials = view.scene.materials().filter(|_| view.shows_materials())?;
+        Some(Self {
+            view,
+            rules: MaterialRules::new(&view.scene.ground, materials),
+            colors: (materials.tilings.each_ref())
+                .map(|tiling| each!(c => f32::from(tiling.mean()[c]) / 255.0)),
+            air: Daylight::new(view.scene),
+        })
+    }
+
+    /// Turns texels of the light map into colours.
+    pub fn shade(&self, altitudes: &[f32], texels: &mut [u32]) {
+        simd::run(
+            self.view.simd,
+            Job {
+                shader: self,
+                altitudes,
+                texels,
+            },
+        );
+    }
+
+    /// Brings a whole map's colours up to date.
+    pub fn refresh(&self, kept: &mut Option<LitCells>) {
+        let (scene, revision) = (self.view.scene, &self.view.scene.revision);
+        let (ground, light, source) = (
+            &scene.ground,
+            scene.light(),
+            (revision.number, self.view.water.is_some()),
+        );
+        let (grid, heights) = (
+            light.grid(),
+            &ground.heights.rows(ground.relief_filter.level).samples,
+        );
+        let paint = |colors: &mut TexelMap, region: Region| {
+            colors.refresh(region, |patch, mut rows| {
+                let (mut altitudes, light) = (vec![0.0; patch.columns.len()], &light.levels[0]);
+                for row in patch.rows {
+                    heights.read(row as i64, patch.columns.start as i64, &mut altitudes);
+                    altitudes.iter_mut().for_each(|sample| {
+                        *sample = ground.map.offset() + ground.map.scale() * *sample
+                    });
+                    let texels = rows.row(row);
+                    texels.copy_from_slice(
+                        &light.texels[light.first() + row * light.stride..][patch.columns.clone()],
+                    );
+                    self.shade(&altitudes, texels);
+                }
+            });
+        };
+        if let Some(lit) = kept.as_mut().filter(|lit| lit.source == source) {
+            for change in &revision.changes[lit.changes_seen..] {
+                let [start, end] = change
+                    .map(|corner: DVec2| (corner * grid.size.as_dvec2()).round().as_i64vec2());
+                paint(&mut lit.colors, Region { start, end });
+                lit.cells.refresh(&lit.colors, Region { start, end });
+            }
+            lit.changes_seen = revision.changes.len();
+            return;
+        }
+        *kept = None;
+        let mut colors = TexelMap::new(grid);
+        paint(&mut colors, grid.all());
+        *kept = Some(LitCells {
+            source,
+            changes_seen: revision.changes.len(),
+            cells: CellColors::new(&ground.heights, &colors),
+            colors,
+        });
+    }
+}
+
+struct Job<'a> {
+    shader: &'a CellShader<'a>,
+    altitudes: &'a [f32],
+    texels: &'a mut [u32],
+}
+
+impl Kernel for Job<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let CellShader {
+            view,
+            rules,
+            colors,
+            air,
+        } = self.shader;
+        let (surface, has_lakes, zero) = (
+            view.water.unwrap_or(f32::MIN),
+            view.scene.has_lakes(),
+            splat(simd, 0.0),
+        );
+        for (altitudes, texels) in self
+            .altitudes
+            .chunks(LANES)
+            .zip(self.texels.chunks_mut(LANES))
+        {
+            let (mut lanes, mut words) = ([0.0; LANES], [0; LANES]);
+            lanes[..altitudes.len()].copy_from_slice(altitudes);
+            words[..texels.len()].copy_from_slice(texels);
+            let (altitude, light) = (
+                Floats::load_array(simd, lanes),
+                Words::load_array(simd, words),
+            );
+            let ([east, south, sunlit], exposure) =
+                (unpack_rgb(light), to_float(light >> 24) * (1.0 / 255.0));
+            let (normal, sunlit) = (lighting::normal(east, south), sunlit * (1.0 / 255.0));
+            let weights = rules.weights(Site {
+                altitude: altitude.max(surface),
+                up: normal[2],
+                bump: zero,
+                shelter: shelter(exposure),
+                noise: zero,
+            });
+            let mut color = [zero; 3];
+            for (weight, own) in weights.into_iter().zip(colors) {
+                color = each!(c => weight.mul_add(own[c], color[c]));
+            }
+            let mut depth = (surface - altitude) * (1.0 / view.half_opaque_depth);
+            if has_lakes {
+                depth = depth.max(lighting::lake_depth(exposure));
+            }
+            let dry = lighting::lit(air, color, normal, sunlit, exposure, altitude);
+            let (wet, is_wet) = (
+                lighting::through_water(air, dry, depth.max(0.0), sunlit),
+                depth.simd_gt(0.0),
+            );
+            // Water has no mirror here, so it takes a share of the sky.
+            let color = each!(c => is_wet.select(wet[c] + air.skylight[c] * 0.22, dry[c]).saturate().sqrt().mul_add(255.0, 0.5));
+            store_some((pack_rgb(color) | OPAQUE).to_array(), texels);
+        }
+    }
+}
