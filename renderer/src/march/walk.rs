@@ -209,10 +209,9 @@ fn walk<'a, S: Simd, P: Surface<'a, S, N>, const N: usize>(
         }
     };
     // Made-up heights stand a little above the data's.
-    let crags = view
-        .close_levels()
-        .last()
-        .map_or(0.0, |level| level.0.cell_size.max_element() as f32);
+    let crags = view.close_levels().last().map_or(0.0, |level| {
+        level.0.cell_size.max_element() as f32 * (1.0 + view.scene.detail())
+    });
     let summit_height = (summit_height + crags).max(packet.water);
     let above_summit = f64::from(-summit_height).max(0.0);
     let (least_drift, most_drift) = extremes(setup.drift);

@@ -15,11 +15,11 @@ pub(crate) const MOST_LEVELS: usize = 5;
 /// Catmull and Rom's weights for a place a quarter of a cell before the third of five.
 const CUBIC: [f32; 4] = [-3.0 / 128.0, 29.0 / 128.0, 111.0 / 128.0, -9.0 / 128.0];
 /// As a share of a cell: how rough soil is, and what rock adds between these slopes.
-const SOIL: f32 = 0.025;
-const ROCK: f32 = 0.2;
-const ROCK_SLOPES: [f32; 2] = [0.62, 1.15];
+const SOIL: f32 = 0.05;
+const ROCK: f32 = 0.55;
+const ROCK_SLOPES: [f32; 2] = [0.55, 1.05];
 /// In world units. Wider cells are no rougher than these, which keeps within the error of a satellite's survey.
-const WIDEST_ROUGH_CELL: f32 = 32.0;
+const WIDEST_ROUGH_CELL: f32 = 16.0;
 /// They are followed for this many of the data's cells along a ray. Beyond that they are less than a pixel.
 const SEEN_CELLS: f64 = 250.0;
 
@@ -38,6 +38,8 @@ pub(crate) struct Cells {
     size: UVec2,
     cell_size: DVec2,
     pub altitudes: Vec<f32>,
+    /// As a share of a cell. It goes by the data's steepest slope nearby, so that crests are rough too.
+    roughness: Vec<f32>,
     /// None of a source's blocks was stood in for.
     pub is_exact: bool,
 }
@@ -157,11 +159,17 @@ impl<'a> Crags<'a> {
     }
 
     pub fn cells(&self, level: usize, corner: I64Vec2, size: UVec2) -> Cells {
+        self.made(level, corner, size, false)
+    }
+
+    fn made(&self, level: usize, corner: I64Vec2, size: UVec2, with_roughness: bool) -> Cells {
+        let count = size.element_product() as usize;
         let mut cells = Cells {
             corner,
             size,
             cell_size: self.cell_size(level),
-            altitudes: vec![0.0; size.element_product() as usize],
+            altitudes: vec![0.0; count],
+            roughness: vec![0.0; if with_roughness { count } else { 0 }],
             is_exact: true,
         };
         if level > 0 {
@@ -169,8 +177,40 @@ impl<'a> Crags<'a> {
                 (corner >> 1_i32) - 2,
                 ((corner + size.as_i64vec2() - 1) >> 1_i32) + 2,
             );
-            let coarse = self.cells(level - 1, first, (last - first + 1).as_uvec2());
+            let coarse = self.made(level - 1, first, (last - first + 1).as_uvec2(), true);
             self.divide(level, &coarse, &mut cells);
+        } else if with_roughness {
+            let (around, width) = (self.made(0, corner - 2, size + 4, false), size.x as usize);
+            let per_cell = cells.cell_size.recip().as_vec2();
+            for (y, (altitudes, roughness)) in (cells
+                .altitudes
+                .chunks_mut(width)
+                .zip(cells.roughness.chunks_mut(width)))
+            .enumerate()
+            {
+                let shifted = |east: usize, south: usize| {
+                    &around.altitudes[(y + south) * (width + 4) + east..][..width]
+                };
+                let [across, down] = [
+                    [0, 1, 2, 3, 4].map(|east| shifted(east, 2)),
+                    [0, 1, 2, 3, 4].map(|south| shifted(2, south)),
+                ];
+                altitudes.copy_from_slice(across[2]);
+                for (x, roughness) in roughness.iter_mut().enumerate() {
+                    let steepest = |line: &[&[f32]; 5]| {
+                        -(0..4).fold(0.0, |most, step| {
+                            least(most, -(line[step + 1][x] - line[step][x]).abs())
+                        })
+                    };
+                    let slope =
+                        (glam::vec2(steepest(&across), steepest(&down)) * per_cell).length();
+                    let rock = ((slope - ROCK_SLOPES[0]) / (ROCK_SLOPES[1] - ROCK_SLOPES[0]))
+                        .clamp(0.0, 1.0);
+                    *roughness =
+                        self.amount * (SOIL * least(slope * 5.0, 1.0) + ROCK * rock * rock);
+                }
+            }
+            cells.is_exact = around.is_exact;
         } else if let Some(access) = self.access {
             let words = bytemuck::cast_slice_mut(&mut cells.altitudes);
             cells.is_exact =
@@ -217,10 +257,7 @@ impl<'a> Crags<'a> {
                 index
             }) as u32
         };
-        let (columns, per_cell): (Vec<_>, _) = (
-            (0..width).map(|column| key(0, column)).collect(),
-            coarse.cell_size.recip().as_vec2(),
-        );
+        let columns: Vec<_> = (0..width).map(|column| key(0, column)).collect();
         let cell = (fine.cell_size.min_element() as f32).min(WIDEST_ROUGH_CELL);
         let (skipped, size) = (
             (fine.corner & 1_i64).as_usizevec2(),
@@ -237,21 +274,17 @@ impl<'a> Crags<'a> {
                 [0, 2].map(|south| shifted(1, south)),
             );
             let salt = hash(key(1, row).wrapping_mul(8) + level as u32);
+            let inherited = &coarse.roughness[(row + 2) * stride + 2..][..width];
             for x in 0..width {
-                // The lesser of two steps, so that the edge of a lake stays level.
+                // A cell that is level with a neighbour each way may be the edge of a lake, and stays level.
                 let step = |before: f32, after: f32| {
                     least((here[x] - before).abs(), (after - here[x]).abs())
                 };
-                let slope = (glam::vec2(step(west[x], east[x]), step(north[x], south[x]))
-                    * per_cell)
-                    .length();
-                let rock =
-                    ((slope - ROCK_SLOPES[0]) / (ROCK_SLOPES[1] - ROCK_SLOPES[0])).clamp(0.0, 1.0);
-                roughness[x] = self.amount
-                    * least(
-                        cell * (SOIL * least(slope * 5.0, 1.0) + ROCK * rock),
-                        (here[x] - water).abs() / 2.0,
-                    );
+                let unevenness = 10.0 * (step(west[x], east[x]) + step(north[x], south[x]));
+                roughness[x] = least(
+                    least(cell * inherited[x], unevenness),
+                    (here[x] - water).abs() / 2.0,
+                );
                 bits[x] = hash(salt ^ columns[x]);
             }
             for down in 0..2 {
@@ -282,6 +315,15 @@ impl<'a> Crags<'a> {
                 }
                 fine.altitudes[y * size.x..][..size.x]
                     .copy_from_slice(&halved.as_flattened()[skipped.x..][..size.x]);
+                for (x, roughness) in fine
+                    .roughness
+                    .iter_mut()
+                    .skip(y * size.x)
+                    .take(size.x)
+                    .enumerate()
+                {
+                    *roughness = inherited[(x + skipped.x) / 2];
+                }
             }
         }
         fine.is_exact = coarse.is_exact;

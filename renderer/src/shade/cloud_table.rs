@@ -21,9 +21,10 @@ use crate::workers::in_parallel;
 
 // Lengths count in heights of the base above the eye.
 
-/// After how far the heaps repeat, and the wisps on them.
+/// After how far the heaps repeat, the wisps on them, and the fringes of those.
 const REPEAT: f32 = 12.0;
 const WISPS_REPEAT: f32 = 3.7;
+const FRINGE_REPEAT: f32 = 1.9;
 /// Bends the layer down to the horizon, as the earth's curve would. It ends at one over this.
 pub(super) const CURVE: f32 = 0.03;
 const NEAREST: f32 = 0.04;
@@ -33,7 +34,7 @@ const SLICES: usize = 22;
 /// The highest heap, above the base.
 pub(super) const HIGHEST: f32 = 0.6;
 /// A heap grows with the density by so much at its edge; and further in by the second, from the third.
-const GROWTH: [f32; 3] = [0.5, 0.17, 0.15];
+const GROWTH: [f32; 3] = [0.36, 0.19, 0.11];
 /// Pixels from one bearing to the next.
 const PIXELS_PER_BEARING: f64 = 4.5;
 /// Enough for all distances.
@@ -43,8 +44,9 @@ const MOST_VECTORS: usize = 23;
 #[derive(Clone, Copy)]
 pub(super) struct Layer {
     heaps: PlanarMapping<'static>,
-    pub wisps: PlanarMapping<'static>,
-    /// The eye's place under each.
+    wisps: PlanarMapping<'static>,
+    pub fringes: PlanarMapping<'static>,
+    /// The eye's place under the heaps, and under the others.
     pub origins: [DVec2; 2],
     /// Of the base above the eye, in world units.
     pub height: f32,
@@ -65,6 +67,14 @@ impl Layer {
             wisps: PlanarMapping::new(
                 &CLOUDS,
                 repeat_transform(extent, size * WISPS_REPEAT / REPEAT, DVec2::new(0.83, 0.55)),
+            ),
+            fringes: PlanarMapping::new(
+                &CLOUDS,
+                repeat_transform(
+                    extent,
+                    size * FRINGE_REPEAT / REPEAT,
+                    DVec2::new(0.45, 0.89),
+                ),
             ),
             origins: [DVec2::new(-0.0008, 0.0003), DVec2::new(-0.001, 0.0002)].map(eye),
             height: size / REPEAT / (1.0 + 0.05 * climbed),
@@ -193,7 +203,7 @@ impl Job<'_> {
                 &mut heaps,
                 &mut places,
             );
-            let fraying = distances.linear_step(9.0, 4.0) * 0.17;
+            let fraying = distances.linear_step(10.0, 4.0) * 0.24;
             for (weight, heaps) in weights.iter_mut().zip(&heaps) {
                 *weight = (fraying.simd_gt(0.0)
                     & fraying
@@ -253,6 +263,8 @@ impl Kernel for Job<'_> {
                 let top = highest[0].max(highest[1]).max(highest[2]);
                 let (mut clear, mut light, mut height) =
                     (splat(simd, 1.0), splat(simd, 0.0), splat(simd, 0.0));
+                // The height is where a ray first comes near cloud, which changes little across an outline.
+                let (mut far, top) = (clear, if top > 0.0 { top + 0.1 } else { top });
                 for (slice, &above) in heights
                     .iter()
                     .enumerate()
@@ -265,14 +277,16 @@ impl Kernel for Job<'_> {
                         .mul_add(-SHARPNESS[1], above * SHARPNESS[1] + 0.25);
                     light =
                         (stopped * (0.45 + 7.0 * above).min(1.0)).mul_add(sunlit.saturate(), light);
-                    (clear, height) = (clear - stopped, stopped.mul_add(above, height));
+                    let near = inside.mul_add(0.5, 0.5).saturate() * far;
+                    (clear, far, height) =
+                        (clear - stopped, far - near, near.mul_add(above, height));
                 }
                 let per_opacity = 1.0 / (1.01 - clear);
-                let height = height * per_opacity;
+                let height = (height / (1.001 - far)).min(HIGHEST);
                 // The sky lights the flanks, and comes through a thin base.
                 let base = Floats::load_slice(simd, tops)
-                    .linear_step(0.5, 0.0)
-                    .mul_add(0.2, height * 0.3);
+                    .linear_step(0.55, 0.0)
+                    .mul_add(0.34, height * 0.3);
                 let light = (light + 0.006).mul_add(per_opacity * 0.75, base);
                 pack_rgb([
                     (1.0 - clear) * 255.0,

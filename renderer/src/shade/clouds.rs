@@ -75,7 +75,7 @@ impl<S: Simd> CloudStage<S> {
         }
     }
 
-    /// Puts clouds over the skies that are `active`, which lie in unit `directions`. Without `is_sharp`, as
+    /// Puts clouds over skies, as strongly as those are `active`, which lie in unit `directions`. Without `is_sharp`, as
     /// for ripples, they are not frayed.
     #[inline(never)]
     pub fn composite(
@@ -148,7 +148,7 @@ impl<S: Simd> CloudStage<S> {
                     origin: layer.origins[1],
                     offsets: self.offsets.each_ref(),
                 };
-                (layer.wisps).sample(
+                (layer.fringes).sample(
                     points,
                     &self.footprints,
                     &self.weights,
@@ -172,9 +172,9 @@ impl<S: Simd> CloudStage<S> {
                 let (mut opacity, mut light) = (shape.channel(0), shape.channel(1));
                 if is_sharp {
                     let wisps = self.wisps[vector].noise(3) * (7.0 / distance).min(1.0);
-                    opacity = ((opacity * 3.0).min(1.0) * opacity.mul_add(-0.3, 0.34))
+                    opacity = ((opacity * 3.0).min(1.0) * opacity.mul_add(-0.3, 0.36))
                         .mul_add(wisps, opacity);
-                    light = (light + 0.3).mul_add(wisps * 0.075, light);
+                    light = (light + 0.35).mul_add(wisps * 0.08, light);
                 }
                 // Thin cloud near the sun shines.
                 let lining =
@@ -182,7 +182,7 @@ impl<S: Simd> CloudStage<S> {
                 let light = lining.mul_add(0.8, light).saturate();
                 let opacity = opacity.saturate().smoothstep()
                     * direction[2].linear_step(0.0, 0.03)
-                    * self.weights[vector]
+                    * (self.weights[vector] * active[vector])
                     / (distance * distance).mul_add(1.0 / 330.0, 1.0);
                 let sky = skies[vector];
                 skies[vector] =

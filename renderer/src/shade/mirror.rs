@@ -21,6 +21,9 @@ const SOFTNESS: f32 = -0.3;
 /// Ripples shift a lookup by at most this many traced points.
 const MAX_RIPPLE_SHIFT: usize = 3;
 
+/// The open sea's waves mirror sky that is so much higher, and blur away these shares of clouds and of land.
+const ROUGH_TILT: f32 = 0.16;
+const ROUGH_LOSS: [f32; 2] = [0.85, 0.55];
 /// In world units: levels that differ by less are the same lake's.
 const LEAST_STEP: f32 = 0.2;
 
@@ -354,6 +357,7 @@ impl Kernel for Job<'_> {
             let Some((level, wet_rows)) = found else {
                 continue;
             };
+            let roughness = f32::from(Some(level) == water.level && shading.view.scene.has_sea);
             let raised;
             let mirror_rays = if Some(level) == water.level {
                 &tracer.rays
@@ -397,8 +401,12 @@ impl Kernel for Job<'_> {
                     .clearness(1.0);
                 coverage[row] = covered * air.far_fade_at(east, south);
                 is_land[row] = coverage[row].simd_gt(0.0);
-                (directions[row], skies[row]) = (direction, air.sky(direction));
-                (open[row], glints[row]) = (1.0 - coverage[row], 1.0 - coverage[row]);
+                let tilted = direction[2].mix(1.0, splat(simd, ROUGH_TILT * roughness));
+                (directions[row], skies[row]) =
+                    (direction, air.sky([direction[0], direction[1], tilted]));
+                glints[row] = 1.0 - coverage[row];
+                open[row] = glints[row] * (1.0 - ROUGH_LOSS[0] * roughness);
+                coverage[row] = coverage[row] * (1.0 - ROUGH_LOSS[1] * roughness);
                 if dot(direction, air.toward_sun).simd_gt(0.85).any_true() {
                     glints[row] = glints[row]
                         * tracer.sunlit(direction[0] * to_water, direction[1] * to_water);

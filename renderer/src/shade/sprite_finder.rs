@@ -47,7 +47,7 @@ impl Culler<'_> {
                     let sprite = plants.sprites[bits / 2 % plants.sprites.len()];
                     let tint = color / arts[sprite.0 as usize].color.max(Vec3::ONE);
                     let variety =
-                        Vec3::new(0.9, 0.94, 1.0) + Vec3::new(0.5, 0.4, 0.2) * plant.variation;
+                        Vec3::new(0.88, 0.9, 0.92) + Vec3::new(0.42, 0.32, 0.16) * plant.variation;
                     self.consider(Candidate {
                         sprite,
                         offset,

@@ -3,10 +3,10 @@
 use glam::{Vec2, Vec3};
 
 use super::Shading;
-use crate::SpriteId;
 use crate::air::hazed;
 use crate::scene::sprites::Art;
 use crate::simd::{self, *};
+use crate::{SpriteId, Style};
 
 pub(super) struct ProjectedSprite {
     pub sprite: SpriteId,
@@ -146,8 +146,21 @@ impl Kernel for Lighting<'_> {
                 };
                 let tint = Floats::load_array(simd, parts[4 + channel]);
                 let light = light * tint * tint;
-                let dark = hazed(channel, light * (FITTED[0] * FITTED[0]), sky, clearness).sqrt();
-                let bright = hazed(channel, light * (FITTED[1] * FITTED[1]), sky, clearness).sqrt();
+                let (dark, bright) = (
+                    light * (FITTED[0] * FITTED[0]),
+                    light * (FITTED[1] * FITTED[1]),
+                );
+                // The classic style mixes its fog into encoded colours.
+                let (dark, bright) = match self.shading.style {
+                    Style::Classic => (
+                        sky.sqrt().mix(dark.sqrt(), clearness),
+                        sky.sqrt().mix(bright.sqrt(), clearness),
+                    ),
+                    _ => (
+                        hazed(channel, dark, sky, clearness).sqrt(),
+                        hazed(channel, bright, sky, clearness).sqrt(),
+                    ),
+                };
                 let gain = (bright - dark) * (1.0 / (FITTED[1] - FITTED[0]));
                 let (gain, lift) = (
                     (gain.saturate() * f32::from(i16::MAX)).to_int(),

@@ -17,9 +17,10 @@ const SHEEN: f32 = 7.0;
 /// Foam lies on water up to this many half-opaque depths deep.
 const FOAM_DEPTH: f32 = 0.3;
 /// Ripples cannot turn a ray to the sun if calm water's has a smaller cosine with it than this.
-const NEAR_SUN: f32 = 0.88;
-/// The sun's glitter ends at this slope, and takes the ripples for so many times as steep as the mirror does.
+const NEAR_SUN: f32 = 0.8;
+/// The sun's glitter ends at the first slope, or at sea the second; and takes the ripples for so many times as steep as the mirror does.
 const STEEPEST_RIPPLE: f32 = 0.26;
+const STEEPEST_WAVE: f32 = 0.44;
 const GLITTER: f32 = 3.0;
 
 /// Whether any of a tile's texels is under water.
@@ -194,11 +195,19 @@ impl<S: Simd> WaterStage<S> {
             (east - air.toward_sun.x).mul_sub(to_slope, slope[0] * GLITTER),
             (south - air.toward_sun.y).mul_sub(to_slope, slope[1] * GLITTER),
         ];
+        let steepest = if shading.view.scene.has_sea {
+            STEEPEST_WAVE
+        } else {
+            STEEPEST_RIPPLE
+        };
         let glint = missing[0]
             .mul_add(missing[0], missing[1] * missing[1])
-            .linear_step(STEEPEST_RIPPLE.powi(2), 0.0);
+            .linear_step(steepest * steepest, 0.0);
         let glint = (glint * glint) * (glint * glint);
-        let glint = glint * glint * mirrored.channel(3) * (2.4 * WHITE);
+        let glint = glint
+            * glint
+            * mirrored.channel(3)
+            * (2.4 * WHITE * (STEEPEST_RIPPLE / steepest).powi(2));
         *light = each!(c => glint.mul_add(air.sunlight[c], light[c]));
     }
 

@@ -395,6 +395,24 @@ impl Kernel for Job<'_> {
                 if depth.simd_gt(0.0).any_true() {
                     let below =
                         lighting::through_water(&air, color, depth.max(0.0), sunlit[vector]);
+                    let surf = stage
+                        .as_ref()
+                        .filter(|_| shows && view.scene.has_sea && view.scene.detail() > 0.0);
+                    let below = match surf {
+                        Some((stage, _)) => {
+                            let at_sea = ground.offsets[2][vector].simd_le(surface);
+                            lighting::with_surf(
+                                &air,
+                                below,
+                                [
+                                    at_sea.select(depth, splat(simd, OPAQUE_DEPTH)),
+                                    stage.noise(vector),
+                                    sunlit[vector],
+                                ],
+                            )
+                        }
+                        None => below,
+                    };
                     let wet = (depth * shore_gain).saturate();
                     color = each!(c => below[c].mul_add(wet, wet.simd_lt(1.0).keep(color[c] * (1.0 - wet))));
                 }

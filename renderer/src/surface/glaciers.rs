@@ -12,8 +12,8 @@ pub(super) const BLUR: f64 = 1500.0;
 const HOLLOW: [f32; 2] = [25.0, 60.0];
 /// It ends between these upward parts of the normal: slopes of 17 and 12 degrees.
 const GENTLE: [f32; 2] = [0.956, 0.978];
-/// In metres of that depth: from one moraine to the next, and from one streak to the next.
-const STRIPES: [f32; 2] = [61.0, 19.0];
+/// In metres of that depth: from one moraine or streak to the next, each with its strength.
+const STRIPES: [[f32; 2]; 3] = [[173.0, 0.55], [59.0, 0.3], [17.0, 0.12]];
 /// What old ice makes of the snow's red, green and blue.
 const ICE_TINT: [f32; 3] = [-0.24, -0.19, -0.15];
 
@@ -60,15 +60,15 @@ impl Glaciers {
         if !glacier.simd_gt(0.0).any_true() {
             return glacier;
         }
-        let mut stripes = noise * 0.12;
-        for width in STRIPES {
+        let mut stripes = noise * 0.1;
+        for [width, strength] in STRIPES {
             let shown = (2.0 - texel / (2.0 * width)).clamp(0.0, 1.0);
-            stripes =
-                wave(hollow.mul_add(width.recip(), stripes * 0.2)).mul_add(0.5 * shown, stripes);
+            stripes = wave(hollow.mul_add(width.recip(), stripes * 0.45))
+                .mul_add(strength * shown, stripes);
         }
         // Rock gathers on a glacier as it melts, and snow hides all of its upper part.
         let glacier = glacier * (1.0 - weights[SNOW] * height.linear_step(0.9, 1.3));
-        let ice = glacier * height.mul_add(2.0, stripes).linear_step(0.6, 1.2);
+        let ice = glacier * height.mul_add(2.0, stripes).linear_step(0.55, 1.45);
         for weight in &mut *weights {
             *weight = *weight * (1.0 - glacier);
         }

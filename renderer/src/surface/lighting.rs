@@ -82,6 +82,19 @@ pub(super) fn lit<S: Simd>(
     })
 }
 
+/// Lays surf over what comes up through the sea at this depth. `noise` breaks it up.
+#[inline(always)]
+pub(super) fn with_surf<S: Simd>(
+    air: &Daylight,
+    color: Triple<S>,
+    [depth, noise, sunlit]: [Floats<S>; 3],
+) -> Triple<S> {
+    const WIDTH: f32 = 0.3;
+    let foam = depth.linear_step(WIDTH, 0.05) * noise.mul_add(0.3, 0.45).saturate();
+    let sunlight = air.sunlight * air.toward_sun.z.max(0.0);
+    each!(c => color[c].mix(sunlit.mul_add(sunlight[c], air.skylight[c]) * 0.8, foam))
+}
+
 /// What comes up through water from a bed at so many half-opaque depths.
 #[inline(always)]
 pub(super) fn through_water<S: Simd>(

@@ -24,6 +24,8 @@ const STRATA_LEAN: f64 = 0.3;
 /// usual one, and the close one.
 const TEXTURE_SCALES: [[f32; 5]; 2] =
     [[1.0, 1.0, 1.3, 1.7, 4.0], [0.031, 0.037, 0.043, 0.05, 0.09]];
+/// Crags break up its repeats.
+const CRAGGY_ROCK_SCALE: f32 = 1.6;
 const COARSE_NOISE_SCALE: f32 = 10.0;
 const FINE_NOISE_SCALES: [f32; 2] = [0.9, 0.061];
 /// Cosine and sine, so that the textures' repeats line up neither with each other nor with the cells.
@@ -89,7 +91,11 @@ impl<'a> MaterialSet<'a> {
                 let material = index.min(ROCK);
                 on_plane(
                     &tilings[material],
-                    TEXTURE_SCALES[number][material],
+                    if number == 0 && material == ROCK && materials.crags > 0.0 {
+                        CRAGGY_ROCK_SCALE
+                    } else {
+                        TEXTURE_SCALES[number][material]
+                    },
                     TEXTURE_ROTATIONS[number],
                     index - material,
                 )

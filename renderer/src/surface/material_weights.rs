@@ -124,6 +124,11 @@ impl MaterialRules {
         let thinning = height.linear_step(SOIL_THINS[0], SOIL_THINS[1]);
         let soil = (SOIL.score(thinning, flatness, &site)).min(site.up - SOIL_LEAST_UP);
         let above_shore = (site.altitude - self.shore) * self.height_per_unit;
+        // Beaches lie in the bays of eroded land.
+        let above_shore = site
+            .shelter
+            .linear_step(0.8, -0.4)
+            .mul_add(self.scree * SAND_BLEND[0], above_shore);
         let wooded = site
             .up
             .linear_step(MEADOW_UP[0], MEADOW_UP[1])

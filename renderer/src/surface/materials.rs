@@ -171,6 +171,12 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
         })
     }
 
+    /// The noise on the borders of a vector that has been shaded.
+    #[inline(always)]
+    pub fn noise(&self, vector: usize) -> Floats<S> {
+        self.border_noise[vector]
+    }
+
     /// A material's share of each point, and the noise on its borders.
     #[inline(never)]
     pub fn survey(

@@ -7,15 +7,15 @@ use skyridge_terrain::noise::Rng;
 
 use super::brush::{Canvas, in_disc, nearest, noise, step};
 
-const BARK: Vec3 = vec3(70.0, 68.0, 62.0);
+const BARK: Vec3 = vec3(62.0, 66.0, 62.0);
 
 pub fn save(folder: &Path) -> anyhow::Result<()> {
     for (name, canvas) in [
         ("fir", conifer(1, 0.17, 0.9, 0.55)),
         ("old-fir", conifer(2, 0.13, 0.78, 0.8)),
         ("young-fir", conifer(3, 0.23, 0.96, 0.3)),
-        ("oak", broadleaf(4, [176, 200], 0.84, 9)),
-        ("birch", broadleaf(5, [120, 208], 0.86, 7)),
+        ("oak", broadleaf(4, [176, 200], 0.93, 11)),
+        ("birch", broadleaf(5, [120, 208], 0.92, 9)),
         ("bush", broadleaf(6, [144, 96], 1.0, 6)),
         ("tuft", tuft(7, 0)),
         ("tall-tuft", tuft(8, 9)),
@@ -98,7 +98,7 @@ fn broadleaf(seed: u32, [width, height]: [i32; 2], crown: f32, limbs: u32) -> Ca
     let (mut canvas, mut rng) = (Canvas::new(width, height), Rng::new(seed));
     let radii = vec2(width as f32, height as f32 * crown) / 2.0;
     let (middle, foot) = (
-        radii + Vec2::Y * (12.0 * step(crown, 0.9, 1.0)),
+        radii + Vec2::Y * (12.0 * step(crown, 0.95, 1.0)),
         vec2(radii.x, height as f32),
     );
     let (fork, mut clumps) = (foot.lerp(middle, 0.45), Vec::new());
@@ -112,7 +112,7 @@ fn broadleaf(seed: u32, [width, height]: [i32; 2], crown: f32, limbs: u32) -> Ca
                 rng.between(0.42, 0.58)
             };
         canvas.stroke(fork, middle + end * radii, [2.2, 0.6], BARK * 0.7);
-        for _ in 0..22 {
+        for _ in 0..26 {
             let within = in_disc(&mut rng);
             clumps.push((
                 end + within * 0.32,
@@ -123,7 +123,7 @@ fn broadleaf(seed: u32, [width, height]: [i32; 2], crown: f32, limbs: u32) -> Ca
     }
     clumps.sort_by(|a, b| (a.2 - 0.4 * a.1.y).total_cmp(&(b.2 - 0.4 * b.1.y)));
     for (place, on_limb, _) in clumps {
-        let (size, tone) = (rng.between(5.0, 9.0), rng.between(-0.15, 0.15));
+        let (size, tone) = (rng.between(6.0, 11.0), rng.between(-0.15, 0.15));
         for _ in 0..80 {
             let within = in_disc(&mut rng);
             let light = step(
@@ -149,12 +149,15 @@ fn tuft(seed: u32, stalks: u32) -> Canvas {
     for blade in 0..150 + stalks {
         let (across, is_stalk) = (rng.between(-1.0, 1.0) * rng.between(0.3, 1.0), blade >= 150);
         let length = if is_stalk {
-            rng.between(70.0, 90.0)
+            rng.between(66.0, 86.0)
         } else {
             rng.between(18.0, 68.0) * (1.0 - 0.4 * across.abs())
         };
         let (root, bend) = (
-            vec2(72.0 + 46.0 * across, 96.0),
+            vec2(
+                72.0 + 46.0 * across,
+                95.0 - 22.0 * (1.0 - blade as f32 / 150.0).max(0.0) - 6.0 * across.abs(),
+            ),
             0.3 * across + rng.between(-0.4, 0.4) * if is_stalk { 0.4 } else { 1.0 },
         );
         let dryness = if is_stalk {
@@ -179,7 +182,7 @@ fn tuft(seed: u32, stalks: u32) -> Canvas {
                     0.85 - 0.55 * along
                 }
             });
-            canvas.stroke(at(from), at(to), radii, color * (0.7 + 0.4 * to));
+            canvas.stroke(at(from), at(to), radii, color * (0.8 + 0.3 * to));
         }
     }
     canvas
@@ -207,9 +210,11 @@ fn stone(seed: u32, [width, height]: [i32; 2]) -> Canvas {
         let shade =
             (0.8 + 0.2 * step(face.margin, 0.0, 0.05)) * (0.6 + 0.4 * step(place.y, 1.0, 0.8));
         let lichen = step(noise(seed + 1, place, IVec2::splat(6), 4, 0.7), 0.35, 0.6);
-        let is_inside = sides
-            .iter()
-            .all(|&(normal, reach)| within.dot(normal) + 0.025 * grain < reach);
+        let is_above_ground = place.y + 0.5 * (place.x - 0.5).powi(2) + 0.03 * grain < 0.98;
+        let is_inside = is_above_ground
+            && sides
+                .iter()
+                .all(|&(normal, reach)| within.dot(normal) + 0.025 * grain < reach);
         is_inside.then(|| {
             vec3(186.0, 184.0, 182.0).lerp(vec3(176.0, 180.0, 146.0), lichen) * light * shade
         })

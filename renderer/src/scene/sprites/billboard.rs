@@ -101,7 +101,8 @@ impl Scatter {
     }
 }
 
-/// Plants or stones that stand wherever a material lies, up to 110 times their height from the eye.
+/// Plants or stones that stand wherever a material lies, up to 110 times their height from the eye, and
+/// with several samples twice as far.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Plants {
