@@ -43,17 +43,27 @@ pub(crate) struct Air {
     far: f32,
     /// As [`View::dip`].
     dip: f32,
-    mist: Option<Mist>,
+    pub mist: Option<Mist>,
 }
 
 /// It thickens evenly with the depth under its top.
 #[derive(Clone, Copy)]
-struct Mist {
+pub(crate) struct Mist {
     /// That depth at the eye, and what a unit of `AirRay::thinning_change` takes from it.
-    depth: f32,
+    pub depth: f32,
     per_thinning: f32,
     /// Its haze for each unit of length and of depth.
     density: f32,
+}
+
+impl Mist {
+    /// The fraction of light that comes so far through it, from a point that lies `fall` deeper than the eye.
+    #[inline(always)]
+    pub fn clearness<S: Simd>(self, distance: Floats<S>, fall: Floats<S>, eye_depth: Floats<S>) -> Floats<S> {
+        let (near, far) = (eye_depth.max(0.0), (fall + eye_depth).max(0.0));
+        let share = (near.mul_add(1e-3, (far - near).abs()) / near.max(1e-6).mul_add(1e-3, fall.abs())).min(1.0);
+        transmittance((far + near) * share * distance * (self.density / 2.0))
+    }
 }
 
 /// The fraction of light that comes through so much haze: half at 1.
@@ -98,14 +108,14 @@ impl<S: Simd> AirRay<S> {
         let Some((mist, length)) = self.mist else {
             return clearness;
         };
-        let (fall, near) = (
-            lengths * self.thinning_change * -mist.per_thinning,
-            mist.depth.max(0.0),
-        );
-        let far = (fall + mist.depth).max(0.0);
-        let share =
-            (((far - near).abs() + near * 1e-3) / (fall.abs() + near.max(1e-6) * 1e-3)).min(1.0);
-        clearness * transmittance((far + near) * share * lengths * length * (mist.density / 2.0))
+        let fall = lengths * self.thinning_change * -mist.per_thinning;
+        clearness * mist.clearness(lengths * length, fall, splat(fall.simd, mist.depth))
+    }
+
+    /// For land, which gets its mist from a stage of its own.
+    #[inline(always)]
+    pub fn without_mist(self) -> Self {
+        Self { mist: None, ..self }
     }
 }
 

@@ -264,7 +264,7 @@ impl Kernel for Job<'_> {
                 let (mut clear, mut light, mut height) =
                     (splat(simd, 1.0), splat(simd, 0.0), splat(simd, 0.0));
                 // The height is where a ray first comes near cloud, which changes little across an outline.
-                let (mut far, top) = (clear, if top > 0.0 { top + 0.1 } else { top });
+                let (mut far, top) = (clear, if top > 0.0 { top + 1.0 / SHARPNESS[0] } else { top });
                 for (slice, &above) in heights
                     .iter()
                     .enumerate()
@@ -277,12 +277,12 @@ impl Kernel for Job<'_> {
                         .mul_add(-SHARPNESS[1], above * SHARPNESS[1] + 0.25);
                     light =
                         (stopped * (0.45 + 7.0 * above).min(1.0)).mul_add(sunlit.saturate(), light);
-                    let near = inside.mul_add(0.5, 0.5).saturate() * far;
+                    let near = inside.mul_add(0.2, 0.2).saturate() * far;
                     (clear, far, height) =
                         (clear - stopped, far - near, near.mul_add(above, height));
                 }
                 let per_opacity = 1.0 / (1.01 - clear);
-                let height = (height / (1.001 - far)).min(HIGHEST);
+                let height = (height / (1.02 - far)).min(HIGHEST);
                 // The sky lights the flanks, and comes through a thin base.
                 let base = Floats::load_slice(simd, tops)
                     .linear_step(0.55, 0.0)

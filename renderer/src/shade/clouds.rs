@@ -9,8 +9,8 @@ use crate::planar::{Footprints, PlanarPoints};
 use crate::simd::*;
 use crate::view::View;
 
-/// The wisps' noise moves so far east and south for each unit of height, so that flanks have it too.
-const SHEAR: [f32; 2] = [1.3, -0.9];
+/// The fringes' noise goes on from the base up the flank that faces the eye, by so much for each unit of height.
+const FLANK: f32 = 1.2;
 
 pub(super) struct Clouds<'a> {
     table: &'a CloudTable,
@@ -132,10 +132,9 @@ impl<S: Simd> CloudStage<S> {
                     shape.fixed(0).simd_gt(0.0).keep(self.weights[vector]),
                 );
                 let height = shape.channel(2) * HIGHEST;
-                for (offsets, shear) in self.offsets.iter_mut().zip(SHEAR) {
-                    offsets[vector] = (offsets[vector] * distance)
-                        .mul_add(height + 1.0, height * shear)
-                        * layer.height;
+                let reach = (distance - FLANK).mul_add(height, distance) * layer.height;
+                for offsets in &mut self.offsets {
+                    offsets[vector] = offsets[vector] * reach;
                 }
                 self.footprints.log2[vector] =
                     (distance + 1.0).rough_log2().mul_add(1.2, clouds.footprint);
@@ -178,8 +177,8 @@ impl<S: Simd> CloudStage<S> {
                 }
                 // Thin cloud near the sun shines.
                 let lining =
-                    dot(direction, air.toward_sun).linear_step(0.75, 1.0) * (1.15 - opacity);
-                let light = lining.mul_add(0.8, light).saturate();
+                    dot(direction, air.toward_sun).linear_step(0.7, 1.0) * light.mul_add(0.8, 1.0 - opacity).saturate();
+                let light = (lining * lining).mul_add(1.5, light.saturate());
                 let opacity = opacity.saturate().smoothstep()
                     * direction[2].linear_step(0.0, 0.03)
                     * (self.weights[vector] * active[vector])

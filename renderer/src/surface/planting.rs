@@ -122,7 +122,7 @@ fn plant(
             .as_usizevec2();
         Some(Plant {
             // A trunk on a slope must not float.
-            foot: (place * texel).extend(ground - (0.03 + 0.06 * sparseness) * height),
+            foot: (place * texel).extend(ground - (0.03 + 0.12 * sparseness) * height),
             height,
             range: (PIXELS[1] / PIXELS[0] / rank.sqrt())
                 .max(sparseness * size)
