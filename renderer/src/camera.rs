@@ -1,10 +1,27 @@
-//! The eye, and how its rays meet the picture.
+//! The eye, and the ways in which its rays may meet the picture.
+
+use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
 
 use crate::Error;
 
-/// A pinhole camera with square pixels. Angles are in degrees, and apply in the order of the fields.
+/// How the points of a picture stand for rays.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// A pinhole's.
+    #[default]
+    Perspective,
+    /// Columns are headings and rows are pitches, each a pixel's share of the field of view, which may be up to 360.
+    /// So a picture twice as wide as high holds the whole sphere. It has no roll, and is black beyond the poles.
+    Panorama,
+    /// Parallel rays from a plane through the eye, with so many world units across the picture. The land is flat
+    /// and has no air, sprites or crags.
+    Orthographic(f32),
+}
+
+/// A camera with square pixels. Angles are in degrees, and apply in the order of the fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -16,10 +33,12 @@ pub struct Camera {
     pub pitch: f32,
     /// Positive with the right wing down.
     pub roll: f32,
-    /// The horizontal field of view, from 0.1 to 179.
+    /// The horizontal field of view, from 0.1 to 179, or in a panorama to 360.
     pub fov: f32,
     /// How far the eye sees, measured horizontally. The land fades out over the last third.
     pub far: f32,
+    /// A pinhole's by default.
+    pub projection: Projection,
     /// What rounding took from the position, east and south.
     remainder: Vec2,
 }
@@ -34,6 +53,7 @@ impl Camera {
             roll: 0.0,
             fov: 90.0,
             far: 2000.0,
+            projection: Projection::Perspective,
             remainder: Vec2::ZERO,
         }
     }
@@ -102,12 +122,31 @@ impl Camera {
         Self { far, ..self }
     }
 
+    /// The same camera, with another projection.
+    #[must_use]
+    pub fn with_projection(self, projection: Projection) -> Self {
+        Self { projection, ..self }
+    }
+
+    /// Forward, right and down.
+    pub(crate) fn axes(&self) -> [DVec3; 3] {
+        let sin_cos = |degrees: f32| (f64::from(degrees) % 360.0).to_radians().sin_cos();
+        let (sin, cos) = sin_cos(self.heading);
+        let (ahead, right) = (DVec3::new(sin, -cos, 0.0), DVec3::new(cos, sin, 0.0));
+        let (sin, cos) = sin_cos(self.pitch);
+        let (forward, down) = (ahead * cos + DVec3::Z * sin, ahead * sin - DVec3::Z * cos);
+        let (sin, cos) = sin_cos(self.roll);
+        [forward, right * cos + down * sin, down * cos - right * sin]
+    }
+
     /// The unit direction through a point of a picture of this size. Pixel centres are at halves.
     pub fn ray(&self, point: Vec2, size: UVec2) -> Vec3 {
-        Projection::new(self, size)
-            .ray(point.as_dvec2())
-            .normalize()
-            .as_vec3()
+        Lens::new(self, size).ray(point.as_dvec2())[1].as_vec3()
+    }
+
+    /// Where that ray starts: at the eye, unless the projection is orthographic.
+    pub fn ray_origin(&self, point: Vec2, size: UVec2) -> DVec3 {
+        self.exact_position() + Lens::new(self, size).ray(point.as_dvec2())[0]
     }
 
     /// Where a world position falls in a picture of this size, which may be outside it;
@@ -121,7 +160,7 @@ impl Camera {
     /// ```
     pub fn project(&self, position: Vec3, size: UVec2) -> Option<Vec2> {
         let offset = position.as_dvec3() - self.position.as_dvec3();
-        Projection::new(self, size)
+        Lens::new(self, size)
             .project(offset)
             .map(|point| point.as_vec2())
             .filter(|point| point.is_finite())
@@ -129,13 +168,24 @@ impl Camera {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         let angles = Vec3::new(self.heading, self.pitch, self.roll);
+        let widest = if self.projection == Projection::Perspective {
+            179.0
+        } else {
+            360.0
+        };
         if !self.position.is_finite() || !angles.is_finite() {
             Err(Error(
                 "the camera's position and angles must be finite".into(),
             ))
-        } else if !(0.1..=179.0).contains(&self.fov) {
+        } else if let Projection::Orthographic(span) = self.projection
+            && !(span > 0.0 && span <= 1e12)
+        {
             Err(Error(format!(
-                "the field of view is {}; it must be from 0.1 to 179 degrees",
+                "the span is {span}; it must be above 0, and at most 1e12"
+            )))
+        } else if !(0.1..=widest).contains(&self.fov) {
+            Err(Error(format!(
+                "the field of view is {}; it must be from 0.1 to {widest} degrees",
                 self.fov
             )))
         } else if !(self.far > 0.0 && self.far.is_finite()) {
@@ -149,104 +199,84 @@ impl Camera {
     }
 }
 
-/// A camera's axes over one picture.
-///
-/// Depth is distance along the forward axis. Its rays are one unit deep, so the point that a pixel shows
-/// is `eye + ray / inverse_depth`. The march gives inverse depth because it is linear across the picture
-/// of a plane, and 0 for sky.
+/// A camera over one picture, in any projection.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Projection {
-    pub forward: DVec3,
-    pub right: DVec3,
-    /// Shorter than 1 where the march has several rows for a pixel.
-    pub down: DVec3,
-    /// The focal length, in pixels.
-    pub focal: f64,
-    /// Where the forward axis meets the picture.
+pub(crate) struct Lens {
+    pub projection: Projection,
+    pub axes: [DVec3; 3],
+    /// In radians.
+    pub heading: f64,
+    pub pitch: f64,
     pub centre: DVec2,
-    pub width: usize,
-    pub height: usize,
+    /// A pixel's width: one unit ahead, in radians, or in world units.
+    pub pixel: f64,
 }
 
-impl Projection {
+/// The unit direction of a heading and a pitch in radians.
+pub(crate) fn direction(heading: f64, pitch: f64) -> DVec3 {
+    let ((east, north), (up, level)) = (heading.sin_cos(), pitch.sin_cos());
+    DVec3::new(east * level, -north * level, up)
+}
+
+impl Lens {
     pub fn new(camera: &Camera, size: UVec2) -> Self {
-        let sin_cos = |degrees: f32| (f64::from(degrees) % 360.0).to_radians().sin_cos();
-        let (sin, cos) = sin_cos(camera.heading);
-        let (ahead, right) = (DVec3::new(sin, -cos, 0.0), DVec3::new(cos, sin, 0.0));
-        let (sin, cos) = sin_cos(camera.pitch);
-        let (forward, down) = (ahead * cos + DVec3::Z * sin, ahead * sin - DVec3::Z * cos);
-        let (sin, cos) = sin_cos(camera.roll);
-        Self {
-            forward,
-            right: right * cos + down * sin,
-            down: down * cos - right * sin,
-            focal: f64::from(size.x) / 2.0 / (f64::from(camera.fov) / 2.0).to_radians().tan(),
-            centre: size.as_dvec2() / 2.0,
-            width: size.x as usize,
-            height: size.y as usize,
-        }
-    }
-
-    /// The same, turned clockwise by so many radians.
-    pub fn turned(self, angle: f64) -> Self {
-        let [forward, right, down] =
-            [self.forward, self.right, self.down].map(|axis| axis.rotate_z(angle));
-        Self {
-            forward,
-            right,
-            down,
-            ..self
-        }
-    }
-
-    pub fn ray(&self, point: DVec2) -> DVec3 {
-        let aside = (point - self.centre) / self.focal;
-        self.forward + self.right * aside.x + self.down * aside.y
-    }
-
-    /// The corners of the box in the picture that holds a convex body, from the offsets of its own; if it shows at all.
-    pub fn bounds(&self, corners: &[Vec3]) -> Option<[Vec2; 2]> {
-        let to_camera = glam::Mat3::from_cols(
-            self.right.as_vec3(),
-            self.down.as_vec3(),
-            self.forward.as_vec3(),
-        )
-        .transpose();
-        let (mut low, mut high, places) = (
-            Vec2::MAX,
-            Vec2::MIN,
-            corners.iter().map(|&corner| to_camera * corner),
-        );
-        let mut include = |place: Vec3| {
-            let point = place.truncate() * (self.focal as f32 / place.z) + self.centre.as_vec2();
-            (low, high) = (low.min(point), high.max(point));
+        let fov = f64::from(camera.fov).to_radians();
+        let width = match camera.projection {
+            Projection::Perspective => 2.0 * (fov / 2.0).tan(),
+            Projection::Panorama => fov,
+            Projection::Orthographic(span) => span.into(),
         };
-        for place in places.clone() {
-            let near = place.abs().max_element() * 1e-4;
-            if place.z > 0.0 {
-                include(place);
-                continue;
-            }
-            // What lies behind the eye is cut off just before it.
-            for other in places.clone().filter(|other| other.z > near) {
-                include(
-                    place
-                        .lerp(other, (near - place.z) / (other.z - place.z))
-                        .with_z(near),
-                );
-            }
+        let [heading, pitch] =
+            [camera.heading, camera.pitch].map(|angle| (f64::from(angle) % 360.0).to_radians());
+        Self {
+            projection: camera.projection,
+            axes: camera.axes(),
+            heading,
+            pitch,
+            centre: size.as_dvec2() / 2.0,
+            pixel: width / f64::from(size.x),
         }
-        let (low, high) = (
-            low.max(Vec2::ZERO),
-            high.min(Vec2::new(self.width as f32, self.height as f32)),
-        );
-        low.cmple(high).all().then_some([low, high])
+    }
+
+    /// From the eye to its start, and its unit direction.
+    pub fn ray(&self, point: DVec2) -> [DVec3; 2] {
+        let ([forward, right, down], aside) = (self.axes, (point - self.centre) * self.pixel);
+        match self.projection {
+            Projection::Perspective => [
+                DVec3::ZERO,
+                (forward + right * aside.x + down * aside.y).normalize(),
+            ],
+            Projection::Panorama => [
+                DVec3::ZERO,
+                direction(self.heading + aside.x, self.pitch - aside.y),
+            ],
+            Projection::Orthographic(_) => [right * aside.x + down * aside.y, forward],
+        }
     }
 
     /// Where an offset from the eye falls in the picture, if it is ahead.
     pub fn project(&self, offset: DVec3) -> Option<DVec2> {
-        let ahead = offset.dot(self.forward);
-        let aside = DVec2::new(offset.dot(self.right), offset.dot(self.down));
-        (ahead > 0.0).then(|| self.centre + aside * (self.focal / ahead))
+        let [ahead, right, down] = self.axes.map(|axis| axis.dot(offset));
+        let aside = match self.projection {
+            Projection::Perspective => (ahead > 0.0).then(|| DVec2::new(right, down) / ahead)?,
+            Projection::Orthographic(_) => (ahead >= 0.0).then_some(DVec2::new(right, down))?,
+            Projection::Panorama => {
+                let turn = (offset.x.atan2(-offset.y) - self.heading + PI).rem_euclid(TAU) - PI;
+                DVec2::new(
+                    turn,
+                    self.pitch - offset.z.atan2(offset.truncate().length()),
+                )
+            }
+        };
+        Some(self.centre + aside / self.pixel)
+    }
+
+    /// The width of a pixel at this distance, in world units.
+    pub fn footprint(&self, distance: f64) -> f64 {
+        if matches!(self.projection, Projection::Orthographic(_)) {
+            self.pixel
+        } else {
+            self.pixel * distance
+        }
     }
 }

@@ -28,6 +28,9 @@ impl<'a> Frame<'a> {
     /// The longest side that a frame may have.
     pub const MAX_SIDE: u32 = 16_384;
 
+    /// A panorama may be this wide.
+    pub const MAX_PANORAMA_WIDTH: u32 = 65_536;
+
     /// A size of frame, in pixels, that no longer has any effect: every pixel is shaded for itself.
     pub const CHECKERED_FROM: usize = 600_000;
 
@@ -117,7 +120,7 @@ impl<'a> Frame<'a> {
             .as_ref()
             .map_or(count, |depth| depth.len() as u64);
         let fault = match self.stride.map(u64::from) {
-            _ if count == 0 || self.size.max_element() > limit => {
+            _ if count == 0 || self.size.y > limit || self.size.x > Self::MAX_PANORAMA_WIDTH => {
                 format!("must have sides from 1 to {limit}")
             }
             Some(stride) if stride < width => format!("cannot have a stride of {stride}"),

@@ -37,11 +37,17 @@ mod frame;
 #[cfg(feature = "in-memory")]
 mod march;
 #[cfg(feature = "in-memory")]
+mod panorama;
+#[cfg(feature = "in-memory")]
+mod pinhole;
+#[cfg(feature = "in-memory")]
 mod planar;
 #[cfg(feature = "in-memory")]
 mod profile;
 #[cfg(feature = "in-memory")]
 mod render;
+#[cfg(feature = "in-memory")]
+mod resample;
 #[cfg(feature = "in-memory")]
 mod scene;
 #[cfg(feature = "in-memory")]
@@ -59,7 +65,7 @@ mod workers;
 
 #[cfg(feature = "in-memory")]
 pub use {
-    camera::Camera,
+    camera::{Camera, Projection},
     error::Error,
     frame::Frame,
     glam,
@@ -71,6 +77,7 @@ pub use {
         materials::{Material, MaterialTextures, Materials},
         noise::prepare_noise,
         queries::Overview,
+        sight::Sight,
         sky::{Atmosphere, Moon},
         sprites::{Billboard, Plants, Scatter, SpriteId},
     },

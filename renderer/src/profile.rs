@@ -73,7 +73,11 @@ impl Profile {
             *sum += stage;
         }
         self.waiting += time(&clock.parallel).saturating_sub(stages.iter().sum());
-        self.serial += clock.start.elapsed().saturating_sub(time(&clock.parallel));
+        self.serial += clock
+            .start
+            .elapsed()
+            .saturating_sub(time(&clock.parallel) + time(&clock.preparing));
+        self.add("preparing", time(&clock.preparing));
         self.frames += 1;
     }
 }
@@ -105,6 +109,7 @@ pub(crate) struct Clock {
     stages: [AtomicU64; NAMES.len()],
     /// By the wall clock, while the threads had jobs.
     parallel: AtomicU64,
+    preparing: AtomicU64,
 }
 
 thread_local!(static RUNNING: Cell<Option<Stage>> = const { Cell::new(None) });
@@ -115,6 +120,7 @@ impl Clock {
             start: Instant::now(),
             stages: Default::default(),
             parallel: AtomicU64::new(0),
+            preparing: AtomicU64::new(0),
         }
     }
 
@@ -126,6 +132,10 @@ impl Clock {
             outer: RUNNING.replace(Some(stage)),
             start: Instant::now(),
         }
+    }
+
+    pub fn add_preparing(&self, time: Duration) {
+        self.preparing.fetch_add(time.as_nanos() as u64, Relaxed);
     }
 
     pub fn add_parallel(&self, time: Duration) {

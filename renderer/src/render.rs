@@ -2,7 +2,10 @@
 
 use std::{fmt, time::Instant};
 
-use crate::camera::Projection;
+use glam::{UVec2, Vec2};
+use rayon::prelude::*;
+
+use crate::pinhole::Pinhole;
 use crate::profile::{Clock, Profile};
 use crate::scene::{
     cell_colors::LitCells,
@@ -11,7 +14,8 @@ use crate::scene::{
 use crate::shade::{self, Pass, Pipeline};
 use crate::surface::CellShader;
 use crate::view::View;
-use crate::{Camera, Error, Frame, Scene, SimdLevel, Style};
+use crate::{Camera, Error, Frame, Projection, Scene, SimdLevel, Style};
+use crate::{camera::Lens, panorama, resample::Piece};
 
 /// Draws frames, and keeps its working memory from one to the next.
 ///
@@ -31,9 +35,22 @@ pub struct Renderer {
     /// Whether a frame waits for land that comes from a source. A live view turns this off: it then shows
     /// coarser land until the rest has been loaded, so its pictures do depend on what came before.
     pub waits: bool,
+    /// Whether each frame keeps what [`distance_at`](Self::distance_at) tells. That is free in the smooth style's
+    /// perspective.
+    pub keeps_distances: bool,
     is_loading: bool,
+    distances: Distances,
+    piece: Piece,
     pipeline: Pipeline,
     land: Land,
+}
+
+/// Where the last frame's are.
+enum Distances {
+    None,
+    /// In the pipeline.
+    Marched(Pinhole),
+    Stored(UVec2, Vec<f32>),
 }
 
 /// What is kept of the land round the eye.
@@ -90,7 +107,10 @@ impl Renderer {
             simd: SimdLevel::default(),
             profile: None,
             waits: true,
+            keeps_distances: false,
             is_loading: false,
+            distances: Distances::None,
+            piece: Piece::default(),
             pipeline: Pipeline::default(),
             land: Land::default(),
         }
@@ -101,8 +121,27 @@ impl Renderer {
         self.is_loading
     }
 
+    /// The straight distance to the land or water in a pixel of the last frame, to within about a pixel; infinity
+    /// for sky. It is `None` outside the frame, and without [`keeps_distances`](Self::keeps_distances).
+    pub fn distance_at(&self, pixel: UVec2) -> Option<f32> {
+        match &self.distances {
+            Distances::Marched(pinhole)
+                if (pixel.x as usize) < pinhole.width && (pixel.y as usize) < pinhole.height =>
+            {
+                let inverse_depth = self
+                    .pipeline
+                    .inverse_depth_at(pixel.as_usizevec2(), pinhole.width);
+                Some(pinhole.ray(pixel.as_dvec2() + 0.5).length() as f32 / inverse_depth.abs())
+            }
+            Distances::Stored(size, distances) if pixel.cmplt(*size).all() => {
+                Some(distances[pixel.y as usize * size.x as usize + pixel.x as usize])
+            }
+            _ => None,
+        }
+    }
+
     /// About the most bytes that it keeps for frames of this size.
-    pub fn bytes_needed(&self, size: glam::UVec2) -> u64 {
+    pub fn bytes_needed(&self, size: UVec2) -> u64 {
         let passes = Pass::all(self.samples.clamp(1, Self::MAX_SAMPLES));
         passes
             .map(|pass| pass.bytes(size.as_usizevec2().element_product(), self.style))
@@ -135,60 +174,200 @@ impl Renderer {
                 Self::MAX_SAMPLES
             )));
         }
-        let projection = Projection::new(camera, frame.size());
+        let size = frame.size();
+        if size.x > Frame::MAX_SIDE && camera.projection != Projection::Panorama {
+            return Err(Error(format!(
+                "a {}x{} frame must have sides from 1 to {}",
+                size.x,
+                size.y,
+                Frame::MAX_SIDE
+            )));
+        }
         let access = scene.access(camera.exact_position().truncate(), self.waits);
-        let view = View::new(
-            scene,
-            access.as_ref(),
-            camera,
-            projection,
-            time,
-            self.simd,
-            self.plain,
-        );
+        let (simd, plain) = (self.simd, self.plain);
+        let view = |pinhole: Pinhole| {
+            View::new(scene, access.as_ref(), camera, pinhole, time, simd, plain)
+        };
         let (mut land, mut profile) = (std::mem::take(&mut self.land), self.profile.take());
+        let mut stored = match std::mem::replace(&mut self.distances, Distances::None) {
+            Distances::Stored(_, distances) if self.keeps_distances => distances,
+            _ => Vec::new(),
+        };
+        let draw = |pixels: &mut [[u8; 4]], mut depth: Option<&mut [f32]>| {
+            let (clock, is_stored) = (
+                profile.is_some().then(Clock::start),
+                self.keeps_distances && camera.projection != Projection::Perspective,
+            );
+            let view = |pinhole: Pinhole| View {
+                clock: clock.as_ref(),
+                ..view(pinhole)
+            };
+            stored.resize(if is_stored { pixels.len() } else { 0 }, 0.0);
+            let own = if is_stored {
+                Some(&mut stored[..])
+            } else {
+                depth.as_deref_mut()
+            };
+            self.pipeline.keeps_depth = self.keeps_distances && !is_stored;
+            match camera.projection {
+                Projection::Perspective => {
+                    let pinhole = Pinhole::new(camera, size);
+                    let is_marched = self.draw(&mut land, view(pinhole), pixels, own)?;
+                    if is_marched && self.keeps_distances {
+                        self.distances = Distances::Marched(pinhole);
+                    }
+                }
+                Projection::Panorama => {
+                    self.draw_panorama(&mut land, Lens::new(camera, size), view, pixels, own)?
+                }
+                Projection::Orthographic(_) => {
+                    self.draw_orthographic(camera, size, view, pixels, own)
+                }
+            }
+            if is_stored {
+                depth
+                    .into_iter()
+                    .for_each(|depth| depth.copy_from_slice(&stored));
+                self.distances = Distances::Stored(size, stored);
+            }
+            profile
+                .iter_mut()
+                .zip(&clock)
+                .for_each(|(profile, clock)| profile.add_frame(clock));
+            Ok::<_, Error>(())
+        };
         // From a thread of the pool, a stage begins without waking any other.
-        let drawn = rayon::scope(|_| {
-            frame.draw_rgba(|pixels, depth| {
-                let start = profile.is_some().then(Instant::now);
-                let finest =
-                    Pass::all(self.samples).fold(0.0, |_, pass| pass.detail_bias(pixels.len()));
-                let view = land.seen(view, self.style, finest)?;
-                let Some((profile, start)) = profile.as_mut().zip(start) else {
-                    self.draw(&view, pixels, depth);
-                    return Ok::<_, Error>(());
-                };
-                Pipeline::prepare(&view, self.style);
-                profile.add("preparing", start.elapsed());
-                let clock = &Clock::start();
-                self.draw(
-                    &View {
-                        clock: Some(clock),
-                        ..view
-                    },
-                    pixels,
-                    depth,
-                );
-                profile.add_frame(clock);
-                Ok(())
-            })
-        });
+        let drawn = rayon::scope(|_| frame.draw_rgba(draw));
         (self.land, self.profile) = (land, profile);
         self.is_loading = access.as_ref().is_some_and(|access| access.has_missed());
         drawn.and(access.map_or(Ok(()), |access| Ok(access.check()?)))
     }
 
-    fn draw(&mut self, view: &View, pixels: &mut [[u8; 4]], mut depth: Option<&mut [f32]>) {
+    fn draw_panorama<'a>(
+        &mut self,
+        land: &mut Land,
+        lens: Lens,
+        view: impl Fn(Pinhole) -> View<'a>,
+        pixels: &mut [[u8; 4]],
+        mut depth: Option<&mut [f32]>,
+    ) -> Result<(), Error> {
+        let (mut piece, rows, width) = (
+            std::mem::take(&mut self.piece),
+            panorama::rows_on_the_sphere(&lens),
+            (2.0 * lens.centre.x) as usize,
+        );
+        for beyond in [0..rows.start * width, rows.end * width..pixels.len()] {
+            pixels[beyond.clone()].fill([0, 0, 0, 255]);
+            depth
+                .iter_mut()
+                .for_each(|depth| depth[beyond.clone()].fill(f32::INFINITY));
+        }
+        for tile in panorama::tiles(lens) {
+            piece.resize(tile.size(), depth.is_some());
+            self.draw(
+                land,
+                view(tile.pinhole),
+                &mut piece.pixels,
+                depth.is_some().then_some(&mut piece.depths),
+            )?;
+            tile.fill(&lens, pixels, &piece, Piece::color);
+            depth
+                .iter_mut()
+                .for_each(|depth| tile.fill(&lens, depth, &piece, Piece::depth));
+        }
+        self.piece = piece;
+        Ok(())
+    }
+
+    fn draw_orthographic<'a>(
+        &mut self,
+        camera: &Camera,
+        size: UVec2,
+        view: impl Fn(Pinhole) -> View<'a>,
+        pixels: &mut [[u8; 4]],
+        depth: Option<&mut [f32]>,
+    ) {
+        let (lens, [forward, right, down]) = (Lens::new(camera, size), camera.axes());
+        // The same rays, as a camera without roll has them.
+        let level = if forward.z.abs() > 1.0 - 1e-12 {
+            right
+        } else {
+            glam::DVec3::Z.cross(forward).normalize()
+        };
+        let mut pinhole = Pinhole {
+            right: level,
+            down: level.cross(forward),
+            focal: lens.pixel.recip(),
+            ..Pinhole::new(camera, size)
+        };
+        let turn = Vec2::new(
+            right.dot(pinhole.right) as f32,
+            right.dot(pinhole.down) as f32,
+        );
+        let (style, pitch) = (self.style, (lens.pixel, self.samples));
+        if down.dot(pinhole.down) > 1.0 - 1e-12 {
+            return self
+                .pipeline
+                .draw_parallel(&view(pinhole), style, pitch, pixels, depth);
+        }
+        let (piece, extent) = (&mut self.piece, size.as_vec2());
+        piece.resize(
+            (turn.abs() * extent.x + turn.perp().abs() * extent.y + 3.0).as_uvec2(),
+            depth.is_some(),
+        );
+        (pinhole.width, pinhole.height, pinhole.centre) = (
+            piece.size.x as usize,
+            piece.size.y as usize,
+            piece.size.as_dvec2() / 2.0,
+        );
+        self.pipeline.draw_parallel(
+            &view(pinhole),
+            style,
+            pitch,
+            &mut piece.pixels,
+            depth.is_some().then_some(&mut piece.depths),
+        );
+        let point = |index: usize| {
+            let pixel = Vec2::new(
+                (index % size.x as usize) as f32,
+                (index / size.x as usize) as f32,
+            );
+            pinhole.centre.as_vec2() + turn.rotate(pixel + 0.5 - extent / 2.0)
+        };
+        pixels
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(index, pixel)| *pixel = piece.color(point(index)));
+        (depth.unwrap_or_default().par_iter_mut().enumerate())
+            .for_each(|(index, depth)| *depth = piece.depth(point(index)));
+    }
+
+    /// Draws a pinhole's picture, and tells whether it was marched.
+    fn draw(
+        &mut self,
+        land: &mut Land,
+        view: View,
+        pixels: &mut [[u8; 4]],
+        mut depth: Option<&mut [f32]>,
+    ) -> Result<bool, Error> {
+        let finest = Pass::all(self.samples).fold(0.0, |_, pass| pass.detail_bias(pixels.len()));
+        let start = view.clock.map(|clock| (clock, Instant::now()));
+        let view = &land.seen(view, self.style, finest)?;
+        if let Some((clock, start)) = start {
+            Pipeline::prepare(view, self.style);
+            clock.add_preparing(start.elapsed());
+        }
         if view.is_buried(self.style == Style::Smooth) {
             pixels.fill(shade::EARTH);
             depth.unwrap_or_default().fill(0.0);
-            return;
+            return Ok(false);
         }
         // A depth is that of the pixel's centre, which several samples miss.
         let for_depth = Pass::all(1).find(|_| self.samples > 1 && depth.is_some());
         for pass in for_depth.into_iter().chain(Pass::all(self.samples)) {
             (self.pipeline).draw(view, self.style, pass, pixels, depth.take());
         }
+        Ok(true)
     }
 }
 

@@ -3,7 +3,6 @@
 use glam::{DVec2, DVec3};
 use skyridge_terrain::Edges;
 
-use crate::camera::{Camera, Projection};
 use crate::profile::{Clock, Stage, Timer};
 use crate::scene::heights::Level;
 use crate::scene::sprites::Plants;
@@ -16,6 +15,7 @@ use crate::scene::{
     lakes::Lake,
 };
 use crate::simd::SimdLevel;
+use crate::{camera::Camera, pinhole::Pinhole};
 
 /// No view is longer than this many of the longest side that a map can have.
 const FARTHEST: f64 = 1024.0 * skyridge_terrain::MAX_SIDE as f64;
@@ -31,7 +31,7 @@ const MOST_CLOSE_CELLS: f64 = 530.0;
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     pub scene: &'a Scene,
-    pub projection: Projection,
+    pub projection: Pinhole,
     /// For land from a source: its blocks, and once they are filled, the windows on them.
     pub access: Option<&'a Access<'a>>,
     pub windows: Option<&'a Windows>,
@@ -69,7 +69,7 @@ impl<'a> View<'a> {
         scene: &'a Scene,
         access: Option<&'a Access<'a>>,
         camera: &Camera,
-        mut projection: Projection,
+        mut projection: Pinhole,
         time: f64,
         simd: SimdLevel,
         plain: bool,
@@ -80,7 +80,7 @@ impl<'a> View<'a> {
             FARTHEST * f64::from(map.cell_size().min_element()),
         );
         if let Some(access) = access {
-            let turn = queries::turn_at(access, eye.truncate());
+            let turn = access.turn_at(eye.truncate());
             projection = if turn == 0.0 {
                 projection
             } else {
@@ -107,7 +107,7 @@ impl<'a> View<'a> {
             lit_cells: None,
             eye,
             far: f64::from(camera.far).min(farthest),
-            curvature: scene.curvature_from(eye.z) as f32,
+            curvature: scene.curvature_for(camera) as f32,
             time,
             simd,
             plain,

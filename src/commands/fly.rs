@@ -27,7 +27,9 @@ pub struct Fly {
 impl Fly {
     pub fn run(self) -> Result<()> {
         // A mistake in the call comes before the lack of a display.
-        self.source.describe()?;
+        let _description = self.source.describe()?;
+        #[cfg(feature = "window")]
+        crate::flags::check_track(self.window.follow, &_description)?;
         self.fly_or(|reason| {
             bail!("{reason}; `skyridge render -o shot.png` draws a picture without one")
         })

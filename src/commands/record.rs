@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use skyridge::world::{CameraPath, Film, FilmFormat as Format, Motion, PictureFormat, Still};
-use skyridge::{Renderer, Stage, glam::uvec2, renderer::Profile};
+use skyridge::world::{
+    CameraPath, Film, FilmFormat as Format, Follow, Motion, PictureFormat, Still,
+};
+use skyridge::{Renderer, Stage, glam::uvec2, renderer::Profile, renderer::Projection};
 
 use crate::flags::{self, Source, values};
 use crate::messages::{WrongCall, progress_bar, show_profile, tell};
@@ -23,6 +25,8 @@ const FORMATS: &[(&str, Format, &str)] = &[
         Format::Y4m,
         "Uncompressed video, which ffmpeg takes from a pipe",
     ),
+    ("mp4", Format::Mp4, "H.264, through ffmpeg"),
+    ("webm", Format::WebM, "VP9, through ffmpeg"),
     ("png", Format::Png, "A numbered picture for each frame"),
     ("rgba", Format::Rgba, "Bare frames, top row first"),
 ];
@@ -30,11 +34,12 @@ const FORMATS: &[(&str, Format, &str)] = &[
 #[derive(Args, Default)]
 #[command(after_help = "Examples:
   skyridge record -o tour.gif
-  skyridge record N42E001.hgt --duration 30 -o - | ffmpeg -i - andorra.mp4
+  skyridge record N42E001.hgt --duration 30 -o andorra.mp4
+  skyridge record --earth --track ride.gpx --follow --hud -o ride.mp4
   skyridge record baltoro_k2.tif --duration 60 --save-path path.csv
   skyridge record baltoro_k2.tif --path path.csv --samples 4 --frames 0..300 -o frames/")]
 pub struct Record {
-    /// A .gif, .y4m or .rgba file, FOLDER/ for numbered PNGs, or - for standard output
+    /// A .mp4, .webm, .gif, .y4m or .rgba file, FOLDER/ for numbered PNGs, or - for standard output
     #[arg(
         short,
         long,
@@ -48,10 +53,13 @@ pub struct Record {
     /// CSV with the header time,x,y,altitude,heading,pitch,roll; it may have lat,lon for x,y and above_ground for altitude [default: a tour]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["at", "at_latlon", "above_ground", "look", "toward", "toward_latlon"])]
     path: Option<PathBuf>,
+    /// Follow the first track from its start to its end
+    #[arg(long, conflicts_with_all = ["path", "at", "at_latlon", "above_ground", "look", "toward", "toward_latlon"])]
+    follow: bool,
     /// Frames a second [default: 30, and 25 for a GIF]
     #[arg(long, value_name = "N", value_parser = fps, allow_hyphen_values = true)]
     fps: Option<f64>,
-    /// The film's length [default: the whole path, or 10]
+    /// The film's length [default: the whole path, 30 with --follow, or 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_hyphen_values = true)]
     duration: Option<f64>,
     /// Only these frames, counted from 0 and without END
@@ -123,6 +131,7 @@ impl Record {
         let (view, format) = (&self.source.view, self.format()?);
         let is_gif = format == Format::Gif;
         let mut description = self.source.describe()?;
+        flags::check_track(self.follow, &description)?;
         let mut claims = Claims::new(description.inputs().iter().chain(&self.path));
         let saved_path = (self.save_path.as_ref())
             .map(|path| claims.output("--save-path", path))
@@ -141,7 +150,7 @@ impl Record {
             claims.files_in("-o", folder, frames.clone().map(frame_name))?;
         }
         let end = self
-            .duration
+            .duration()
             .unwrap_or(TOUR_SECONDS)
             .max(f64::from(frames.end - 1) / fps);
         if saved_path.is_some() && end > LONGEST_SAVED_PATH {
@@ -153,14 +162,35 @@ impl Record {
         let (stage, mut renderer) = (flags::stage(&description)?, view.renderer());
         renderer.samples = (self.samples).unwrap_or(if view.plain { 1 } else { Still::SAMPLES });
         renderer.profile = self.profile.then(Profile::default);
-        let motion = match &path {
-            Some(path) => Motion::Path(path.over(&stage)?),
-            None if view.poses_camera() => Motion::Fixed,
-            None => Motion::Tour,
+        let width = if is_gif { 640 } else { 1920 };
+        let size = view.size.unwrap_or(uvec2(
+            width,
+            if description.view.projection == Projection::Panorama {
+                width / 2
+            } else {
+                width * 9 / 16
+            },
+        ));
+        let motion = match (&path, self.duration().filter(|_| self.follow)) {
+            (Some(path), _) => Motion::Path(path.over(&stage)?),
+            (None, Some(seconds)) => Motion::Follow(stage.follow(seconds, size)?),
+            _ if view.poses_camera()
+                || stage.has_track()
+                || matches!(description.view.projection, Projection::Orthographic(_)) =>
+            {
+                Motion::Fixed
+            }
+            _ => Motion::Tour,
         };
+        if format == Format::Mp4 && size % 2 != uvec2(0, 0) {
+            tell(
+                "note",
+                "an MP4's sides are even, so its last row or column is repeated; WebM takes any size",
+            );
+        }
         let mut film = Film::new(&stage, motion);
         (film.fps, film.frames, film.hud) = (fps, frames, view.hud(false));
-        film.size = (view.size).unwrap_or(if is_gif { uvec2(640, 360) } else { film.size });
+        film.size = size;
         warn_of_the_ground(&film);
         let write_film = || {
             if let Some(destination) = destination {
@@ -173,6 +203,10 @@ impl Record {
             Some(output) => output.write_after(write_film, |sink| Ok(film.write_path(end, sink)?)),
             None => write_film(),
         }
+    }
+
+    fn duration(&self) -> Option<f64> {
+        self.duration.or(self.follow.then_some(Follow::DURATION))
     }
 
     fn format(&self) -> Result<Format> {
@@ -198,7 +232,7 @@ impl Record {
                 }
                 (_, Some(format), _) | (_, None, Some(format)) => return Ok(format),
                 (_, None, None) => format!(
-                    "{name}: a film is written as .gif, .y4m, .rgba or FOLDER/; for other video, use\n  skyridge record -o - | ffmpeg -i - tour.mp4"
+                    "{name}: a film is written as .mp4, .webm, .gif, .y4m, .rgba or FOLDER/; for other video, use\n  skyridge record -o - | ffmpeg -i - tour.mkv"
                 ),
             }
         ))
@@ -226,7 +260,7 @@ impl Record {
         let Frames { first, end } = self.frames.unwrap_or_default();
         let lasting = |seconds: f64| (seconds * fps - SLACK).ceil().max(1.0);
         let on_path = path.map(|path| (path.duration() * fps + SLACK).floor() + 1.0);
-        let count = match (on_path, self.duration.map(lasting)) {
+        let count = match (on_path, self.duration().map(lasting)) {
             (Some(on_path), Some(asked)) => {
                 if asked > on_path {
                     tell(
@@ -263,7 +297,12 @@ impl Destination<'_> {
         format: Format,
     ) -> Result<()> {
         // Before the output is opened, so that a lack of memory is not put down to it.
-        let mut still = Still::new(film.size, renderer)?;
+        let mut still = Still::of(
+            stage,
+            &film.shot(film.frames.start).camera,
+            film.size,
+            renderer,
+        )?;
         let bar = progress_bar("recording", film.frames.len() as u64);
         match self {
             Self::Stream(output) => {
@@ -272,7 +311,7 @@ impl Destination<'_> {
             }
             Self::Folder(folder) => fill_folder(folder, || {
                 bar.wrap_iter(film.frames.clone()).try_for_each(|frame| {
-                    stage.draw(renderer, &film.shot(frame), still.frame())?;
+                    film.draw(renderer, frame, still.frame())?;
                     Output::writable(&folder.join(frame_name(frame)))?
                         .write(|sink| Ok(still.encode(PictureFormat::Png, sink)?))
                 })

@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+pub mod overlay;
 pub mod values;
 pub mod view;
 pub mod world;
@@ -11,7 +12,7 @@ use clap::Args;
 use skyridge::{Stage, world::Description};
 
 use crate::messages::WrongCall;
-use {view::ViewFlags, world::WorldFlags};
+use {overlay::OverlayFlags, view::ViewFlags, world::WorldFlags};
 
 /// A world, and the flags that are laid over it.
 #[derive(Args, Clone, Default)]
@@ -23,6 +24,8 @@ pub struct Source {
     pub world: WorldFlags,
     #[command(flatten)]
     pub view: ViewFlags,
+    #[command(flatten)]
+    pub overlay: OverlayFlags,
 }
 
 impl Source {
@@ -30,7 +33,9 @@ impl Source {
     pub fn describe(&self) -> Result<Description> {
         let mut description = self.world.describe(&self.files)?;
         self.view.apply(&mut description.view);
+        self.overlay.apply(&mut description);
         let view = description.view;
+        self.view.check(&view)?;
         if view.above_ground && view.at.is_none() && view.at_lat_lon.is_none() {
             bail!(WrongCall(
                 "--above-ground is for the altitude of --at or --at-latlon; give one of them"
@@ -51,4 +56,14 @@ pub fn stage(description: &Description) -> Result<Stage> {
     let stage = rayon::scope(|_| Stage::new(description))?;
     crate::messages::show(stage.diagnostics());
     Ok(stage)
+}
+
+/// Refuses `--follow` without a track.
+pub fn check_track(follows: bool, description: &Description) -> Result<()> {
+    if follows && description.tracks.is_empty() {
+        bail!(WrongCall(
+            "--follow needs a track; give --track FILE".into()
+        ));
+    }
+    Ok(())
 }

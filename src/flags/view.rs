@@ -2,15 +2,16 @@
 
 use std::num::NonZeroU16;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use skyridge::{
     glam::{DVec3, UVec2},
-    renderer::{Frame, Renderer, SimdLevel, Style},
+    renderer::{Frame, Projection, Renderer, SimdLevel, Style},
     world::{StartingView, Target},
 };
 
 use super::values;
+use crate::messages::WrongCall;
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "View")]
@@ -36,7 +37,13 @@ pub struct ViewFlags {
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", value_parser = frame_size)]
     pub size: Option<UVec2>,
-    /// The horizontal field of view [default: 80]
+    /// How the picture's points stand for rays [default: perspective]
+    #[arg(long, ignore_case = true, value_parser = values::choice(PROJECTIONS))]
+    projection: Option<Projection>,
+    /// The distance across an orthographic picture [default: the whole track or map]
+    #[arg(long, value_name = "DISTANCE", value_parser = values::positive, allow_hyphen_values = true)]
+    span: Option<f32>,
+    /// The horizontal field of view [default: 80, and 360 in a panorama]
     #[arg(long, value_name = "DEGREES", value_parser = fov, allow_hyphen_values = true)]
     fov: Option<f32>,
     /// How far the eye sees, horizontally [default: across the whole map, or 300 km]
@@ -71,18 +78,39 @@ const STYLES: &[(&str, Style, &str)] = &[
     ),
 ];
 
+const PROJECTIONS: &[(&str, Projection, &str)] = &[
+    ("perspective", Projection::Perspective, "As a camera sees"),
+    (
+        "panorama",
+        Projection::Panorama,
+        "Up to all round; a 2:1 picture is the whole sphere",
+    ),
+    (
+        "orthographic",
+        Projection::Orthographic(0.0),
+        "Parallel rays; by default a map from straight above",
+    ),
+];
+const FOV_LIMITS: &str = "expected from 0.1 to 179 degrees, or to 360 with --projection panorama";
+
+fn size_limits() -> String {
+    format!(
+        "the limit is {} pixels a side, and {} across with --projection panorama",
+        Frame::MAX_SIDE,
+        Frame::MAX_PANORAMA_WIDTH
+    )
+}
+
 fn frame_size(text: &str) -> Result<UVec2, String> {
-    let size = UVec2::from(values::size(text)?);
-    if size.max_element() > Frame::MAX_SIDE {
-        return Err(format!("the limit is {} pixels a side", Frame::MAX_SIDE));
-    }
-    Ok(size)
+    Some(UVec2::from(values::size(text)?))
+        .filter(|size| size.x <= Frame::MAX_PANORAMA_WIDTH && size.y <= Frame::MAX_SIDE)
+        .ok_or_else(size_limits)
 }
 
 fn fov(text: &str) -> Result<f32, String> {
     match values::numbers(text)? {
-        [degrees @ 0.1..=179.0] => Ok(degrees as f32),
-        _ => Err("expected from 0.1 to 179 degrees".into()),
+        [degrees @ 0.1..=360.0] => Ok(degrees as f32),
+        _ => Err(FOV_LIMITS.into()),
     }
 }
 
@@ -140,6 +168,31 @@ impl ViewFlags {
         view.look = look.or(view.look);
         view.fov = self.fov.or(view.fov);
         view.far = self.far.or(view.far);
+        view.projection = match (
+            self.projection.unwrap_or(view.projection),
+            view.projection,
+            self.span,
+        ) {
+            (Projection::Orthographic(_), _, Some(span))
+            | (Projection::Orthographic(_), Projection::Orthographic(span), _) => {
+                Projection::Orthographic(span)
+            }
+            (projection, ..) => projection,
+        };
+    }
+
+    /// Refuses what does not go with the projection, which a world file may have given.
+    pub fn check(&self, view: &StartingView) -> Result<()> {
+        let is_panorama = view.projection == Projection::Panorama;
+        bail!(WrongCall(match view.projection {
+            _ if !is_panorama && view.fov.is_some_and(|fov| fov > 179.0) =>
+                format!("--fov: {FOV_LIMITS}"),
+            _ if !is_panorama && self.size.is_some_and(|size| size.x > Frame::MAX_SIDE) =>
+                format!("--size: {}", size_limits()),
+            Projection::Perspective | Projection::Panorama if self.span.is_some() =>
+                "--span is for --projection orthographic; give that too".into(),
+            _ => return Ok(()),
+        }))
     }
 
     pub fn renderer(&self) -> Renderer {

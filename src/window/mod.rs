@@ -2,6 +2,7 @@
 
 mod capture;
 mod keys;
+mod options;
 mod presenter;
 mod stopwatch;
 mod worlds;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result};
 use skyridge::glam::{UVec2, Vec2, uvec2, vec2};
 use skyridge::renderer::Profile;
 use skyridge::viewer::{Controls, Viewer};
+use skyridge::world::Follow;
 use winit::{
     application::ApplicationHandler,
     dpi::{LogicalSize, PhysicalSize, Size},
@@ -33,6 +35,7 @@ use crate::{
     output,
 };
 use keys::Held;
+pub use options::Options;
 use presenter::Presenter;
 use stopwatch::Stopwatch;
 use worlds::{Loaded, Worlds};
@@ -43,20 +46,6 @@ const HELP_LINE: &str = "Any key takes the controls, and the wheel zooms. H show
 /// Of a touchpad's scrolling, for one step of a wheel.
 const PIXELS_PER_STEP: f64 = 50.0;
 const DEGREES_PER_MOUSE_COUNT: f32 = 0.08;
-
-#[derive(clap::Args, Default)]
-#[command(next_help_heading = "Window")]
-pub struct Options {
-    /// How frames reach the screen
-    #[arg(long, ignore_case = true, default_value = "auto")]
-    presenter: presenter::Choice,
-    /// Fly for so long, then print the time to the first frame, the frame rate and the resolution
-    #[arg(long, value_name = "SECONDS")]
-    measure: Option<u16>,
-    /// Print each stage's milliseconds a frame to standard error
-    #[arg(long, requires = "measure")]
-    profile: bool,
-}
 
 /// A connection to the window system.
 pub struct Display {
@@ -137,6 +126,13 @@ impl App {
         let presenter = Presenter::new(&window, self.options.presenter)?;
         let view = &self.source.view;
         let mut viewer = Viewer::new(self.worlds.first()?, view.renderer(), view.size);
+        if self.options.follow {
+            let (seconds, size) = (
+                self.options.duration.map_or(Follow::DURATION, f64::from),
+                window.inner_size(),
+            );
+            viewer.follow(seconds, view.size.unwrap_or(uvec2(size.width, size.height)))?;
+        }
         viewer.shows_instruments = view.hud(true);
         viewer.renderer.profile = self.options.profile.then(Profile::default);
         if viewer.shows_instruments {

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, Result};
 use skyridge::{
     Frame, Stage,
-    world::{Landscape, Shot},
+    world::{Landscape, Places, Shot, Track},
 };
 
 use crate::flags::{self, Source};
@@ -46,7 +46,7 @@ impl Worlds {
             let mut loaded = Some(Loaded::Opened(watch.load()));
             while loaded.is_none_or(|loaded| outbox.send(loaded).inspect(|()| wake()).is_ok()) {
                 loaded = match inbox.recv_timeout(POLL) {
-                    Ok(Request::Open(path)) => Some(Loaded::Opened(watch.switch(path))),
+                    Ok(Request::Open(path)) => Some(watch.take(path)),
                     Ok(Request::NextLandscape) => Some(watch.next_landscape()),
                     Err(RecvTimeoutError::Timeout) => watch.poll().map(Loaded::Reloaded),
                     Err(RecvTimeoutError::Disconnected) => break,
@@ -123,6 +123,40 @@ impl Watch {
         let (shot, pixels) = (Shot::new(stage.camera(), 0.0), &mut [[0; 4]; 16]);
         stage.draw(renderer, &shot, Frame::new(pixels, 4, 4))?;
         Ok(stage)
+    }
+
+    /// A dropped file adds its track or its places to this world, or else is another world.
+    fn take(&mut self, path: PathBuf) -> Loaded {
+        const ENDINGS: [&str; 7] = ["gpx", "fit", "tcx", "igc", "kml", "kmz", "geojson"];
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        // A table may also hold heights.
+        let is_table = ["csv", "tsv", "json"].iter().any(|table| ending == *table);
+        let mut other = Self::new(self.source.clone());
+        let overlay = &mut other.source.overlay;
+        let is_overlay = ENDINGS.iter().any(|own| ending == *own);
+        let has_places = (is_overlay || is_table) && Places::open(&path).is_ok();
+        let has_track =
+            is_overlay && !has_places || (is_overlay || is_table) && Track::open(&path).is_ok();
+        if !has_places && !has_track {
+            return Loaded::Opened(self.switch(path));
+        }
+        for (files, _) in [
+            (&mut overlay.labels, has_places),
+            (&mut overlay.track, has_track),
+        ]
+        .into_iter()
+        .filter(|kind| kind.1)
+        {
+            files.retain(|file| *file != path);
+            files.push(path.clone());
+        }
+        match other.load().inspect(|_| *self = other) {
+            // Where the flight goes on, the land must stay where it was.
+            Ok(stage) if !has_track || stage.starting_view().poses_camera() => {
+                Loaded::Reloaded(Ok(stage))
+            }
+            world => Loaded::Opened(world),
+        }
     }
 
     /// Loads another world, without the flags that were meant for this one, and watches it if it is good.

@@ -1,16 +1,17 @@
-//! Heightmaps out: 16-bit PNG, R16 and float TIFF.
+//! Heightmaps out, as 16-bit PNG, R16 and float TIFF; and pictures that have a place, as GeoTIFF.
 
 use std::{
     io::{self, Seek, Write},
     ops::RangeInclusive,
 };
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 use tiff::{
     TiffError, TiffResult,
     encoder::{
-        TiffEncoder, TiffValue,
-        colortype::{ColorType, Gray32Float, Gray64Float},
+        Compression, DeflateLevel, DirectoryEncoder, Predictor, TiffEncoder, TiffKindStandard,
+        TiffValue,
+        colortype::{ColorType, Gray32Float, Gray64Float, RGBA8},
     },
     tags::Tag,
 };
@@ -92,10 +93,7 @@ impl Heightmap {
             }
             false => self.encode_tiff::<Gray64Float>(writer, place, exact),
         };
-        written.map_err(|error| match error {
-            TiffError::IoError(error) => error,
-            error => io::Error::other(error),
-        })
+        written.map_err(as_io_error)
     }
 
     fn encode_tiff<Float: ColorType>(
@@ -116,37 +114,12 @@ impl Heightmap {
             Some(place) if place.crs.kind != Kind::Unknown => place.crs.keys.clone(),
             _ => GeoKeys::of_codes(&[(key::LINEAR_UNITS, key::METRE)]),
         };
-        keys.0
-            .insert(key::RASTER_TYPE, Value::Code(key::PIXEL_IS_AREA));
         keys.0.insert(key::VERTICAL_UNITS, Value::Code(key::METRE));
-        let (directory, numbers, text) = keys.to_tags();
 
         let mut encoder = TiffEncoder::new(writer)?;
         let mut image = encoder.new_image::<Float>(self.width(), self.rows())?;
         let tags = image.encoder();
-        let mut doubles = |tag: Tag, values: &[f64]| tags.write_tag::<&[f64]>(tag, values);
-        match transform.to_cols_array() {
-            [east, 0.0, 0.0, north, x, y] if east > 0.0 && north < 0.0 => {
-                doubles(Tag::ModelPixelScaleTag, &[east, -north, 0.0])?;
-                doubles(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, x, y, 0.0])?;
-            }
-            [a, b, c, d, x, y] => {
-                let rows = [
-                    [a, c, 0.0, x],
-                    [b, d, 0.0, y],
-                    [0.0; 4],
-                    [0.0, 0.0, 0.0, 1.0],
-                ];
-                doubles(Tag::ModelTransformationTag, rows.as_flattened())?;
-            }
-        }
-        if !numbers.is_empty() {
-            doubles(Tag::GeoDoubleParamsTag, &numbers)?;
-        }
-        if !text.is_empty() {
-            tags.write_tag::<&str>(Tag::GeoAsciiParamsTag, &text)?;
-        }
-        tags.write_tag::<&[u16]>(Tag::GeoKeyDirectoryTag, &directory)?;
+        write_place(tags, transform, keys)?;
         tags.write_tag::<&str>(GDAL_METADATA, &Saved::of(self).to_xml())?;
         for strip in self
             .samples()
@@ -157,4 +130,64 @@ impl Heightmap {
         }
         image.finish()
     }
+}
+
+impl Georeference {
+    /// Writes a GeoTIFF that has a pixel of red, green, blue and alpha for each cell.
+    pub fn write_picture(&self, pixels: &[[u8; 4]], writer: impl Write + Seek) -> io::Result<()> {
+        const UNASSOCIATED_ALPHA: u16 = 2;
+        let encode = || {
+            let mut encoder = TiffEncoder::new(writer)?
+                .with_compression(Compression::Deflate(DeflateLevel::Fast))
+                .with_predictor(Predictor::Horizontal);
+            let mut image = encoder.new_image::<RGBA8>(self.cells.x as u32, self.cells.y as u32)?;
+            image
+                .encoder()
+                .write_tag(Tag::ExtraSamples, UNASSOCIATED_ALPHA)?;
+            write_place(image.encoder(), self.transform, self.crs.keys.clone())?;
+            image.write_data(pixels.as_flattened())
+        };
+        encode().map_err(as_io_error)
+    }
+}
+
+fn as_io_error(error: TiffError) -> io::Error {
+    match error {
+        TiffError::IoError(error) => error,
+        error => io::Error::other(error),
+    }
+}
+
+fn write_place(
+    tags: &mut DirectoryEncoder<impl Write + Seek, TiffKindStandard>,
+    transform: DAffine2,
+    mut keys: GeoKeys,
+) -> TiffResult<()> {
+    keys.0
+        .insert(key::RASTER_TYPE, Value::Code(key::PIXEL_IS_AREA));
+    let (directory, numbers, text) = keys.to_tags();
+    let mut doubles = |tag: Tag, values: &[f64]| tags.write_tag::<&[f64]>(tag, values);
+    match transform.to_cols_array() {
+        [east, 0.0, 0.0, north, x, y] if east > 0.0 && north < 0.0 => {
+            doubles(Tag::ModelPixelScaleTag, &[east, -north, 0.0])?;
+            doubles(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, x, y, 0.0])?;
+        }
+        [a, b, c, d, x, y] => {
+            let rows = [
+                [a, c, 0.0, x],
+                [b, d, 0.0, y],
+                [0.0; 4],
+                [0.0, 0.0, 0.0, 1.0],
+            ];
+            doubles(Tag::ModelTransformationTag, rows.as_flattened())?;
+        }
+    }
+    if !numbers.is_empty() {
+        doubles(Tag::GeoDoubleParamsTag, &numbers)?;
+    }
+    if !text.is_empty() {
+        tags.write_tag::<&str>(Tag::GeoAsciiParamsTag, &text)?;
+    }
+    tags.write_tag::<&[u16]>(Tag::GeoKeyDirectoryTag, &directory)?;
+    Ok(())
 }

@@ -97,6 +97,16 @@ impl Georeference {
         }
     }
 
+    /// Another grid in the same system. `shares` takes its columns and rows to places from 0 to 1 across this one.
+    #[must_use]
+    pub fn regridded(&self, shares: DAffine2, cells: glam::UVec2) -> Self {
+        Self {
+            crs: self.crs.clone(),
+            transform: self.transform * DAffine2::from_scale(self.cells) * shares,
+            cells: cells.as_dvec2(),
+        }
+    }
+
     /// A cell's sides, in the units of the coordinates.
     pub(crate) fn step(&self) -> DVec2 {
         DVec2::new(

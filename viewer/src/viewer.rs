@@ -1,17 +1,18 @@
 //! What a window shows: the world, who flies it, the page and the messages.
 
+mod drawing;
+
 use std::time::Duration;
 
 use glam::{UVec2, Vec2, Vec3, vec2};
-use skyridge_renderer::{Camera, Frame, Renderer, Style, Sun};
-use skyridge_world::instruments::{Page, draw_attribution, draw_message};
-use skyridge_world::{Error, Shot, Stage, StartingView};
+use skyridge_renderer::{Camera, Renderer, Style, Sun};
+use skyridge_world::instruments::Page;
+use skyridge_world::{Error, Follow, LiveLabels, Shot, Stage, StartingView};
 
 use crate::flight::{Controls, Flight};
 use crate::land::Land;
 use crate::resolution::{Cost, DynamicResolution};
 use crate::rest::Rest;
-use crate::upscale::upscale;
 
 /// A longer wait between two frames is a stall, in which the flight does not go on.
 const LONGEST_FRAME: Duration = Duration::from_millis(500);
@@ -20,12 +21,7 @@ const SUN_RATE: Vec2 = vec2(50.0, 20.0);
 
 /// Between frames of a pause, while land is being loaded.
 const LOADING_POLL: Duration = Duration::from_millis(100);
-/// Land that comes sooner than this, as it does in a steady flight, is not worth a message.
-const NOTICEABLE_WAIT: Duration = Duration::from_millis(300);
 
-/// Samples per pixel while the camera rests, and while time stands still too.
-const RESTING_SAMPLES: u32 = 4;
-const PAUSED_SAMPLES: u32 = 16;
 /// How much one step of zoom magnifies, and the fields of view in degrees that zooming stays between.
 const ZOOM_STEP: f32 = 1.2;
 const ZOOM_LIMITS: [f32; 2] = [2.0, 130.0];
@@ -54,6 +50,7 @@ enum Pilot {
     /// Exactly at the view that was asked for, roll and all, until the first key.
     Parked,
     Person(Flight),
+    Track(Follow),
 }
 
 /// A flight over a stage, at a resolution that holds 60 frames a second. When the camera rests, the picture is
@@ -73,6 +70,7 @@ pub struct Viewer {
     /// The field of view that the person has zoomed to.
     fov: Option<f32>,
     rest: Rest,
+    labels: LiveLabels,
     velocity: Vec3,
     time: f64,
     is_paused: bool,
@@ -106,6 +104,7 @@ impl Viewer {
             pilot: Pilot::Tour,
             fov: None,
             rest: Rest::default(),
+            labels: LiveLabels::default(),
             velocity: Vec3::ZERO,
             time: 0.0,
             is_paused: false,
@@ -125,7 +124,7 @@ impl Viewer {
         let start = self.stage.starting_view();
         self.fov = None;
         (self.camera, self.velocity) = (self.stage.camera(), Vec3::ZERO);
-        if !start.poses_camera() {
+        if !start.poses_camera() && !self.stage.has_track() {
             (self.pilot, self.time) = (Pilot::Tour, 0.0);
         } else {
             self.pilot = Pilot::Parked;
@@ -146,7 +145,7 @@ impl Viewer {
             )
         };
         let [old, new] = [&self.stage, &stage].map(|stage| pose(stage.starting_view()));
-        (self.stage, self.error) = (stage, None);
+        (self.stage, self.error, self.labels) = (stage, None, LiveLabels::default());
         if old != new {
             self.go_to_start();
         }
@@ -157,6 +156,14 @@ impl Viewer {
         self.reload(stage);
         self.go_to_start();
         (self.page, self.is_paused) = (None, false);
+    }
+
+    /// Follows the stage's first track in so many seconds, over and over, until the person takes over.
+    pub fn follow(&mut self, seconds: f64, window: UVec2) -> Result<(), Error> {
+        let flight = self.stage.follow(seconds, window)?;
+        (self.camera, self.time) = (self.stage.following(&flight, 0.0), 0.0);
+        (self.fov, self.pilot) = (Some(self.camera.fov), Pilot::Track(flight));
+        Ok(())
     }
 
     /// Shows a message for a while.
@@ -182,7 +189,10 @@ impl Viewer {
 
     /// Narrows the field of view by so many steps of a mouse's wheel, or widens it if they are negative.
     pub fn zoom(&mut self, steps: f32) {
-        if steps.is_finite() && !self.shows_map() {
+        if steps.is_finite()
+            && !self.shows_map()
+            && self.camera.projection == skyridge_renderer::Projection::Perspective
+        {
             let (old, own) = (self.fov.unwrap_or(self.camera.fov), self.stage.camera().fov);
             let width = (old.to_radians() / 2.0).tan() / ZOOM_STEP.powf(steps);
             let fov = (2.0 * width.atan()).to_degrees();
@@ -243,6 +253,7 @@ impl Viewer {
         );
         self.notice = (self.notice.take())
             .and_then(|(notice, left)| Some((notice, left.checked_sub(shown)?)));
+        self.labels.advance(elapsed.as_secs_f64());
         self.loading_for = if self.is_loading() {
             self.loading_for + elapsed
         } else {
@@ -264,7 +275,9 @@ impl Viewer {
         self.camera.fov = self.fov.unwrap_or(self.camera.fov);
         self.rest
             .watch([&before, &self.camera], self.cruising_speed(), elapsed);
-        if sun != Vec2::ZERO || matches!(self.pilot, Pilot::Tour) && !self.is_paused {
+        if sun != Vec2::ZERO
+            || matches!(self.pilot, Pilot::Tour | Pilot::Track(_)) && !self.is_paused
+        {
             self.rest.disturb();
         }
         !self.is_paused || self.shows_map() || sun != Vec2::ZERO
@@ -276,7 +289,8 @@ impl Viewer {
             return Some(Duration::ZERO);
         }
         let refinement = Some(self.rest.wait()).filter(|wait| !wait.is_zero());
-        let refinement = refinement.or(self.is_loading().then_some(LOADING_POLL));
+        let refinement =
+            refinement.or((self.is_loading() || self.labels.are_fading()).then_some(LOADING_POLL));
         (self.notice.iter().map(|notice| notice.1))
             .chain(refinement)
             .min()
@@ -307,6 +321,9 @@ impl Viewer {
                 self.fly(controls, seconds);
             }
             Pilot::Parked => {}
+            Pilot::Track(flight) => {
+                self.camera = self.stage.following(flight, self.time % flight.duration())
+            }
             Pilot::Person(flight) => {
                 flight.advance(controls, land, seconds);
                 (self.camera, self.velocity) = (flight.pose(self.camera), flight.velocity());
@@ -335,97 +352,14 @@ impl Viewer {
         let mut shot = Shot::new(self.camera, self.time);
         shot.page = self.page.or(self.shows_instruments.then_some(Page::Flight));
         shot.speed = self.velocity.length();
+        if let Pilot::Track(flight) = &self.pilot {
+            shot.progress = Some(flight.progress(self.time % flight.duration()));
+        }
         shot
     }
 
     /// The speed at which a person flies from here, in world units a second.
     pub fn cruising_speed(&self) -> f32 {
         Land::of(&self.stage.scene).cruise(self.camera.exact_position())
-    }
-
-    /// Fills a window's pixels, and tells at what size the land was drawn. `clock` gives the time since any moment.
-    ///
-    /// It never waits for a source: it shows coarser land, and says that it is loading.
-    pub fn draw(&mut self, frame: Frame, clock: impl Fn() -> Duration) -> Result<UVec2, Error> {
-        let waits = (self.stage.waits, self.renderer.waits);
-        (self.stage.waits, self.renderer.waits) = (false, false);
-        let drawn = self.draw_at_once(frame, clock);
-        (self.stage.waits, self.renderer.waits) = waits;
-        drawn
-    }
-
-    fn draw_at_once(&mut self, frame: Frame, clock: impl Fn() -> Duration) -> Result<UVec2, Error> {
-        let (start, window, shot) = (clock(), frame.size(), self.shot());
-        let (size, samples) = match (self.is_resting(), self.is_paused) {
-            (false, _) => (self.resolution.size(window), 1),
-            (true, false) => (self.resolution.full_size(window), RESTING_SAMPLES),
-            (true, true) => (self.resolution.full_size(window), PAUSED_SAMPLES),
-        };
-        let mut land = Duration::ZERO;
-        frame.draw_rgba(|pixels, _| -> Result<(), Error> {
-            if !self.shows_map() {
-                let count = size.element_product() as usize;
-                self.land
-                    .resize(if size == window { 0 } else { count }, [0; 4]);
-                let target = if size == window {
-                    &mut *pixels
-                } else {
-                    &mut self.land
-                };
-                let bare = Shot::new(shot.camera, shot.time);
-                let frame = Frame::new(target, size.x, size.y);
-                let own = self.renderer.samples;
-                self.renderer.samples = own.max(samples);
-                let drawn = self.stage.draw(&mut self.renderer, &bare, frame);
-                self.renderer.samples = own;
-                drawn?;
-                land = clock().saturating_sub(start);
-                if size != window {
-                    upscale(&self.land, size, pixels, window);
-                }
-            }
-            if let Some(page) = shot.page {
-                let mut data = self.stage.flight_data(&shot);
-                data.frame_time = self.frame_time;
-                self.stage.draw_hud(pixels, window.x, page, &data);
-            }
-            let notice = self.notice.as_ref().map(|(notice, _)| notice.as_str());
-            let paused = (self.is_paused && shot.page == Some(Page::Flight)).then_some("Paused");
-            let loading = match self.stage.scene.loading_error() {
-                Some(error) if self.is_loading() => Some(error.to_string()),
-                _ => (self.is_loading() && self.loading_for >= NOTICEABLE_WAIT)
-                    .then(|| "Loading terrain".into()),
-            };
-            if let Some(attribution) = self.stage.attribution() {
-                draw_attribution(pixels, window.x, attribution);
-            }
-            let lines = [self.error.as_deref(), notice.or(paused), loading.as_deref()].into_iter();
-            let message = lines.flatten().collect::<Vec<_>>().join("\n");
-            draw_message(pixels, window.x, &message);
-            Ok(())
-        })?;
-        let rest = clock().saturating_sub(start + land);
-        self.drawn = (window, Cost { land, rest });
-        if let Some(profile) = &mut self.renderer.profile {
-            profile.add("instruments", rest);
-        }
-        Ok(size)
-    }
-
-    /// Takes note that the frame is on screen, and of the work that this took, without any wait for the display.
-    pub fn presented(&mut self, work: Duration) {
-        let (window, mut cost) = self.drawn;
-        cost.rest += work.min(LONGEST_FRAME);
-        if let Some(profile) = &mut self.renderer.profile {
-            profile.add("presenting", work);
-        }
-        if !self.is_paused && !self.shows_map() {
-            if !self.is_resting() {
-                self.resolution.record(window, cost);
-            }
-            // Averaged, or the figure could not be read.
-            let time = cost.land + cost.rest;
-            self.frame_time = Some(self.frame_time.map_or(time, |old| (old * 15 + time) / 16));
-        }
     }
 }

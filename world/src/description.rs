@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use skyridge_renderer::Sun;
+use skyridge_renderer::{Projection, Sun};
 use skyridge_terrain::source::{ColorMosaic, Mosaic};
 use skyridge_terrain::{Edges, Encoding, Generator, Heightmap, ImportOptions, sidecars};
 use skyridge_tiles::Tiles;
@@ -129,6 +129,16 @@ pub struct Description {
     pub exposure: Option<f32>,
     /// How much relief and texture is made up below the size of the cells, in place of 1.
     pub detail: Option<f32>,
+    /// Files of named places, for [`Places::open`](crate::Places::open).
+    pub labels: Vec<PathBuf>,
+    /// A TrueType or OpenType file to letter them in.
+    pub font: Option<PathBuf>,
+    /// Files for [`Track::open`](crate::Track::open). Unless the view is posed, it shows them whole.
+    pub tracks: Vec<PathBuf>,
+    /// Whether they show faintly where the land hides them.
+    pub shows_hidden_tracks: bool,
+    /// The latitude and longitude of the first one's middle.
+    pub(crate) track_middle: Option<(f64, f64)>,
     /// The latitude and longitude at which a path begins.
     pub(crate) path_start: Option<(f64, f64)>,
     pub(crate) hud: Option<HudMap>,
@@ -166,6 +176,9 @@ pub struct StartingView {
     pub above_ground: bool,
     /// What to look at. It counts before `look`.
     pub toward: Option<Target>,
+    /// By default a panorama is level and goes all round, and an orthographic view looks straight down. A span of 0
+    /// takes in all the tracks, or else the whole map.
+    pub projection: Projection,
 }
 
 impl StartingView {
@@ -178,6 +191,7 @@ impl StartingView {
             || self.at_lat_lon.is_some()
             || self.look.is_some()
             || self.toward.is_some()
+            || matches!(self.projection, Projection::Orthographic(_))
     }
 }
 
@@ -234,6 +248,11 @@ impl Description {
             mist: None,
             exposure: None,
             detail: None,
+            labels: Vec::new(),
+            font: None,
+            tracks: Vec::new(),
+            shows_hidden_tracks: false,
+            track_middle: None,
             path_start: None,
             hud: None,
             file: None,
@@ -282,6 +301,9 @@ impl Description {
             .iter()
             .chain(landscape.flat_map(|landscape| &landscape.file))
             .chain(&rasters)
+            .chain(&self.labels)
+            .chain(&self.font)
+            .chain(&self.tracks)
             .chain(art.filter_map(Art::file));
         let hud = self.hud.iter().flat_map(HudMap::files);
         files

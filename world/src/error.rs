@@ -136,6 +136,15 @@ pub enum Error {
         /// What is wrong, on which line, and what to do.
         cause: String,
     },
+    /// A track, a list of places or a font cannot be read, or does not belong on this terrain.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Overlay {
+        /// Its file.
+        path: PathBuf,
+        /// What is wrong, and what to do.
+        cause: String,
+    },
     /// A frame of this size needs more memory than there is.
     #[error("there is not enough memory for a {}x{} frame", .0.x, .0.y)]
     FrameMemory(UVec2),
@@ -148,6 +157,13 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn overlay(path: &std::path::Path, cause: impl fmt::Display) -> Self {
+        Self::Overlay {
+            path: path.into(),
+            cause: format!("{cause:#}"),
+        }
+    }
+
     /// The cause, where a setting can help.
     pub fn kind(&self) -> Option<Cause> {
         match self {

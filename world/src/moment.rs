@@ -68,6 +68,11 @@ fn toward(longitude: f64, latitude: f64) -> DVec3 {
 }
 
 impl Moment {
+    /// Since a fixed moment.
+    pub(crate) fn seconds(self) -> f64 {
+        self.days * 86_400.0
+    }
+
     /// On the ecliptic.
     fn toward_sun(self) -> DVec3 {
         let anomaly = 357.528 + 0.985_600_3 * self.days;

@@ -3,13 +3,14 @@
 use std::{fs, io, io::Write, path::Path};
 
 use glam::UVec2;
-use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, png::PngEncoder};
+use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder};
 use image::{ExtendedColorType, ImageEncoder};
-use skyridge_renderer::{Frame, Renderer};
+use skyridge_renderer::{Camera, Frame, Projection, Renderer};
+use skyridge_terrain::Georeference;
 use skyridge_textures::Picture;
 
 use crate::memory::{self, buffer};
-use crate::{Error, Shot, Stage};
+use crate::{Error, Shot, Stage, photo_sphere};
 
 /// What a [`Still`] is written as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub enum PictureFormat {
     Png,
     Jpeg,
     Bmp,
+    /// Only for a map that [`Still::of`] has given its place.
+    GeoTiff,
 }
 
 impl PictureFormat {
@@ -29,6 +32,7 @@ impl PictureFormat {
             Some("png" | "") => Ok(Self::Png),
             Some("jpg" | "jpeg") => Ok(Self::Jpeg),
             Some("bmp") => Ok(Self::Bmp),
+            Some("tif" | "tiff") => Ok(Self::GeoTiff),
             _ => Err(Error::Setting(format!(
                 "{}: a picture is written as .png, .jpg or .bmp; end the name with one of those",
                 path.display()
@@ -43,6 +47,9 @@ pub struct Still {
     size: UVec2,
     pixels: Vec<[u8; 4]>,
     depth: Option<Vec<f32>>,
+    /// What tells a photo viewer that it is a panorama.
+    xmp: Option<String>,
+    place: Option<Georeference>,
 }
 
 impl Stage {
@@ -50,8 +57,10 @@ impl Stage {
     pub fn still(&self, width: u32, height: u32) -> Result<Still, Error> {
         let renderer = &mut Renderer::new();
         renderer.samples = Still::SAMPLES;
-        let mut still = Still::new(UVec2::new(width, height), renderer)?;
-        self.draw(renderer, &Shot::new(self.camera(), 0.0), still.frame())?;
+        let size = UVec2::new(width, height);
+        let camera = self.camera_for(size);
+        let mut still = Still::of(self, &camera, size, renderer)?;
+        self.draw(renderer, &Shot::new(camera, 0.0), still.frame())?;
         Ok(still)
     }
 }
@@ -64,6 +73,8 @@ impl From<&Picture> for Still {
             size,
             pixels,
             depth,
+            xmp: None,
+            place: None,
         }
     }
 }
@@ -74,7 +85,43 @@ impl Still {
 
     /// An empty picture, if there is also the memory for this renderer to draw it, and to encode it.
     pub fn new(size: UVec2, renderer: &Renderer) -> Result<Self, Error> {
-        if size.min_element() == 0 || size.max_element() > Frame::MAX_SIDE {
+        Self::at_most(Frame::MAX_SIDE, size, renderer)
+    }
+
+    /// The same for what a camera sees of a stage. A panorama may be wider, and its PNG or JPEG tells photo viewers
+    /// what it is. A map from straight above can be a GeoTIFF.
+    pub fn of(
+        stage: &Stage,
+        camera: &Camera,
+        size: UVec2,
+        renderer: &Renderer,
+    ) -> Result<Self, Error> {
+        let is_panorama = camera.projection == Projection::Panorama;
+        let still = Self::at_most(
+            if is_panorama {
+                Frame::MAX_PANORAMA_WIDTH
+            } else {
+                Frame::MAX_SIDE
+            },
+            size,
+            renderer,
+        )?;
+        let xmp = is_panorama.then(|| {
+            photo_sphere::xmp(
+                camera,
+                stage.north_at(camera.exact_position().truncate()),
+                size,
+            )
+        });
+        Ok(Self {
+            xmp,
+            place: stage.georeference_of(camera, size).ok(),
+            ..still
+        })
+    }
+
+    fn at_most(widest: u32, size: UVec2, renderer: &Renderer) -> Result<Self, Error> {
+        if size.min_element() == 0 || size.x > widest || size.y > Frame::MAX_SIDE {
             let message = format!("a picture must have sides from 1 to {}", Frame::MAX_SIDE);
             return Err(Error::Setting(message));
         }
@@ -87,6 +134,8 @@ impl Still {
             size,
             pixels,
             depth,
+            xmp: None,
+            place: None,
         })
     }
 
@@ -121,7 +170,7 @@ impl Still {
         Ok(())
     }
 
-    /// Writes a `.png`, `.jpg` or `.bmp` file.
+    /// Writes a `.png`, `.jpg` or `.bmp` file, or a map as `.tif`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, mut bytes) = (path.as_ref(), Vec::new());
         self.encode(PictureFormat::of(path)?, &mut bytes)?;
@@ -136,27 +185,55 @@ impl Still {
 
     /// Writes the content of such a file.
     pub fn encode(&self, format: PictureFormat, mut sink: impl Write) -> Result<(), Error> {
+        let UVec2 { x, y } = self.size;
+        if format == PictureFormat::GeoTiff {
+            let place = self.place.as_ref().ok_or_else(|| Error::Setting("only an orthographic picture from straight above, of terrain that has coordinates, can be a GeoTIFF; write a .png, .jpg or .bmp".into()))?;
+            let mut file = io::Cursor::new(Vec::new());
+            place.write_picture(&self.pixels, &mut file)?;
+            return Ok(sink.write_all(file.get_ref())?);
+        }
         if format == PictureFormat::Png
             && self.depth.is_some()
             && self.pixels.iter().any(|pixel| pixel[3] == 0)
         {
-            let (bytes, UVec2 { x, y }) = (self.pixels.as_flattened(), self.size);
-            return Ok(PngEncoder::new(sink)
-                .write_image(bytes, x, y, ExtendedColorType::Rgba8)
-                .map_err(io::Error::other)?);
+            return Ok(self.encode_png(self.pixels.as_flattened(), png::ColorType::Rgba, sink)?);
         }
         let mut colors = buffer(self.size, [0; 3])?;
         for (color, &[rgb @ .., _]) in colors.iter_mut().zip(&self.pixels) {
             *color = rgb;
         }
-        let (bytes, UVec2 { x, y }, rgb) =
-            (colors.as_flattened(), self.size, ExtendedColorType::Rgb8);
-        let written = match format {
-            PictureFormat::Png => PngEncoder::new(sink).write_image(bytes, x, y, rgb),
-            PictureFormat::Jpeg => JpegEncoder::new_with_quality(sink, 92).encode(bytes, x, y, rgb),
-            PictureFormat::Bmp => BmpEncoder::new(&mut sink).write_image(bytes, x, y, rgb),
-        };
-        Ok(written.map_err(io::Error::other)?)
+        let (bytes, rgb) = (colors.as_flattened(), ExtendedColorType::Rgb8);
+        match format {
+            PictureFormat::Jpeg if x > u16::MAX.into() => Err(Error::Setting(
+                "a JPEG is at most 65535 pixels wide; write a .png".into(),
+            )),
+            PictureFormat::Jpeg => {
+                let mut file = Vec::new();
+                JpegEncoder::new_with_quality(&mut file, 92)
+                    .encode(bytes, x, y, rgb)
+                    .map_err(io::Error::other)?;
+                self.xmp
+                    .iter()
+                    .for_each(|xmp| photo_sphere::add_to_jpeg(&mut file, xmp));
+                Ok(sink.write_all(&file)?)
+            }
+            PictureFormat::Bmp => Ok(BmpEncoder::new(&mut sink)
+                .write_image(bytes, x, y, rgb)
+                .map_err(io::Error::other)?),
+            _ => Ok(self.encode_png(bytes, png::ColorType::Rgb, sink)?),
+        }
+    }
+
+    fn encode_png(&self, bytes: &[u8], color: png::ColorType, sink: impl Write) -> io::Result<()> {
+        let mut encoder = png::Encoder::new(sink, self.size.x, self.size.y);
+        encoder.set_color(color);
+        encoder.set_compression(png::Compression::Fast);
+        if let Some(xmp) = &self.xmp {
+            encoder.add_itxt_chunk(photo_sphere::PNG_KEYWORD.into(), xmp.clone())?;
+        }
+        let mut picture = encoder.write_header()?;
+        picture.write_image_data(bytes)?;
+        Ok(picture.finish()?)
     }
 
     /// Writes the depths as a float32 TIFF. It never seeks, so it may go to a pipe.
@@ -164,6 +241,14 @@ impl Still {
         let (Some(depth), size) = (&self.depth, self.size) else {
             return Err(Error::Setting("this picture was made without depth".into()));
         };
+        let bytes = u32::try_from(4 * depth.len())
+            .ok()
+            .filter(|&bytes| bytes < u32::MAX - 256)
+            .ok_or_else(|| {
+                Error::Setting(
+                    "a TIFF holds at most 4 GB of depths; make the picture smaller".into(),
+                )
+            })?;
         const SHORT: u16 = 3;
         const LONG: u16 = 4;
         const FIELDS: u16 = 10;
@@ -176,7 +261,7 @@ impl Still {
             (273, LONG, 14 + 12 * u32::from(FIELDS)), // where the strip starts
             (277, SHORT, 1),                          // samples per pixel
             (278, LONG, size.y),                      // rows per strip
-            (279, LONG, 4 * size.element_product()),  // bytes per strip
+            (279, LONG, bytes),                       // bytes per strip
             (339, SHORT, 3),                          // floating point
         ];
         sink.write_all(b"II*\0\x08\0\0\0")?;

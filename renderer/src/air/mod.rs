@@ -59,9 +59,16 @@ pub(crate) struct Mist {
 impl Mist {
     /// The fraction of light that comes so far through it, from a point that lies `fall` deeper than the eye.
     #[inline(always)]
-    pub fn clearness<S: Simd>(self, distance: Floats<S>, fall: Floats<S>, eye_depth: Floats<S>) -> Floats<S> {
+    pub fn clearness<S: Simd>(
+        self,
+        distance: Floats<S>,
+        fall: Floats<S>,
+        eye_depth: Floats<S>,
+    ) -> Floats<S> {
         let (near, far) = (eye_depth.max(0.0), (fall + eye_depth).max(0.0));
-        let share = (near.mul_add(1e-3, (far - near).abs()) / near.max(1e-6).mul_add(1e-3, fall.abs())).min(1.0);
+        let share = (near.mul_add(1e-3, (far - near).abs())
+            / near.max(1e-6).mul_add(1e-3, fall.abs()))
+        .min(1.0);
         transmittance((far + near) * share * distance * (self.density / 2.0))
     }
 }

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3};
 
-use crate::camera::Projection;
+use crate::pinhole::Pinhole;
 use crate::simd::LANES;
 
 /// Packets in a bundle. Narrow bundles write the picture in runs too short for the processor's page
@@ -103,7 +103,7 @@ pub(super) struct Run {
 }
 
 impl Fan {
-    pub fn set_up(&mut self, projection: &Projection, side: Side) {
+    pub fn set_up(&mut self, projection: &Pinhole, side: Side) {
         self.upright = projection.forward.z == 0.0 && projection.right.z == 0.0;
         // A level camera's apex is infinitely far off; a very far one gives the same lines.
         let tilt = if projection.forward.z > 0.0 {
@@ -310,7 +310,7 @@ mod tests {
         #[test]
         fn bundles_share_no_pixel_and_miss_none(pitch in angle(), roll in angle(), fov in 0.1_f32..179.0, width in 1_u32..200, height in 1_u32..200) {
             let camera = Camera::new(Vec3::ZERO).with_look(10.0, pitch, roll).with_fov(fov);
-            let projection = Projection::new(&camera, UVec2::new(width, height));
+            let projection = Pinhole::new(&camera, UVec2::new(width, height));
             let (mut fan, mut bundle) = (Fan::default(), Bundle::default());
             let mut owners = vec![None; projection.width * projection.height];
             for (number, side) in SIDES.into_iter().enumerate() {

@@ -13,6 +13,7 @@ mod cells;
 mod fan;
 mod horizon;
 mod open_sky;
+mod parallel;
 mod prefetch;
 mod sweep;
 mod track;
@@ -31,6 +32,7 @@ use cells::Cells;
 use fan::{Bundle, Fan};
 use horizon::{Queue, Spans};
 use open_sky::SkyRect;
+pub(crate) use parallel::{Hit, Parallel};
 use prefetch::RowPrefetcher;
 
 /// Four bytes for each pixel.

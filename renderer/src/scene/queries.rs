@@ -4,9 +4,8 @@ use glam::{DVec2, DVec3, UVec2, Vec2};
 use skyridge_terrain::{Heightmap, source::MapPlane};
 
 use super::{Scene, crags::Crags};
-use crate::camera::Projection;
 use crate::scene::stream::{Access, Channel, Setting, Stream};
-use crate::{Camera, Error};
+use crate::{Camera, Error, Projection};
 
 /// No view of land from a source is longer, in metres.
 pub(crate) const FARTHEST_STREAMED: f64 = 3e6;
@@ -156,19 +155,12 @@ impl Scene {
     /// The way from a camera's eye to a world position as the eye sees it: true to scale, and lowered by the
     /// planet's curve. It goes with the camera's own heading.
     pub fn sight_line(&self, camera: &Camera, position: DVec3) -> DVec3 {
-        let eye = camera.exact_position();
-        let mut way = (position - eye).truncate();
-        if let Some(access) = self.access(eye.truncate(), true) {
-            let turn = DVec2::from_angle(-turn_at(&access, eye.truncate()));
-            way = turn.rotate(access.local(position.truncate()) - access.local(eye.truncate()));
-        }
-        way.extend(position.z - eye.z - self.curvature_from(eye.z) * way.length_squared())
+        self.sight(camera, UVec2::ONE, true).line_to(position)
     }
 
     /// Where a world position falls in a picture of this size, as [`Camera::project`] has it on flat land.
     pub fn project(&self, camera: &Camera, position: DVec3, size: UVec2) -> Option<Vec2> {
-        let point = Projection::new(camera, size).project(self.sight_line(camera, position))?;
-        Some(point.as_vec2()).filter(|point| point.is_finite())
+        Some(self.sight(camera, size, true).project(position)?.0)
     }
 
     /// The world position of the ground under a point of a picture of this size, or `None` for sky.
@@ -181,21 +173,25 @@ impl Scene {
         size: UVec2,
         waits: bool,
     ) -> Result<Option<DVec3>, Error> {
-        let (mut eye, ray) = (camera.exact_position(), camera.ray(point, size).as_dvec3());
+        let (mut eye, ray) = (
+            camera.ray_origin(point, size),
+            camera.ray(point, size).as_dvec3(),
+        );
         let access = self.access(eye.truncate(), waits);
-        let crags = Crags::new(self, access.as_ref());
+        let is_parallel = matches!(camera.projection, Projection::Orthographic(_));
+        let crags = Crags::new(self, access.as_ref()).filter(|_| !is_parallel);
         let (start, way) = access
             .as_ref()
             .map_or((eye.truncate(), ray.truncate()), |access| {
                 (
                     access.local(eye.truncate()),
-                    DVec2::from_angle(turn_at(access, eye.truncate())).rotate(ray.truncate()),
+                    DVec2::from_angle(access.turn_at(eye.truncate())).rotate(ray.truncate()),
                 )
             });
         eye.z = crags.map_or(eye.z, |crags| {
             crags.lifted(start.extend(eye.z), LEAST_CLEARANCE)
         });
-        let (bend, level) = (self.curvature_from(eye.z), ray.truncate().length());
+        let (bend, level) = (self.curvature_for(camera), ray.truncate().length());
         let farthest = (f64::from(camera.far) / level).min(f32::MAX.into());
         let altitude = |along: f64| eye.z + along * (ray.z + bend * level * level * along);
         let in_world = |along: f64| {
@@ -243,7 +239,12 @@ impl Scene {
         };
 
         let stream = access.stream;
-        let level_at = |along: f64| stream.level_for(along * CELL_PER_DISTANCE);
+        let level_at = |along: f64| match camera.projection {
+            Projection::Orthographic(span) => {
+                stream.level_for(f64::from(span) / f64::from(2 * size.x.max(1)))
+            }
+            _ => stream.level_for(along * CELL_PER_DISTANCE),
+        };
         let ground = |along: f64| {
             (0..6).find_map(|up| access.altitude(level_at(along) + up, start + way * along))
         };
@@ -277,21 +278,14 @@ impl Scene {
         Ok(Some(in_world(far)))
     }
 
-    /// How far the land sinks for each square unit of distance, for an eye at an altitude.
-    pub(crate) fn curvature_from(&self, altitude: f64) -> f64 {
+    /// How far the land sinks for each square unit of distance, for a camera.
+    pub(crate) fn curvature_for(&self, camera: &Camera) -> f64 {
+        let altitude = f64::from(camera.position.z);
         // With this term the parabola is exact for a sphere in stereographic distances.
-        self.radius.map_or(0.0, |radius| {
-            (1.0 + altitude.max(0.0) / (2.0 * radius)) / (2.0 * radius)
-        })
+        self.radius
+            .filter(|_| !matches!(camera.projection, Projection::Orthographic(_)))
+            .map_or(0.0, |radius| {
+                (1.0 + altitude.max(0.0) / (2.0 * radius)) / (2.0 * radius)
+            })
     }
-}
-
-/// In radians: what a heading in the world has to be turned by on the plane of a stream's blocks.
-pub(crate) fn turn_at(access: &Access, position: DVec2) -> f64 {
-    let home = access.stream.home;
-    if home == access.plane || home.planet().is_none() {
-        return 0.0;
-    }
-    let step = DVec2::X * home.scale_at(position);
-    (access.local(position + step) - access.local(position - step)).to_angle()
 }

@@ -11,7 +11,7 @@ use super::sprite_list::SpriteList;
 use super::survey::{Covers, survey};
 use super::tile::*;
 use super::{Shading, classic};
-use crate::camera::Projection;
+use crate::pinhole::Pinhole;
 use crate::profile::Stage;
 use crate::simd::*;
 use crate::surface::{PageTable, Pages};
@@ -158,7 +158,7 @@ impl Kernel for Job<'_> {
 #[inline(always)]
 fn write_depth<S: Simd>(
     simd: S,
-    projection: &Projection,
+    projection: &Pinhole,
     inverse_depth: Marched,
     first_row: usize,
     depth: &mut [f32],

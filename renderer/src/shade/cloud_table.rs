@@ -264,7 +264,14 @@ impl Kernel for Job<'_> {
                 let (mut clear, mut light, mut height) =
                     (splat(simd, 1.0), splat(simd, 0.0), splat(simd, 0.0));
                 // The height is where a ray first comes near cloud, which changes little across an outline.
-                let (mut far, top) = (clear, if top > 0.0 { top + 1.0 / SHARPNESS[0] } else { top });
+                let (mut far, top) = (
+                    clear,
+                    if top > 0.0 {
+                        top + 1.0 / SHARPNESS[0]
+                    } else {
+                        top
+                    },
+                );
                 for (slice, &above) in heights
                     .iter()
                     .enumerate()

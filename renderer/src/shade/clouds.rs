@@ -176,8 +176,8 @@ impl<S: Simd> CloudStage<S> {
                     light = (light + 0.35).mul_add(wisps * 0.08, light);
                 }
                 // Thin cloud near the sun shines.
-                let lining =
-                    dot(direction, air.toward_sun).linear_step(0.7, 1.0) * light.mul_add(0.8, 1.0 - opacity).saturate();
+                let lining = dot(direction, air.toward_sun).linear_step(0.7, 1.0)
+                    * light.mul_add(0.8, 1.0 - opacity).saturate();
                 let light = (lining * lining).mul_add(1.5, light.saturate());
                 let opacity = opacity.saturate().smoothstep()
                     * direction[2].linear_step(0.0, 0.03)

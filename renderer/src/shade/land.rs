@@ -232,7 +232,11 @@ impl<S: Simd> LandStage<'_, S> {
             }
 
             let water = shading.water.as_ref().filter(|_| has_water(tile));
-            if water.is_none() && shading.air.mist.is_none() && !self.sees_sides && !tile.cover.has_sky {
+            if water.is_none()
+                && shading.air.mist.is_none()
+                && !self.sees_sides
+                && !tile.cover.has_sky
+            {
                 return self.add_haze::<true>(tile, pixels);
             }
             for (color, texels) in self.colors.iter_mut().zip(&tile.texels) {
@@ -247,8 +251,8 @@ impl<S: Simd> LandStage<'_, S> {
                 self.cut_sides(tile);
             }
             if let Some(mist) = shading.air.mist {
- super::mist::cover(shading, mist, tile, &mut self.colors);
- }
+                super::mist::cover(shading, mist, tile, &mut self.colors);
+            }
             self.add_haze::<false>(tile, pixels);
         })
     }

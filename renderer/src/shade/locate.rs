@@ -103,7 +103,9 @@ impl<'a, S: Simd> LocateStage<'a, S> {
             tile.ahead[row] = tile.is_land[row].keep(1.0 / here);
         }
         let air = &self.shading.air;
-        let mut ray = air.along(tile.length(TILE_HEIGHT / 2), tile.rays.0[2]).without_mist();
+        let mut ray = air
+            .along(tile.length(TILE_HEIGHT / 2), tile.rays.0[2])
+            .without_mist();
         let step = air
             .along(tile.lengths[1], splat(self.simd, tile.rays.1.z))
             .thinning_change;

@@ -1,4 +1,4 @@
-//! What the march leaves for each pixel: its inverse depth (see [`Projection`](crate::camera::Projection)), or its colour.
+//! What the march leaves for each pixel: its inverse depth (see [`Pinhole`](crate::pinhole::Pinhole)), or its colour.
 
 use super::tile::{TILE_HEIGHT, TILE_WIDTH};
 use crate::simd::*;
@@ -31,6 +31,12 @@ impl MarchBuffer {
         }
         self.0[SLACK + count..][..SLACK].fill(0);
         &mut self.0[SLACK..][..count]
+    }
+
+    pub fn at(&self, index: usize) -> f32 {
+        self.0
+            .get(SLACK + index)
+            .map_or(0.0, |&bits| f32::from_bits(bits))
     }
 
     pub fn of_size(&self, width: usize, height: usize) -> Marched<'_> {

@@ -36,7 +36,7 @@ mod water_plane;
 use rayon::{iter::Either, prelude::*};
 
 use crate::Style;
-use crate::march::{March, Output};
+use crate::march::{March, Output, Parallel};
 use crate::profile::Stage;
 use crate::simd;
 use crate::surface::{Composer, Pages, Planting, SurfaceCache};
@@ -74,6 +74,10 @@ pub(crate) struct Pipeline {
     accumulators: Vec<Accumulator>,
     /// For each job of a stage.
     done: Vec<bool>,
+    /// Whether [`Self::inverse_depth_at`] is to work in the classic style too.
+    pub keeps_depth: bool,
+    /// Those of the last pass.
+    sub_rows: [usize; 2],
 }
 
 impl Pipeline {
@@ -84,6 +88,89 @@ impl Pipeline {
             Style::Smooth => _ = Composer::new(view),
             Style::Classic => _ = view.cell_colors(),
         }
+    }
+
+    /// The inverse depth of the land in a pixel of the last pass, whose picture was this wide.
+    pub fn inverse_depth_at(&self, pixel: glam::USizeVec2, width: usize) -> f32 {
+        self.inverse_depth
+            .at((pixel.y * self.sub_rows[0] + self.sub_rows[1]) * width + pixel.x)
+    }
+
+    /// Draws a whole orthographic picture, which has no roll and pixels of this width.
+    pub fn draw_parallel(
+        &mut self,
+        frame: &View,
+        style: Style,
+        (pixel, samples): (f64, u32),
+        pixels: &mut [[u8; 4]],
+        depth: Option<&mut [f32]>,
+    ) {
+        const COLUMNS_PER_JOB: usize = 16;
+        let (width, height) = (frame.projection.width, frame.projection.height);
+        let mut sums = vec![
+            parallel::Sum {
+                distance: f32::NAN,
+                ..Default::default()
+            };
+            pixels.len()
+        ];
+        // The first goes through the pixels' centres, for their depths.
+        let passes = Pass::all(samples).count();
+        for number in 0..passes {
+            let mut view = View {
+                detail_bias: Pass::all(samples).fold(0.0, |_, pass| pass.detail_bias(pixels.len())),
+                ..*frame
+            };
+            let spread = glam::dvec2(number as f64 / passes as f64, number as f64 * 0.618_034);
+            view.projection.centre += spread - spread.round();
+            let (view, composer) = (&view, &Composer::new(&view));
+            self.surface.prepare(composer);
+            self.done.clear();
+            let mut rounds = Rounds {
+                view,
+                surface: &mut self.surface,
+                composer: Some(composer),
+                workers: &mut self.workers,
+                done: &mut self.done,
+            };
+            let rays = Parallel {
+                view,
+                pixel,
+                is_classic: style == Style::Classic,
+            };
+            let draw = |scratch: &mut Scratch,
+                        pages: Option<&Pages>,
+                        (job, sums): (usize, &mut [parallel::Sum])| {
+                let (pages, table) = (pages.expect("there is a composer"), &mut scratch.table);
+                simd::run(
+                    view.simd,
+                    parallel::Job {
+                        rays,
+                        pages,
+                        table,
+                        first_column: job * COLUMNS_PER_JOB,
+                        sums,
+                    },
+                );
+            };
+            while !rounds.run(
+                Stage::Land,
+                sums.par_chunks_mut(COLUMNS_PER_JOB * height).enumerate(),
+                draw,
+            ) {}
+        }
+        let sum_of = |index: usize| sums[index % width * height + index / width];
+        pixels
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(index, pixel)| {
+                let [red, green, blue] = sum_of(index)
+                    .light
+                    .map(|light| ((light / passes as f32).sqrt() * 255.0 + 0.5) as u8);
+                *pixel = [red, green, blue, 255];
+            });
+        (depth.unwrap_or_default().par_iter_mut().enumerate())
+            .for_each(|(index, depth)| *depth = sum_of(index).distance);
     }
 
     /// Draws one pass. `pixels` are written by the last.
@@ -111,17 +198,20 @@ impl Pipeline {
             workers,
             accumulators,
             done,
+            keeps_depth,
+            sub_rows,
         } = self;
+        *sub_rows = [view.sub_rows, view.sub_row];
         let marched = &view.for_march();
         match style {
             Style::Smooth => march.run(
                 marched,
                 Output::BilinearDepth(inverse_depth.for_writing(view)),
             ),
-            Style::Classic if view.plain && pass.is_alone() && depth.is_none() => {
+            Style::Classic if view.plain && pass.is_alone() && depth.is_none() && !*keeps_depth => {
                 return march.run(marched, Output::CellColor(pixels));
             }
-            Style::Classic if with_sprites => {
+            Style::Classic if with_sprites || *keeps_depth => {
                 march.run(
                     marched,
                     Output::CellColorAndEdge([

@@ -10,7 +10,7 @@ use super::canvas::Canvas;
 use super::clouds::{CloudStage, Clouds};
 use super::tile::*;
 use crate::air::Air;
-use crate::camera::Projection;
+use crate::pinhole::Pinhole;
 use crate::scene::noise::{CLOUDS, DEVIATION};
 use crate::simd::{self, *};
 use crate::view::View;
@@ -75,7 +75,7 @@ impl Kernel for BehindClouds<'_> {
 }
 
 impl NightSky {
-    pub fn new(view: &View, projection: &Projection, air: &Air, clouds: Option<&Clouds>) -> Self {
+    pub fn new(view: &View, projection: &Pinhole, air: &Air, clouds: Option<&Clouds>) -> Self {
         let (moon, sun, dip) = (view.scene.moon(), view.scene.sun().direction(), view.dip());
         if air.light.night == 0.0 && moon.elevation <= 0.0 {
             return Self::default();
@@ -145,7 +145,7 @@ impl NightSky {
     }
 
     /// Adds them to some columns of a band's sky.
-    pub fn draw(&self, projection: &Projection, columns: Range<usize>, canvas: &mut Canvas) {
+    pub fn draw(&self, projection: &Pinhole, columns: Range<usize>, canvas: &mut Canvas) {
         let (first, end) = (
             IVec2::new(columns.start as i32, canvas.first_row as i32),
             IVec2::new(columns.end as i32, (canvas.first_row + BAND) as i32),

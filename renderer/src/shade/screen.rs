@@ -59,7 +59,7 @@ impl Screen<'_> {
     /// Whether a sphere reaches into it.
     pub fn may_see(&self, offset: Vec3, radius: f32) -> bool {
         let place = self.to_camera * offset;
-        let spread = (self.size / 2.0 + 1.0) / self.focal;
+        let spread = (self.centre.max(self.size - self.centre) + 1.0) / self.focal;
         let outside = place.truncate().abs() - spread * place.z;
         (outside * outside.abs())
             .cmple((spread * spread + 1.0) * radius * radius)

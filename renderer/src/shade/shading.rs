@@ -2,13 +2,13 @@
 
 use super::{cloud_table::CloudTable, clouds::Clouds, night_sky::NightSky, water_plane::Water};
 use crate::{
-    Style, air::Air, camera::Projection, scene::texels::TexelMap, surface::CloudShadows, view::View,
+    Style, air::Air, pinhole::Pinhole, scene::texels::TexelMap, surface::CloudShadows, view::View,
 };
 
 pub(super) struct Shading<'a> {
     pub view: &'a View<'a>,
     /// The projection through the middle of the pixels, for what all passes share.
-    pub centred: Projection,
+    pub centred: Pinhole,
     pub air: Air,
     pub style: Style,
     pub is_lit: bool,
@@ -21,12 +21,7 @@ pub(super) struct Shading<'a> {
 }
 
 impl<'a> Shading<'a> {
-    pub fn new(
-        view: &'a View<'a>,
-        centred: Projection,
-        style: Style,
-        clouds: &'a CloudTable,
-    ) -> Self {
+    pub fn new(view: &'a View<'a>, centred: Pinhole, style: Style, clouds: &'a CloudTable) -> Self {
         let scene = view.scene;
         let rich = style == Style::Smooth && !view.plain;
         let is_lit = rich && scene.is_lit() || view.shows_materials();

@@ -78,13 +78,12 @@ impl Culler<'_> {
             .min(ground.extent() * if wraps { MOST_REPEATS } else { f64::INFINITY });
         // What lies within the range is no deeper than that, so it is inside the box round this pyramid.
         let (projection, margin) = (&self.view.projection, overhang);
-        let reach = |axis: glam::DVec3, side: f32| {
-            axis.truncate().abs() * (f64::from(side) / 2.0 + 1.0) / projection.focal
-        };
+        let reach =
+            |axis: glam::DVec3, side: f64| axis.truncate().abs() * (side + 1.0) / projection.focal;
         let (ahead, aside) = (
             projection.forward.truncate(),
-            reach(projection.right, self.screen.size.x)
-                + reach(projection.down, self.screen.size.y),
+            reach(projection.right, projection.reach().x)
+                + reach(projection.down, projection.reach().y),
         );
         let from = ((ahead - aside).min(DVec2::ZERO) * range - margin).max(-around);
         let to = ((ahead + aside).max(DVec2::ZERO) * range + margin).min(around);

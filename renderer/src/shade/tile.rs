@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use crate::camera::Projection;
+use crate::pinhole::Pinhole;
 use crate::simd::*;
 use crate::surface::Located;
 
@@ -60,7 +60,7 @@ pub(super) struct Rays<S: Simd> {
 impl<S: Simd> Rays<S> {
     /// Through the middle of squares that are `spacing` pixels wide.
     #[inline(always)]
-    pub fn new(simd: S, projection: &Projection, spacing: f64) -> Self {
+    pub fn new(simd: S, projection: &Pinhole, spacing: f64) -> Self {
         Self::with_spacing(
             simd,
             projection,
@@ -70,7 +70,7 @@ impl<S: Simd> Rays<S> {
     }
 
     #[inline(always)]
-    pub fn with_spacing(simd: S, projection: &Projection, first: DVec2, spacing: DVec2) -> Self {
+    pub fn with_spacing(simd: S, projection: &Pinhole, first: DVec2, spacing: DVec2) -> Self {
         let step = |axis: DVec3, spacing: f64| (axis * (spacing / projection.focal)).as_vec3();
         let first = projection.ray(first).as_vec3();
         let per_column = step(projection.right, spacing.x);

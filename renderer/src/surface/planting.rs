@@ -199,9 +199,7 @@ impl Planting {
                 .as_ivec2()
         });
         let (projection, extent) = (&view.projection, view.scene.ground.extent());
-        let spread = DVec2::new(projection.width as f64, projection.height as f64).length()
-            / 2.0
-            / projection.focal;
+        let spread = projection.reach().length() / projection.focal;
         let may_show = |&place: &IVec2| {
             let middle = grid.origin(PageKey { level, place }) + width / 2.0;
             if !is_near(middle - width / 2.0, range) {

@@ -36,6 +36,8 @@ mod files;
 mod mosaic;
 mod plane;
 #[cfg(feature = "std")]
+mod plane_grid;
+#[cfg(feature = "std")]
 mod pyramid;
 #[cfg(feature = "std")]
 mod raster;

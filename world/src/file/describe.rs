@@ -3,6 +3,7 @@
 use std::{ops::RangeInclusive, path::Path, path::PathBuf};
 
 use glam::{Vec2, Vec3};
+use skyridge_renderer::Projection;
 use skyridge_renderer::Sun;
 use skyridge_terrain::{Algorithm, Edges, Encoding, Generator, Voids};
 use skyridge_textures::parse_hex_color;
@@ -135,6 +136,22 @@ pub fn describe(top: Top, folder: Option<&Path>) -> Result<Description> {
     }
     world.hud = top.hud.map(|table| reader.hud(table)).transpose()?;
 
+    let (labels, tracks) = (
+        top.labels.unwrap_or_default(),
+        top.tracks.unwrap_or_default(),
+    );
+    let mut files = |lines: &Lines, key: &str, names: Option<Vec<String>>| {
+        names
+            .into_iter()
+            .flatten()
+            .map(|name| Ok(reader.art(lines, key, name)?.name().into()))
+            .collect::<Result<Vec<PathBuf>>>()
+    };
+    world.labels = files(&labels.lines, "files", labels.files)?;
+    world.font = files(&labels.lines, "font", labels.font.map(|name| vec![name]))?.pop();
+    world.tracks = files(&tracks.lines, "files", tracks.files)?;
+    world.shows_hidden_tracks = tracks.show_hidden == Some(true);
+
     world.view = reader.view(top.view.unwrap_or_default())?;
     // A single file has only the water and the textures that its world names, but a source would look wrong so.
     world.find_sea = world.is_streamed();
@@ -209,6 +226,26 @@ impl Reader<'_> {
             .map(|(place, altitude)| Target::LatLon(place, altitude)));
         (view.at, view.look, view.fov, view.far) =
             (table.at.map(Vec3::from), table.look, table.fov, table.far);
+        let projections = [
+            ("perspective", Projection::Perspective),
+            ("panorama", Projection::Panorama),
+            (
+                "orthographic",
+                Projection::Orthographic(table.span.unwrap_or(0.0)),
+            ),
+        ];
+        view.projection = lines
+            .choice("projection", &table.projection, &projections)?
+            .unwrap_or_default();
+        if !matches!(view.projection, Projection::Orthographic(_)) {
+            lines.refuse("span", "goes only with `projection = \"orthographic\"`")?;
+        }
+        if view.projection != Projection::Panorama && view.fov.is_some_and(|fov| fov > 179.0) {
+            lines.refuse(
+                "fov",
+                "must be from 0.1 to 179, unless `projection = \"panorama\"`",
+            )?;
+        }
         Ok(view)
     }
 

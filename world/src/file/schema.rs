@@ -61,6 +61,8 @@ tables! {
         water: Water = Table(Water::KEYS),
         sprites: Vec<Sprite> = Tables(Sprite::KEYS),
         hud: Hud = Table(Hud::KEYS),
+        labels: Labels = Table(Labels::KEYS),
+        tracks: Tracks = Table(Tracks::KEYS),
         view: View = Table(View::KEYS),
     }
     Terrain {
@@ -129,6 +131,8 @@ tables! {
         flock: usize = Whole(1, 100),
     }
     Hud { map: String = Text, tiles: String = Text, tile_size: [u32; 2] = ART_SIZE, }
+    Labels { files: Vec<String> = FILES, font: String = Text, }
+    Tracks { files: Vec<String> = FILES, show_hidden: bool = Switch, }
     View {
         at: [f32; 3] = List("[x, y, altitude]", &[3], &ANY),
         at_latlon: Vec<f64> = LAT_LON,
@@ -136,7 +140,9 @@ tables! {
         toward: Vec<f64> = List("[x, y] on the ground, or [x, y, altitude]", &[2, 3], &ANY),
         toward_latlon: Vec<f64> = LAT_LON,
         look: [f32; 3] = List("[heading, pitch, roll]", &[3], &ANY),
-        fov: f32 = Number(0.1, 179.0),
+        projection: String = Text,
+        span: f32 = POSITIVE,
+        fov: f32 = Number(0.1, 360.0),
         far: f32 = POSITIVE,
     }
     Landscape {

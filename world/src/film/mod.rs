@@ -1,17 +1,20 @@
 //! Drawing a film's frames, one at a time, and writing them in each format.
 
 mod dither;
+mod ffmpeg;
+mod labels;
 mod y4m;
 
 use std::io::{self, Write};
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 use glam::UVec2;
-use skyridge_renderer::{Camera, Renderer};
+use skyridge_renderer::{Camera, Frame, Renderer};
 
-use crate::{Error, PictureFormat, Shot, Stage, Still, Trajectory};
+use crate::{Error, Follow, PictureFormat, Shot, Stage, Still, Trajectory};
 use crate::{instruments::Page, memory::buffer, path};
-use {dither::Dither, y4m::Y4m};
+use {dither::Dither, ffmpeg::Ffmpeg, labels::FilmLabels, y4m::Y4m};
 
 /// What a [`Film`] is written as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +28,10 @@ pub enum FilmFormat {
     Png,
     /// Bare frames, top row first.
     Rgba,
+    /// H.264, through the program ffmpeg. An odd side gets one more pixel.
+    Mp4,
+    /// VP9, through the same.
+    WebM,
 }
 
 /// What moves a film's camera.
@@ -37,6 +44,8 @@ pub enum Motion {
     Fixed,
     /// A path, from its first row.
     Path(Trajectory),
+    /// A flight along the stage's first track.
+    Follow(Follow),
 }
 
 /// A film of a stage. Everything about a frame follows from its number, so a film can be made in pieces.
@@ -45,6 +54,7 @@ pub enum Motion {
 pub struct Film<'a> {
     stage: &'a Stage,
     motion: Motion,
+    labels: Arc<FilmLabels>,
     /// Frames a second, from 0.01 to 1000.
     pub fps: f64,
     /// The numbers of the frames to draw.
@@ -64,6 +74,7 @@ impl<'a> Film<'a> {
         Self {
             stage,
             motion,
+            labels: Arc::default(),
             fps: 30.0,
             frames: 0..300,
             size: UVec2::new(1920, 1080),
@@ -74,7 +85,8 @@ impl<'a> Film<'a> {
     fn camera(&self, time: f64) -> Camera {
         match &self.motion {
             Motion::Tour => self.stage.fitted(self.stage.tour().camera(time)),
-            Motion::Fixed => self.stage.camera(),
+            Motion::Fixed => self.stage.camera_for(self.size),
+            Motion::Follow(flight) => self.stage.following(flight, time),
             Motion::Path(path) => self
                 .stage
                 .fitted(self.stage.placed(path.camera(time), path.position(time))),
@@ -86,19 +98,48 @@ impl<'a> Film<'a> {
         let seconds = f64::from(frame) / self.fps;
         let (time, speed) = match &self.motion {
             Motion::Tour => (seconds, self.stage.tour().speed()),
-            Motion::Fixed => (seconds, 0.0),
+            Motion::Fixed | Motion::Follow(_) => (seconds, 0.0),
             Motion::Path(path) => (
                 path.keys[0].0 + seconds,
                 path.speed(path.keys[0].0 + seconds),
             ),
         };
         let (camera, page) = (self.camera(time), self.hud.then_some(Page::Flight));
+        let progress = if let Motion::Follow(flight) = &self.motion {
+            Some(flight.progress(time))
+        } else {
+            None
+        };
         Shot {
-            camera,
-            time,
             page,
             speed,
+            progress,
+            ..Shot::new(camera, time)
         }
+    }
+
+    /// Draws a frame. Unlike [`Stage::draw`], it has labels that fade in and out with the frames round it.
+    pub fn draw(&self, renderer: &mut Renderer, number: u32, frame: Frame) -> Result<(), Error> {
+        let (shot, seconds, size) = (
+            self.shot(number),
+            f64::from(number) / self.fps,
+            frame.size(),
+        );
+        let labels = || match &self.motion {
+            Motion::Fixed => (self.labels.at_rest(self.stage, size, &shot.camera), false),
+            Motion::Path(path) => (
+                self.labels.at(self.stage, size, seconds, |seconds| {
+                    self.camera(path.keys[0].0 + seconds)
+                }),
+                true,
+            ),
+            _ => (
+                self.labels
+                    .at(self.stage, size, seconds, |seconds| self.camera(seconds)),
+                true,
+            ),
+        };
+        self.stage.draw_with(renderer, &shot, frame, Some(labels))
     }
 
     /// Each run of frames in which the camera is in the ground.
@@ -140,7 +181,7 @@ impl<'a> Film<'a> {
             let message = "a film has at least one frame, and from 0.01 to 1000 a second";
             return Err(Error::Setting(message.into()));
         }
-        Still::new(self.size, renderer)
+        Still::of(self.stage, &self.camera(0.0), self.size, renderer)
     }
 
     /// Writes the film, and calls `progress` after each frame.
@@ -155,8 +196,7 @@ impl<'a> Film<'a> {
         let sample = (format == FilmFormat::Gif).then(|| self.sample(renderer, &mut still));
         let mut each_frame = |write: &mut dyn FnMut(u32, &Still) -> Result<(), Error>| {
             self.frames.clone().try_for_each(|frame| {
-                self.stage
-                    .draw(renderer, &self.shot(frame), still.frame())?;
+                self.draw(renderer, frame, still.frame())?;
                 write(frame, &still).inspect(|()| progress())
             })
         };
@@ -170,6 +210,15 @@ impl<'a> Film<'a> {
             FilmFormat::Y4m => {
                 let mut video = Y4m::begin(self.size, self.fps, &mut sink)?;
                 each_frame(&mut |_, still| Ok(video.write(still.pixels(), &mut sink)?))
+            }
+            FilmFormat::Mp4 | FilmFormat::WebM => {
+                let mut video =
+                    Ffmpeg::start(self.size, y4m::rate(self.fps), format == FilmFormat::Mp4)?;
+                each_frame(&mut |_, still| Ok(video.write(still.pixels())?))?;
+                Ok(video.finish(sink)?)
+            }
+            FilmFormat::Gif if self.size.x > u16::MAX.into() => {
+                Err(Error::Setting("a GIF is at most 65535 pixels wide".into()))
             }
             FilmFormat::Gif => {
                 let mut dither = Dither::for_pixels(&sample.transpose()?.unwrap_or_default());
@@ -198,8 +247,7 @@ impl<'a> Film<'a> {
         let frames = self.frames.clone().step_by(self.frames.len().div_ceil(12));
         let (each, mut sample) = (PIXELS / frames.len(), Vec::new());
         for frame in frames {
-            self.stage
-                .draw(renderer, &self.shot(frame), still.frame())?;
+            self.draw(renderer, frame, still.frame())?;
             for _ in 0..each {
                 // A prime stride lines up with no row or column.
                 let place = sample.len() as u64 * 1_000_003 % still.pixels().len() as u64;

@@ -14,17 +14,21 @@ pub struct Y4m {
     red: Vec<u8>,
 }
 
+/// So many frames in so many seconds. 29.97 and its kin stand for television's rates.
+pub fn rate(fps: f64) -> [u64; 2] {
+    let television = (fps * 1.001).round();
+    if fps.fract() == 0.0 {
+        [fps as u64, 1]
+    } else if television >= 24.0 && (television / 1.001 - fps).abs() < 0.001 {
+        [television as u64 * 1000, 1001]
+    } else {
+        [(fps * 1e5).round() as u64, 100_000]
+    }
+}
+
 impl Y4m {
     pub fn begin(size: UVec2, fps: f64, mut sink: impl Write) -> Result<Self, Error> {
-        // 29.97 and its kin stand for television's rates.
-        let television = (fps * 1.001).round();
-        let (frames, seconds) = if fps.fract() == 0.0 {
-            (fps, 1)
-        } else if television >= 24.0 && (television / 1.001 - fps).abs() < 0.001 {
-            (television * 1000.0, 1001)
-        } else {
-            ((fps * 1e5).round(), 100_000)
-        };
+        let [frames, seconds] = rate(fps);
         let [width, height] = size.to_array();
         writeln!(
             sink,

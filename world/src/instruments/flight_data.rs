@@ -30,4 +30,8 @@ pub struct FlightData {
     pub north: f32,
     /// Whether world units are known to be metres.
     pub is_in_metres: bool,
+    /// The share of a stage's first track that has been gone. The stage then shows that journey.
+    pub progress: Option<f64>,
+    /// The field of view of a panorama. A stage then shows a compass scale.
+    pub panorama: Option<f32>,
 }

@@ -75,6 +75,9 @@ pub(crate) fn check(world: &Description) -> Result<(), Error> {
         ))
     {
         "the starting view must have finite numbers"
+    } else if matches!(view.projection, skyridge_renderer::Projection::Orthographic(span) if span != 0.0 && !is_size(span))
+    {
+        "the span must be from 0.000001 to 1e9"
     } else if view.toward.is_some_and(
         |(Target::Position(place, altitude) | Target::LatLon(place, altitude))| {
             !finite(

@@ -197,10 +197,12 @@ impl Description {
 
     /// The latitude and longitude that the camera starts from, if they are given.
     pub(crate) fn start(&self) -> Option<(f64, f64)> {
-        self.path_start.or(self
-            .view
-            .at_lat_lon
-            .map(|[latitude, longitude, _]| (latitude, longitude)))
+        self.path_start
+            .or(self
+                .view
+                .at_lat_lon
+                .map(|[latitude, longitude, _]| (latitude, longitude)))
+            .or(self.track_middle.filter(|_| self.view.at.is_none()))
     }
 
     /// The same, or else the region's middle.

@@ -1,11 +1,12 @@
 //! Reading a path as people and spreadsheets write it.
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use csv::{ReaderBuilder, StringRecord, Trim};
+use anyhow::{Context, Result, bail, ensure};
+use csv::StringRecord;
 
-const LARGEST_FILE: u64 = 32 << 20;
+use crate::table::{self, is_remark, records, title};
+
 const LARGEST_NUMBER: f64 = 1e12;
 /// Rows that are closer in time than this would make the camera's speed overflow.
 const SHORTEST_STEP: f64 = 1e-9;
@@ -29,29 +30,16 @@ pub struct Row {
 }
 
 pub fn file(path: &Path) -> Result<Sheet> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-        .map_err(|error| anyhow!("{error}; check the path"))?;
-    ensure!(
-        bytes.len() as u64 <= LARGEST_FILE,
-        "it is over {} MB, the limit for a path",
-        LARGEST_FILE >> 20
-    );
+    let bytes = table::read(path, 32, "a path")?;
     ensure!(
         !bytes.contains(&0),
         "it is not UTF-8 text; save it as \"CSV UTF-8\""
     );
     // Only columns that are passed over, such as notes, can hold more than ASCII.
-    let text = String::from_utf8_lossy(&bytes)
-        .replace("\r\n", "\n")
-        .replace('\r', "\n");
-    parse(text.trim_start_matches('\u{feff}'))
+    parse(&table::tidied(&String::from_utf8_lossy(&bytes)))
 }
 
 fn parse(text: &str) -> Result<Sheet> {
-    // The space tells a remark from a spreadsheet's #REF!.
-    let is_remark = |line: &str| line.split_whitespace().next() == Some("#");
     let filled = || {
         text.lines()
             .zip(1..)
@@ -69,10 +57,7 @@ fn parse(text: &str) -> Result<Sheet> {
     let header = filled().find(names_columns).or_else(|| filled().next());
     let (header, header_line) =
         header.with_context(|| format!("it is empty; a path begins with the line {HEADER}"))?;
-    let separator = [';', '\t', '|', ',']
-        .into_iter()
-        .max_by_key(|&mark| header.matches(mark).count());
-    let separator = separator.unwrap_or(',');
+    let separator = table::separator_in(header);
     let mut records = records(text, separator).filter(|record| {
         !record.as_ref().is_ok_and(|(line, cells)| {
             *line < header_line || is_remark(&cells[0]) || cells.iter().all(str::is_empty)
@@ -112,29 +97,6 @@ fn parse(text: &str) -> Result<Sheet> {
     })
 }
 
-/// The records, each with the line that it starts on.
-fn records(text: &str, separator: char) -> impl Iterator<Item = Result<(usize, StringRecord)>> {
-    let mut reader = ReaderBuilder::new();
-    reader
-        .delimiter(separator as u8)
-        .has_headers(false)
-        .flexible(true)
-        .trim(Trim::All);
-    reader
-        .from_reader(text.as_bytes())
-        .into_records()
-        .map(move |record| {
-            let record = record?;
-            // A record's position lies before any blank lines that lead up to it.
-            let start = record.position().expect("a reader gives positions");
-            let blank = text
-                .bytes()
-                .skip(start.byte() as usize)
-                .take_while(|&byte| byte == b'\n');
-            Ok((start.line() as usize + blank.count(), record))
-        })
-}
-
 /// Time and the six values of a row: what each is called, and where it stands.
 struct Columns {
     names: [&'static str; 7],
@@ -144,16 +106,6 @@ struct Columns {
 
 impl Columns {
     fn new(header: &StringRecord) -> Result<Self> {
-        let title = |title: &str| match title
-            .to_lowercase()
-            .replace(char::is_whitespace, "_")
-            .replace('-', "_")
-            .as_str()
-        {
-            "latitude" => "lat".into(),
-            "longitude" | "lng" | "long" => "lon".into(),
-            other => other.to_owned(),
-        };
         let titles: Vec<String> = header.iter().map(title).collect();
         let has = |name: &str| titles.iter().any(|title| title == name);
         let mut names = ["time", "x", "y", "altitude", "heading", "pitch", "roll"];

@@ -8,11 +8,12 @@ use skyridge_renderer::{Camera, Materials, Scene, prepare_noise};
 use skyridge_terrain::{Edges, Voids};
 use skyridge_textures::{Sprite, Texture, TileMap, Tileset};
 
+use super::overlays::{OverlayFiles, Overlays};
 use super::{Land, Stage, Streamed, climate, coast, dressing, dressing::Region, sprites};
 use crate::description::Setting;
 use crate::instruments::Instruments;
 use crate::{
-    Art, Cause, Description, Diagnostic, Error, Landscape, Moment, Placement, Source, SpriteRule,
+    Art, Cause, Description, Diagnostic, Error, Landscape, Placement, Source, SpriteRule,
     TerrainSource, Tour, World, built_in, load, memory,
 };
 
@@ -53,6 +54,11 @@ impl LoadedArt {
 impl Stage {
     /// Loads all that a description names. Of a source it reads only what the starting view needs.
     pub fn new(description: &Description) -> Result<Self, Error> {
+        let (files, description) = OverlayFiles::read(description)?;
+        Self::load(&description)?.ready(&description, files)
+    }
+
+    fn load(description: &Description) -> Result<Self, Error> {
         // Loading the land often leaves a thread idle.
         if description.is_streamed() {
             let (source, art) =
@@ -103,7 +109,9 @@ impl Stage {
     /// ```
     pub fn from_source(source: Source, description: &Description) -> Result<Self, Error> {
         load::check_settings(description)?;
-        Self::streamed(source, description, LoadedArt::new(description)?)
+        let (files, description) = OverlayFiles::read(description)?;
+        Self::streamed(source, &description, LoadedArt::new(&description)?)?
+            .ready(&description, files)
     }
 
     fn bare(scene: Scene, land: Land, description: &Description) -> Self {
@@ -113,6 +121,8 @@ impl Stage {
             waits: true,
             land,
             camera: Camera::new(Vec3::ZERO),
+            unframed: Camera::new(Vec3::ZERO),
+            overlays: Overlays::new(description),
             tour: OnceLock::new(),
             view: description.view,
             attribution: None,
@@ -234,7 +244,7 @@ impl Stage {
         stage.dressed(description, art, landscape, is_measured)
     }
 
-    /// With its light, its sprites and its camera.
+    /// With its light and its sprites.
     fn dressed(
         mut self,
         description: &Description,
@@ -267,52 +277,8 @@ impl Stage {
                 ));
             }
         }
-        (self.hud_map, self.remarks) = (
-            art.hud_map,
-            self.diagnostics.iter().map(Into::into).collect(),
-        );
-        self.camera = self.starting_camera().map_err(|error| {
-            description.located(error, Setting::AtLatLon(description.view.at_lat_lon))
-        })?;
-        self.camera = self.fitted(self.camera);
-        if let Some(moment) = description.date {
-            let start = description
-                .path_start
-                .and_then(|(latitude, longitude)| self.locate(latitude, longitude).ok());
-            self.set_date(
-                moment,
-                start.unwrap_or(self.camera.exact_position().truncate()),
-            )?;
-        }
+        self.hud_map = art.hud_map;
         Ok(self)
-    }
-
-    /// Places the sun and the moon as they are seen at a moment from a world position.
-    pub fn set_date(&mut self, moment: Moment, position: DVec2) -> Result<(), Error> {
-        let planet = self.scene.plane().map_or(
-            self.georeference.as_ref().and_then(|grid| grid.planet()),
-            |plane| plane.planet(),
-        );
-        let Some((latitude, longitude)) = self
-            .lat_lon_at(position)
-            .filter(|_| planet.is_some_and(|planet| planet.is_earth()))
-        else {
-            return Err(Error::Setting("a date needs terrain that has a place on Earth; give the sun's azimuth and elevation instead".into()));
-        };
-        // A source's light lies on a plane that touches the planet nearby.
-        let north = if self.scene.plane().is_some() && position.abs().max_element() > 200e3 {
-            0.0
-        } else {
-            self.north_at(position)
-        };
-        let (mut sun, mut moon) = (
-            moment.sun(latitude, longitude),
-            moment.moon(latitude, longitude),
-        );
-        (sun.azimuth, moon.azimuth) = (sun.azimuth + north, moon.azimuth + north);
-        self.scene.set_sun(sun);
-        self.scene.set_moon(Some(moon));
-        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Choosing a landscape from what the data tells, and giving a scene that and its weather.
 
-use skyridge_renderer::{Material, Scene};
+use skyridge_renderer::{Material, Projection, Scene, Sun};
 use skyridge_terrain::{Heightmap, source::Planet};
 use skyridge_textures::Sprite;
 
@@ -128,7 +128,12 @@ pub(super) fn dress(
     is_measured: bool,
 ) -> Result<(), Error> {
     scene.set_color_map_lit(description.color_map_lit);
-    scene.set_sun(description.sun.unwrap_or(scene.sun()));
+    let is_map = matches!(description.view.projection, Projection::Orthographic(_));
+    // Maps are lit from the north-west, or their valleys seem to be ridges. A track should not lie in shadow.
+    let suited = is_map
+        .then_some(Sun::new(315.0, 45.0))
+        .or((!description.tracks.is_empty()).then_some(Sun::new(235.0, 42.0)));
+    scene.set_sun(description.sun.or(suited).unwrap_or(scene.sun()));
     let mut air = landscape.map_or(scene.atmosphere(), |landscape| landscape.air);
     air.is_in_metres =
         is_measured && (description.cell_size.is_none() || description.import.encoding.is_some());
@@ -141,6 +146,7 @@ pub(super) fn dress(
     }
     let clouds = description
         .clouds
+        .or(is_map.then_some(0.0))
         .or(landscape.and_then(|landscape| landscape.clouds));
     scene.set_clouds(clouds.unwrap_or(scene.clouds()));
     scene.set_exposure(description.exposure.unwrap_or(scene.exposure()));

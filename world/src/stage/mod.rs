@@ -4,20 +4,27 @@ mod adjusted;
 mod build;
 mod climate;
 mod coast;
+mod drawing;
 mod dressing;
+mod framing;
+mod overlays;
+mod sightings;
 mod sprites;
+mod start;
 mod streamed;
 mod view;
 
-use std::{fmt, path::Path, sync::OnceLock, time::Instant};
+use std::{fmt, path::Path, sync::OnceLock};
 
 use glam::DVec2;
-use skyridge_renderer::{Camera, Frame, Renderer, Scene};
+use skyridge_renderer::{Camera, Scene};
 use skyridge_terrain::{Georeference, Heightmap, source::MapPlane};
 use skyridge_textures::{TileMap, Tileset};
 
-use crate::instruments::{FlightData, Instruments, Page, draw_tile_map};
+use crate::instruments::{FlightData, Instruments, Page};
 use crate::{Description, Diagnostic, Error, Remark, StartingView, TerrainSource, Tour};
+use overlays::Overlays;
+pub use sightings::Sighting;
 use streamed::Streamed;
 
 /// All that changes from one frame to the next.
@@ -32,6 +39,12 @@ pub struct Shot<'a> {
     pub page: Option<Page<'a>>,
     /// For their gauge, in world units a second.
     pub speed: f32,
+    /// The share of the first track that a marker has gone. The instruments then show that journey.
+    pub progress: Option<f64>,
+    /// Whether the places in sight are lettered.
+    pub shows_labels: bool,
+    /// Whether the sky is left transparent, in a frame that has depth.
+    pub clears_sky: bool,
 }
 
 impl Shot<'_> {
@@ -42,18 +55,24 @@ impl Shot<'_> {
             time,
             page: None,
             speed: 0.0,
+            progress: None,
+            shows_labels: true,
+            clears_sky: false,
         }
     }
 }
 
 /// A world that is ready to be drawn: its scene, a view to start from, a tour and instruments.
 pub struct Stage {
-    /// What a [`Renderer`] draws. It may be edited between frames.
+    /// What a [`Renderer`](skyridge_renderer::Renderer) draws. It may be edited between frames.
     pub scene: Scene,
-    /// Whether its instruments and picking wait for land that comes from a source, as [`Renderer::waits`] has it for pictures.
+    /// Whether its instruments and picking wait for land that comes from a source, as [`Renderer::waits`](skyridge_renderer::Renderer::waits) has it for pictures.
     pub waits: bool,
     land: Land,
     camera: Camera,
+    /// The same before it is fitted to a picture.
+    unframed: Camera,
+    overlays: Overlays,
     /// Over a source it is planned when it is first wanted.
     tour: OnceLock<Tour>,
     view: StartingView,
@@ -166,6 +185,9 @@ impl Stage {
             lat_lon: self.lat_lon_at(place),
             north: self.north_at(place),
             is_in_metres: self.georeference.is_some() || self.plane.is_some(),
+            progress: shot.progress,
+            panorama: (camera.projection == skyridge_renderer::Projection::Panorama)
+                .then_some(camera.fov),
         }
     }
 
@@ -173,44 +195,5 @@ impl Stage {
     #[deprecated = "use `flight_data`"]
     pub fn readings(&self, camera: &Camera, time: f64) -> FlightData {
         self.flight_data(&Shot::new(*camera, time))
-    }
-
-    /// Draws one shot: the land, and its instruments over it.
-    pub fn draw(&self, renderer: &mut Renderer, shot: &Shot, frame: Frame) -> Result<(), Error> {
-        let size = frame.size();
-        let draw = |pixels: &mut [[u8; 4]], depth: Option<&mut [f32]>| {
-            if depth.is_some() || !matches!(shot.page, Some(Page::Map { .. })) {
-                let frame = Frame::new(pixels, size.x, size.y);
-                let frame = depth.into_iter().fold(frame, Frame::with_depth);
-                renderer.render(&self.scene, &shot.camera, shot.time, frame)?;
-            }
-            if let Some(page) = shot.page {
-                let profile = renderer
-                    .profile
-                    .as_mut()
-                    .map(|profile| (profile, Instant::now()));
-                self.draw_hud(pixels, size.x, page, &self.flight_data(shot));
-                if let Some((profile, start)) = profile {
-                    profile.add("instruments", start.elapsed());
-                }
-            }
-            Ok(())
-        };
-        // On the thread pool, so that no stage of the frame waits for it to wake.
-        rayon::scope(|_| frame.draw_rgba(draw))
-    }
-
-    /// Draws a page of the instruments over a frame that is `width` pixels across. The world's HUD map lies
-    /// under [`Page::Flight`]. The minimap and the overhead map show the land as it was before any edit.
-    pub fn draw_hud(&self, frame: &mut [[u8; 4]], width: u32, page: Page, data: &FlightData) {
-        if let (Page::Flight, Some((map, tileset))) = (page, &self.hud_map) {
-            draw_tile_map(frame, width, map, tileset);
-        }
-        match &self.land {
-            Land::Whole(instruments) => instruments.draw(frame, width, page, data),
-            Land::Streamed(land) => {
-                land.draw_instruments(&self.scene, self.waits, (frame, width), page, data)
-            }
-        }
     }
 }

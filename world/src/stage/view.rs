@@ -1,7 +1,7 @@
 //! Where a stage's camera starts, and how places on it are named.
 
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
-use skyridge_renderer::Camera;
+use skyridge_renderer::{Camera, Projection};
 
 use super::{Land, Stage};
 use crate::tour::{FOV, facing_the_land, far_for, viewpoint};
@@ -17,7 +17,11 @@ impl Stage {
             }
             (None, at) => at.map(|at| at.as_dvec3()),
         };
+        let is_map = matches!(view.projection, Projection::Orthographic(_));
         let mut camera = match (&self.land, given) {
+            _ if is_map && view.toward.is_none() || self.has_track() && !view.poses_camera() => {
+                Camera::new(Vec3::ZERO).with_fov(FOV)
+            }
             (Land::Whole(_), _) => {
                 viewpoint(self.scene.heightmap(), &self.scene, Some(self.tour()))
             }
@@ -35,7 +39,11 @@ impl Stage {
             }
             camera = self.placed(camera, position);
         }
-        Ok(match (view.toward, view.look, &self.land) {
+        let north = view
+            .at_lat_lon
+            .map_or(0.0, |_| self.north_at(camera.exact_position().truncate()));
+        let is_panorama = view.projection == Projection::Panorama;
+        let camera = match (view.toward, view.look, &self.land) {
             (Some(target), ..) => {
                 let (place, altitude) = match target {
                     Target::Position(place, altitude) => (place.into(), altitude),
@@ -52,16 +60,53 @@ impl Stage {
                 camera.with_look(turned.heading, turned.pitch, 0.0)
             }
             (None, Some([heading, pitch, roll]), _) => {
-                let north = view
-                    .at_lat_lon
-                    .map_or(0.0, |_| self.north_at(camera.exact_position().truncate()));
                 camera.with_look(heading + north, pitch, roll)
+            }
+            _ if is_map => camera.with_look(0.0, -90.0, 0.0),
+            _ if is_panorama && view.fov.is_none_or(|fov| fov >= 360.0) => {
+                camera.with_look(self.open_side(&camera).unwrap_or(north), 0.0, 0.0)
             }
             (None, None, Land::Streamed(land)) if given.is_some() => {
                 land.facing_the_land(&self.scene, camera)?
             }
             _ if camera.position == own_position => camera,
             _ => facing_the_land(self.scene.heightmap(), self.scene.water(), camera),
+        };
+        Ok(match is_panorama {
+            true => camera
+                .with_look(
+                    camera.heading,
+                    if view.look.is_some() || view.toward.is_some() {
+                        camera.pitch
+                    } else {
+                        0.0
+                    },
+                    0.0,
+                )
+                .with_fov(360.0),
+            false => camera,
+        })
+    }
+
+    /// The heading downhill, for an eye that stands on a slope. A panorama's seam is then on the slope.
+    fn open_side(&self, camera: &Camera) -> Option<f32> {
+        const REACH: f64 = 100.0;
+        let eye = camera.exact_position();
+        let rise = |way: DVec2| {
+            Some(
+                way * (f64::from(self.surface_under(eye + (way * REACH).extend(0.0))?) - eye.z)
+                    .max(0.0),
+            )
+        };
+        let uphill: DVec2 = (0..8)
+            .filter_map(|eighth| rise(DVec2::from_angle(f64::from(45 * eighth).to_radians())))
+            .sum();
+        (uphill.length() > 0.1 * REACH).then(|| {
+            (-uphill.x)
+                .atan2(uphill.y)
+                .to_degrees()
+                .round()
+                .rem_euclid(360.0) as f32
         })
     }
 
@@ -122,13 +167,19 @@ impl Stage {
         }
     }
 
-    /// The same camera with this world's field of view, and a far distance that suits its position.
+    /// The same camera with this world's projection and field of view, and a far distance that suits its position.
     pub fn fitted(&self, camera: Camera) -> Camera {
         let far = match &self.land {
             Land::Whole(_) => far_for(self.scene.heightmap(), camera.position.truncate()),
             Land::Streamed(land) => land.far(&self.scene, camera.position.z),
         };
+        // An orthographic span and its far distance may have been worked out.
+        let (projection, far) = match self.camera.projection {
+            Projection::Orthographic(_) => (self.camera.projection, far.max(self.camera.far)),
+            _ => (self.view.projection, far),
+        };
         camera
+            .with_projection(projection)
             .with_fov(self.view.fov.unwrap_or(self.camera.fov))
             .with_far(self.view.far.unwrap_or(far.min(f32::MAX)))
     }

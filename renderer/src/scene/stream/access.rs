@@ -59,6 +59,16 @@ impl<'a> Access<'a> {
         self.stream.home.position_on(self.plane, position)
     }
 
+    /// In radians: what a heading in the world has to be turned by on that plane.
+    pub fn turn_at(&self, position: DVec2) -> f64 {
+        let home = self.stream.home;
+        if home == self.plane || home.planet().is_none() {
+            return 0.0;
+        }
+        let step = DVec2::X * home.scale_at(position);
+        (self.local(position + step) - self.local(position - step)).to_angle()
+    }
+
     pub fn block(&self, kind: Kind, level: i32, place: I64Vec2) -> Option<Block> {
         let key = Key::new(kind, self.setting, level, place);
         let block = match self.waits && self.failure.get().is_none() {

@@ -23,7 +23,7 @@ use glam::{DVec2, I64Vec2};
 use skyridge_terrain::source::{Cache, ColorSource, HeightSource, MapPlane};
 
 pub(crate) use access::Access;
-pub(crate) use blocks::{Channel, SIDE, Setting};
+pub(crate) use blocks::{Channel, Kind, SIDE, Setting};
 pub(crate) use windows::{CloseContents, CloseWindows, Contents, Slot, Window, Windows};
 
 use blocks::{Block, Key};

@@ -1,0 +1,363 @@
+//! Which places are in sight, and where their labels stand.
+
+use glam::{DVec2, DVec3, UVec2, Vec2, vec2};
+use skyridge_renderer::{Camera, Scene, Sight};
+
+use super::lettering::Lettering;
+use super::paint::{self, Drawing, Rect, SHADE, Shape, WHITE};
+
+/// In the pixels of a 1080p picture: the ems of the two lines, a label's height and padding, the shortest
+/// leader, and the room that is kept round a label.
+const EMS: [f32; 2] = [20.0, 14.5];
+const HEIGHT: f32 = 46.0;
+const PADDING: f32 = 7.0;
+const LEADER: f32 = 20.0;
+pub const MARGIN: f32 = 5.0;
+const LONGEST_NAME: usize = 48;
+/// Of more places than this in a picture, only the most prominent are tried.
+const MOST_TRIED: usize = 4000;
+/// In metres: no land lies outside these, before it is exaggerated.
+const ALTITUDES: [f64; 2] = [-11e3, 22e3];
+
+#[derive(Clone, Debug)]
+pub struct Landmark {
+    pub name: String,
+    pub position: DVec2,
+    pub height: Option<f32>,
+    pub prominence: Option<f32>,
+}
+
+/// A stage's places.
+pub struct Landmarks {
+    /// The most prominent first, and of equals the highest.
+    pub all: Vec<Landmark>,
+    pub exaggeration: f32,
+    pub is_in_metres: bool,
+}
+
+/// Where a label stands: so many rows above its place, or below it, and to which side of its leader.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slot {
+    row: i8,
+    is_left: bool,
+}
+
+impl Slot {
+    pub const NEAREST: Self = Self {
+        row: 0,
+        is_left: false,
+    };
+
+    fn in_rows(rows: std::ops::Range<i8>) -> impl Iterator<Item = Self> {
+        rows.flat_map(|row| [false, true].map(|is_left| Self { row, is_left }))
+    }
+}
+
+/// A place in a picture that the land does not hide.
+#[derive(Clone, Copy, Debug)]
+pub struct Seen {
+    pub index: usize,
+    pub summit: DVec3,
+}
+
+/// A label as it is to be drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Label {
+    pub place: Seen,
+    pub slot: Slot,
+    /// The one that it gives.
+    pub distance: f32,
+    pub opacity: f32,
+}
+
+/// A label's box and its leader.
+#[derive(Clone, Copy, Debug)]
+pub struct Outline(pub [Rect; 2]);
+
+impl Outline {
+    /// Leaders may cross leaders.
+    pub fn gap(self, other: Self) -> f32 {
+        [(0, 0), (0, 1), (1, 0)]
+            .map(|(own, others)| self.0[own].gap(other.0[others]))
+            .into_iter()
+            .fold(f32::MAX, f32::min)
+    }
+}
+
+/// The places as one camera sees them.
+pub struct Layout<'a> {
+    landmarks: &'a Landmarks,
+    lettering: &'a Lettering,
+    pub sight: Sight<'a>,
+    camera: Camera,
+    size: Vec2,
+    pub scale: f32,
+}
+
+impl Landmarks {
+    pub fn layout<'a>(
+        &'a self,
+        (scene, lettering): (&'a Scene, &'a Lettering),
+        camera: &Camera,
+        size: UVec2,
+        waits: bool,
+    ) -> Layout<'a> {
+        Layout {
+            landmarks: self,
+            lettering,
+            sight: scene.sight(camera, size, waits),
+            camera: *camera,
+            size: size.as_vec2(),
+            scale: paint::scale(size, camera.projection),
+        }
+    }
+
+    /// The larger wins. Only where the file has no height does that depend on the land.
+    pub fn sort<T>(&self, items: &mut [T], place: impl Fn(&T) -> Seen) {
+        let rank = |item: &T| {
+            (
+                self.all[place(item).index].prominence.unwrap_or(f32::MIN),
+                self.height(place(item)),
+            )
+        };
+        items.sort_by(|first, second| {
+            let (ours, theirs) = (rank(first), rank(second));
+            theirs
+                .0
+                .total_cmp(&ours.0)
+                .then(theirs.1.total_cmp(&ours.1))
+                .then(place(first).index.cmp(&place(second).index))
+        });
+    }
+
+    fn height(&self, place: Seen) -> f32 {
+        self.all[place.index]
+            .height
+            .unwrap_or(place.summit.z as f32 / self.exaggeration)
+    }
+
+    fn lines(&self, place: Seen, distance: f32) -> [String; 2] {
+        let (name, height) = (&self.all[place.index].name, self.height(place));
+        let name = match name.char_indices().nth(LONGEST_NAME) {
+            Some((end, _)) => format!("{}…", &name[..end]),
+            None => name.clone(),
+        };
+        [
+            name,
+            match distance {
+                _ if !self.is_in_metres => format!("{height:.0} high · {distance:.0} away"),
+                ..995.0 => format!("{height:.0} m · {:.0} m", (distance / 10.0).round() * 10.0),
+                ..9950.0 => format!("{height:.0} m · {:.1} km", distance / 1000.0),
+                _ => format!("{height:.0} m · {:.0} km", distance / 1000.0),
+            },
+        ]
+    }
+}
+
+impl Layout<'_> {
+    /// Its pixel and its distance, if it is within the picture.
+    pub fn locate(&self, summit: DVec3) -> Option<(Vec2, f32)> {
+        self.sight
+            .project(summit)
+            .filter(|(point, _)| point.cmpge(Vec2::ZERO).all() && point.cmplt(self.size).all())
+    }
+
+    /// Whether a place can be in the picture at any altitude. It reads no land.
+    fn may_show(&self, position: DVec2) -> bool {
+        let [low, high] =
+            ALTITUDES.map(|altitude| altitude * f64::from(self.landmarks.exaggeration));
+        let reach = self.sight.line_to(position.extend(0.0)).truncate().length();
+        let (eye, room) = (f64::from(self.camera.position.z), 0.05 * self.size.x);
+        let columns = [low.max(eye - 4.0 * reach), high.min(eye + 4.0 * reach)]
+            .map(|altitude| Some(self.sight.project(position.extend(altitude))?.0.x));
+        let is_aside = match columns {
+            [Some(first), Some(second)] => {
+                first.max(second) < -room || first.min(second) > self.size.x + room
+            }
+            [None, None] => true,
+            _ => false,
+        };
+        // Looking steeply down, the eye sees what is too far below it for that test.
+        reach <= self.camera.far.into()
+            && (!is_aside || self.camera.pitch < -40.0 || !self.landmarks.is_in_metres)
+    }
+
+    /// The places within the picture, hidden or not.
+    pub fn in_picture(&self) -> impl Iterator<Item = Seen> {
+        (self.landmarks.all.iter().enumerate())
+            .filter(|(_, place)| self.may_show(place.position))
+            .filter_map(|(index, place)| {
+                Some(Seen {
+                    index,
+                    summit: self.sight.summit_near(place.position)?,
+                })
+            })
+            .filter(|place| self.locate(place.summit).is_some())
+    }
+
+    /// Those that may be lettered, from the one that wins.
+    pub fn candidates(&self) -> Vec<Seen> {
+        let mut places: Vec<_> = self.in_picture().take(MOST_TRIED).collect();
+        self.landmarks.sort(&mut places, |&place| place);
+        places
+    }
+
+    fn width_of(&self, lines: &[String; 2]) -> f32 {
+        let [name, figures] =
+            [0, 1].map(|line| self.lettering.width(&lines[line], EMS[line] * self.scale));
+        name.max(figures) + 2.0 * PADDING * self.scale
+    }
+
+    pub fn width(&self, place: Seen, distance: f32) -> f32 {
+        self.width_of(&self.landmarks.lines(place, distance))
+    }
+
+    pub fn outline(&self, anchor: Vec2, width: f32, slot: Slot) -> Outline {
+        let (size, thickness) = (
+            vec2(width, HEIGHT * self.scale),
+            (1.2 * self.scale).round().max(1.0),
+        );
+        let rise = (LEADER + (HEIGHT + 1.5 * MARGIN) * f32::from(slot.row.max(0))) * self.scale;
+        let top = if slot.row < 0 {
+            anchor.y + rise
+        } else {
+            anchor.y - rise - size.y
+        };
+        let left = if slot.is_left {
+            anchor.x + thickness / 2.0 - width
+        } else {
+            anchor.x - thickness / 2.0
+        };
+        let leader = Rect {
+            min: vec2(anchor.x - thickness / 2.0, top.min(anchor.y)),
+            max: vec2(anchor.x + thickness / 2.0, (top + size.y).max(anchor.y)),
+        };
+        Outline([Rect::new(vec2(left, top), size), leader])
+    }
+
+    fn looks_down(&self) -> bool {
+        self.camera.pitch < -20.0
+    }
+
+    /// The room to keep round a label. Above a skyline there is only sky to cover, but from above there is land.
+    pub fn margin(&self) -> f32 {
+        MARGIN * self.scale * if self.looks_down() { 10.0 } else { 1.0 }
+    }
+
+    /// How far a label keeps within the picture.
+    fn room_round(&self, Outline([frame, leader]): Outline) -> f32 {
+        frame
+            .min
+            .min(self.size - frame.max.max(leader.max))
+            .min_element()
+    }
+
+    /// The labels of a picture that stands alone.
+    pub fn arranged(&self) -> Vec<Label> {
+        let (mut labels, mut taken) = (Vec::new(), Vec::<Outline>::new());
+        for place in self
+            .candidates()
+            .into_iter()
+            .filter(|place| self.sight.sees(place.summit))
+        {
+            let Some((anchor, distance)) = self.locate(place.summit) else {
+                continue;
+            };
+            let (width, anchor) = (self.width(place, distance), anchor.floor() + 0.5);
+            let fits = |&(_, outline): &(Slot, Outline)| {
+                self.room_round(outline) > 1.0
+                    && taken
+                        .iter()
+                        .all(|other| other.gap(outline) >= self.margin())
+            };
+            let rows = match self.outline(anchor, width, Slot::NEAREST).0[0].min.y > 1.0 {
+                true => 0..if self.looks_down() { 1 } else { 5 },
+                false => -1..0,
+            };
+            if let Some((slot, outline)) = Slot::in_rows(rows)
+                .map(|slot| (slot, self.outline(anchor, width, slot)))
+                .find(fits)
+            {
+                taken.push(outline);
+                labels.push(Label {
+                    place,
+                    slot,
+                    distance,
+                    opacity: 1.0,
+                });
+            }
+        }
+        labels
+    }
+
+    /// Each of these labels, of which the winners come first, with its outline and its opacity in this picture.
+    /// In a moving one they fade as they near the edge or a winner, so that none ever overlaps.
+    pub fn placed(&self, labels: &[Label], is_moving: bool) -> Vec<(Label, Vec2, Outline)> {
+        let mut placed = Vec::<(Label, Vec2, Outline)>::new();
+        for &(mut label) in labels {
+            let Some((anchor, _)) = self.locate(label.place.summit) else {
+                continue;
+            };
+            let anchor = if is_moving {
+                anchor
+            } else {
+                anchor.floor() + 0.5
+            };
+            let outline = self.outline(anchor, self.width(label.place, label.distance), label.slot);
+            if is_moving {
+                let gap = placed
+                    .iter()
+                    .map(|other| other.2.gap(outline))
+                    .fold(f32::MAX, f32::min);
+                label.opacity *= (gap / (MARGIN * self.scale))
+                    .min(self.room_round(outline) / (2.0 * HEIGHT * self.scale))
+                    .clamp(0.0, 1.0);
+            }
+            placed.extend((label.opacity > 0.0).then_some((label, anchor, outline)));
+        }
+        placed
+    }
+
+    pub fn draw(&self, labels: &[Label], is_moving: bool, pixels: &mut [[u8; 4]]) {
+        let (mut drawing, scale) = (Drawing::default(), self.scale);
+        for (
+            Label {
+                place,
+                distance,
+                opacity,
+                ..
+            },
+            anchor,
+            Outline([frame, leader]),
+        ) in self.placed(labels, is_moving)
+        {
+            drawing.rect(
+                Rect {
+                    min: leader.min - Vec2::X,
+                    max: leader.max + Vec2::X,
+                },
+                SHADE,
+                0.3 * opacity,
+            );
+            drawing.add(Shape::Rounded(frame, 3.0 * scale), SHADE, 0.6 * opacity);
+            drawing.rect(leader, WHITE, 0.95 * opacity);
+            drawing.disc(anchor, 3.6 * scale, SHADE, 0.5 * opacity);
+            drawing.disc(anchor, 2.4 * scale, WHITE, opacity);
+            let lines = self.landmarks.lines(place, distance);
+            for (line, (baseline, color)) in [(21.5, WHITE), (39.0, [214, 226, 240])]
+                .into_iter()
+                .enumerate()
+            {
+                let pen = frame.min + vec2(PADDING, baseline) * scale;
+                self.lettering.write(
+                    &mut drawing,
+                    (&lines[line], EMS[line] * scale),
+                    if is_moving { pen } else { pen.round() },
+                    color,
+                    opacity,
+                );
+            }
+        }
+        drawing.paint(pixels, self.size.x as u32);
+    }
+}
