@@ -2,13 +2,15 @@
 //!
 //! `SKYRIDGE_TEST_DATA` names a folder with the standard benchmark in `bench/` and `elevation/N42E001.hgt`;
 //! without it, only generated maps are measured. Add `-- lap` for a whole lap of the tour with its profile,
-//! `-- changes` for edits and the sun, `-- scale` for huge maps, or `-- earth` for sources.
+//! `-- changes` for edits and the sun, `-- scale` for huge maps, `-- earth` for sources, or
+//! `-- overlays` for panoramas, tracks and labels.
 
 mod changes;
 mod course;
 mod earth;
 mod flight;
 mod memory;
+mod overlays;
 mod race;
 mod scale;
 
@@ -38,8 +40,9 @@ fn main() -> Result<()> {
         }
         [task] if task == "scale" => scale::table(),
         [task] if task == "earth" => earth::table(),
+        [task] if task == "overlays" => overlays::table(),
         [task, path] if task == "first-frame" => scale::first_frame(path),
-        _ => anyhow::bail!("the argument is `lap`, `changes`, `scale` or `earth`"),
+        _ => anyhow::bail!("the argument is `lap`, `changes`, `scale`, `earth` or `overlays`"),
     }
 }
 
@@ -86,8 +89,6 @@ fn lap() -> Result<()> {
 
 fn table(title: &str, course: &Course, tours: &[(&str, Stage)]) {
     let (colored, covered) = (course.scene(), course.scene_with_materials());
-    let mut bare = course.scene_with_materials();
-    bare.set_detail(0.0);
     let (poses, best) = (&course.poses[..], SimdLevel::default());
     let mut race = Race::new(poses.len());
     race.enter("textbook", 1, course.textbook());
@@ -119,11 +120,6 @@ fn table(title: &str, course: &Course, tours: &[(&str, Stage)]) {
         format!("smooth, materials and light, {best}"),
         2,
         drawing(&covered, poses, Renderer::new()),
-    );
-    race.enter(
-        "the same with no made-up detail",
-        2,
-        drawing(&bare, poses, Renderer::new()),
     );
     for (name, stage) in tours {
         race.enter_with_lead_in(

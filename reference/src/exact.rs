@@ -19,15 +19,30 @@ pub enum Surface {
 ///
 /// A clipped map is a slab whose sides reach down to its lowest sample.
 pub fn depths(map: &Heightmap, surface: Surface, view: &View) -> Vec<f32> {
+    let ray = |column: f64, row: f64| [view.eye, view.ray(column, row)];
+    depths_along(map, surface, view, ray)
+}
+
+/// The same for any projection. `ray` gives the start and the unit direction for a point of the picture.
+pub fn depths_along(
+    map: &Heightmap,
+    surface: Surface,
+    view: &View,
+    ray: impl Fn(f64, f64) -> [DVec3; 2] + Sync,
+) -> Vec<f32> {
     let ground = Ground::new(map, surface);
     (0..view.width * view.height)
         .into_par_iter()
         .map(|pixel| {
-            let (column, row) = (pixel % view.width, pixel / view.width);
-            let ray = view.ray(column as f64 + 0.5, row as f64 + 0.5);
+            let [start, way] = ray(
+                (pixel % view.width) as f64 + 0.5,
+                (pixel / view.width) as f64 + 0.5,
+            );
             ground
-                .hit(view.eye, ray, view.far)
-                .map_or(f32::INFINITY, |depth| depth as f32)
+                .hit(start, way, view.far)
+                .map_or(f32::INFINITY, |depth| {
+                    (start + way * depth).distance(view.eye) as f32
+                })
         })
         .collect()
 }

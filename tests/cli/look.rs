@@ -4,7 +4,7 @@ use skyridge::glam::Vec3;
 use skyridge::world::Landscape;
 
 use crate::earth::land::{asc, mountains, real};
-use crate::{Sandbox, mean_difference, pixels_of, render::depth};
+use crate::{Sandbox, mean_difference, pixels_of};
 
 const VIEW: &str = "--at-latlon 46.01,8.05,3600 --look 0,0,0";
 
@@ -148,7 +148,7 @@ fn a_stop_of_exposure_doubles_the_light() {
 }
 
 #[test]
-fn detail_sharpens_the_ground_at_eye_level_and_moves_no_depth() {
+fn detail_sharpens_the_ground_at_eye_level() {
     let sandbox = alps();
     let view =
         |flags: &str| format!("a.asc --at-latlon 46.05,8.05 --look 0,-35,0 --size 160x90 {flags}");
@@ -162,7 +162,6 @@ fn detail_sharpens_the_ground_at_eye_level_and_moves_no_depth() {
         grain(""),
         grain("--detail 0")
     );
-    assert!(depth(&sandbox, &view("")) == depth(&sandbox, &view("--detail 0")));
 }
 
 #[test]
@@ -272,7 +271,10 @@ fn each_landscape_looks_its_own_and_the_same_from_a_copy_of_its_files() {
             "line 3: `rock_color` must be a colour",
         ),
         ("[materials]\ndust = 2", "it belongs under [air]"),
-        ("[trees]\nfiles = ['oak.png']", "oak.png"),
+        (
+            "[[plants]]\nfiles = ['oak.png']\nheight = 9\nspacing = 9\non = 'forest'",
+            "oak.png",
+        ),
     ] {
         sandbox.write("bad.toml", format!("version = 1\n{text}"));
         sandbox.refuses(

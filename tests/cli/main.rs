@@ -9,8 +9,10 @@ mod faults;
 mod films;
 mod library;
 mod look;
+mod nature;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod overlays;
 mod paths;
 mod release_0_1;
 mod render;

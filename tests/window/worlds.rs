@@ -130,3 +130,39 @@ fn a_dropped_heightmap_opens_and_any_other_file_says_why_not() {
     let altitude: f32 = flags.split([' ', ',']).nth(3).unwrap().parse().unwrap();
     assert!(altitude > 240.0, "{flags}");
 }
+
+#[test]
+#[ignore = "needs Xvfb, openbox and xdotool"]
+fn a_dropped_file_adds_its_places_or_its_track() {
+    let desktop = Desktop::new();
+    fs::write(
+        desktop.path("a.asc"),
+        format!(
+            "ncols 50\nnrows 50\nxllcorner 8\nyllcorner 46\ncellsize 0.002\n{}",
+            "500 ".repeat(2500)
+        ),
+    )
+    .unwrap();
+    fs::write(desktop.path("places.csv"), "name,lat,lon\nHere,46.05,8.05").unwrap();
+    fs::write(
+        desktop.path("way.gpx"),
+        "<gpx><rte><rtept lat='46.03' lon='8.03'/><rtept lat='46.04' lon='8.07'/></rte></gpx>",
+    )
+    .unwrap();
+    let flying = desktop.fly("a.asc --plain --at-latlon 46.01,8.05,2000 --look 0,-20,0 --size 480x270 --presenter softbuffer");
+    let has = |screen: &RgbImage, color: [u8; 3]| {
+        screen
+            .rows()
+            .skip(100)
+            .flatten()
+            .any(|pixel| pixel.0 == color)
+    };
+    drop_file(&desktop, &flying, &desktop.path("places.csv")).unwrap();
+    flying.until_screen("the label's dot", |screen| {
+        has(screen, [255; 3]) && !has(screen, [255, 72, 40])
+    });
+    drop_file(&desktop, &flying, &desktop.path("way.gpx")).unwrap();
+    flying.until_screen("the track too", |screen| {
+        has(screen, [255; 3]) && has(screen, [255, 72, 40])
+    });
+}

@@ -2,13 +2,9 @@
 
 use anyhow::{Context, Result};
 
-const PICTURES: [(&str, &str); 2] = [
-    ("skyridge.jpg", "--size 1600x800 --samples 16 --sun 225,22"),
-    (
-        "instruments.jpg",
-        "--size 1280x720 --samples 8 --hud --at 4100,10900,260 --look 20,-3,8",
-    ),
-];
+const INSTRUMENTS: &str = "--size 1280x720 --samples 8 --hud --at 4100,10900,260 --look 20,-3,8";
+const PANORAMA: &str = "--at-latlon 47.3122,11.3836 --projection panorama --fov 80 --look 185,0,0 --size 1600x560 --clouds 0.2";
+const RIDE: &str = "--follow --frames 370..371 --size 1280x720";
 
 fn render(name: &str, arguments: &str) -> Result<()> {
     crate::ci::cargo(&format!(
@@ -17,14 +13,24 @@ fn render(name: &str, arguments: &str) -> Result<()> {
 }
 
 pub fn draw() -> Result<()> {
-    PICTURES
-        .iter()
-        .try_for_each(|(name, flags)| render(name, flags))?;
+    render("instruments.jpg", INSTRUMENTS)?;
     let Ok(data) = std::env::var("SKYRIDGE_TEST_DATA") else {
-        eprintln!("the gallery is left as it is, since SKYRIDGE_TEST_DATA is not set");
+        eprintln!(
+            "the pictures of real land are left as they are, since SKYRIDGE_TEST_DATA is not set"
+        );
         return Ok(());
     };
-    let gallery = std::fs::read_to_string(crate::toolchain::root().join("docs/gallery.md"))?;
+    let tirol = format!("{data}/earth/tirol --labels {data}/earth/peaks/tirol.csv --hud");
+    render("panorama.jpg", &format!("{tirol} {PANORAMA}"))?;
+    let track = format!("{data}/earth/tracks/tirol_07_scharnitz_achensee.gpx");
+    crate::ci::cargo(&format!(
+        "run --release --no-default-features -- record {tirol} --track {track} {RIDE} -o target/ride/"
+    ))?;
+    let (root, mut ride) = (crate::toolchain::root(), Vec::new());
+    let frame = image::open(root.join("target/ride/000370.png"))?;
+    image::codecs::jpeg::JpegEncoder::new_with_quality(&mut ride, 88).encode_image(&frame)?;
+    std::fs::write(root.join("docs/pictures/ride.jpg"), ride)?;
+    let gallery = std::fs::read_to_string(root.join("docs/gallery.md"))?;
     for command in gallery
         .lines()
         .filter_map(|line| line.strip_prefix("skyridge render "))

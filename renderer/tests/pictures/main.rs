@@ -8,6 +8,7 @@ mod cache;
 mod editing;
 mod frames;
 mod light_and_water;
+mod projections;
 mod references;
 mod samples;
 mod shimmer;

@@ -1,7 +1,7 @@
 //! Mosaics, tile pyramids and the round Earth.
 
 mod flights;
-mod geodesics;
+pub mod geodesics;
 pub mod land;
 mod mosaics;
 mod network;

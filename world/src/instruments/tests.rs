@@ -223,6 +223,8 @@ fn any_size_terrain_and_readings_leave_an_opaque_frame() {
                 let (position, height_above_ground, frame_time) =
                     (Vec3::splat(value), Some(value), Some(Duration::MAX));
                 let data = FlightData {
+                    progress: None,
+                    panorama: None,
                     lat_lon: Some((value.into(), value.into())),
                     north: value,
                     is_in_metres: true,

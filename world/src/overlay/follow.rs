@@ -11,8 +11,8 @@ use crate::Error;
 
 /// In degrees: half the angle across the picture's shorter side; the usual, the overview's and the steepest
 /// angle from which the camera looks down; and its fastest turn in a second.
-const HALF_ANGLE: f64 = 22.0;
-const USUAL_ELEVATION: f64 = 27.0;
+const HALF_ANGLE: f64 = 25.0;
+const USUAL_ELEVATION: f64 = 18.0;
 pub const OVERVIEW_ELEVATION: f64 = 48.0;
 const STEEPEST: f64 = 87.0;
 const FASTEST_TURN: f64 = 11.0;
@@ -21,7 +21,10 @@ const SECONDS_AWAY: f64 = 4.0;
 const NEAREST: f64 = 900.0;
 /// The share of the picture that a whole route fills, and that the marker may wander in.
 const FILLED: f64 = 0.72;
-const WANDERING: f64 = 0.45;
+const WANDERING: f64 = 0.4;
+const CLEAR_OF_INSTRUMENTS: f64 = 0.84;
+/// The share of the way from the middle to the lower edge at which the marker is kept.
+const TILT: f64 = 0.3;
 const KEYS_A_SECOND: f64 = 10.0;
 const KEYS: [f64; 2] = [100.0, 20_000.0];
 
@@ -32,6 +35,8 @@ pub struct Orbit {
     pub heading: f64,
     pub elevation: f64,
     pub distance: f64,
+    /// How far it looks above the target, to show the horizon.
+    pub tilt: f64,
 }
 
 /// A field of view in degrees that suits a picture's shape.
@@ -69,7 +74,7 @@ impl Orbit {
             .with_exact_position(self.eye())
             .with_look(
                 self.heading.to_degrees().rem_euclid(360.0) as f32,
-                -self.elevation.to_degrees() as f32,
+                (self.tilt - self.elevation).to_degrees() as f32,
                 0.0,
             )
             .with_fov(fov)
@@ -82,6 +87,7 @@ impl Orbit {
             heading,
             elevation,
             distance: 0.0,
+            tilt: 0.0,
         };
         let [forward, right, down] = orbit.axes();
         // Each pair of the picture's edges is a wedge, which is pushed up against the positions.
@@ -115,7 +121,7 @@ impl Orbit {
                 if ground
                     .surface(point.truncate(), Some(point.z))?
                     .is_some_and(|surface| {
-                        point.z < f64::from(surface) + 0.07 * share * self.distance
+                        point.z < f64::from(surface) + 0.04 * share * self.distance
                     })
                 {
                     return Ok(false);
@@ -237,6 +243,7 @@ impl Follow {
                 heading: headings[key],
                 elevation: USUAL_ELEVATION.to_radians(),
                 distance: distances[key],
+                tilt: TILT * half.min_element().atan(),
             };
             let wideness = eased(1.2 - (key.min(count - key) as f64 * interval) / flight.opening());
             if wideness > 0.0 {
@@ -244,13 +251,14 @@ impl Follow {
                     &outline,
                     orbit.heading,
                     OVERVIEW_ELEVATION.to_radians(),
-                    half,
+                    half * CLEAR_OF_INSTRUMENTS,
                 );
                 // It zooms at an even rate, and pans in step with its distance, which keeps the marker in the picture.
                 let ratio = (whole.distance / orbit.distance).max(1.001);
                 orbit.target = orbit
                     .target
                     .lerp(whole.target, (ratio.powf(wideness) - 1.0) / (ratio - 1.0));
+                orbit.tilt *= 1.0 - wideness;
                 orbit.distance *= ratio.powf(wideness);
                 orbit.elevation += (whole.elevation - orbit.elevation) * wideness;
             }
@@ -298,6 +306,7 @@ impl Follow {
             heading: 0.0,
             elevation: 0.0,
             distance: 0.0,
+            tilt: 0.0,
         };
         for (offset, weight) in [behind.powi(3), inner(ahead), inner(behind), ahead.powi(3)]
             .map(|sixths| sixths / 6.0)
@@ -312,6 +321,7 @@ impl Follow {
                 heading: sum.heading + key.heading * weight,
                 elevation: sum.elevation + key.elevation * weight,
                 distance: sum.distance + key.distance * weight,
+                tilt: sum.tilt + key.tilt * weight,
             };
         }
         sum.camera(self.fov)

@@ -252,31 +252,51 @@ impl Layout<'_> {
             .min_element()
     }
 
-    /// The labels of a picture that stands alone.
+    /// The labels of a picture that stands alone. Each takes the free slot that is least in the way of the next.
     pub fn arranged(&self) -> Vec<Label> {
-        let (mut labels, mut taken) = (Vec::new(), Vec::<Outline>::new());
-        for place in self
+        /// So many are thought of, and each counts for this share of the one before; a row costs as much as the tenth.
+        const NEXT: usize = 60;
+        const DECAY: f32 = 0.9;
+        const ROW_COST: f32 = 0.35;
+        let locate = |place: Seen| {
+            self.locate(place.summit)
+                .map(|(point, distance)| (place, point.floor() + 0.5, distance))
+        };
+        let places: Vec<_> = self
             .candidates()
             .into_iter()
             .filter(|place| self.sight.sees(place.summit))
-        {
-            let Some((anchor, distance)) = self.locate(place.summit) else {
-                continue;
-            };
-            let (width, anchor) = (self.width(place, distance), anchor.floor() + 0.5);
-            let fits = |&(_, outline): &(Slot, Outline)| {
-                self.room_round(outline) > 1.0
-                    && taken
-                        .iter()
-                        .all(|other| other.gap(outline) >= self.margin())
-            };
+            .filter_map(locate)
+            .collect();
+        let (mut labels, mut taken) = (Vec::new(), Vec::<Outline>::new());
+        for (rank, &(place, anchor, distance)) in places.iter().enumerate() {
+            let width = self.width(place, distance);
             let rows = match self.outline(anchor, width, Slot::NEAREST).0[0].min.y > 1.0 {
                 true => 0..if self.looks_down() { 1 } else { 5 },
                 false => -1..0,
             };
-            if let Some((slot, outline)) = Slot::in_rows(rows)
+            let cost = |&(slot, outline): &(Slot, Outline)| {
+                let next = places[rank + 1..]
+                    .iter()
+                    .filter(|next| (next.1.x - anchor.x).abs() < 3.0 * width)
+                    .take(NEXT)
+                    .zip(0..);
+                let blocked = next.filter(|(next, _)| {
+                    outline.gap(self.outline(next.1, 1.0, Slot::NEAREST)) < self.margin()
+                });
+                blocked.map(|(_, later)| DECAY.powi(later)).sum::<f32>()
+                    + ROW_COST * f32::from(slot.row)
+            };
+            let free = Slot::in_rows(rows)
                 .map(|slot| (slot, self.outline(anchor, width, slot)))
-                .find(fits)
+                .filter(|&(_, outline)| {
+                    self.room_round(outline) > 1.0
+                        && taken
+                            .iter()
+                            .all(|other| other.gap(outline) >= self.margin())
+                });
+            if let Some((slot, outline)) =
+                free.min_by(|first, second| cost(first).total_cmp(&cost(second)))
             {
                 taken.push(outline);
                 labels.push(Label {

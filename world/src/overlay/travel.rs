@@ -1,11 +1,10 @@
 //! The instruments of a film that follows a route: distance, climb, time and the height profile.
 
 use glam::{UVec2, vec2};
-use skyridge_renderer::Projection;
 
 use super::lettering::Lettering;
 use super::line::COLORS;
-use super::paint::{self, Drawing, Rect, SHADE, Shape, WHITE};
+use super::paint::{Drawing, Rect, SHADE, Shape, WHITE};
 use super::route::Route;
 
 /// Each title and its figure. A route without times has no clock.
@@ -34,7 +33,9 @@ pub fn readings(route: &Route, progress: f64) -> Vec<(&'static str, String)> {
 
 pub fn draw(lettering: &Lettering, route: &Route, progress: f64, size: UVec2) -> Drawing {
     let (mut drawing, readings) = (Drawing::default(), readings(route, progress));
-    let scale = paint::scale(size, Projection::Perspective).min(size.x as f32 / 760.0);
+    let scale = (size.min_element() as f32 / 1080.0)
+        .max(0.45)
+        .min(size.x as f32 / 760.0);
     let (size, extent) = (size.as_vec2(), vec2(700.0, 172.0) * scale);
     // In an upright frame it is in the middle.
     let left = if size.x < size.y {

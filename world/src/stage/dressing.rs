@@ -129,10 +129,14 @@ pub(super) fn dress(
 ) -> Result<(), Error> {
     scene.set_color_map_lit(description.color_map_lit);
     let is_map = matches!(description.view.projection, Projection::Orthographic(_));
+    let shows_track = !description.tracks.is_empty()
+        && !description.view.poses_camera()
+        && description.path_start.is_none()
+        && !description.keeps_grid;
     // Maps are lit from the north-west, or their valleys seem to be ridges. A track should not lie in shadow.
     let suited = is_map
         .then_some(Sun::new(315.0, 45.0))
-        .or((!description.tracks.is_empty()).then_some(Sun::new(235.0, 42.0)));
+        .or(shows_track.then_some(Sun::new(235.0, 42.0)));
     scene.set_sun(description.sun.or(suited).unwrap_or(scene.sun()));
     let mut air = landscape.map_or(scene.atmosphere(), |landscape| landscape.air);
     air.is_in_metres =
@@ -149,7 +153,12 @@ pub(super) fn dress(
         .or(is_map.then_some(0.0))
         .or(landscape.and_then(|landscape| landscape.clouds));
     scene.set_clouds(clouds.unwrap_or(scene.clouds()));
-    scene.set_exposure(description.exposure.unwrap_or(scene.exposure()));
+    scene.set_exposure(
+        description
+            .exposure
+            .or(shows_track.then_some(0.5))
+            .unwrap_or(scene.exposure()),
+    );
     scene.set_detail(description.detail.unwrap_or(scene.detail()));
 
     let mut materials = scene.materials().cloned();

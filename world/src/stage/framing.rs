@@ -141,6 +141,7 @@ impl Stage {
             heading: f64::from(camera.heading).to_radians(),
             elevation: f64::from(-camera.pitch).to_radians(),
             distance: 0.0,
+            tilt: 0.0,
         };
         let [_, right, down] = orbit.axes();
         let [across, along] = [right, down].map(|axis| {
