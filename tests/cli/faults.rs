@@ -58,7 +58,7 @@ fn a_wrong_call_for_a_picture_or_a_film_exits_with_2() {
         ("render -o a.png --depth d.png", ".tif"),
         ("render hills.png -o ./hills.png", "is an input"),
         ("record", "--output"),
-        ("record -o a.mp4", "ffmpeg"),
+        ("record -o a.mkv", "ffmpeg"),
         ("record -o a.png", "folder"),
         ("record -o a.gif --format y4m", "another format"),
         ("record -o a/ --format gif", "folder"),

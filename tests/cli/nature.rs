@@ -208,11 +208,11 @@ fn the_classic_style_has_the_suns_light_and_the_materials_colors() {
     let sandbox = Sandbox::with_land();
     let picture = |flags: &str| {
         sandbox.picture(&format!(
-            "hills.png --cell-size 20 --at 640,640,900 --look 0,-90,0 {flags}"
+            "hills.png --cell-size 20 --haze 0 --at 640,640,900 --look 0,-90,0 {flags}"
         ))
     };
     let (smooth, classic) = (
-        picture("--sun 90,20"),
+        picture("--sun 90,20 --clouds 0"),
         picture("--sun 90,20 --style classic"),
     );
     let other_sun = mean_difference(&classic, &picture("--sun 270,20 --style classic"));

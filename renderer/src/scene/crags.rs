@@ -20,6 +20,8 @@ const ROCK: f32 = 0.55;
 const ROCK_SLOPES: [f32; 2] = [0.55, 1.05];
 /// In world units. Wider cells are no rougher than these, which keeps within the error of a satellite's survey.
 const WIDEST_ROUGH_CELL: f32 = 16.0;
+/// A map with fewer along a side is a sketch, which a cubic would reshape.
+const FEWEST_CELLS: u32 = 16;
 /// They are followed for this many of the data's cells along a ray. Beyond that they are less than a pixel.
 const SEEN_CELLS: f64 = 250.0;
 
@@ -69,7 +71,9 @@ impl<'a> Crags<'a> {
             scene.materials()?.crags * scene.detail(),
             scene.heightmap().cell_size(),
         );
-        (amount > 0.0 && scene.sprites.scattered.is_empty()).then(|| Self {
+        let has_room = access.is_some()
+            || scene.heightmap().columns().min(scene.heightmap().rows()) >= FEWEST_CELLS;
+        (amount > 0.0 && scene.sprites.scattered.is_empty() && has_room).then(|| Self {
             scene,
             access,
             amount,
@@ -110,6 +114,13 @@ impl<'a> Crags<'a> {
 
     /// An altitude that is above the data's surface, raised to be as far above these, up to a clearance.
     pub fn lifted(&self, point: glam::DVec3, clearance: f64) -> f64 {
+        if self.access.is_some_and(|access| {
+            access
+                .ground_under(point)
+                .is_some_and(|(level, _)| level > 0)
+        }) {
+            return point.z;
+        }
         let ground = |level: usize| self.altitude(level, point.truncate()).map(f64::from);
         let is_near =
             |data: &f64| (0.0..self.cell_size(0).max_element()).contains(&(point.z - data));

@@ -11,8 +11,10 @@ const FEWEST_CELLS: usize = 14;
 const HIGHER_SHORE: f32 = 0.85;
 /// The shore's mean rise is this many metres, or this share of a cell if that is less.
 const LEAST_RISE: (f32, f64) = (1.5, 0.06);
+/// In cells: the most that a filter's ditch is wide.
+const DITCH: i32 = 3;
 /// Metres within which resampled heights are the same.
-const LEVEL: f32 = 0.01;
+pub(crate) const LEVEL: f32 = 0.01;
 
 /// The exposure at the water's edge, and the least of dry land.
 pub(crate) const SHORE_EXPOSURE: f32 = 0.3;
@@ -60,12 +62,13 @@ pub(crate) fn level_cells(
         .filter(is_level)
 }
 
-/// The lakes of a grid that lie above `lowest`. One that fills it counts only if the grid `is_part` of a larger.
+/// The lakes of a grid that lie above `lowest`. Level ground that has more of the grid's edge round it than shore
+/// may be a plain. Where the grid is part of larger land, `surroundings` tells whether that has a lake at an altitude.
 pub(crate) fn find(
     size: UVec2,
     cell_size: DVec2,
     lowest: f32,
-    is_part: bool,
+    surroundings: Option<&dyn Fn(f32) -> bool>,
     altitude: impl Fn(usize) -> f32 + Copy,
 ) -> Option<Lakes> {
     const UNSEEN: u8 = 0;
@@ -92,17 +95,22 @@ pub(crate) fn find(
         }
         let (level, mut done, mut shore, mut higher, mut rise) =
             (altitude(seed), 0, 0_f32, 0_f32, 0.0);
+        let mut edge = 0.0;
         cells.clear();
         cells.push(seed as u32);
         states[seed] = DRY;
         while let Some(&cell) = cells.get(done) {
             for step in [[1, 0], [-1, 0], [0, 1], [0, -1]].map(glam::IVec2::from) {
                 let Some(next) = index(place(cell as usize) + step) else {
+                    edge += 1.0;
                     continue;
                 };
                 if (altitude(next) - level).abs() >= LEVEL {
                     // A cubic filter digs a ditch along the shore.
-                    let beyond = index(place(next) + step).unwrap_or(next);
+                    let beyond = (1..=DITCH)
+                        .rev()
+                        .find_map(|far| index(place(next) + step * far))
+                        .unwrap_or(next);
                     let above = altitude(next).max(altitude(beyond)) - level;
                     (shore, higher, rise) = (
                         shore + 1.0,
@@ -119,12 +127,15 @@ pub(crate) fn find(
         let least_rise = LEAST_RISE
             .0
             .min((LEAST_RISE.1 * cell_size.min_element()) as f32);
-        let is_hollow = (is_part || shore > 0.0)
-            && higher >= HIGHER_SHORE * shore
-            && rise >= least_rise * shore;
+        let is_hollow = higher >= HIGHER_SHORE * shore && rise >= least_rise * shore;
         let is_large = cells.len() >= FEWEST_CELLS
             && cells.len() as f64 * cell_size.element_product() >= LEAST_AREA;
-        if is_hollow && (is_large || is_part && cells.len() * 2 > states.len()) {
+        let is_lake = match surroundings {
+            _ if edge <= shore => is_hollow && is_large,
+            Some(has_lake_at) => is_hollow && cells.len() >= FEWEST_CELLS && has_lake_at(level),
+            None => false,
+        };
+        if is_lake {
             let places = cells.iter().map(|&cell| place(cell as usize).as_dvec2());
             let corners = places.fold([DVec2::MAX, DVec2::MIN], |[low, high], place| {
                 [low.min(place), high.max(place + 1.0)]

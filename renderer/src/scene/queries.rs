@@ -14,11 +14,6 @@ const STRAY: f64 = 0.002;
 /// Over a stream, it takes cells that are about this share of their distance wide.
 const CELL_PER_DISTANCE: f64 = 1.0 / 1200.0;
 
-/// The ground under an eye is first looked for in cells of so many metres, and then in finer ones until the eye
-/// is this many cells above it.
-const FIRST_LOOK: f64 = 150.0;
-const CELLS_ABOVE: f64 = 16.0;
-
 /// In world units: made-up relief comes no nearer than this to an eye that is above the data.
 pub(crate) const LEAST_CLEARANCE: f64 = 0.3;
 
@@ -94,20 +89,14 @@ impl Scene {
         let Some(access) = self.access(eye.truncate(), waits) else {
             return self.altitude_at(eye.truncate());
         };
-        let (stream, position) = (access.stream, access.local(eye.truncate()));
-        for level in (0..=stream.level_for(FIRST_LOOK)).rev() {
-            let Some(ground) = access.altitude(level, position) else {
-                break;
-            };
-            if eye.z - f64::from(ground) > CELLS_ABOVE * stream.cell_size_at(level) {
-                return Ok(Some(ground));
-            } else if level == 0 {
-                return Ok(self
-                    .finest_altitude(Some(&access), position)
-                    .or(Some(ground)));
-            }
-        }
-        Ok(access.check().map(|()| None)?)
+        let position = access.local(eye.truncate());
+        Ok(match access.ground_under(position.extend(eye.z)) {
+            Some((0, ground)) => self
+                .finest_altitude(Some(&access), position)
+                .or(Some(ground)),
+            Some((_, ground)) => Some(ground),
+            None => access.check().map(|()| None)?,
+        })
     }
 
     /// A source's land round a position, in `side` cells each way that are at least this wide. Unless it `waits`,

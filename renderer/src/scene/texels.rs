@@ -178,7 +178,7 @@ impl TexelMap {
 
     /// The full-size texel at fractions of the map's width and height.
     pub fn nearest(&self, place: DVec2) -> u32 {
-        let place = place * self.grid().size.as_dvec2();
+        let place = (place * self.grid().size.as_dvec2()).max(DVec2::splat(-1e15));
         let whole = place.as_i64vec2() - I64Vec2::from(place.cmplt(DVec2::ZERO));
         self.levels[0].at(whole.x, whole.y)
     }

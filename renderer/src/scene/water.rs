@@ -42,7 +42,7 @@ impl Scene {
                 size,
                 map.cell_size().as_dvec2(),
                 self.water().unwrap_or(f32::MIN),
-                false,
+                None,
                 altitude,
             )
         };

@@ -16,13 +16,19 @@ pub(super) struct Clouds<'a> {
     table: &'a CloudTable,
     /// The logarithm of a pixel's width at a distance of 1.
     footprint: f32,
+    /// With a single sample, fringes would only shimmer.
+    are_frayed: bool,
 }
 
 impl<'a> Clouds<'a> {
     pub fn new(view: &View, table: &'a CloudTable) -> Option<Self> {
         let footprint =
             (table.layer?.height / view.projection.focal as f32).log2() + 1.8 + view.detail_bias;
-        Some(Self { table, footprint })
+        Some(Self {
+            table,
+            footprint,
+            are_frayed: view.detail_bias < 0.0,
+        })
     }
 }
 
@@ -87,7 +93,7 @@ impl<S: Simd> CloudStage<S> {
         is_sharp: bool,
         skies: &mut [Triple<S>; TILE_HEIGHT],
     ) {
-        let (simd, table) = (active[0].simd, clouds.table);
+        let (simd, table, is_sharp) = (active[0].simd, clouds.table, is_sharp && clouds.are_frayed);
         let Some(layer) = &table.layer else { return };
         outlined!(simd, {
             let (steps, ahead, mut shown) = ((1 << FRACTION_BITS) as f32, table.ahead, 0_u32);

@@ -14,12 +14,16 @@ const WIDEST: f32 = 26_000.0;
 /// A shadow begins and is full at so much over the density of cloud, and then takes this share of the sun.
 const EDGE: [f32; 2] = [0.55, 1.15];
 const DEPTH: f32 = 0.75;
+/// They fade over so many levels, since a step from one level to the next shows as a block.
+const FADE: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct CloudShadows {
     mapping: PlanarMapping<'static>,
     repeats: glam::DMat2,
     threshold: f32,
+    /// The logarithm of the texels' width at which none is left.
+    lost_at: f32,
 }
 
 impl CloudShadows {
@@ -40,10 +44,20 @@ impl CloudShadows {
             size,
             DVec2::X,
         );
-        (scene.clouds() > 0.0 && scene.detail() > 0.0).then(|| Self {
-            mapping: PlanarMapping::new(&CLOUDS, repeats),
-            repeats,
-            threshold: cloud_threshold(scene.clouds()),
+        (scene.clouds() > 0.0 && scene.detail() > 0.0).then(|| {
+            let mapping = PlanarMapping::new(&CLOUDS, repeats);
+            // From so far that they would be seen to repeat, they fade out. Other land is smaller than one repeat.
+            let lost_at = if scene.atmosphere().is_in_metres {
+                mapping.footprint_of(FADE / 2.0)
+            } else {
+                f32::MAX
+            };
+            Self {
+                mapping,
+                repeats,
+                threshold: cloud_threshold(scene.clouds()),
+                lost_at,
+            }
         })
     }
 
@@ -69,8 +83,7 @@ impl CloudShadows {
             self.mapping.tiling,
             self.mapping.level(self.mapping.level_at(footprint), origin),
         );
-        // From so far that they would be seen to repeat, they fade out.
-        let depth = DEPTH * (self.mapping.footprint_of(0.0) - footprint).clamp(0.0, 1.0);
+        let depth = DEPTH * ((self.lost_at - footprint) / FADE).clamp(0.0, 1.0);
         if depth == 0.0 {
             return;
         }

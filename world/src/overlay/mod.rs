@@ -9,3 +9,7 @@ pub mod line;
 pub mod paint;
 pub mod route;
 pub mod travel;
+
+mod layers;
+
+pub use layers::Overlays;

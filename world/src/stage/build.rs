@@ -8,10 +8,11 @@ use skyridge_renderer::{Camera, Materials, Scene, prepare_noise};
 use skyridge_terrain::{Edges, Voids};
 use skyridge_textures::{Sprite, Texture, TileMap, Tileset};
 
-use super::overlays::{OverlayFiles, Overlays};
+use super::overlays::OverlayFiles;
 use super::{Land, Stage, Streamed, climate, coast, dressing, dressing::Region, sprites};
 use crate::description::Setting;
 use crate::instruments::Instruments;
+use crate::overlay::Overlays;
 use crate::{
     Art, Cause, Description, Diagnostic, Error, Landscape, Placement, Source, SpriteRule,
     TerrainSource, Tour, World, built_in, load, memory,
@@ -122,7 +123,10 @@ impl Stage {
             land,
             camera: Camera::new(Vec3::ZERO),
             unframed: Camera::new(Vec3::ZERO),
-            overlays: Overlays::new(description),
+            overlays: Overlays::new(
+                description.exaggeration.unwrap_or(1.0),
+                description.shows_hidden_tracks,
+            ),
             tour: OnceLock::new(),
             view: description.view,
             attribution: None,

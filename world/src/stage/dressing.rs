@@ -166,8 +166,8 @@ pub(super) fn dress(
         if !air.is_in_metres {
             (materials.crags, materials.glaciers) = (0.0, 0.0);
         }
-        if landscape.is_none() && description.detail.is_some() {
-            materials.gullies = 1.0;
+        if landscape.is_none() {
+            materials.gullies = (description.detail.unwrap_or(1.0) - 1.0).clamp(0.0, 1.0);
         }
     }
     scene.set_materials(materials);

@@ -22,8 +22,8 @@ use skyridge_terrain::{Georeference, Heightmap, source::MapPlane};
 use skyridge_textures::{TileMap, Tileset};
 
 use crate::instruments::{FlightData, Instruments, Page};
+use crate::overlay::Overlays;
 use crate::{Description, Diagnostic, Error, Remark, StartingView, TerrainSource, Tour};
-use overlays::Overlays;
 pub use sightings::Sighting;
 use streamed::Streamed;
 

@@ -1,14 +1,13 @@
 //! A stage's tracks and places: from their files to the land.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use glam::DVec2;
 use skyridge_terrain::Georeference;
 
 use super::{Land, Stage};
 use crate::gps::Fix;
-use crate::overlay::labels::{Landmark, Landmarks};
+use crate::overlay::labels::Landmark;
 use crate::overlay::lettering::Lettering;
 use crate::overlay::route::{Ground, Route};
 use crate::{Description, Diagnostic, Error, Places, Track};
@@ -52,33 +51,6 @@ impl OverlayFiles {
             },
             description,
         ))
-    }
-}
-
-pub(super) struct Overlays {
-    pub routes: Vec<Route>,
-    pub landmarks: Landmarks,
-    pub shows_hidden_tracks: bool,
-    lettering: OnceLock<Lettering>,
-}
-
-impl Overlays {
-    pub fn new(description: &Description) -> Self {
-        Self {
-            routes: Vec::new(),
-            landmarks: Landmarks {
-                all: Vec::new(),
-                exaggeration: description.exaggeration.unwrap_or(1.0),
-                is_in_metres: false,
-            },
-            shows_hidden_tracks: description.shows_hidden_tracks,
-            lettering: OnceLock::new(),
-        }
-    }
-
-    pub fn lettering(&self) -> &Lettering {
-        self.lettering
-            .get_or_init(|| Lettering::new(None).expect("it needs no file"))
     }
 }
 
@@ -144,7 +116,7 @@ impl Stage {
         files
             .font
             .into_iter()
-            .for_each(|font| _ = self.overlays.lettering.set(font));
+            .for_each(|font| _ = self.overlays.font.set(font));
         for (path, track) in &files.tracks {
             self.add_track(path, track)?;
         }

@@ -181,6 +181,24 @@ impl<'a> Access<'a> {
         (1..=FALLBACKS).find_map(|up| Some((found(up)?.channels[index].clone(), up)))
     }
 
+    /// The ground under a point on the blocks' plane, and the level that it is from, which is no finer than matters from that high.
+    pub fn ground_under(&self, point: glam::DVec3) -> Option<(i32, f32)> {
+        /// It is first looked for in cells of so many metres, and then in finer ones until the eye
+        /// is this many cells above it.
+        const FIRST_LOOK: f64 = 150.0;
+        const CELLS_ABOVE: f64 = 16.0;
+
+        for level in (0..=self.stream.level_for(FIRST_LOOK)).rev() {
+            let ground = self.altitude(level, point.truncate())?;
+            if level == 0
+                || point.z - f64::from(ground) > CELLS_ABOVE * self.stream.cell_size_at(level)
+            {
+                return Some((level, ground));
+            }
+        }
+        None
+    }
+
     /// The surface's altitude at a position on the plane of these blocks, bilinear between a level's cells.
     pub fn altitude(&self, level: i32, position: DVec2) -> Option<f32> {
         let cell = position / self.stream.cell_size_at(level) - 0.5;

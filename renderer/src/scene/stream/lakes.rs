@@ -1,5 +1,7 @@
 //! A block's lakes. Their beds are made up, so as to tell [`Lakes::counts`](crate::scene::lakes::Lakes::counts).
 
+use std::cell::OnceCell;
+
 use glam::{DVec2, UVec2};
 use skyridge_terrain::source::SourceError;
 
@@ -12,6 +14,8 @@ const MARGIN: usize = 24;
 /// In metres: the depth that stands for one of the count, and the lowest lake, whose bed is then still above the sea.
 const DEPTH_PER_COUNT: f32 = 0.25;
 const LOWEST: f32 = 3.0;
+/// In metres: cells this wide take in the largest lakes.
+const COARSEST: f64 = 8000.0;
 
 pub(super) fn count(surface: f32, bed: f32) -> u8 {
     if surface > LOWEST {
@@ -19,6 +23,36 @@ pub(super) fn count(surface: f32, bed: f32) -> u8 {
     } else {
         0
     }
+}
+
+/// Whether any coarser level shows a lake at this altitude round a block.
+fn has_lake_round(site: &Site, altitude: f32) -> Result<bool, SourceError> {
+    for levels in [1, 2, 4, 6, 8, 10] {
+        let (mut key, stream) = (site.key, site.stream);
+        (key.level, key.place) = (key.level + levels, key.place >> levels);
+        let coarser = Site { stream, key };
+        if coarser.cell_size() > COARSEST {
+            break;
+        }
+        let area = coarser.area(MARGIN);
+        let heights = coarser.read(Channel::Raw, &area)?;
+        let found = lakes::find(
+            area.size(),
+            DVec2::splat(coarser.cell_size()),
+            LOWEST,
+            None,
+            |cell| heights[cell].max(0.0),
+        );
+        if found.is_some_and(|found| {
+            found
+                .list
+                .iter()
+                .any(|lake| (lake.altitude - altitude).abs() < lakes::LEVEL)
+        }) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Gives a block of the surface its lakes.
@@ -33,8 +67,18 @@ pub(super) fn add(site: &Site, mut block: Block) -> Result<Block, SourceError> {
     let (area, cell_size) = (site.area(MARGIN), site.cell_size());
     let heights = site.read(Channel::Raw, &area)?;
     let altitude = |cell: usize| heights[cell].max(0.0);
-    let Some(found) = lakes::find(area.size(), DVec2::splat(cell_size), LOWEST, true, altitude)
-    else {
+    let failure = OnceCell::new();
+    let surroundings = |altitude: f32| {
+        has_lake_round(site, altitude).unwrap_or_else(|error| failure.set(error).is_err())
+    };
+    let found = lakes::find(
+        area.size(),
+        DVec2::splat(cell_size),
+        LOWEST,
+        Some(&surroundings),
+        altitude,
+    );
+    let Some(found) = failure.into_inner().map_or(Ok(found), Err)? else {
         return Ok(block);
     };
     let bed = |(cell, &bed): (usize, &u32)| {
