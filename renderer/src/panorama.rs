@@ -102,7 +102,8 @@ impl Tile {
             height: 0,
         };
         let points = (0..25).map(|point| {
-            from + (to - from) * DVec2::new(f64::from(point % 5), f64::from(point / 5)) / 4.0
+            from + 0.5
+                + (to - from - 1.0) * DVec2::new(f64::from(point % 5), f64::from(point / 5)) / 4.0
         });
         let places = points.filter_map(|point| pinhole.project(lens.ray(point)[1]));
         let [low, high] = places.fold([DVec2::MAX, DVec2::MIN], |[low, high], place| {

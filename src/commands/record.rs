@@ -192,6 +192,15 @@ impl Record {
         (film.fps, film.frames, film.hud) = (fps, frames, view.hud(false));
         film.size = size;
         warn_of_the_ground(&film);
+        if self.follow && saved_path.is_some() {
+            tell(
+                "note",
+                format_args!(
+                    "a path keeps the camera and no marker; --fov {:.1} shows the same from it",
+                    film.shot(0).camera.fov
+                ),
+            );
+        }
         let write_film = || {
             if let Some(destination) = destination {
                 destination.write(&stage, &film, &mut renderer, format)?;

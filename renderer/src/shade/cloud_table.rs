@@ -112,7 +112,7 @@ impl CloudTable {
         self.layer = (steepest > 0.0 && view.scene.clouds() > 0.0).then(|| Layer::new(view));
         let Some(layer) = self.layer else { return };
         // Both kinds of step are fixed to the world, so that turning moves no sample.
-        let bearings = TAU * view.projection.focal.clamp(200.0, 4000.0)
+        let bearings = TAU * view.projection.focal.clamp(800.0, 4000.0)
             / PIXELS_PER_BEARING
             / f64::from(view.detail_bias.exp2());
         let (spacing, heading) = (TAU / bearings.round(), sector.ahead.to_angle());

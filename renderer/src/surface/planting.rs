@@ -184,7 +184,7 @@ impl Planting {
 
         let under = view.access.map_or_else(
             || view.scene.heightmap().altitude_at(eye.as_vec2()),
-            |access| access.altitude(access.stream.level_for(range), eye),
+            |access| Some(access.ground_under(view.eye)?.1),
         );
         // Most of the time the eye is far above the small ones.
         if under.is_some_and(|ground| {

@@ -166,6 +166,27 @@ fn a_panorama_has_no_seam_in_land_light_clouds_or_water() {
 }
 
 #[test]
+fn a_picture_of_a_few_pixels_is_drawn_in_every_projection() {
+    let scene = lakeland(Edges::Clip);
+    for ((camera, _), size) in cameras(&scene)
+        .into_iter()
+        .flat_map(|camera| [[1, 1], [2, 1], [1, 5], [3, 2]].map(|size| (camera, size)))
+    {
+        let shot = Shot::take(
+            &mut renderer(Style::Smooth, false),
+            &scene,
+            &camera,
+            0.0,
+            size,
+        );
+        assert!(
+            shot.pixels.iter().all(|pixel| pixel[3] == 255)
+                && shot.depths.iter().all(|&depth| depth > 0.0)
+        );
+    }
+}
+
+#[test]
 fn a_renderer_keeps_the_distances_that_its_depth_gives() {
     let scene = Scene::new(hills());
     let pinhole = (

@@ -133,6 +133,19 @@ fn wild_points_are_left_out_and_long_straights_are_not() {
         "{}",
         cleaned.points()
     );
+    let alone = gpx([(47.0, 9.0)].into_iter().chain(line.clone()), |index| {
+        if index == 0 {
+            "END".into()
+        } else {
+            String::new()
+        }
+    });
+    assert_eq!(
+        track(alone.replace("END</trkpt>", "</trkpt></trkseg><trkseg>"))
+            .unwrap()
+            .points(),
+        101
+    );
     let planned =
         [(45.995, 8.0)]
             .into_iter()

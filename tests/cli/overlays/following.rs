@@ -198,3 +198,48 @@ fn every_real_track_is_followed_calmly_and_in_sight() {
         );
     }
 }
+
+#[test]
+fn the_marker_hurries_over_a_long_gap() {
+    let sandbox = ridge();
+    let segments = super::straight((46.01, 8.06), (46.02, 8.06), 20).chain(super::straight(
+        (46.085, 8.09),
+        (46.095, 8.09),
+        20,
+    ));
+    let text = gpx(segments, |index| {
+        if index == 19 {
+            "END".into()
+        } else {
+            String::new()
+        }
+    });
+    sandbox.write(
+        "a.gpx",
+        text.replace("END</trkpt>", "</trkpt></trkseg><trkseg>"),
+    );
+    let (stage, size) = (
+        stage(sandbox.path("a.asc"), &sandbox.path("a.gpx")),
+        uvec2(160, 90),
+    );
+    let flight = stage.follow(30.0, size).unwrap();
+    let latitude = |time: f64| {
+        let ground = stage
+            .scene
+            .pick(
+                &stage.following(&flight, time),
+                Vec2::new(80.0, 58.0),
+                size,
+                true,
+            )
+            .unwrap()
+            .unwrap();
+        stage.lat_lon_at(ground.truncate()).unwrap().0
+    };
+    assert!(
+        latitude(10.0) < 46.025 && latitude(20.0) > 46.08,
+        "{} {}",
+        latitude(10.0),
+        latitude(20.0)
+    );
+}

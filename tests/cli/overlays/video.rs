@@ -48,11 +48,9 @@ fn a_video_has_its_frames_its_size_and_its_colors() {
             &sandbox,
             &format!("ffmpeg -v error -i ./{file} -f rawvideo -pix_fmt rgb24 -"),
         );
+        // Another matrix would be off by about 10.
         assert!(
-            decoded
-                .iter()
-                .zip([200, 40, 30].iter().cycle())
-                .all(|(found, given)| found.abs_diff(*given) <= 3),
+            crate::mean_difference(&decoded, &[200, 40, 30].repeat(decoded.len() / 3)) < 1.5,
             "{file}: {:?}",
             &decoded[..3]
         );

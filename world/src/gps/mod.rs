@@ -45,7 +45,7 @@ fn read(path: &Path) -> Result<Contents> {
 /// A recorded or a planned way.
 #[derive(Clone, Debug)]
 pub struct Track {
-    /// None is empty.
+    /// Each has at least two points.
     pub(crate) segments: Vec<Vec<Fix>>,
     pub(crate) is_flight: bool,
     pub(crate) warnings: Vec<String>,
@@ -62,8 +62,9 @@ impl Track {
             warnings,
             ..
         } = read(path).map_err(|cause| Error::overlay(path, cause))?;
-        let wild_points = segments.iter_mut().map(wild_points::remove).sum();
-        segments.retain(|segment| !segment.is_empty());
+        let wild_points = segments.iter_mut().map(wild_points::remove).sum::<usize>()
+            + segments.iter().filter(|segment| segment.len() == 1).count();
+        segments.retain(|segment| segment.len() > 1);
         let mut track = Self {
             segments,
             is_flight,

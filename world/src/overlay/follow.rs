@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, UVec2};
 use skyridge_renderer::Camera;
 
 use super::route::{Ground, Route};
+use super::travel;
 use crate::Error;
 
 /// In degrees: half the angle across the picture's shorter side; the usual, the overview's and the steepest
@@ -22,7 +23,6 @@ const NEAREST: f64 = 900.0;
 /// The share of the picture that a whole route fills, and that the marker may wander in.
 const FILLED: f64 = 0.72;
 const WANDERING: f64 = 0.4;
-const CLEAR_OF_INSTRUMENTS: f64 = 0.84;
 /// The share of the way from the middle to the lower edge at which the marker is kept.
 const TILT: f64 = 0.3;
 const KEYS_A_SECOND: f64 = 10.0;
@@ -237,6 +237,8 @@ impl Follow {
             envelope(&needed, keys_in(2.5)),
             route.outline().collect::<Vec<_>>(),
         );
+        let clear_of_instruments =
+            ((0.96 - 2.0 * f64::from(travel::share_of_height(size))) / FILLED).min(1.0);
         for key in 0..=count {
             let mut orbit = Orbit {
                 target: targets[key],
@@ -251,7 +253,7 @@ impl Follow {
                     &outline,
                     orbit.heading,
                     OVERVIEW_ELEVATION.to_radians(),
-                    half * CLEAR_OF_INSTRUMENTS,
+                    half * clear_of_instruments,
                 );
                 // It zooms at an even rate, and pans in step with its distance, which keeps the marker in the picture.
                 let ratio = (whole.distance / orbit.distance).max(1.001);
@@ -296,8 +298,8 @@ impl Follow {
         }
     }
 
-    /// The camera then, without a far distance of its own. It goes along a cubic B-spline.
-    pub(crate) fn camera(&self, time: f64) -> Camera {
+    /// The camera then, and its field of view. It goes along a cubic B-spline.
+    pub(crate) fn orbit(&self, time: f64) -> (Orbit, f32) {
         let along = (time / self.duration).clamp(0.0, 1.0) * (self.keys.len() - 1) as f64;
         let (ahead, behind) = (along.fract(), 1.0 - along.fract());
         let inner = |share: f64| 4.0 + share * share * (3.0 * share - 6.0);
@@ -324,7 +326,7 @@ impl Follow {
                 tilt: sum.tilt + key.tilt * weight,
             };
         }
-        sum.camera(self.fov)
+        (sum, self.fov)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which places are in sight, and where their labels stand.
 
 use glam::{DVec2, DVec3, UVec2, Vec2, vec2};
-use skyridge_renderer::{Camera, Scene, Sight};
+use skyridge_renderer::{Camera, Projection, Scene, Sight};
 
 use super::lettering::Lettering;
 use super::paint::{self, Drawing, Rect, SHADE, Shape, WHITE};
@@ -136,7 +136,7 @@ impl Landmarks {
             .unwrap_or(place.summit.z as f32 / self.exaggeration)
     }
 
-    fn lines(&self, place: Seen, distance: f32) -> [String; 2] {
+    fn lines(&self, place: Seen, distance: Option<f32>) -> [String; 2] {
         let (name, height) = (&self.all[place.index].name, self.height(place));
         let name = match name.char_indices().nth(LONGEST_NAME) {
             Some((end, _)) => format!("{}…", &name[..end]),
@@ -145,10 +145,16 @@ impl Landmarks {
         [
             name,
             match distance {
-                _ if !self.is_in_metres => format!("{height:.0} high · {distance:.0} away"),
-                ..995.0 => format!("{height:.0} m · {:.0} m", (distance / 10.0).round() * 10.0),
-                ..9950.0 => format!("{height:.0} m · {:.1} km", distance / 1000.0),
-                _ => format!("{height:.0} m · {:.0} km", distance / 1000.0),
+                None if !self.is_in_metres => format!("{height:.0} high"),
+                None => format!("{height:.0} m"),
+                Some(distance) if !self.is_in_metres => {
+                    format!("{height:.0} high · {distance:.0} away")
+                }
+                Some(metres @ ..995.0) => {
+                    format!("{height:.0} m · {:.0} m", (metres / 10.0).round() * 10.0)
+                }
+                Some(metres @ ..9950.0) => format!("{height:.0} m · {:.1} km", metres / 1000.0),
+                Some(metres) => format!("{height:.0} m · {:.0} km", metres / 1000.0),
             },
         ]
     }
@@ -202,6 +208,14 @@ impl Layout<'_> {
         places
     }
 
+    /// On a map, the distance from the eye means nothing.
+    fn lines(&self, place: Seen, distance: f32) -> [String; 2] {
+        self.landmarks.lines(
+            place,
+            (!matches!(self.camera.projection, Projection::Orthographic(_))).then_some(distance),
+        )
+    }
+
     fn width_of(&self, lines: &[String; 2]) -> f32 {
         let [name, figures] =
             [0, 1].map(|line| self.lettering.width(&lines[line], EMS[line] * self.scale));
@@ -209,7 +223,7 @@ impl Layout<'_> {
     }
 
     pub fn width(&self, place: Seen, distance: f32) -> f32 {
-        self.width_of(&self.landmarks.lines(place, distance))
+        self.width_of(&self.lines(place, distance))
     }
 
     pub fn outline(&self, anchor: Vec2, width: f32, slot: Slot) -> Outline {
@@ -363,7 +377,7 @@ impl Layout<'_> {
             drawing.rect(leader, WHITE, 0.95 * opacity);
             drawing.disc(anchor, 3.6 * scale, SHADE, 0.5 * opacity);
             drawing.disc(anchor, 2.4 * scale, WHITE, opacity);
-            let lines = self.landmarks.lines(place, distance);
+            let lines = self.lines(place, distance);
             for (line, (baseline, color)) in [(21.5, WHITE), (39.0, [214, 226, 240])]
                 .into_iter()
                 .enumerate()

@@ -93,15 +93,20 @@ impl Picture<'_> {
             ) / route.step;
             let stride = 1 << (steps as usize).clamp(1, RUN).ilog2();
             while index < last.min(run + RUN) {
+                let leaves_joined = route.points[index + 1].is_joined;
                 index = ((index / stride + 1) * stride).min(last);
                 let to = located(route.points[index].position);
-                if route.points[index].is_joined {
+                if leaves_joined && route.points[index].is_joined {
                     self.split([from, to], 0, &mut pieces);
                 }
                 from = to;
             }
         }
-        if route.points[last].is_joined {
+        if route
+            .points
+            .get(last + 1)
+            .is_some_and(|next| next.is_joined)
+        {
             self.split([from, located(end)], 0, &mut pieces);
         }
         pieces

@@ -9,6 +9,8 @@ const MOST_POINTS: f64 = 60_000.0;
 /// In metres: the step between points that is fine enough for any land, and a gap too short to show.
 const FINEST_STEP: f64 = 2.0;
 const SHORTEST_GAP: f64 = 50.0;
+/// Gaps take no more than this share of the time that the rest takes.
+const MOST_IN_GAPS: f64 = 0.12;
 /// A recording is a flight if a third of it is so many metres above the ground.
 const FLYING_HEIGHT: f32 = 250.0;
 /// Rises of fewer metres than this are a receiver's noise.
@@ -28,7 +30,7 @@ pub struct Point {
 
 #[derive(Clone, Debug)]
 pub struct Route {
-    /// At least two, evenly spaced.
+    /// At least two, evenly spaced but in gaps.
     pub points: Vec<Point>,
     pub step: f64,
 }
@@ -155,7 +157,24 @@ impl Route {
     }
 
     fn evenly(corners: &[Point]) -> Option<Self> {
-        let leg = |[from, to]: &[Point; 2]| from.position.distance(to.position);
+        let span = |[from, to]: &[Point; 2]| from.position.distance(to.position);
+        let is_gap = |ends: &[Point; 2]| !ends[1].is_joined && span(ends) >= SHORTEST_GAP;
+        let [gaps, travelled] = [true, false].map(|kind| {
+            corners
+                .array_windows()
+                .filter(|ends| is_gap(ends) == kind)
+                .map(span)
+                .sum::<f64>()
+        });
+        // The marker hurries over the gaps.
+        let leg = |ends: &[Point; 2]| {
+            span(ends)
+                * if is_gap(ends) {
+                    (MOST_IN_GAPS * travelled / gaps).min(1.0)
+                } else {
+                    1.0
+                }
+        };
         let length = Some(corners.array_windows().map(leg).sum::<f64>())
             .filter(|&length| length > 0.0 && length.is_finite())?;
         let count = (length / FINEST_STEP).ceil().min(MOST_POINTS);
@@ -167,14 +186,16 @@ impl Route {
             }],
             0.0,
         );
+        let mut follows_gap = false;
         for ends @ [from, to] in corners.array_windows() {
             let end = start + leg(ends);
+            follows_gap |= is_gap(ends);
             while points.len() as f64 * step <= end + 1e-6 * step {
                 let share = ((points.len() as f64 * step - start) / (end - start)).min(1.0);
                 let mix = |from: f32, to: f32| from + (to - from) * share as f32;
                 points.push(Point {
                     position: from.position.lerp(to.position, share),
-                    is_joined: to.is_joined || end - start < SHORTEST_GAP,
+                    is_joined: !is_gap(ends) && !std::mem::take(&mut follows_gap),
                     distance: mix(from.distance, to.distance),
                     climb: 0.0,
                     time: from.time.zip(to.time).map(|(from, to)| mix(from, to)),

@@ -1,14 +1,30 @@
 //! The instruments of a film that follows a route: distance, climb, time and the height profile.
 
-use glam::{UVec2, vec2};
+use glam::{UVec2, Vec2, vec2};
 
 use super::lettering::Lettering;
 use super::line::COLORS;
 use super::paint::{Drawing, Rect, SHADE, Shape, WHITE};
 use super::route::Route;
 
+/// In the pixels of a 1080p picture: their size, and the room below them.
+const PANEL: Vec2 = vec2(700.0, 172.0);
+const BELOW: f32 = 36.0;
+
+/// In a small picture they take more of it, so that they can be read.
+fn scale(size: UVec2) -> f32 {
+    (size.min_element() as f32 / 1080.0)
+        .max(0.45)
+        .min(size.min_element() as f32 / 860.0)
+}
+
+/// How far up the picture they reach.
+pub fn share_of_height(size: UVec2) -> f32 {
+    (PANEL.y + BELOW) * scale(size) / size.y.max(1) as f32
+}
+
 /// Each title and its figure. A route without times has no clock.
-pub fn readings(route: &Route, progress: f64) -> Vec<(&'static str, String)> {
+fn readings(route: &Route, progress: f64) -> Vec<(&'static str, String)> {
     let point = route.points[route.at(progress).0];
     let clock = point.time.map(|seconds| seconds as u32).map(|seconds| {
         (
@@ -33,10 +49,8 @@ pub fn readings(route: &Route, progress: f64) -> Vec<(&'static str, String)> {
 
 pub fn draw(lettering: &Lettering, route: &Route, progress: f64, size: UVec2) -> Drawing {
     let (mut drawing, readings) = (Drawing::default(), readings(route, progress));
-    let scale = (size.min_element() as f32 / 1080.0)
-        .max(0.45)
-        .min(size.x as f32 / 760.0);
-    let (size, extent) = (size.as_vec2(), vec2(700.0, 172.0) * scale);
+    let scale = scale(size);
+    let (size, extent) = (size.as_vec2(), PANEL * scale);
     // In an upright frame it is in the middle.
     let left = if size.x < size.y {
         (size.x - extent.x) / 2.0
@@ -44,7 +58,7 @@ pub fn draw(lettering: &Lettering, route: &Route, progress: f64, size: UVec2) ->
         30.0 * scale
     };
     let panel = Rect::new(
-        vec2(left, size.y - extent.y - 36.0 * scale).round(),
+        vec2(left, size.y - extent.y - BELOW * scale).round(),
         extent.round(),
     );
     drawing.add(Shape::Rounded(panel, 12.0 * scale), SHADE, 0.6);
@@ -89,7 +103,14 @@ pub fn draw(lettering: &Lettering, route: &Route, progress: f64, size: UVec2) ->
         inner.min.x + width * progress.clamp(0.0, 1.0) as f32,
         row(height_at(progress)),
     );
-    for (column, &height) in heights.iter().enumerate() {
+    let is_travelled = |column: usize| {
+        route.points[route.at((column as f64 + 0.5) / columns as f64).0.max(1)].is_joined
+    };
+    for (column, &height) in heights
+        .iter()
+        .enumerate()
+        .filter(|column| is_travelled(column.0))
+    {
         let x = inner.min.x + column as f32;
         let (color, opacity) = if x < marker.x {
             (COLORS[0], 0.85)

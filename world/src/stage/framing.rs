@@ -13,6 +13,7 @@ use crate::{Error, Follow, StartingView};
 
 /// In metres: the span of a map of land that has no edge.
 const USUAL_SPAN: f64 = 40e3;
+const HIGHEST_ON_EARTH: f32 = 9000.0;
 
 impl Stage {
     /// The view to start from, for a picture of this size. Only views of a whole track or map depend on that.
@@ -43,11 +44,19 @@ impl Stage {
 
     /// The camera so many seconds into such a flight.
     pub fn following(&self, flight: &Follow, time: f64) -> Camera {
-        let camera = flight.camera(time);
-        self.with_own_fov(
-            self.fitted(self.placed(camera, camera.exact_position())),
-            camera.fov,
-        )
+        let (mut orbit, fov) = flight.orbit(time);
+        let Projection::Orthographic(_) = self.view.projection else {
+            return self.with_own_fov(
+                self.fitted(self.placed(orbit.camera(fov), orbit.eye())),
+                fov,
+            );
+        };
+        // Parallel rays show as much, from so far back that their plane is clear of the land.
+        let span = 2.0 * orbit.distance * half_picture(fov, UVec2::ONE).x;
+        (orbit.distance, orbit.tilt) = (4.0 * orbit.distance, 0.0);
+        self.placed(orbit.camera(fov), orbit.eye())
+            .with_projection(Projection::Orthographic(span as f32))
+            .with_far(2.0 * orbit.distance as f32)
     }
 
     fn with_own_fov(&self, camera: Camera, fov: f32) -> Camera {
@@ -161,24 +170,41 @@ impl Stage {
         let range = match &self.land {
             Land::Whole(_) => self.scene.heightmap().altitude_range(),
             Land::Streamed(land) => {
-                0.0..=land.source.heights.altitude_range().end() * self.exaggeration()
+                let highest = if land
+                    .source
+                    .heights
+                    .planet()
+                    .is_some_and(|planet| planet.is_earth())
+                {
+                    HIGHEST_ON_EARTH
+                } else {
+                    f32::MAX
+                };
+                0.0..=land.source.heights.altitude_range().end().min(highest) * self.exaggeration()
             }
         };
         let is_given = view.at_lat_lon.map_or(view.at.is_some(), |[.., altitude]| {
             !view.above_ground || altitude != StartingView::EYE_HEIGHT
         });
         let (sine, cosine) = orbit.elevation.sin_cos();
+        // A nearly level view would never be clear of the land, or come down to it.
+        let (longest, top) = (
+            2.0 * span.max(span * size.y / size.x),
+            f64::from(self.flooded(*range.end())) + 1.0,
+        );
         if !is_given {
-            orbit.distance = (f64::from(self.flooded(*range.end())) + 1.0 - orbit.target.z
-                + span * size.y / size.x / 2.0 * cosine)
+            orbit.distance = ((top - orbit.target.z + span * size.y / size.x / 2.0 * cosine)
                 .max(0.0)
-                / sine.max(0.05);
+                / sine.max(1e-3))
+            .min(longest / cosine.abs());
         }
         let placed = self.fitted(self.placed(camera, orbit.eye()));
-        let far =
-            view.far.unwrap_or(placed.far.max(
-                2.0 * (orbit.distance + span * size.length() / size.x / sine.max(0.05)) as f32,
-            ));
+        let reach =
+            (orbit.eye().z.abs() + top.abs()) * (cosine / sine).abs().min(1.0) + 2.0 * longest;
+        let far = view.far.unwrap_or(match self.land {
+            Land::Whole(_) => placed.far.max(reach as f32),
+            Land::Streamed(_) => reach as f32,
+        });
         Ok(placed
             .with_projection(Projection::Orthographic(span as f32))
             .with_far(far))

@@ -175,7 +175,7 @@ impl Stage {
         };
         // An orthographic span and its far distance may have been worked out.
         let (projection, far) = match self.camera.projection {
-            Projection::Orthographic(_) => (self.camera.projection, far.max(self.camera.far)),
+            Projection::Orthographic(_) => (self.camera.projection, self.camera.far),
             _ => (self.view.projection, far),
         };
         camera
