@@ -118,13 +118,18 @@ pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: 
     region
 }
 
-/// The tint for a height from -1 to 1, shaded as on a map.
+/// As on a map.
 #[inline]
-pub(crate) fn by_height(height: f32, normal: Vec3) -> u32 {
+pub(crate) fn relief_shade(normal: Vec3) -> f32 {
     const LIGHT: Vec3 = Vec3::new(-0.55, -0.4, 0.733);
-    let shade = 0.42 + 0.72 * normal.dot(LIGHT).max(0.0);
+    0.42 + 0.72 * normal.dot(LIGHT).max(0.0)
+}
+
+/// The tint for a height from -1 to 1, shaded.
+#[inline]
+fn by_height(height: f32, normal: Vec3) -> u32 {
     packed(
-        (hypsometric_tint(height) * shade)
+        (hypsometric_tint(height) * relief_shade(normal))
             .to_array()
             .map(|channel| channel as u8),
     )

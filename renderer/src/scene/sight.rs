@@ -9,6 +9,9 @@ use crate::camera::{Camera, Lens, Projection};
 
 /// A source's cells are taken about this share of their distance wide.
 const CELL_PER_DISTANCE: f64 = 1.0 / 700.0;
+/// A first look takes cells so many times as wide, and at least so many metres.
+const ROUGHER: f64 = 8.0;
+const LEAST_ROUGH_CELL: f64 = 120.0;
 /// Land is taken to be no steeper than this, so that a line of sight high above it can take long steps.
 const STEEPEST: f64 = 2.5;
 /// A summit is looked for within so many cells, or so many metres of land that has a known scale.
@@ -86,24 +89,63 @@ impl Sight<'_> {
     }
 
     /// A probe, and the level and the width of the cells that are drawn at a place.
-    fn probe(&self, place: DVec2) -> (Probe<'_>, (i32, f64)) {
+    fn probe(&self, place: DVec3) -> (Probe<'_>, (i32, f64)) {
         let probe = Probe::new(self.scene, self.access.as_ref());
         let level = probe.level_for(self.cell_width(place));
         (probe, level)
     }
 
-    fn cell_width(&self, place: DVec2) -> f64 {
+    fn cell_width(&self, place: DVec3) -> f64 {
         match self.lens.projection {
             Projection::Orthographic(_) => self.lens.pixel,
-            _ => place.distance(self.eye.truncate()) * CELL_PER_DISTANCE,
+            _ => place.distance(self.eye) * CELL_PER_DISTANCE,
         }
+    }
+
+    /// The altitude at a place from coarse cells, and their width.
+    fn rough_ground(&self, place: DVec2) -> Option<(f64, f64)> {
+        let (mut probe, (level, cell)) = self.probe(place.extend(self.eye.z));
+        let (level, cell) = if self.access.is_some() {
+            probe.level_for((ROUGHER * cell).max(LEAST_ROUGH_CELL))
+        } else {
+            (level, cell)
+        };
+        Some((probe.altitude(level, place)?.into(), cell))
+    }
+
+    /// Whether the ground at a position can be in the picture. It reads only coarse land, and none that is far aside.
+    pub fn may_show(&self, position: DVec2) -> bool {
+        let (size, place) = (2.0 * self.lens.centre, self.local(position));
+        let is_within = |altitudes: [f64; 2], margin: DVec2| match altitudes
+            .map(|altitude| self.lens.project(self.line_to(position.extend(altitude))))
+        {
+            [Some(low), Some(high)] => {
+                low.max(high).cmpge(-margin).all() && low.min(high).cmple(size + margin).all()
+            }
+            [None, None] => false,
+            _ => true,
+        };
+        let reach = place.distance(self.eye.truncate());
+        let by_rough_ground = |(ground, cell): (f64, f64)| {
+            let slack = 4.0 * cell + SUMMIT_REACH.1;
+            is_within(
+                [ground - slack, ground + slack],
+                DVec2::splat(slack / self.lens.footprint(reach.hypot(ground - self.eye.z))),
+            )
+        };
+        reach <= self.far
+            && is_within(
+                Probe::new(self.scene, self.access.as_ref()).range(),
+                0.05 * size,
+            )
+            && self.rough_ground(place).is_some_and(by_rough_ground)
     }
 
     /// The summit within two or three cells of a place, or else the ground there; `None` where there is no land.
     /// Lists of summits and elevation data seldom agree more closely.
     pub fn summit_near(&self, position: DVec2) -> Option<DVec3> {
         let place = self.local(position);
-        let (mut probe, (level, cell)) = self.probe(place);
+        let (mut probe, (level, cell)) = self.probe(place.extend(self.rough_ground(place)?.0));
         let cells = self
             .access
             .as_ref()
@@ -160,7 +202,7 @@ impl Sight<'_> {
             }
             _ => self.eye,
         };
-        let (mut probe, (_, cell)) = self.probe(target.truncate());
+        let (mut probe, (_, cell)) = self.probe(target);
         let (way, ceiling) = (target - start, probe.range()[1]);
         let length = way.truncate().length();
         // The land bulges under the line by this much times the distances to both ends.
@@ -176,7 +218,7 @@ impl Sight<'_> {
             let point = start + way * (along / length);
             let (line, (level, cell)) = (
                 point.z - bulge * along * (length - along),
-                probe.level_for(self.cell_width(point.truncate())),
+                probe.level_for(self.cell_width(point)),
             );
             let ground = if line > ceiling {
                 Some(ceiling as f32)

@@ -16,6 +16,8 @@ pub(super) const JOBS: usize = 16;
 const SHADOWS: [f32; 2] = [0.015, 0.022];
 /// Its image fades in between so many of the mirror's points.
 const IMAGES: [f32; 2] = [1.5, 2.5];
+/// With a single sample, one of many must be so many times as large for either.
+const LIVE: f32 = 3.5;
 
 pub(super) struct Culler<'a> {
     pub shading: &'a Shading<'a>,
@@ -39,6 +41,14 @@ impl Culler<'_> {
         offset.with_z(offset.z - self.view.curvature * offset.truncate().length_squared())
     }
 
+    /// The share of the focal length below which one of many has neither shadow nor image.
+    #[inline]
+    fn least_size(&self) -> f32 {
+        (self.mirror.as_ref()).map_or(SHADOWS[0], |mirror| {
+            SHADOWS[0].min(IMAGES[0] / mirror.0.focal)
+        })
+    }
+
     #[inline]
     pub fn consider(&mut self, standing: Candidate) {
         let Some(art) = self.view.scene.sprites.art.get(standing.sprite.0 as usize) else {
@@ -50,8 +60,17 @@ impl Culler<'_> {
         });
         let side_view = self.screen.place(candidate, art, sunlit);
 
-        let size = standing.height / offset.length();
         let is_alone = matches!(standing.kind, Kind::Flying | Kind::Standing);
+        let height = standing.height
+            * if is_alone || self.screen.is_supersampled {
+                1.0
+            } else {
+                LIVE.recip()
+            };
+        if !is_alone && height * height < self.least_size().powi(2) * offset.length_squared() {
+            return;
+        }
+        let size = height / offset.length();
         // A crown has a shadow of its own.
         let strength = fade_in(size * if is_alone { 5.0 } else { 1.0 }, SHADOWS)
             * side_view

@@ -13,7 +13,8 @@ const LEAST_HEIGHT: f32 = 0.6;
 const WIDEST_TREE: f32 = 0.9;
 const FROM_ABOVE: [f32; 2] = [0.62, 0.45];
 const CROWN_HEIGHT: f32 = 0.6;
-/// A scattered one is shaded on its far side from the sun as it grows between so many pixels wide.
+/// A scattered one is shaded on its far side from the sun as it grows between so many pixels wide, or
+/// with a single sample, more.
 const ROUNDED: [f32; 2] = [4.0, 10.0];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -176,7 +177,8 @@ impl Screen<'_> {
         );
         let mut layout = Layout::new(art, foot, upward, size, self.is_supersampled);
         let mut sidelight = 0.0;
-        if size.x > ROUNDED[0]
+        let rounded = size.x * if self.is_supersampled { 1.0 } else { 0.4 };
+        if rounded > ROUNDED[0]
             && self.is_lit
             && !is_crown
             && matches!(candidate.kind, Kind::Scattered | Kind::Plant(_))
@@ -185,7 +187,7 @@ impl Screen<'_> {
                 .truncate()
                 .dot(upward.perp());
             sidelight =
-                rightward * sunlit * ((size.x - ROUNDED[0]) / (ROUNDED[1] - ROUNDED[0])).min(1.0);
+                rightward * sunlit * ((rounded - ROUNDED[0]) / (ROUNDED[1] - ROUNDED[0])).min(1.0);
         }
         if is_flipped {
             (layout.steps, sidelight) = (layout.steps.map(|step| step.with_x(-step.x)), -sidelight);

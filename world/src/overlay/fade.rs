@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use super::labels::{Label, Layout, MARGIN, Outline, Seen, Slot};
 
@@ -74,7 +75,7 @@ pub fn choose(pictures: &[Layout; CAMERAS], sort: impl Fn(&mut [Seen])) -> Vec<C
         };
         if !taken.iter().any(crosses)
             && pictures
-                .iter()
+                .par_iter()
                 .zip(is_shown)
                 .all(|(picture, is_shown)| !is_shown || picture.sight.sees(place.summit))
         {

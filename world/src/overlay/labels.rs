@@ -1,6 +1,7 @@
 //! Which places are in sight, and where their labels stand.
 
 use glam::{DVec2, DVec3, UVec2, Vec2, vec2};
+use rayon::prelude::*;
 use skyridge_renderer::{Camera, Projection, Scene, Sight};
 
 use super::lettering::Lettering;
@@ -16,8 +17,6 @@ pub const MARGIN: f32 = 5.0;
 const LONGEST_NAME: usize = 48;
 /// Of more places than this in a picture, only the most prominent are tried.
 const MOST_TRIED: usize = 4000;
-/// In metres: no land lies outside these, before it is exaggerated.
-const ALTITUDES: [f64; 2] = [-11e3, 22e3];
 
 #[derive(Clone, Debug)]
 pub struct Landmark {
@@ -168,30 +167,17 @@ impl Layout<'_> {
             .filter(|(point, _)| point.cmpge(Vec2::ZERO).all() && point.cmplt(self.size).all())
     }
 
-    /// Whether a place can be in the picture at any altitude. It reads no land.
-    fn may_show(&self, position: DVec2) -> bool {
-        let [low, high] =
-            ALTITUDES.map(|altitude| altitude * f64::from(self.landmarks.exaggeration));
-        let reach = self.sight.line_to(position.extend(0.0)).truncate().length();
-        let (eye, room) = (f64::from(self.camera.position.z), 0.05 * self.size.x);
-        let columns = [low.max(eye - 4.0 * reach), high.min(eye + 4.0 * reach)]
-            .map(|altitude| Some(self.sight.project(position.extend(altitude))?.0.x));
-        let is_aside = match columns {
-            [Some(first), Some(second)] => {
-                first.max(second) < -room || first.min(second) > self.size.x + room
-            }
-            [None, None] => true,
-            _ => false,
-        };
-        // Looking steeply down, the eye sees what is too far below it for that test.
-        reach <= self.camera.far.into()
-            && (!is_aside || self.camera.pitch < -40.0 || !self.landmarks.is_in_metres)
+    /// The places within the picture, hidden or not.
+    pub fn in_picture(&self) -> impl ParallelIterator<Item = Seen> {
+        self.among(&self.landmarks.all, 0)
     }
 
-    /// The places within the picture, hidden or not.
-    pub fn in_picture(&self) -> impl Iterator<Item = Seen> {
-        (self.landmarks.all.iter().enumerate())
-            .filter(|(_, place)| self.may_show(place.position))
+    /// The same of some, which begin at an index.
+    fn among(&self, places: &[Landmark], first: usize) -> impl ParallelIterator<Item = Seen> {
+        (first..first + places.len())
+            .into_par_iter()
+            .zip(places)
+            .filter(|(_, place)| self.sight.may_show(place.position))
             .filter_map(|(index, place)| {
                 Some(Seen {
                     index,
@@ -203,7 +189,15 @@ impl Layout<'_> {
 
     /// Those that may be lettered, from the one that wins.
     pub fn candidates(&self) -> Vec<Seen> {
-        let mut places: Vec<_> = self.in_picture().take(MOST_TRIED).collect();
+        let mut places = Vec::new();
+        for (first, some) in (0..)
+            .step_by(MOST_TRIED)
+            .zip(self.landmarks.all.chunks(MOST_TRIED))
+        {
+            if places.len() < MOST_TRIED {
+                places.par_extend(self.among(some, first));
+            }
+        }
         self.landmarks.sort(&mut places, |&place| place);
         places
     }
@@ -278,7 +272,7 @@ impl Layout<'_> {
         };
         let places: Vec<_> = self
             .candidates()
-            .into_iter()
+            .into_par_iter()
             .filter(|place| self.sight.sees(place.summit))
             .filter_map(locate)
             .collect();

@@ -1,6 +1,6 @@
 //! Drawing routes: lines of a steady width, which ridges hide.
 
-use glam::{DVec3, IVec2, UVec2, Vec2};
+use glam::{DVec3, IVec2, UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 use skyridge_renderer::{Renderer, Sight};
 
@@ -20,6 +20,8 @@ const BORDER: f32 = 1.2;
 const PIECE: f32 = 4.0;
 /// So many points are kept or passed over together.
 const RUN: usize = 256;
+/// So many pixels of a row are covered at once.
+const LANES: usize = 4;
 /// The opacity behind a ridge, where that is asked for.
 const FAINT: f32 = 0.35;
 
@@ -63,7 +65,19 @@ impl Picture<'_> {
                     return;
                 } else if from.distance(to) <= PIECE * self.scale {
                     let opacity = self.visibility(from.midpoint(to), near.midpoint(far));
-                    return pieces.extend((opacity > 0.0).then_some(([from, to], opacity)));
+                    // Far off, many lie within a pixel of each other.
+                    let goes_on = |([start, end], last): &Piece| {
+                        *end == from
+                            && *last == opacity
+                            && start.distance(to) <= PIECE * self.scale
+                            && (to - *start).perp_dot(from - *start).abs()
+                                <= 0.15 * start.distance(to)
+                            && (to - from).dot(from - *start) >= 0.0
+                    };
+                    return match pieces.last_mut().filter(|last| goes_on(last)) {
+                        Some(([_, end], _)) => *end = to,
+                        None => pieces.extend((opacity > 0.0).then_some(([from, to], opacity))),
+                    };
                 }
             }
             _ => {}
@@ -164,37 +178,70 @@ impl Picture<'_> {
             .for_each(|(band, pixels)| {
                 let first = IVec2::new(0, (band * BAND) as i32);
                 let end = first + IVec2::new(width as i32, (pixels.len() / width) as i32);
-                let (mut coverage, mut touched) = (Vec::<[u8; 2]>::new(), Vec::new());
-                for &([from, to], opacity) in pieces {
+                // For each run of a row that is touched: its first pixel, and how much the border and the line cover.
+                let mut runs = Vec::<(usize, [[u8; LANES]; 2])>::new();
+                let mut numbers = Vec::<u32>::new();
+                for &(ends @ [from, to], opacity) in pieces {
                     let (min, max) = (
-                        (from.min(to) - radii[0]).as_ivec2().max(first),
+                        ((from.min(to) - radii[0]).as_ivec2()).max(first),
                         ((from.max(to) + radii[0]).as_ivec2() + 1).min(end),
                     );
-                    let along = (to - from) / (to - from).length_squared().max(1e-6);
+                    if min.cmpge(max).any() {
+                        continue;
+                    }
+                    numbers.resize(width.div_ceil(LANES) * BAND, 0);
                     for y in min.y..max.y {
-                        coverage.resize(pixels.len(), [0; 2]);
-                        for x in min.x..max.x {
-                            let offset = Vec2::new(x as f32, y as f32) + 0.5 - from;
-                            let aside =
-                                (offset - (to - from) * offset.dot(along).clamp(0.0, 1.0)).length();
-                            let (own, index) = (
-                                radii.map(|radius| {
-                                    ((radius - aside).clamp(0.0, 1.0) * opacity * strength * 255.0)
-                                        as u8
-                                }),
-                                (y - first.y) as usize * width + x as usize,
+                        for run in min.x as usize / LANES..(max.x as usize).div_ceil(LANES) {
+                            let row = (y - first.y) as usize;
+                            let number = &mut numbers[run * BAND + row];
+                            if *number == 0 {
+                                runs.push((row * width + run * LANES, [[0; LANES]; 2]));
+                                *number = runs.len() as u32;
+                            }
+                            cover(
+                                &mut runs[*number as usize - 1].1,
+                                Vec2::new((run * LANES) as f32, y as f32),
+                                ends,
+                                radii,
+                                opacity * strength,
                             );
-                            touched
-                                .extend((own[0] > 0 && coverage[index][0] == 0).then_some(index));
-                            coverage[index] =
-                                [0, 1].map(|part| own[part].max(coverage[index][part]));
                         }
                     }
                 }
-                for index in touched {
-                    blend(&mut pixels[index], SHADE, coverage[index][0] / 2);
-                    blend(&mut pixels[index], color, coverage[index][1]);
+                for (start, [border, line]) in runs {
+                    let pixels = pixels[start..].iter_mut().take(width - start % width);
+                    for (pixel, (border, line)) in pixels
+                        .zip(border.into_iter().zip(line))
+                        .filter(|pixel| pixel.1.0 > 0)
+                    {
+                        blend(pixel, SHADE, border / 2);
+                        blend(pixel, color, line);
+                    }
                 }
             });
+    }
+}
+
+/// Raises the coverage of a run of pixels by that of two capsules round a piece.
+#[inline]
+fn cover(
+    coverage: &mut [[u8; LANES]; 2],
+    corner: Vec2,
+    [from, to]: [Vec2; 2],
+    radii: [f32; 2],
+    opacity: f32,
+) {
+    let (way, offset) = (to - from, corner + 0.5 - from);
+    let (across, along) = (
+        Vec4::new(0.0, 1.0, 2.0, 3.0) + offset.x,
+        way / way.length_squared().max(1e-6),
+    );
+    let share = (across * along.x + offset.y * along.y).clamp(Vec4::ZERO, Vec4::ONE);
+    let (right, down) = (across - share * way.x, offset.y - share * way.y);
+    let aside = Vec4::from_array((right * right + down * down).to_array().map(f32::sqrt));
+    for (coverage, radius) in coverage.iter_mut().zip(radii) {
+        // Adding this leaves the whole number in the low bits.
+        let own = (radius - aside).clamp(Vec4::ZERO, Vec4::ONE) * (opacity * 255.0) + 8_388_608.0;
+        *coverage = std::array::from_fn(|lane| coverage[lane].max(own[lane].to_bits() as u8));
     }
 }

@@ -22,17 +22,31 @@ pub fn scale(size: UVec2, projection: Projection) -> f32 {
     own.min(most).max(0.62)
 }
 
-pub fn blend(pixel: &mut [u8; 4], color: [u8; 3], opacity: u8) {
+#[inline(always)]
+pub fn blend(pixel: &mut [u8; 4], [red, green, blue]: [u8; 3], opacity: u8) {
+    if pixel[3] != 255 {
+        return blend_over_transparent(pixel, [red, green, blue], opacity);
+    }
+    // Two channels at a time, in 256ths.
+    let (over, [old, new]) = (
+        u32::from(opacity) + u32::from(opacity >> 7),
+        [*pixel, [red, green, blue, 255]].map(u32::from_le_bytes),
+    );
+    let mix = |shift: u32| {
+        (new >> shift & 0x00FF_00FF) * over
+            + (old >> shift & 0x00FF_00FF) * (256 - over)
+            + 0x0080_0080
+    };
+    *pixel = (mix(0) >> 8 & 0x00FF_00FF | mix(8) & 0xFF00_FF00).to_le_bytes();
+}
+
+#[cold]
+fn blend_over_transparent(pixel: &mut [u8; 4], color: [u8; 3], opacity: u8) {
     let (over, under) = (
         u32::from(opacity),
         u32::from(255 - opacity) * u32::from(pixel[3]) / 255,
     );
-    if pixel[3] == 255 {
-        (0..3).for_each(|part| {
-            pixel[part] =
-                ((u32::from(color[part]) * over + u32::from(pixel[part]) * under + 127) / 255) as u8
-        });
-    } else if over > 0 {
+    if over > 0 {
         (0..3).for_each(|part| {
             pixel[part] = ((u32::from(color[part]) * over + u32::from(pixel[part]) * under)
                 / (over + under)) as u8

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use glam::{UVec2, Vec2};
+use rayon::prelude::*;
 use skyridge_renderer::Camera;
 
 use super::Stage;
