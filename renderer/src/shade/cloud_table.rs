@@ -112,9 +112,16 @@ impl CloudTable {
         self.layer = (steepest > 0.0 && view.scene.clouds() > 0.0).then(|| Layer::new(view));
         let Some(layer) = self.layer else { return };
         // Both kinds of step are fixed to the world, so that turning moves no sample.
-        let bearings = TAU * view.projection.focal.clamp(800.0, 4000.0)
-            / PIXELS_PER_BEARING
-            / f64::from(view.detail_bias.exp2());
+        let bearings =
+            TAU * view.projection.focal.clamp(
+                800.0,
+                if view.detail_bias < 0.0 {
+                    4000.0
+                } else {
+                    800.0
+                },
+            ) / PIXELS_PER_BEARING
+                / f64::from(view.detail_bias.exp2());
         let (spacing, heading) = (TAU / bearings.round(), sector.ahead.to_angle());
         let spread = (sector.spread + 0.02).min(PI);
         let first = ((heading - spread) / spacing).floor() - 1.0;

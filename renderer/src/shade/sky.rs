@@ -16,6 +16,8 @@ use crate::simd::*;
 /// sun, and for one with clouds, which are flattened toward the horizon.
 const CLEAR_SPACING: [f64; 2] = [1.0 / 75.0, 1.0 / 75.0];
 const CLOUDY_SPACING: [f64; 2] = [1.0 / 150.0, 1.0 / 300.0];
+/// The sine of the angle up to which they are, as far as a single sample shows.
+const FLATTENED: f64 = 0.07;
 
 #[derive(Default)]
 pub(super) struct Sky {
@@ -28,7 +30,7 @@ pub(super) struct Sky {
 }
 
 /// Pixels from one point to the next, across and down: 1, 2, 4 or 8.
-fn spacing(shading: &Shading) -> [usize; 2] {
+fn spacing(shading: &Shading, first_row: usize) -> [usize; 2] {
     let (view, projection) = (shading.view, &shading.centred);
     let size = DVec2::new(projection.width as f64, projection.height as f64);
     let sun = projection.project(view.scene.sun().direction().as_dvec3());
@@ -38,6 +40,16 @@ fn spacing(shading: &Shading) -> [usize; 2] {
     } else {
         CLOUDY_SPACING
     };
+    let is_high = |column: f64| {
+        projection
+            .ray(DVec2::new(column, (first_row + BAND) as f64))
+            .normalize()
+            .z
+            > FLATTENED
+    };
+    if view.detail_bias == 0.0 && projection.down.z < -0.5 && is_high(0.0) && is_high(size.x) {
+        angles[1] = angles[0];
+    }
     if projection.right.z.abs() > 0.5 {
         angles[0] = angles[1];
     }
@@ -55,7 +67,7 @@ impl Sky {
         wanted: &[bool],
         canvas: &mut Canvas,
     ) {
-        let [across, down] = spacing(shading);
+        let [across, down] = spacing(shading, canvas.first_row);
         let (stride, rows) = (
             (canvas.stride / across).next_multiple_of(WIDE) + 2 * WIDE,
             BAND / down + 1,

@@ -14,10 +14,11 @@ use crate::scene::stream::Setting;
 use crate::scene::{crags::Crags, sprites::Plants};
 
 /// In their own height: how close they may stand, the widest texels that tell where, and how far off the last show.
-/// Several samples show them up to twice as far.
+/// Several samples show them up to twice as far, and a single one only so far.
 const CLOSEST: f32 = 0.3;
 const WIDEST_TEXEL: f32 = 2.0;
 const FARTHEST: f32 = 110.0;
+const LIVE: f32 = 0.6;
 /// All show while they are so many pixels high. Beyond that close ones thin out, down to so many.
 const PIXELS: [f32; 2] = [26.0, 9.0];
 
@@ -169,8 +170,13 @@ impl Planting {
             .log2()
             - grid.finest_footprint()) as u32)
             .min(LEVELS - 2);
-        self.longest_range = plants.height * FARTHEST.min(view.projection.focal as f32 / PIXELS[1])
-            / view.detail_bias.max(-1.0).exp2();
+        self.longest_range = plants.height
+            * FARTHEST.min(view.projection.focal as f32 / PIXELS[1])
+            * if view.detail_bias < 0.0 {
+                (-view.detail_bias).min(1.0).exp2()
+            } else {
+                LIVE
+            };
         let (width, eye, range) = (
             grid.texel_size(level) * PAGE_SIDE as f64,
             view.eye.truncate(),
