@@ -4,7 +4,13 @@
 
 use skyridge::world::{Places, Track};
 
-const STARTS: [&[u8]; 5] = [b"", b"<gpx><trk><trkseg>", b"<kml><Placemark>", b"name,lat,lon\n", b"\x0c\x10\0\0\0\0\0\0.FIT"];
+const STARTS: [&[u8]; 5] = [
+    b"",
+    b"<gpx><trk><trkseg>",
+    b"<kml><Placemark>",
+    b"name,lat,lon\n",
+    b"\x0c\x10\0\0\0\0\0\0.FIT",
+];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for start in STARTS {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 const INSTRUMENTS: &str = "--size 1280x720 --samples 8 --hud --at 4100,10900,260 --look 20,-3,8";
 const PANORAMA: &str = "--at-latlon 47.3122,11.3836 --projection panorama --fov 80 --look 185,0,0 --size 1600x560 --clouds 0.2";
-const RIDE: &str = "--follow --frames 370..371 --size 1280x720";
+const RIDE: &str = "--follow --frames 230..231 --size 1280x720";
 
 fn render(name: &str, arguments: &str) -> Result<()> {
     crate::ci::cargo(&format!(
@@ -27,7 +27,7 @@ pub fn draw() -> Result<()> {
         "run --release --no-default-features -- record {tirol} --track {track} {RIDE} -o target/ride/"
     ))?;
     let (root, mut ride) = (crate::toolchain::root(), Vec::new());
-    let frame = image::open(root.join("target/ride/000370.png"))?;
+    let frame = image::open(root.join("target/ride/000230.png"))?;
     image::codecs::jpeg::JpegEncoder::new_with_quality(&mut ride, 88).encode_image(&frame)?;
     std::fs::write(root.join("docs/pictures/ride.jpg"), ride)?;
     let gallery = std::fs::read_to_string(root.join("docs/gallery.md"))?;
