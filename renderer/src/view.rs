@@ -155,6 +155,11 @@ impl<'a> View<'a> {
         self
     }
 
+    /// Whether it gets the finer things that a single sample has no time for: frayed clouds, and far trees' shadows.
+    pub fn has_fine_detail(&self) -> bool {
+        self.detail_bias < 0.0 && self.scene.detail() > 0.0
+    }
+
     /// How many of its own cells a level of made-up heights reaches, in a pass with this [`Self::detail_bias`].
     pub fn close_cells(&self, detail_bias: f32) -> f64 {
         (self.projection.focal / SMALLEST_CLOSE_CELL / f64::from(detail_bias.exp2()))

@@ -27,7 +27,7 @@ impl<'a> Clouds<'a> {
         Some(Self {
             table,
             footprint,
-            are_frayed: view.detail_bias < 0.0,
+            are_frayed: view.has_fine_detail(),
         })
     }
 }

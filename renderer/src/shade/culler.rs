@@ -16,7 +16,7 @@ pub(super) const JOBS: usize = 16;
 const SHADOWS: [f32; 2] = [0.015, 0.022];
 /// Its image fades in between so many of the mirror's points.
 const IMAGES: [f32; 2] = [1.5, 2.5];
-/// With a single sample, one of many must be so many times as large for either.
+/// Without fine detail, one of many must be so many times as large for either.
 const LIVE: f32 = 3.5;
 
 pub(super) struct Culler<'a> {
@@ -62,7 +62,7 @@ impl Culler<'_> {
 
         let is_alone = matches!(standing.kind, Kind::Flying | Kind::Standing);
         let height = standing.height
-            * if is_alone || self.screen.is_supersampled {
+            * if is_alone || self.screen.has_fine_detail {
                 1.0
             } else {
                 LIVE.recip()

@@ -53,6 +53,7 @@ pub(super) struct Screen<'a> {
     pub is_lit: bool,
     pub is_mirror: bool,
     pub is_supersampled: bool,
+    pub has_fine_detail: bool,
     pub visible: &'a mut Vec<ProjectedSprite>,
 }
 

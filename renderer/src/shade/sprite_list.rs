@@ -183,6 +183,7 @@ impl SpriteList {
                         is_lit: shading.is_lit,
                         is_mirror: false,
                         is_supersampled: view.detail_bias < 0.0,
+                        has_fine_detail: view.has_fine_detail(),
                         visible,
                     };
                     let mirror = mirror.map(|(mirror, levels)| {

@@ -56,7 +56,7 @@ impl Layout {
         // The smallest level that still has about a texel for each pixel.
         let levels = &art.frames[0].levels;
         let shrinking =
-            levels[0].grid.size.x as f32 / size.x * if is_supersampled { 0.8 } else { 1.35 };
+            levels[0].grid.size.x as f32 / size.x * if is_supersampled { 0.65 } else { 1.35 };
         let level = ((shrinking as u32).max(1).ilog2() as usize).min(levels.len() - 1);
         let (per_pixel, steps) = (
             levels[level].grid.size.as_vec2() / size,

@@ -242,7 +242,8 @@ fn a_vrt_file_is_a_mosaic_and_a_huge_tiled_geotiff_is_read_in_part() {
             .unwrap()
             .success()
     );
-    for world in ["two.vrt", "huge.tif"] {
+    // Crags would move the ground by a few metres.
+    for world in ["two.vrt --detail 0", "huge.tif --detail 0"] {
         assert!(
             (f64::from(sandbox.drawn_altitude(world, 40.5, 11.0)) - mountains(40.5, 11.0)).abs()
                 < 3.0,
