@@ -2,7 +2,7 @@
 //!
 //! `SKYRIDGE_TEST_DATA` names a folder with the standard benchmark in `bench/` and `elevation/N42E001.hgt`;
 //! without it, only generated maps are measured. Add `-- lap` for a whole lap of the tour with its profile,
-//! `-- changes` for edits and the sun, `-- scale` for huge maps, `-- earth` for sources, or
+//! `-- changes` for edits and the sun, `-- scale` for huge maps, `-- earth` for sources, `-- models`, or
 //! `-- overlays` for panoramas, tracks and labels.
 
 mod changes;
@@ -10,6 +10,7 @@ mod course;
 mod earth;
 mod flight;
 mod memory;
+mod models;
 mod overlays;
 mod race;
 mod scale;
@@ -40,9 +41,12 @@ fn main() -> Result<()> {
         }
         [task] if task == "scale" => scale::table(),
         [task] if task == "earth" => earth::table(),
+        [task] if task == "models" => models::table(),
         [task] if task == "overlays" => overlays::table(),
         [task, path] if task == "first-frame" => scale::first_frame(path),
-        _ => anyhow::bail!("the argument is `lap`, `changes`, `scale`, `earth` or `overlays`"),
+        _ => anyhow::bail!(
+            "the argument is `lap`, `changes`, `scale`, `earth`, `models` or `overlays`"
+        ),
     }
 }
 

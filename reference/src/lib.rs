@@ -3,6 +3,7 @@
 pub mod exact;
 pub mod odroid_go;
 pub mod textbook;
+pub mod triangles;
 
 use glam::DVec3;
 

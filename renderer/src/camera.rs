@@ -17,7 +17,7 @@ pub enum Projection {
     /// So a picture twice as wide as high holds the whole sphere. It has no roll, and is black beyond the poles.
     Panorama,
     /// Parallel rays from a plane through the eye, with so many world units across the picture. The land is flat
-    /// and has no air, sprites or crags.
+    /// and has no air, plants or crags.
     Orthographic(f32),
 }
 

@@ -1,6 +1,6 @@
 //! A column raycaster for heightmaps.
 //!
-//! A [`Scene`] holds the land, its light and its sprites. A [`Renderer`] draws what a [`Camera`] sees
+//! A [`Scene`] holds the land, its light, its sprites and its models. A [`Renderer`] draws what a [`Camera`] sees
 //! of it into a [`Frame`], whose pixels the caller owns. [`hud`] and [`reduced`] need no feature
 //! and no allocator. The rest needs the feature `in-memory`, or `std`, which adds the file formats.
 //!
@@ -35,7 +35,11 @@ mod error;
 #[cfg(feature = "in-memory")]
 mod frame;
 #[cfg(feature = "in-memory")]
+mod inspect;
+#[cfg(feature = "in-memory")]
 mod march;
+#[cfg(feature = "in-memory")]
+mod paint;
 #[cfg(feature = "in-memory")]
 mod panorama;
 #[cfg(feature = "in-memory")]
@@ -69,13 +73,19 @@ pub use {
     error::Error,
     frame::Frame,
     glam,
+    inspect::Illumination,
     profile::Profile,
     render::Renderer,
     scene::{
         Scene,
+        cast::{Hit, Ray, Struck},
+        clearing::Scattered,
+        lamps::PointLight,
         light::Sun,
         materials::{Material, MaterialTextures, Materials},
+        models::{ModelId, ModelInstance},
         noise::prepare_noise,
+        playback::Playback,
         queries::Overview,
         sight::Sight,
         sky::{Atmosphere, Moon},

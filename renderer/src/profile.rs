@@ -10,23 +10,27 @@ pub(crate) enum Stage {
     March,
     Pages,
     Mirror,
+    ModelList,
     SpriteList,
     Sky,
     Land,
     Water,
+    Models,
     Sprites,
     Output,
 }
 
 /// In the order of [`Stage`].
-const NAMES: [&str; 9] = [
+const NAMES: [&str; 11] = [
     "march",
     "pages",
     "mirror",
+    "model list",
     "sprite list",
     "sky",
     "land",
     "water",
+    "models",
     "sprites",
     "output",
 ];

@@ -5,6 +5,7 @@ use std::{fmt, time::Instant};
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
+use crate::air::Daylight;
 use crate::pinhole::Pinhole;
 use crate::profile::{Clock, Profile};
 use crate::scene::{
@@ -149,7 +150,7 @@ impl Renderer {
             .unwrap_or(0)
     }
 
-    /// Draws what the camera sees `time` seconds after clouds, ripples and sprites began to move.
+    /// Draws what the camera sees `time` seconds after clouds, ripples, sprites and models began to move.
     ///
     /// From inside the ground, the picture is dark earth at depth 0. From under water, the water is left out.
     ///
@@ -185,8 +186,24 @@ impl Renderer {
         }
         let access = scene.access(camera.exact_position().truncate(), self.waits);
         let (simd, plain) = (self.simd, self.plain);
-        let view = |pinhole: Pinhole| {
-            View::new(scene, access.as_ref(), camera, pinhole, time, simd, plain)
+        let eye = camera.exact_position().truncate();
+        let reach = if matches!(camera.projection, Projection::Orthographic(_)) {
+            f64::INFINITY
+        } else {
+            camera.far.into()
+        };
+        let lamps = match plain {
+            true => Vec::new(),
+            false => scene.lamps(
+                access.as_ref(),
+                access.as_ref().map_or(eye, |access| access.local(eye)),
+                reach,
+                || Daylight::new(scene).unlit.y,
+            ),
+        };
+        let view = |pinhole: Pinhole| View {
+            lamps: &lamps,
+            ..View::new(scene, access.as_ref(), camera, pinhole, time, simd, plain)
         };
         let (mut land, mut profile) = (std::mem::take(&mut self.land), self.profile.take());
         let mut stored = match std::mem::replace(&mut self.distances, Distances::None) {
@@ -362,6 +379,7 @@ impl Renderer {
             depth.unwrap_or_default().fill(0.0);
             return Ok(false);
         }
+        self.pipeline.find_models(view, finest);
         // A depth is that of the pixel's centre, which several samples miss.
         let for_depth = Pass::all(1).find(|_| self.samples > 1 && depth.is_some());
         for pass in for_depth.into_iter().chain(Pass::all(self.samples)) {

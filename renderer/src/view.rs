@@ -1,6 +1,6 @@
 //! Everything that holds for one whole frame.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 use skyridge_terrain::Edges;
 
 use crate::profile::{Clock, Stage, Timer};
@@ -13,6 +13,7 @@ use crate::scene::{
     cell_colors::{CellColors, LitCells},
     crags::Crags,
     lakes::Lake,
+    lamps::Lamp,
 };
 use crate::simd::SimdLevel;
 use crate::{camera::Camera, pinhole::Pinhole};
@@ -42,6 +43,11 @@ pub(crate) struct View<'a> {
     pub lit_cells: Option<&'a LitCells>,
     /// On a wrapping map, brought round into the map; and on the plane of a source's blocks.
     pub eye: DVec3,
+    /// In radians: what a heading in the world is turned by on that plane.
+    pub turn: f64,
+    /// With parallel rays, a depth beyond all that shows.
+    pub parallel: Option<f32>,
+    pub lamps: &'a [Lamp],
     pub far: f64,
     /// The land sinks by this much for each square unit of its distance.
     pub curvature: f32,
@@ -79,8 +85,8 @@ impl<'a> View<'a> {
             camera.exact_position(),
             FARTHEST * f64::from(map.cell_size().min_element()),
         );
+        let turn = access.map_or(0.0, |access| access.turn_at(eye.truncate()));
         if let Some(access) = access {
-            let turn = access.turn_at(eye.truncate());
             projection = if turn == 0.0 {
                 projection
             } else {
@@ -106,6 +112,9 @@ impl<'a> View<'a> {
             close: None,
             lit_cells: None,
             eye,
+            turn,
+            parallel: None,
+            lamps: &[],
             far: f64::from(camera.far).min(farthest),
             curvature: scene.curvature_for(camera) as f32,
             time,
@@ -175,12 +184,38 @@ impl<'a> View<'a> {
         levels.filter(|level| level.1.reach > 0.0)
     }
 
-    /// The ground's altitude, as near as it is drawn from the eye.
-    pub fn ground_at(&self, position: DVec2) -> Option<f32> {
-        let data = match self.access {
+    /// The altitude of the data's own surface.
+    pub fn data_at(&self, position: DVec2) -> Option<f32> {
+        match self.access {
             Some(access) => access.altitude(0, position),
             None => self.scene.heightmap().altitude_at(position.as_vec2()),
-        };
+        }
+    }
+
+    /// An offset from the eye, lowered by the planet's curve.
+    #[inline]
+    pub fn lowered(&self, offset: Vec3) -> Vec3 {
+        offset.with_z(offset.z - self.curvature * offset.truncate().length_squared())
+    }
+
+    /// That of a lamp, or of its repeat that is nearest to another offset.
+    pub fn offset_of(&self, lamp: &Lamp, near: Vec3) -> Vec3 {
+        self.lowered(near + lamp.seen_from(self.eye + near.as_dvec3(), &self.scene.ground))
+    }
+
+    /// The lamps that reach a sphere at an offset, with their own offsets.
+    pub fn lamps_near(&self, middle: Vec3, radius: f32) -> Vec<(&'a Lamp, Vec3)> {
+        let all = self
+            .lamps
+            .iter()
+            .map(|lamp| (lamp, self.offset_of(lamp, middle)));
+        all.filter(|(lamp, offset)| offset.distance(middle) < lamp.range + radius)
+            .collect()
+    }
+
+    /// The ground's altitude, as near as it is drawn from the eye.
+    pub fn ground_at(&self, position: DVec2) -> Option<f32> {
+        let data = self.data_at(position);
         let close = |crags: Crags| {
             let level = crags.level_for(position.distance(self.eye.truncate()) / MOST_CLOSE_CELLS);
             crags.altitude(level, position)

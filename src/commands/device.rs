@@ -12,6 +12,12 @@ use crate::messages::tell;
 /// Loads a world and packs it, with a note for each thing that had to change.
 pub fn pack(device: Device, description: &Description, art: &Art) -> Result<Packed> {
     let world = flags::world::load(description)?;
+    if !description.models.is_empty() || !description.lights.is_empty() {
+        tell(
+            "note",
+            "the handhelds show no models and no lights, so those are left out",
+        );
+    }
     // The handhelds' forest stands for the built-in trees.
     let rules = description.sprites.iter().filter(|rule| {
         !matches!(

@@ -80,6 +80,36 @@ pub struct Heightmap {
     scale: f32,
     cell_size: Vec2,
     edges: Edges,
+    remainders: Remainders,
+}
+
+/// What rounding has taken from each sample's last edit, in 65,536ths of a step; nothing before the first edit.
+/// It changes no altitude, so maps do not differ by it.
+#[derive(Clone, Debug, Default)]
+struct Remainders(Vec<i16>);
+
+impl Remainders {
+    const PER_STEP: f64 = 65_536.0;
+
+    /// Rounds a cell's new value, in steps, to a sample.
+    fn round(&mut self, index: usize, steps: f64) -> u16 {
+        let sample = steps.round() as u16;
+        self.0[index] = ((steps - f64::from(sample)) * Self::PER_STEP).round() as i16;
+        sample
+    }
+
+    /// In steps.
+    fn of(&self, index: usize) -> f64 {
+        self.0
+            .get(index)
+            .map_or(0.0, |&remainder| f64::from(remainder) / Self::PER_STEP)
+    }
+}
+
+impl PartialEq for Remainders {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Heightmap {
@@ -101,6 +131,7 @@ impl Heightmap {
             scale: 1.0 / 257.0,
             cell_size: Vec2::ONE,
             edges: Edges::Clip,
+            remainders: Remainders::default(),
         })
     }
 
@@ -265,13 +296,14 @@ impl Heightmap {
     pub fn smoothed(mut self, passes: u32) -> Self {
         let mut spare_row = vec![0; self.width as usize];
         crate::smooth(&mut self.samples, &mut spare_row, self.edges, passes);
-        self.sample_range = range_of(&self.samples);
+        (self.sample_range, self.remainders) = (range_of(&self.samples), Remainders::default());
         self
     }
 
     /// Gives a new altitude to each cell whose centre lies between two world positions.
     ///
-    /// `reshape` gets the centre and the old altitude; a result that is not finite changes nothing.
+    /// `reshape` gets the centre and the old altitude; a result that is not finite changes nothing. The old altitude
+    /// is the last one given, before it was rounded to a sample, so many small edits add up as one large one does.
     /// Elevation data and [`alpine`](crate::alpine) have spare samples above and below the land. A picture that
     /// reaches black has none, so that it keeps all 16 bits: the first edit that needs more room
     /// halves the map's precision to make plenty, and says so in [`Edit::rescaled`].
@@ -310,7 +342,14 @@ impl Heightmap {
             for column in columns.clone() {
                 let index = (row.rem_euclid(height) * width + column.rem_euclid(width)) as usize;
                 let centre = (Vec2::new(column as f32, row as f32) + 0.5) * self.cell_size;
-                let old = self.altitude_of(self.samples[index]);
+                let exact = f64::from(self.offset)
+                    + f64::from(self.scale)
+                        * (f64::from(self.samples[index]) + self.remainders.of(index));
+                let old = if self.remainders.of(index) == 0.0 {
+                    self.altitude_of(self.samples[index])
+                } else {
+                    exact as f32
+                };
                 let new = reshape(centre, old);
                 if new.is_finite() && new != old {
                     changes.push((index, new.clamp(-FARTHEST_EDIT, FARTHEST_EDIT)));
@@ -318,8 +357,15 @@ impl Heightmap {
             }
         }
         let rescaled = self.make_room(changes.iter().map(|&(_, altitude)| altitude));
+        if self.remainders.0.is_empty() && !changes.is_empty() {
+            // Zeros take no memory until they are written.
+            self.remainders.0 = vec![0; self.samples.len()];
+        }
         for (index, altitude) in changes {
-            let sample = ((altitude - self.offset) / self.scale).round() as u16;
+            let sample = self.remainders.round(
+                index,
+                (f64::from(altitude) - f64::from(self.offset)) / f64::from(self.scale),
+            );
             self.samples[index] = sample;
             self.sample_range = (
                 self.sample_range.0.min(sample),
@@ -352,9 +398,14 @@ impl Heightmap {
         let scale = ((high - low) / 32_768.0).max(self.scale.into());
         let offset = ((low + high) / 2.0 - 32_768.0 * scale).max(f32::MIN.into()) as f32;
         let gain = f64::from(self.scale) / scale;
-        let shift = (f64::from(self.offset) - f64::from(offset)) / scale + 0.5;
-        for sample in &mut self.samples {
-            *sample = (f64::from(*sample) * gain + shift) as u16;
+        let shift = (f64::from(self.offset) - f64::from(offset)) / scale;
+        for (index, sample) in self.samples.iter_mut().enumerate() {
+            *sample = match self.remainders.of(index) {
+                0.0 => (f64::from(*sample) * gain + shift + 0.5) as u16,
+                remainder => self
+                    .remainders
+                    .round(index, (f64::from(*sample) + remainder) * gain + shift),
+            };
         }
         (self.offset, self.scale) = (offset, scale as f32);
         self.sample_range = range_of(&self.samples);

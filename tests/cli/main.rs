@@ -9,6 +9,7 @@ mod faults;
 mod films;
 mod library;
 mod look;
+mod models;
 mod nature;
 #[cfg(target_os = "linux")]
 mod outputs;

@@ -1,8 +1,8 @@
-//! Palettes, textures, sprites, fonts, tiles and maps: decode and bake.
+//! Palettes, textures, sprites, fonts, tiles, maps and models: decode and bake.
 //!
 //! The types need neither `std` nor an allocator. Their `const` constructors borrow their data, so a
 //! `static` stays in ROM. With the feature `in-memory` they can own it too. With `std`, the default,
-//! they are also decoded from artists' files.
+//! they are also decoded from artists' files. Models need `in-memory`, and their files `models`.
 
 #![cfg_attr(not(feature = "in-memory"), no_std)]
 #![warn(missing_debug_implementations)]
@@ -22,6 +22,8 @@ mod error;
 #[cfg(feature = "in-memory")]
 mod map_file;
 #[cfg(feature = "in-memory")]
+mod model;
+#[cfg(feature = "in-memory")]
 mod picture;
 #[cfg(feature = "std")]
 mod read;
@@ -40,5 +42,6 @@ pub use read::{TiledMap, read_bytes};
 #[cfg(feature = "in-memory")]
 pub use {
     error::{Cause, Error},
+    model::{Animation, Mesh, MeshTexture, Model, Part, Wrap},
     picture::{Picture, Pixels},
 };

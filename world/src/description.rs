@@ -99,6 +99,10 @@ pub struct Description {
     pub materials: MaterialSettings,
     /// What stands on the land, or flies over it.
     pub sprites: Vec<SpriteRule>,
+    /// The solid things among those.
+    pub models: Vec<crate::ModelRule>,
+    /// Lamps and fires.
+    pub lights: Vec<skyridge_renderer::PointLight>,
     /// Whether land that has a place on a planet is drawn as a plane.
     pub flat: bool,
     /// The share of the planet's curve that the air takes back, below 1; in place of 0.13 on Earth and 0 elsewhere.
@@ -234,6 +238,8 @@ impl Description {
             view: StartingView::default(),
             materials: MaterialSettings::default(),
             sprites: Vec::new(),
+            models: Vec::new(),
+            lights: Vec::new(),
             flat: false,
             refraction: None,
             memory: None,
@@ -288,7 +294,13 @@ impl Description {
             with_members(self.color_map.as_slice(), ColorMosaic::files),
         ]
         .concat();
-        let sprites = self.sprites.iter().map(|rule| &rule.art);
+        let sprites = (self.sprites.iter().map(|rule| &rule.art))
+            .chain(self.models.iter().map(|rule| &rule.art));
+        let mut models = std::collections::HashSet::new();
+        let models = self
+            .models
+            .iter()
+            .filter(|rule| models.insert(rule.art.name()));
         let landscape = self.landscape.iter();
         let art = self
             .materials
@@ -310,20 +322,25 @@ impl Description {
             .cloned()
             .chain(rasters.iter().flat_map(sidecars))
             .chain(hud)
+            .chain(models.flat_map(crate::ModelRule::other_files))
             .collect()
     }
 
     /// Whether anything in it is placed by x and y.
     pub fn names_positions(&self) -> bool {
-        let is_placed = |rule: &SpriteRule| {
-            matches!(
-                rule.placement,
-                Placement::Standing(_) | Placement::Flying(_)
-            )
+        let is_placed = |placement: &Placement| {
+            matches!(placement, Placement::Standing(_) | Placement::Flying(_))
         };
         self.view.at.is_some() && self.view.at_lat_lon.is_none()
             || matches!(self.view.toward, Some(Target::Position(..)))
-            || self.sprites.iter().any(is_placed)
+            || self.placements().any(is_placed)
+            || !self.lights.is_empty()
+    }
+
+    /// Those of its sprites and its models.
+    pub(crate) fn placements(&self) -> impl Iterator<Item = &Placement> {
+        (self.sprites.iter().map(|rule| &rule.placement))
+            .chain(self.models.iter().map(|rule| &rule.placement))
     }
 
     /// Adds the line of the world file that gives the setting at fault, if one does.

@@ -46,7 +46,7 @@ impl MaterialSettings {
     }
 }
 
-/// Where a rule puts its sprites.
+/// Where a rule puts its sprites or models.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Placement {
@@ -67,6 +67,16 @@ pub enum Placement {
     AlongTour { count: usize, flock: usize },
 }
 
+impl Placement {
+    pub(crate) fn count(&self) -> usize {
+        match *self {
+            Self::Standing(_) | Self::Flying(_) => 1,
+            Self::Scattered { count, .. } => count,
+            Self::AlongTour { count, flock } => count.saturating_mul(flock.max(1)),
+        }
+    }
+}
+
 /// A sprite, and where it goes.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -83,6 +93,8 @@ pub struct SpriteRule {
     pub color_key: Option<[u8; 3]>,
     /// The size of a sheet's frames, and the milliseconds for which each shows.
     pub frames: Option<([u32; 2], u32)>,
+    /// From 0 to 1, as a [`Billboard`](skyridge_renderer::Billboard) has it. Scattered sprites do not glow.
+    pub glow: f32,
 }
 
 /// A tile map under the instruments.
@@ -103,14 +115,7 @@ impl SpriteRule {
             seed: 1,
             color_key: None,
             frames: None,
-        }
-    }
-
-    pub(crate) fn count(&self) -> usize {
-        match self.placement {
-            Placement::Standing(_) | Placement::Flying(_) => 1,
-            Placement::Scattered { count, .. } => count,
-            Placement::AlongTour { count, flock } => count.saturating_mul(flock.max(1)),
+            glow: 0.0,
         }
     }
 

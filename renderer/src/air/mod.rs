@@ -142,6 +142,14 @@ pub(crate) fn hazed<S: Simd>(
     )
 }
 
+/// Presses bright light into white, so that sunlit snow keeps its shape.
+#[inline(always)]
+pub(crate) fn shoulder<S: Simd>(light: Floats<S>) -> Floats<S> {
+    let light = light.min(1.4);
+    let over = (light - 0.6).max(0.0);
+    (over * over).mul_add(-0.625, light)
+}
+
 impl Air {
     pub fn new(view: &View) -> Self {
         let (scene, eye, dip) = (view.scene, view.eye.z as f32, view.dip());
@@ -169,6 +177,7 @@ impl Air {
             }
             .transmittance(kilometres, sun.z.max(-dip)),
         );
+        let has_air = view.parallel.is_none();
         Self {
             light,
             toward_sun: light.toward_sun,
@@ -179,15 +188,22 @@ impl Air {
             sun: [sun, disc / disc.max_element().max(1e-6).powf(0.8)],
             thinning: 1.0 + 1.3 * (eye - floor).max(0.0) / scale_height,
             thinning_per_unit: 0.65 / scale_height,
-            density: density * 1.5,
-            far: view.far as f32,
+            density: if has_air { density * 1.5 } else { 0.0 },
+            far: if has_air { view.far as f32 } else { 1e30 },
             dip,
-            mist: scene.mist().map(|top| Mist {
+            mist: scene.mist().filter(|_| has_air).map(|top| Mist {
                 depth: top - eye,
                 per_thinning: scale_height / 0.65,
                 density: MIST_DENSITY / light.rise.powi(2),
             }),
         }
+    }
+
+    /// The share of its encoded colour that level ground loses in shadow. Encoded colours are square roots.
+    pub fn shadow_darkening(&self) -> Vec3 {
+        1.0 - (self.skylight / (self.skylight + self.sunlight * self.toward_sun.z + 1e-6))
+            .max(Vec3::splat(0.16))
+            .sqrt()
     }
 
     /// The sky without sun or clouds, in a unit direction. Below the horizon it is haze.

@@ -15,6 +15,8 @@ const SPARE: f64 = 104.0;
 /// Samples are this share of a cell apart, and a window's span of them moves by so many.
 const STEP: f64 = 1.0 / 32.0;
 const SPAN_MOVES_BY: f64 = 8192.0;
+/// A change reaches so many of the data's cells.
+const CHANGE_REACH: f64 = 8.0;
 
 impl CloseWindows {
     /// Gets ready for a view whose finest pass has this [`View::detail_bias`].
@@ -30,7 +32,6 @@ impl CloseWindows {
         let (sector, revision) = (Sector::new(view, 3.0), &view.scene.revision);
         let source = (
             revision.number,
-            revision.changes.len(),
             view.access.map(|access| access.setting.origin),
         );
         self.levels.resize_with(crags.levels, || level(1, 1.0));
@@ -64,7 +65,27 @@ impl CloseWindows {
             own.cell_size = cell_size;
             if contents.source.replace((source, offset)) != Some((source, offset)) {
                 contents.slots = vec![None; (side / SIDE).pow(2)];
+            } else {
+                let (ground, half) = (&view.scene.ground, cell_size * SIDE as f64 / 2.0);
+                for [from, to] in revision.changes[contents.changes_seen..]
+                    .iter()
+                    .map(|change| change.map(|corner| corner * ground.extent()))
+                {
+                    let reach = (to - from) / 2.0 + half + crags.cell_size(0) * CHANGE_REACH;
+                    let is_touched = |held: &mut (I64Vec2, f32)| {
+                        ground
+                            .way((2.0 * held.0.as_dvec2() + 1.0) * half, from.midpoint(to))
+                            .abs()
+                            .cmple(reach)
+                            .all()
+                    };
+                    contents
+                        .slots
+                        .iter_mut()
+                        .for_each(|slot| _ = slot.take_if(is_touched));
+                }
             }
+            contents.changes_seen = revision.changes.len();
 
             let (places, slots) = (sector.blocks(cell_size, reach), &mut contents.slots);
             let is_missing =

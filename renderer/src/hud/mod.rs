@@ -1,4 +1,4 @@
-//! Tiles, text and sprites drawn over the picture, without `std`, allocation or floats.
+//! Tiles, text, shapes and sprites drawn over the picture, without `std`, allocation or floats.
 //!
 //! A [`Canvas`] draws on a [`Target`]. It clips and scales, so a target only stores pixels: use a
 //! [`Buffer`] for a slice of rows, or implement the trait for a screen that is laid out otherwise.
@@ -20,6 +20,7 @@ mod buffer;
 mod canvas;
 mod geometry;
 mod order;
+mod shapes;
 mod target;
 mod text;
 mod tiles;

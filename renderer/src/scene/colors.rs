@@ -5,6 +5,7 @@ use skyridge_terrain::{Edges, hypsometric_tint};
 use skyridge_textures::{Picture, Pixels};
 
 use super::ground::Ground;
+use super::paint::{COLORS, covered};
 use super::region::{Grid, Region};
 use super::relief::NORMAL_REACH;
 use super::texels::{TexelMap, packed};
@@ -56,37 +57,42 @@ pub(crate) fn alpha_of(picture: &Picture, edges: Edges) -> Option<TexelMap> {
     (!is_opaque(picture)).then(|| texels_of(picture, edges, |pixel| pixel[3].into()))
 }
 
-pub(crate) fn paint(
-    colors: &mut TexelMap,
-    extent: DVec2,
-    from: Vec2,
-    to: Vec2,
-    recolor: impl Fn(Vec2, [u8; 3]) -> [u8; 3] + Sync,
-) -> Region {
-    let size = colors.grid().size.as_i64vec2();
-    let texel_size = extent / size.as_dvec2();
+/// The texels of a map over the land whose centres lie between two positions.
+pub(crate) fn texels_between(grid: Grid, extent: DVec2, [from, to]: [Vec2; 2]) -> Region {
     let place = |position: Vec2| {
-        (position.as_dvec2() / texel_size - 0.5).clamp(DVec2::splat(-1e12), DVec2::splat(1e12))
+        (position.as_dvec2() / (extent / grid.size.as_dvec2()) - 0.5)
+            .clamp(DVec2::splat(-1e12), DVec2::splat(1e12))
     };
-    let region = Region {
-        start: place(from).ceil().as_i64vec2(),
-        end: place(to).floor().as_i64vec2() + 1,
+    Region {
+        start: place(from.min(to)).ceil().as_i64vec2(),
+        end: place(from.max(to)).floor().as_i64vec2() + 1,
+    }
+}
+
+/// `change` gets each texel's centre, and what it holds.
+pub(crate) fn repaint(
+    map: &mut TexelMap,
+    extent: DVec2,
+    region: Region,
+    change: impl Fn(Vec2, u32) -> u32 + Sync,
+) {
+    let size = map.grid().size.as_i64vec2();
+    let texel_size = extent / size.as_dvec2();
+    // The caller's positions go on across a seam.
+    let start = if map.grid().edges == Edges::Wrap {
+        region.start
+    } else {
+        I64Vec2::ZERO
     };
-    colors.refresh(region, |patch, mut rows| {
+    map.refresh(region, |patch, mut rows| {
         for row in patch.rows {
             for (column, texel) in patch.columns.clone().zip(rows.row(row)) {
-                // The caller's positions go on across a seam.
-                let cell = region.start
-                    + (I64Vec2::new(column as i64, row as i64) - region.start).rem_euclid(size);
-                let [red, green, blue, _] = texel.to_le_bytes();
-                *texel = packed(recolor(
-                    ((cell.as_dvec2() + 0.5) * texel_size).as_vec2(),
-                    [red, green, blue],
-                ));
+                let cell =
+                    start + (I64Vec2::new(column as i64, row as i64) - start).rem_euclid(size);
+                *texel = change(((cell.as_dvec2() + 0.5) * texel_size).as_vec2(), *texel);
             }
         }
     });
-    region
 }
 
 /// Colours a region blue, green and white by height, shaded by slope as on a map, and tells what changed.
@@ -112,6 +118,12 @@ pub(crate) fn refresh_by_height(colors: &mut TexelMap, ground: &Ground, region: 
                     above / if above < 0.0 { depth } else { rise }
                 };
                 *texel = by_height(height, normal);
+            }
+            if let Some(paint) = ground.paint.on(COLORS, ground.light_grid()) {
+                let paint =
+                    &paint.texels[paint.first() + row * paint.stride + patch.columns.start..];
+                (rows.row(row).iter_mut().zip(paint))
+                    .for_each(|(texel, &paint)| *texel = covered(*texel, paint));
             }
         }
     });

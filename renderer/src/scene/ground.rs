@@ -1,10 +1,11 @@
 //! The heights, and the measures of the land that follow from them.
 
 use glam::DVec2;
-use skyridge_terrain::Heightmap;
+use skyridge_terrain::{Edges, Heightmap};
 
 use super::heights::Heights;
 use super::lakes::Lakes;
+use super::paint::Paint;
 use super::region::{Grid, Patch};
 use super::relief::{Relief, ReliefFilter};
 
@@ -24,6 +25,7 @@ pub(crate) struct Ground {
     /// The lowest and highest altitude before any edit, so that a crater changes nothing far away.
     pub initial_range: (f32, f32),
     pub relief_filter: ReliefFilter,
+    pub paint: Paint,
     /// The land comes from a source, and the map only stands in for it.
     pub is_stand_in: bool,
 }
@@ -50,6 +52,14 @@ impl Ground {
             .extent()
             .max_element()
             .max(self.height_scale() * 6.0)
+    }
+
+    /// From one position to another, or on a wrapping map to its nearest repeat.
+    pub fn way(&self, from: DVec2, to: DVec2) -> DVec2 {
+        match self.map.edges() {
+            Edges::Wrap => to - from - ((to - from) / self.extent()).round() * self.extent(),
+            Edges::Clip => to - from,
+        }
     }
 
     /// The grid of the light map, and of the colours by height.

@@ -49,8 +49,8 @@ impl Sun {
         Self { azimuth, elevation }
     }
 
-    /// The unit direction toward it.
-    pub(crate) fn direction(self) -> Vec3 {
+    /// The unit direction toward it: east, south and up.
+    pub fn direction(self) -> Vec3 {
         let (sin, cos) = f64::from(self.elevation).to_radians().sin_cos();
         (self.bearing() * cos).extend(sin).as_vec3()
     }

@@ -21,6 +21,17 @@ pub enum Material {
     Rock,
 }
 
+impl Material {
+    /// In the order of their numbers.
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Sand,
+        Self::Grass,
+        Self::Forest,
+        Self::Snow,
+        Self::Rock,
+    ];
+}
+
 /// A texture for each kind of ground. They look best without features larger than a quarter of their side.
 #[derive(Clone, Copy, Debug)]
 pub struct MaterialTextures<'a> {

@@ -1,19 +1,29 @@
 //! The land, prepared for drawing.
 
+pub(crate) mod cast;
 pub(crate) mod cell_colors;
+pub(crate) mod clearing;
 pub(crate) mod colors;
 pub(crate) mod crags;
+mod editing;
 pub(crate) mod ground;
 pub(crate) mod heights;
+pub(crate) mod horizon;
 pub(crate) mod lakes;
+pub(crate) mod lamps;
 pub(crate) mod light;
 pub(crate) mod materials;
+pub(crate) mod models;
 pub(crate) mod noise;
+pub(crate) mod paint;
+pub(crate) mod playback;
 pub(crate) mod probe;
 pub(crate) mod queries;
 pub(crate) mod region;
 pub(crate) mod relief;
 mod revision;
+mod save;
+mod saved;
 pub(crate) mod shadows;
 pub(crate) mod sight;
 pub(crate) mod sky;
@@ -21,6 +31,7 @@ mod source;
 pub(crate) mod sprites;
 pub(crate) mod stream;
 pub(crate) mod strips;
+mod sweep;
 pub(crate) mod texels;
 pub(crate) mod tiling;
 mod water;
@@ -29,7 +40,7 @@ mod weather;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 use skyridge_terrain::Heightmap;
 use skyridge_textures::{Picture, Sprite};
 
@@ -38,7 +49,7 @@ use ground::Ground;
 use heights::Heights;
 use light::Sun;
 use materials::Materials;
-use region::{Grid, Region};
+use region::Grid;
 use relief::ReliefFilter;
 use revision::Revision;
 use sky::{Atmosphere, Moon, Thickness};
@@ -46,13 +57,16 @@ use sprites::{Billboard, Placer, Plants, Scatter, ScatterGrid, SpriteId, Sprites
 use stream::Stream;
 use texels::TexelMap;
 
-/// Land with its colours, light, water and sprites, ready to be drawn.
+/// Land with its colours, light, water, sprites and models, ready to be drawn.
 ///
 /// Without a colour map or materials, it is coloured by height. Light and those colours are worked
 /// out by the first frame that needs them. Setters ignore numbers that are not finite.
 pub struct Scene {
     pub(crate) ground: Ground,
     pub(crate) sprites: Sprites,
+    pub(crate) models: models::Models,
+    lights: Vec<lamps::PointLight>,
+    edits: editing::Edits,
     pub(crate) revision: Revision,
     pub(crate) stream: Option<Arc<Stream>>,
     /// No other stream has it.
@@ -61,7 +75,7 @@ pub struct Scene {
     has_lakes: bool,
     /// Of the planet as it looks.
     radius: Option<f64>,
-    color_map: Option<TexelMap>,
+    pub(crate) color_map: Option<TexelMap>,
     pub(crate) color_map_alpha: Option<TexelMap>,
     color_map_lit: bool,
     materials: Option<Materials>,
@@ -99,8 +113,12 @@ impl Scene {
                 relief_filter: ReliefFilter::new(&heightmap),
                 map: heightmap,
                 is_stand_in: false,
+                paint: Default::default(),
             },
             sprites: Sprites::default(),
+            models: Default::default(),
+            lights: Vec::new(),
+            edits: Default::default(),
             revision: Revision::new(),
             stream: None,
             stream_number: 0,
@@ -198,6 +216,20 @@ impl Scene {
         self.sprites.add_retimed_art(sprite, frame_ms)
     }
 
+    /// Makes one sprite of several that show a thing from all round: from its front, and then at even steps toward
+    /// its right. A billboard's [`heading`](Billboard::heading) chooses among them. It is `None` if there are none.
+    pub fn add_sprite_views(&mut self, views: &[SpriteId]) -> Option<SpriteId> {
+        self.sprites.add_views(views)
+    }
+
+    /// Sets the distance within which sprites and plants turn see-through as the eye comes close, or 0 for never.
+    /// Without one it goes by each one's height.
+    pub fn set_near_fade(&mut self, distance: Option<f32>) {
+        if distance.is_none_or(f32::is_finite) {
+            self.sprites.near_fade = distance.map(|distance| distance.max(0.0));
+        }
+    }
+
     /// The billboards that are placed one by one.
     pub fn billboards(&self) -> &[Billboard] {
         &self.sprites.placed
@@ -208,7 +240,7 @@ impl Scene {
         &mut self.sprites.placed
     }
 
-    /// Stands many billboards on dry land by a rule, and tells how many found a place.
+    /// Stands many billboards or models on dry land by a rule, and tells how many found a place.
     ///
     /// Set the water and the materials first. Far away, scattered billboards thin out.
     pub fn scatter(&mut self, rule: &Scatter) -> usize {
@@ -218,7 +250,14 @@ impl Scene {
         let materials = self.materials().filter(|_| rule.in_forest);
         let forest = materials.map(|materials| (materials.forest_rule(&self.ground), self.light()));
         let instances = Placer::new(rule, &self.ground, forest).place();
-        (self.sprites).add_scattered(ScatterGrid::new(rule.sprite, instances, &self.ground))
+        let mut grid = ScatterGrid::new((rule.sprite, rule.model), instances, &self.ground);
+        let cleared: usize = self
+            .sprites
+            .clearings
+            .iter()
+            .map(|&(centre, radius)| grid.remove(&self.ground, centre, radius))
+            .sum();
+        self.sprites.add_scattered(grid) - cleared
     }
 
     /// Covers the land near the eye with plants and stones. They are part of the made-up
@@ -233,91 +272,6 @@ impl Scene {
         };
         self.sprites.plants = plants.iter().filter(is_usable).cloned().collect();
         self.revision = Revision::new();
-    }
-
-    /// Reshapes the land as [`Heightmap::edit`] does, and brings colours, light and sprites up to date.
-    ///
-    /// ```
-    /// # use {glam::Vec2, skyridge_renderer::Scene, skyridge_terrain::Heightmap};
-    /// # let mut scene = Scene::new(Heightmap::new(64, 64, vec![25_700; 64 * 64])?);
-    /// let (centre, radius) = (Vec2::splat(30.5), 8.0);
-    /// scene.edit(centre - radius, centre + radius, |at, altitude| {
-    ///     altitude - (radius - at.distance(centre)).max(0.0)
-    /// });
-    /// assert!((scene.heightmap().altitude_at(centre).unwrap() - 92.0).abs() < 0.01);
-    /// # Ok::<(), skyridge_terrain::SizeError>(())
-    /// ```
-    pub fn edit(&mut self, from: Vec2, to: Vec2, mut reshape: impl FnMut(Vec2, f32) -> f32) {
-        if self.stream.is_some() {
-            return;
-        }
-        let mut old_peak = f32::MIN;
-        let edit = self.ground.map.edit(from, to, |at, old| {
-            old_peak = old_peak.max(old);
-            reshape(at, old)
-        });
-        if edit.size.min_element() == 0 {
-            return;
-        }
-        let grid = self.ground.heights.rows(0).grid;
-        let edited = Region {
-            start: edit.corner.as_i64vec2(),
-            end: (edit.corner + edit.size).as_i64vec2(),
-        };
-        let region = if edit.rescaled { grid.all() } else { edited };
-        self.ground.heights.refresh(&self.ground.map, region);
-        self.drain(edited);
-
-        let (ground, sun) = (&self.ground, self.key_light());
-        let on_light_grid = region.grown(2).regridded(grid, ground.light_grid());
-        let mut changed = on_light_grid.grown(relief::OPENNESS_REACH as i64);
-        if let Some(colors) = self.height_colors.get_mut() {
-            let recolored = colors::refresh_by_height(colors, ground, on_light_grid);
-            if let (Some(cell_colors), None) = (self.cell_colors.get_mut(), &self.color_map) {
-                cell_colors.refresh(colors, recolored);
-            }
-        }
-        if let Some(light) = self.light.get_mut() {
-            let old_peak = ((old_peak - ground.map.offset()) / ground.map.scale() + 1.0) as u16;
-            let shadows = light::refresh(
-                light,
-                ground,
-                sun,
-                on_light_grid,
-                ground
-                    .heights
-                    .rows(0)
-                    .highest(region.grown(6))
-                    .max(old_peak),
-            );
-            changed = changed.union(shadows);
-        }
-        self.revision.change(changed, ground.light_grid());
-        self.sprites.drop_to_ground(ground, region.grown(1));
-    }
-
-    /// Gives a new colour to each texel of the colour map whose centre lies between two world positions.
-    ///
-    /// `recolor` gets the centre and the old colour. Without a colour map, nothing happens.
-    pub fn paint(
-        &mut self,
-        from: Vec2,
-        to: Vec2,
-        recolor: impl Fn(Vec2, [u8; 3]) -> [u8; 3] + Sync,
-    ) {
-        if let (Some(colors), false) = (&mut self.color_map, from.is_nan() || to.is_nan()) {
-            let painted = colors::paint(
-                colors,
-                self.ground.extent(),
-                from.min(to),
-                from.max(to),
-                recolor,
-            );
-            self.revision.change(painted, colors.grid());
-            if let Some(cell_colors) = self.cell_colors.get_mut() {
-                cell_colors.refresh(colors, painted);
-            }
-        }
     }
 
     fn refresh_shadows(&mut self) {
@@ -382,6 +336,7 @@ impl fmt::Debug for Scene {
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec2;
     use proptest::prelude::*;
     use skyridge_terrain::Edges;
 

@@ -12,7 +12,7 @@ pub(crate) const FARTHEST_STREAMED: f64 = 3e6;
 /// A ray over round land is followed in straight pieces that stray from it by at most this share of a cell.
 const STRAY: f64 = 0.002;
 /// Over a stream, it takes cells that are about this share of their distance wide.
-const CELL_PER_DISTANCE: f64 = 1.0 / 1200.0;
+pub(super) const CELL_PER_DISTANCE: f64 = 1.0 / 1200.0;
 
 /// In world units: made-up relief comes no nearer than this to an eye that is above the data.
 pub(crate) const LEAST_CLEARANCE: f64 = 0.3;
@@ -66,7 +66,7 @@ impl Scene {
     }
 
     /// The altitude of the made-up relief, if there is any.
-    fn finest_altitude(&self, access: Option<&Access>, position: DVec2) -> Option<f32> {
+    pub(crate) fn finest_altitude(&self, access: Option<&Access>, position: DVec2) -> Option<f32> {
         Crags::new(self, access).and_then(|crags| crags.altitude(crags.levels, position))
     }
 
@@ -169,23 +169,52 @@ impl Scene {
         let access = self.access(eye.truncate(), waits);
         let is_parallel = matches!(camera.projection, Projection::Orthographic(_));
         let crags = Crags::new(self, access.as_ref()).filter(|_| !is_parallel);
-        let (start, way) = access
+        let local = access
             .as_ref()
-            .map_or((eye.truncate(), ray.truncate()), |access| {
-                (
-                    access.local(eye.truncate()),
-                    DVec2::from_angle(access.turn_at(eye.truncate())).rotate(ray.truncate()),
-                )
-            });
+            .map_or(eye.truncate(), |access| access.local(eye.truncate()));
         eye.z = crags.map_or(eye.z, |crags| {
-            crags.lifted(start.extend(eye.z), LEAST_CLEARANCE)
+            crags.lifted(local.extend(eye.z), LEAST_CLEARANCE)
         });
-        let (bend, level) = (self.curvature_for(camera), ray.truncate().length());
-        let farthest = (f64::from(camera.far) / level).min(f32::MAX.into());
+        let farthest = (f64::from(camera.far) / ray.truncate().length()).min(f32::MAX.into());
+        let level_at = |along: f64| {
+            let width = match camera.projection {
+                Projection::Orthographic(span) => f64::from(span) / f64::from(2 * size.x.max(1)),
+                _ => along * CELL_PER_DISTANCE,
+            };
+            access
+                .as_ref()
+                .map_or(0, |access| access.stream.level_for(width))
+        };
+        let found = self.trace(
+            (access.as_ref(), crags),
+            [eye, ray],
+            self.curvature_for(camera),
+            farthest,
+            level_at,
+        )?;
+        Ok(found.map(|found| found.1))
+    }
+
+    /// How far a unit ray goes to the ground, and where that is. The land sinks by `bend` for each square unit of distance.
+    pub(super) fn trace(
+        &self,
+        (access, crags): (Option<&Access>, Option<Crags>),
+        [eye, ray]: [DVec3; 2],
+        bend: f64,
+        farthest: f64,
+        level_at: impl Fn(f64) -> i32,
+    ) -> Result<Option<(f64, DVec3)>, Error> {
+        let (start, way) = access.map_or((eye.truncate(), ray.truncate()), |access| {
+            (
+                access.local(eye.truncate()),
+                DVec2::from_angle(access.turn_at(eye.truncate())).rotate(ray.truncate()),
+            )
+        });
+        let level = ray.truncate().length();
         let altitude = |along: f64| eye.z + along * (ray.z + bend * level * level * along);
         let in_world = |along: f64| {
             let place = start + way * along;
-            (access.as_ref())
+            access
                 .map_or(place, |access| {
                     access.plane.position_on(access.stream.home, place)
                 })
@@ -197,17 +226,17 @@ impl Scene {
                 farthest,
             )
         }) {
-            Some(Ok(along)) => return Ok(Some(in_world(along))),
+            Some(Ok(along)) => return Ok(Some((along, in_world(along)))),
             Some(Err(clear)) => clear,
             None => 0.0,
         };
-        let Some(access) = &access else {
+        let Some(access) = access else {
             let (map, mut along) = (self.heightmap(), clear);
             let at = |along: f64| (eye + ray * along).with_z(altitude(along));
             let piece = (4.0 * STRAY * f64::from(map.cell_size().min_element())
                 / (bend * level * level))
                 .sqrt();
-            while along < farthest
+            while (along < farthest || along == 0.0)
                 && (along == clear
                     || altitude(along)
                         <= altitude(along - piece).max((*map.altitude_range().end()).into()))
@@ -220,7 +249,10 @@ impl Scene {
                 };
                 let reach = if bend == 0.0 { length } else { way.length() };
                 if let Some(hit) = map.first_hit(at(along).as_vec3(), way.as_vec3(), reach as f32) {
-                    return Ok(Some(hit.position.as_dvec3()));
+                    return Ok(Some((
+                        along + f64::from(hit.distance),
+                        hit.position.as_dvec3(),
+                    )));
                 }
                 along += piece;
             }
@@ -228,12 +260,6 @@ impl Scene {
         };
 
         let stream = access.stream;
-        let level_at = |along: f64| match camera.projection {
-            Projection::Orthographic(span) => {
-                stream.level_for(f64::from(span) / f64::from(2 * size.x.max(1)))
-            }
-            _ => stream.level_for(along * CELL_PER_DISTANCE),
-        };
         let ground = |along: f64| {
             (0..6).find_map(|up| access.altitude(level_at(along) + up, start + way * along))
         };
@@ -264,7 +290,7 @@ impl Scene {
             }) = middle;
         }
         access.check()?;
-        Ok(Some(in_world(far)))
+        Ok(Some((far, in_world(far))))
     }
 
     /// How far the land sinks for each square unit of distance, for a camera.

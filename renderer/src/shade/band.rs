@@ -7,10 +7,10 @@ use super::march_buffer::{MarchBuffer, Marched};
 use super::mirror::Mirror;
 use super::sampling::{Accumulator, Pass};
 use super::sky::Sky;
-use super::sprite_list::SpriteList;
 use super::survey::{Covers, survey};
+use super::things::{Room, Things};
 use super::tile::*;
-use super::{Shading, classic};
+use super::{Shading, classic, lamplight};
 use crate::pinhole::Pinhole;
 use crate::profile::Stage;
 use crate::simd::*;
@@ -32,7 +32,7 @@ pub(super) struct Sources<'a> {
     pub exact_depth: &'a MarchBuffer,
     pub colors: &'a MarchBuffer,
     pub mirror: &'a Mirror,
-    pub sprites: &'a SpriteList,
+    pub things: Things<'a>,
 }
 
 /// A thread's memory.
@@ -45,7 +45,7 @@ pub(super) struct Scratch {
     covers: Vec<Covers>,
     wants_sky: Vec<bool>,
     sky: Sky,
-    pub sprite_order: Vec<u64>,
+    pub room: Room,
 }
 
 pub(super) struct Job<'a> {
@@ -72,7 +72,7 @@ impl Kernel for Job<'_> {
             covers,
             wants_sky,
             sky,
-            sprite_order,
+            room,
         } = scratch;
         let (shading, view, pass) = (sources.shading, sources.shading.view, sources.pass);
         let (width, first_row) = (view.projection.width, band.first_row);
@@ -125,6 +125,9 @@ impl Kernel for Job<'_> {
             }
         } else {
             classic::draw(Twice(simd), shading, sources.colors, band.pixels, canvas);
+            if !view.lamps.is_empty() {
+                lamplight::add(simd, shading, sources.things.land, canvas);
+            }
         }
         if let Some(depth) = &mut band.depth {
             write_depth(
@@ -135,18 +138,7 @@ impl Kernel for Job<'_> {
                 depth,
             );
         }
-        if sources.sprites.touch(first_row) {
-            let _timer = view.time(Stage::Sprites);
-            let inverse_depth = sources.inverse_depth.rows(view, view.sub_row);
-            (sources.sprites).draw(
-                simd,
-                shading,
-                inverse_depth,
-                sprite_order,
-                canvas,
-                band.depth.as_deref_mut(),
-            );
-        }
+        sources.things.draw(room, canvas, band.depth);
 
         let _timer = view.time(Stage::Output);
         if pass.is_alone() || band.accumulator.add(simd, pass, canvas) {

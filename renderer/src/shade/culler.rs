@@ -1,16 +1,15 @@
 //! What a billboard adds to a frame: itself, its shadow, and its image in water.
 
-use glam::{I64Vec2, UVec2, Vec3};
+use glam::Vec3;
 
 use super::Shading;
 use super::mirror::Mirror;
 use super::screen::{Candidate, Kind, Screen};
 use super::sprite_shadows::Shadow;
-use crate::scene::{light, stream::Channel};
+use crate::scene::horizon::{ShadowEdge, SunAxes};
+use crate::scene::{light, probe::Probe};
 use crate::view::View;
 
-/// Billboards are dealt out to this many jobs, whatever the threads, so that their order is always the same.
-pub(super) const JOBS: usize = 16;
 /// A scattered one's shadow fades in between these shares of the focal length that it is high; any other's
 /// at a fifth of that.
 const SHADOWS: [f32; 2] = [0.015, 0.022];
@@ -35,17 +34,11 @@ fn fade_in(value: f32, [none, all]: [f32; 2]) -> f32 {
 }
 
 impl Culler<'_> {
-    /// By the planet's curve.
-    #[inline]
-    pub fn lowered(&self, offset: Vec3) -> Vec3 {
-        offset.with_z(offset.z - self.view.curvature * offset.truncate().length_squared())
-    }
-
     /// The share of the focal length below which one of many has neither shadow nor image.
     #[inline]
     fn least_size(&self) -> f32 {
         (self.mirror.as_ref()).map_or(SHADOWS[0], |mirror| {
-            SHADOWS[0].min(IMAGES[0] / mirror.0.focal)
+            SHADOWS[0].min(IMAGES[0] / mirror.0.viewport.focal)
         })
     }
 
@@ -54,7 +47,7 @@ impl Culler<'_> {
         let Some(art) = self.view.scene.sprites.art.get(standing.sprite.0 as usize) else {
             return;
         };
-        let (shading, offset) = (self.shading, self.lowered(standing.offset));
+        let (shading, offset) = (self.shading, self.view.lowered(standing.offset));
         let (candidate, sunlit) = (Candidate { offset, ..standing }, || {
             sun_at(shading, &standing)
         });
@@ -74,7 +67,8 @@ impl Culler<'_> {
         // A crown has a shadow of its own.
         let strength = fade_in(size * if is_alone { 5.0 } else { 1.0 }, SHADOWS)
             * side_view
-            * standing.opacity;
+            * standing.opacity
+            * (1.0 - standing.glow);
         if let Some(shadows) = self
             .shadows
             .as_mut()
@@ -86,7 +80,7 @@ impl Culler<'_> {
         let Some((screen, mirror, levels)) = &mut self.mirror else {
             return;
         };
-        let opacity = standing.opacity * fade_in(size * screen.focal, IMAGES);
+        let opacity = standing.opacity * fade_in(size * screen.viewport.focal, IMAGES);
         for level in levels
             .iter()
             .flatten()
@@ -94,13 +88,15 @@ impl Culler<'_> {
         {
             let image = offset.with_z(offset.z - 2.0 * (level + offset.z - standing.offset.z));
             let [foot, top] =
-                [0.0, standing.height].map(|up| screen.to_camera * (image + Vec3::Z * up));
-            let [foot, top] = [foot, top]
-                .map(|place| screen.centre + place.truncate() * (screen.focal / place.z.max(1e-6)));
+                [0.0, standing.height].map(|up| screen.viewport.to_camera * (image + Vec3::Z * up));
+            let [foot, top] = [foot, top].map(|place| {
+                screen.viewport.centre
+                    + place.truncate() * (screen.viewport.focal / place.z.max(1e-6))
+            });
             let margin = foot.distance(top) * art.aspect / 2.0;
             let [from, to] = [foot.min(top) - margin, foot.max(top) + margin];
             if to.min_element() > 0.0
-                && from.cmplt(screen.size).all()
+                && from.cmplt(screen.viewport.size).all()
                 && mirror.has_level(*level, [from, to])
             {
                 screen.place(
@@ -124,45 +120,20 @@ fn sun_at(shading: &Shading, candidate: &Candidate) -> f32 {
     }
     let (view, foot) = (shading.view, shading.view.eye + candidate.offset.as_dvec3());
     let clouds = || (shading.cloud_shadows).map_or(1.0, |shadows| shadows.at(foot.truncate()));
-    if let Some(access) = view.access.filter(|_| shading.is_lit) {
-        let level = access
-            .stream
-            .level_for(f64::from(candidate.offset.length()) / view.projection.focal);
-        let (cell, mut top): (I64Vec2, _) = (
-            (foot.truncate() / access.stream.cell_size_at(level))
-                .floor()
-                .as_i64vec2(),
-            [0],
-        );
-        access.read(Channel::ShadowTop, level, (cell, UVec2::ONE), &mut top, 1);
-        let blur = candidate
-            .height
-            .max(access.stream.cell_size_at(level) as f32 / 2.0);
-        return (1.0 + (foot.z as f32 + candidate.height / 2.0 - f32::from_bits(top[0])) / blur)
-            .clamp(0.0, 1.0)
+    if !shading.is_lit {
+        return 1.0;
+    } else if matches!(candidate.kind, Kind::Flying | Kind::Standing) {
+        let (sun, radius) = (SunAxes::new(shading.air.toward_sun), candidate.height / 2.0);
+        let middle = foot.with_z(foot.z + f64::from(radius - candidate.relief));
+        return ShadowEdge::near(
+            &mut Probe::new(view.scene, view.access),
+            &sun,
+            middle,
+            radius,
+        )
+        .sunlit(radius * sun.upward.z)
             * clouds();
     }
     let Some(map) = shading.light else { return 1.0 };
-    let ground = light::sunlight(map.nearest(foot.truncate() / view.scene.ground.extent()));
-    if candidate.kind != Kind::Flying {
-        return ground * clouds();
-    }
-    // What flies can be in shadow only over ground that is.
-    let (map, middle) = (
-        view.scene.heightmap(),
-        foot.as_vec3() + Vec3::Z * (candidate.height / 2.0),
-    );
-    let is_shaded = || {
-        map.first_hit(
-            middle,
-            shading.air.toward_sun,
-            map.extent().max_element() / 2.0,
-        )
-        .is_some()
-    };
-    if ground < 0.5 && is_shaded() {
-        ground
-    } else {
-        1.0
-    }
+    light::sunlight(map.nearest(foot.truncate() / view.scene.ground.extent())) * clouds()
 }

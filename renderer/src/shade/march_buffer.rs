@@ -1,6 +1,6 @@
 //! What the march leaves for each pixel: its inverse depth (see [`Pinhole`](crate::pinhole::Pinhole)), or its colour.
 
-use super::tile::{TILE_HEIGHT, TILE_WIDTH};
+use super::tile::{BAND, TILE_HEIGHT, TILE_WIDTH};
 use crate::simd::*;
 use crate::view::View;
 
@@ -15,6 +15,7 @@ pub(super) struct MarchBuffer(Vec<u32>);
 pub(super) struct Marched<'a> {
     values: &'a [f32],
     stride: usize,
+    first_row: usize,
     last_row: usize,
 }
 
@@ -43,7 +44,16 @@ impl MarchBuffer {
         Marched {
             values: bytemuck::cast_slice(&self.0),
             stride: width,
+            first_row: 0,
             last_row: height - 1,
+        }
+    }
+
+    /// For one that holds only a band.
+    pub fn of_band(&self, stride: usize, first_row: usize) -> Marched<'_> {
+        Marched {
+            first_row,
+            ..self.of_size(stride, first_row + BAND)
         }
     }
 
@@ -52,6 +62,7 @@ impl MarchBuffer {
         Marched {
             values: bytemuck::cast_slice(&self.0[sub_row * view.projection.width..]),
             stride: view.projection.width * view.sub_rows,
+            first_row: 0,
             last_row: view.projection.height - 1,
         }
     }
@@ -61,7 +72,7 @@ impl<'a> Marched<'a> {
     /// The values from a row's first on. Columns run on into the next row, and the last row stands for those below.
     #[inline(always)]
     pub fn row(self, row: usize) -> &'a [f32] {
-        &self.values[SLACK + row.min(self.last_row) * self.stride..]
+        &self.values[SLACK + (row.min(self.last_row) - self.first_row) * self.stride..]
     }
 
     #[inline(always)]

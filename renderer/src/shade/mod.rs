@@ -1,23 +1,28 @@
 //! From the march to pixels.
 //!
-//! The picture is drawn in bands of rows, each by one thread from start to end: sky, land, water and
+//! The picture is drawn in bands of rows, each by one thread from start to end: sky, land, water, models and
 //! sprites. Land is drawn in tiles, one step at a time: short loops keep the vector units full, and a tile
 //! skips the steps that none of its pixels need.
 
 mod band;
+mod binned;
 mod canvas;
 mod classic;
 mod cloud_table;
 mod clouds;
 mod culler;
 mod haze;
+mod lamplight;
 mod land;
 mod locate;
 mod march_buffer;
 mod mirror;
 mod mirror_rays;
 mod mist;
+mod models;
+mod nearby;
 mod night_sky;
+mod orthographic;
 mod parallel;
 mod sampling;
 mod screen;
@@ -29,14 +34,16 @@ mod sprite_painter;
 mod sprite_shadows;
 mod sprites;
 mod survey;
+mod things;
 mod tile;
+mod viewport;
 mod water;
 mod water_plane;
 
 use rayon::{iter::Either, prelude::*};
 
 use crate::Style;
-use crate::march::{March, Output, Parallel};
+use crate::march::{March, Output};
 use crate::profile::Stage;
 use crate::simd;
 use crate::surface::{Composer, Pages, Planting, SurfaceCache};
@@ -50,10 +57,8 @@ pub(crate) use sampling::Pass;
 use shading::Shading;
 use tile::BAND;
 pub(crate) use tile::EARTH;
-use {
-    cloud_table::CloudTable,
-    sprite_list::{ImageJob, SpriteList},
-};
+use {cloud_table::CloudTable, models::ModelList, models::Sample, sprite_list::SpriteList};
+use {things::Things, viewport::Viewport};
 
 /// The stages of a frame, and the memory that they keep.
 #[derive(Default)]
@@ -66,6 +71,8 @@ pub(crate) struct Pipeline {
     surface: SurfaceCache,
     mirror: Mirror,
     sprites: SpriteList,
+    models: ModelList,
+    model_images: ModelList,
     /// One for each of the scene's plants.
     plantings: Vec<Planting>,
     clouds: CloudTable,
@@ -96,81 +103,12 @@ impl Pipeline {
             .at((pixel.y * self.sub_rows[0] + self.sub_rows[1]) * width + pixel.x)
     }
 
-    /// Draws a whole orthographic picture, which has no roll and pixels of this width.
-    pub fn draw_parallel(
-        &mut self,
-        frame: &View,
-        style: Style,
-        (pixel, samples): (f64, u32),
-        pixels: &mut [[u8; 4]],
-        depth: Option<&mut [f32]>,
-    ) {
-        const COLUMNS_PER_JOB: usize = 16;
-        let (width, height) = (frame.projection.width, frame.projection.height);
-        let mut sums = vec![
-            parallel::Sum {
-                distance: f32::NAN,
-                ..Default::default()
-            };
-            pixels.len()
-        ];
-        // The first goes through the pixels' centres, for their depths.
-        let passes = Pass::all(samples).count();
-        for number in 0..passes {
-            let mut view = View {
-                detail_bias: Pass::all(samples).fold(0.0, |_, pass| pass.detail_bias(pixels.len())),
-                ..*frame
-            };
-            let spread = glam::dvec2(number as f64 / passes as f64, number as f64 * 0.618_034);
-            view.projection.centre += spread - spread.round();
-            let (view, composer) = (&view, &Composer::new(&view));
-            self.surface.prepare(composer);
-            self.done.clear();
-            let mut rounds = Rounds {
-                view,
-                surface: &mut self.surface,
-                composer: Some(composer),
-                workers: &mut self.workers,
-                done: &mut self.done,
-            };
-            let rays = Parallel {
-                view,
-                pixel,
-                is_classic: style == Style::Classic,
-            };
-            let draw = |scratch: &mut Scratch,
-                        pages: Option<&Pages>,
-                        (job, sums): (usize, &mut [parallel::Sum])| {
-                let (pages, table) = (pages.expect("there is a composer"), &mut scratch.table);
-                simd::run(
-                    view.simd,
-                    parallel::Job {
-                        rays,
-                        pages,
-                        table,
-                        first_column: job * COLUMNS_PER_JOB,
-                        sums,
-                    },
-                );
-            };
-            while !rounds.run(
-                Stage::Land,
-                sums.par_chunks_mut(COLUMNS_PER_JOB * height).enumerate(),
-                draw,
-            ) {}
-        }
-        let sum_of = |index: usize| sums[index % width * height + index / width];
-        pixels
-            .par_iter_mut()
-            .enumerate()
-            .for_each(|(index, pixel)| {
-                let [red, green, blue] = sum_of(index)
-                    .light
-                    .map(|light| ((light / passes as f32).sqrt() * 255.0 + 0.5) as u8);
-                *pixel = [red, green, blue, 255];
-            });
-        (depth.unwrap_or_default().par_iter_mut().enumerate())
-            .for_each(|(index, depth)| *depth = sum_of(index).distance);
+    /// Lists the models for all of a frame's passes, of which the finest has this [`View::detail_bias`].
+    pub fn find_models(&mut self, frame: &View, detail_bias: f32) {
+        self.models.collect(&View {
+            detail_bias,
+            ..*frame
+        });
     }
 
     /// Draws one pass. `pixels` are written by the last.
@@ -193,6 +131,8 @@ impl Pipeline {
             surface,
             mirror,
             sprites,
+            models,
+            model_images,
             plantings,
             clouds,
             workers,
@@ -202,7 +142,7 @@ impl Pipeline {
             sub_rows,
         } = self;
         *sub_rows = [view.sub_rows, view.sub_row];
-        let marched = &view.for_march();
+        let (marched, needs_depth) = (&view.for_march(), *keeps_depth || !view.lamps.is_empty());
         match style {
             Style::Smooth => march.run(
                 marched,
@@ -211,7 +151,7 @@ impl Pipeline {
             Style::Classic if view.plain && pass.is_alone() && depth.is_none() && !*keeps_depth => {
                 return march.run(marched, Output::CellColor(pixels));
             }
-            Style::Classic if with_sprites || *keeps_depth => {
+            Style::Classic if with_sprites || needs_depth => {
                 march.run(
                     marched,
                     Output::CellColorAndEdge([
@@ -223,7 +163,7 @@ impl Pipeline {
             Style::Classic => march.run(marched, Output::CellColor(colors.for_writing(view))),
         }
         let mut exact_depth = &*inverse_depth;
-        if style == Style::Classic && depth.is_some() {
+        if style == Style::Classic && (depth.is_some() || !models.is_empty()) {
             march.run(marched, Output::CellDepth(cell_depth.for_writing(view)));
             exact_depth = cell_depth;
         }
@@ -267,36 +207,79 @@ impl Pipeline {
         for (number, ((composer, plants), planting)) in (0..).zip(plants.zip(&mut *plantings)) {
             planting.update(composer, (number, plants));
         }
+        let is_mirror_new = shading.water.is_some() && pass.is_first();
         sprites.collect(
             shading,
             &plantings[..count],
             with_sprites.then(|| inverse_depth.rows(view, view.sub_row)),
-            Some(&*mirror).filter(|_| shading.water.is_some() && pass.is_first()),
+            (Some(&*mirror).filter(|_| is_mirror_new), models),
         );
-        if sprites.has_images() {
-            let (bands, inverse_depth) = mirror.bands();
-            rounds.workers.run(
-                view,
-                Stage::Mirror,
-                bands.enumerate(),
-                |scratch, (index, texels)| {
-                    let (order, canvas) = (&mut scratch.sprite_order, &mut scratch.canvas);
-                    simd::run(
-                        view.simd,
-                        ImageJob {
-                            list: sprites,
-                            view,
-                            inverse_depth,
-                            first_row: index * BAND,
-                            texels,
-                            order,
-                            canvas,
-                        },
-                    );
-                },
+        if is_mirror_new {
+            let (viewport, width) = (
+                Viewport::new(view).mirrored(shading.centred.centre, mirror.spacing),
+                mirror.stride,
             );
+            model_images.collect_images(
+                &View {
+                    detail_bias: 0.0,
+                    ..*frame
+                },
+                viewport,
+                mirror,
+            );
+            if sprites.has_images() || !model_images.is_empty() {
+                let (bands, land) = mirror.bands();
+                let things = Things {
+                    shading,
+                    models: model_images,
+                    sprites,
+                    are_images: true,
+                    samples: &[Sample { viewport, land }],
+                    land,
+                };
+                rounds.workers.run(
+                    view,
+                    Stage::Mirror,
+                    bands.enumerate(),
+                    |scratch, (index, texels)| {
+                        things.draw_over(
+                            (index * BAND, width),
+                            bytemuck::cast_slice_mut(texels),
+                            &mut scratch.room,
+                            &mut scratch.canvas,
+                            None,
+                        );
+                    },
+                );
+            }
         }
 
+        // Without sprites, models or depths, the classic march has left nothing to test against.
+        let land = match style {
+            _ if !models.is_empty() => exact_depth,
+            Style::Classic if !with_sprites && !needs_depth => &*colors,
+            _ => &*inverse_depth,
+        };
+        let sample = |number: usize| {
+            let (sub_row, mut viewport) = (
+                (view.sub_row + 1 + number) % view.sub_rows,
+                Viewport::new(view),
+            );
+            viewport.centre.y -= (sub_row as f32 - view.sub_row as f32) / view.sub_rows as f32;
+            Sample {
+                viewport,
+                land: land.rows(view, sub_row),
+            }
+        };
+        let samples: [_; sampling::MOST_SUB_ROWS as usize] = std::array::from_fn(sample);
+        let things = Things {
+            shading,
+            models,
+            sprites,
+            are_images: false,
+            samples: &samples[..view.sub_rows],
+            land: land.rows(view, view.sub_row),
+        };
         let length = BAND * view.projection.width;
         accumulators.resize_with(pixels.len().div_ceil(length), Accumulator::default);
         let sources = &Sources {
@@ -306,7 +289,7 @@ impl Pipeline {
             exact_depth,
             colors,
             mirror,
-            sprites,
+            things,
         };
         loop {
             let bands = pixels

@@ -10,10 +10,11 @@ use crate::surface::{Located, PageTable, Pages, water_depth};
 /// The share of the sky's light that water mirrors.
 const SHEEN: f32 = 0.12;
 
-/// A pixel's colour in the passes so far, as a sum of linear light, and its distance from the eye in the first.
+/// A pixel's colour in the passes so far, as a sum of linear light, and its depth and its distance from the eye in the first.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sum {
     pub light: [f32; 3],
+    pub depth: f32,
     pub distance: f32,
 }
 
@@ -97,6 +98,7 @@ impl Kernel for Job<'_> {
                     };
                     Sum {
                         light,
+                        depth,
                         distance: (rays.origin(column, top + lane).length_squared() as f32
                             + depth * depth)
                             .sqrt(),
@@ -109,11 +111,7 @@ impl Kernel for Job<'_> {
             for (sum, new) in sums.iter_mut().zip(drawn) {
                 *sum = Sum {
                     light: each!(c => sum.light[c] + new.light[c]),
-                    distance: if sum.distance.is_nan() {
-                        new.distance
-                    } else {
-                        sum.distance
-                    },
+                    ..if sum.distance.is_nan() { new } else { *sum }
                 };
             }
         }

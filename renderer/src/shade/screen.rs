@@ -1,13 +1,16 @@
 //! From a billboard beside the eye to its place in a picture, if it has one.
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
 use super::march_buffer::Marched;
 use super::sprites::{Layout, ProjectedSprite};
+use super::viewport::Viewport;
 use crate::scene::sprites::{Art, SpriteId};
 
 /// Seen from above, a billboard leans back so as to keep this fraction of its height.
 const LEAST_HEIGHT: f32 = 0.6;
+/// None is drawn nearer than this share of its height.
+const NEAREST: f32 = 0.002;
 /// What is scattered, and narrow like a tree, turns into its crown as it is foreshortened between these fractions.
 /// That lies so far up.
 const WIDEST_TREE: f32 = 0.9;
@@ -39,16 +42,39 @@ pub(super) struct Candidate {
     pub kind: Kind,
     pub is_flipped: bool,
     pub casts_shadow: bool,
+    /// In radians.
+    pub roll: f32,
+    pub glow: f32,
+    /// How far the ground under it lies above the data.
+    pub relief: f32,
+}
+
+impl Candidate {
+    #[inline]
+    pub fn new(sprite: SpriteId, kind: Kind, offset: Vec3, height: f32, seconds: f64) -> Self {
+        Self {
+            sprite,
+            offset,
+            height,
+            seconds,
+            opacity: 1.0,
+            tint: Vec3::ONE,
+            kind,
+            is_flipped: false,
+            casts_shadow: true,
+            roll: 0.0,
+            glow: 0.0,
+            relief: 0.0,
+        }
+    }
 }
 
 /// The picture, or the mirror.
 pub(super) struct Screen<'a> {
     pub inverse_depth: Marched<'a>,
-    /// From the world to right, down and ahead.
-    pub to_camera: Mat3,
-    pub focal: f32,
-    pub centre: Vec2,
-    pub size: Vec2,
+    pub viewport: Viewport,
+    /// As the scene has it.
+    pub near_fade: Option<f32>,
     pub toward_sun: Vec3,
     pub is_lit: bool,
     pub is_mirror: bool,
@@ -58,16 +84,6 @@ pub(super) struct Screen<'a> {
 }
 
 impl Screen<'_> {
-    /// Whether a sphere reaches into it.
-    pub fn may_see(&self, offset: Vec3, radius: f32) -> bool {
-        let place = self.to_camera * offset;
-        let spread = (self.centre.max(self.size - self.centre) + 1.0) / self.focal;
-        let outside = place.truncate().abs() - spread * place.z;
-        (outside * outside.abs())
-            .cmple((spread * spread + 1.0) * radius * radius)
-            .all()
-    }
-
     /// `sunlit` is asked only for one that shows. Tells how far it is seen from its side, from 0 to 1.
     #[inline]
     pub fn place(
@@ -76,37 +92,58 @@ impl Screen<'_> {
         art: &Art,
         sunlit: impl Fn() -> f32 + Copy,
     ) -> f32 {
-        let place = self.to_camera * candidate.offset;
+        let place = self.viewport.to_camera * candidate.offset;
         // One that the eye is about to pass through fades away.
-        let passing = (place.z / candidate.height * 4.0 - 1.0).min(1.0);
+        let passing = match self.near_fade {
+            _ if self.viewport.parallel.is_some() => place.z.signum(),
+            Some(distance) => {
+                (2.0 * place.z / distance.max(candidate.height * NEAREST) - 1.0).min(1.0)
+            }
+            None => (place.z / candidate.height * 4.0 - 1.0).min(1.0),
+        };
         if passing <= 0.0 {
             return 1.0;
         }
-        let (inverse_depth, up) = (1.0 / place.z, self.to_camera.z_axis);
-        let aside = place.truncate() * inverse_depth;
-        let scale = candidate.height * self.focal * inverse_depth;
-        let foot = self.centre + aside * self.focal;
-        let rising = up.truncate() - aside * up.z;
+        let (per_unit, up) = (self.viewport.scale(place.z), self.viewport.to_camera.z_axis);
+        let (scale, mut foot) = (
+            candidate.height * per_unit,
+            self.viewport.centre + place.truncate() * per_unit,
+        );
+        let rising = up.truncate()
+            - if self.viewport.parallel.is_some() {
+                Vec2::ZERO
+            } else {
+                place.truncate() * (per_unit / self.viewport.focal * up.z)
+            };
         let length = rising.length();
-        let upward = if length > 1e-6 {
+        let mut upward = if length > 1e-6 {
             rising / length
         } else {
             Vec2::NEG_Y
         };
         let size = Vec2::new(art.aspect, length.clamp(LEAST_HEIGHT, 1.5)) * scale;
+        if candidate.roll != 0.0 {
+            let rolled = Vec2::from_angle(if self.is_mirror {
+                -candidate.roll
+            } else {
+                candidate.roll
+            })
+            .rotate(upward);
+            (foot, upward) = (foot + (upward - rolled) * (size.y / 2.0), rolled);
+        }
         let mut side_view = 1.0;
         let is_tree =
             art.aspect < WIDEST_TREE && matches!(candidate.kind, Kind::Scattered | Kind::Plant(_));
         if length < FROM_ABOVE[0] && is_tree && !self.is_mirror {
             side_view = ((length - FROM_ABOVE[1]) / (FROM_ABOVE[0] - FROM_ABOVE[1])).max(0.0);
             let (crown, middle) = (art.crown(), place + up * (CROWN_HEIGHT * candidate.height));
-            let sunward = (self.to_camera * self.toward_sun.with_z(0.0))
+            let sunward = (self.viewport.to_camera * self.toward_sun.with_z(0.0))
                 .truncate()
                 .normalize_or(Vec2::NEG_Y);
             let depth = middle.z.max(place.z / 4.0);
             let size = Vec2::new(1.0, crown.aspect.recip())
-                * (art.aspect * candidate.height * self.focal / depth);
-            let foot = self.centre + middle.truncate() * (self.focal / depth)
+                * (art.aspect * candidate.height * self.viewport.scale(depth));
+            let foot = self.viewport.centre + middle.truncate() * self.viewport.scale(depth)
                 - sunward * (size.y - size.x / 2.0);
             let opacity = candidate.opacity * passing * (2.0 - 2.0 * side_view).min(1.0);
             self.add(
@@ -146,7 +183,7 @@ impl Screen<'_> {
         let first = foot.min(top) - half_width.abs() - 0.5;
         let end = foot.max(top) + half_width.abs() + 1.5;
         let [first, end] =
-            [first, end].map(|corner| corner.max(Vec2::ZERO).min(self.size).as_u16vec2());
+            [first, end].map(|corner| corner.max(Vec2::ZERO).min(self.viewport.size).as_u16vec2());
         if first.x >= end.x || first.y >= end.y || size.max_element() < 0.5 {
             return;
         }
@@ -155,16 +192,17 @@ impl Screen<'_> {
         } else {
             0.0
         };
-        let occluding_inverse_depth = 1.0 / (depth - lead).max(depth / 2.0);
+        let occluding_inverse_depth = self.viewport.key((depth - lead).max(depth / 2.0));
         // Land has no holes, so what it hides of a billboard's top edge, it hides below that too.
         let hidden = |point: Vec2| {
-            let inside = point.cmpge(Vec2::ZERO).all() && point.cmplt(self.size).all();
+            let inside = point.cmpge(Vec2::ZERO).all() && point.cmplt(self.viewport.size).all();
             inside
                 && self.inverse_depth.row(point.y as usize)[point.x as usize]
                     > occluding_inverse_depth
         };
         if size.x < 16.0
             && !is_crown
+            && candidate.roll == 0.0
             && !self.is_mirror
             && [top, top - half_width, top + half_width]
                 .into_iter()
@@ -184,7 +222,7 @@ impl Screen<'_> {
             && !is_crown
             && matches!(candidate.kind, Kind::Scattered | Kind::Plant(_))
         {
-            let rightward = (self.to_camera * self.toward_sun)
+            let rightward = (self.viewport.to_camera * self.toward_sun)
                 .truncate()
                 .dot(upward.perp());
             sidelight =
@@ -199,7 +237,8 @@ impl Screen<'_> {
             layout,
             columns: [first.x, end.x],
             rows: [first.y, end.y],
-            inverse_depth: 1.0 / depth,
+            inverse_depth: self.viewport.key(depth),
+            glow: candidate.glow,
             is_crown,
             has_depth: !matches!(candidate.kind, Kind::Plant(_)),
             occluding_inverse_depth,

@@ -1,67 +1,22 @@
 //! The billboards that one frame shows, from the farthest to the nearest, with their shadows and their images in water.
 
-use glam::{Mat3, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::Shading;
 use super::canvas::Canvas;
-use super::culler::{Culler, JOBS};
 use super::march_buffer::Marched;
 use super::mirror::Mirror;
 use super::screen::Screen;
 use super::sprite_painter::Painter;
 use super::sprite_shadows::Shadow;
 use super::sprites::{self, ProjectedSprite};
-use super::tile::BAND;
+use super::{binned::Binned, culler::Culler, models::ModelList, viewport::Viewport};
 use crate::Style;
 use crate::profile::Stage;
 use crate::simd::*;
 use crate::surface::Planting;
 use crate::view::View;
 use crate::workers::in_parallel;
-
-/// Things that each lie in some rows of a picture.
-struct Binned<T> {
-    by_job: [Vec<T>; JOBS],
-    /// For each band, those that touch it: a key to sort by, and below it the index times [`JOBS`] plus the job.
-    bands: Vec<Vec<u64>>,
-}
-
-impl<T> Default for Binned<T> {
-    fn default() -> Self {
-        Self {
-            by_job: Default::default(),
-            bands: Vec::new(),
-        }
-    }
-}
-
-impl<T> Binned<T> {
-    fn bin(&mut self, height: usize, rows_and_key: impl Fn(&T) -> ([u16; 2], u32)) {
-        self.bands
-            .resize_with(height.div_ceil(BAND).max(self.bands.len()), Vec::new);
-        self.bands.iter_mut().for_each(Vec::clear);
-        for (job, things) in self.by_job.iter().enumerate() {
-            for (index, ([top, bottom], key)) in things.iter().map(&rows_and_key).enumerate() {
-                let entry = u64::from(key) << 32 | (index * JOBS + job) as u64;
-                for band in
-                    &mut self.bands[usize::from(top) / BAND..usize::from(bottom).div_ceil(BAND)]
-                {
-                    band.push(entry);
-                }
-            }
-        }
-    }
-
-    fn in_band(&self, first_row: usize) -> &[u64] {
-        self.bands.get(first_row / BAND).map_or(&[], Vec::as_slice)
-    }
-
-    #[inline(always)]
-    fn get(&self, entry: u64) -> &T {
-        &self.by_job[entry as usize % JOBS][entry as u32 as usize / JOBS]
-    }
-}
 
 #[derive(Default)]
 pub(super) struct SpriteList {
@@ -133,7 +88,25 @@ impl SpriteList {
     }
 
     pub fn has_images(&self) -> bool {
-        self.mirrored.by_job.iter().any(|images| !images.is_empty())
+        !self.mirrored.is_empty()
+    }
+
+    pub fn images_touch(&self, first_row: usize) -> bool {
+        !self.mirrored.in_band(first_row).is_empty()
+    }
+
+    /// Draws them into a band of the mirror.
+    #[inline(always)]
+    pub fn draw_images<S: Simd>(
+        &self,
+        simd: S,
+        view: &View,
+        inverse_depth: Marched,
+        order: &mut Vec<u64>,
+        canvas: &mut Canvas,
+    ) {
+        self.mirrored
+            .draw(simd, view, inverse_depth, order, canvas, None);
     }
 
     /// Without an inverse depth to test them against, there are none. The mirror is given only when it is new.
@@ -142,15 +115,10 @@ impl SpriteList {
         shading: &Shading,
         plantings: &[Planting],
         inverse_depth: Option<Marched>,
-        mirror: Option<&Mirror>,
+        (mirror, models): (Option<&Mirror>, &ModelList),
     ) {
         let (view, projection) = (shading.view, &shading.view.projection);
-        let to_camera = Mat3::from_cols(
-            projection.right.as_vec3(),
-            projection.down.as_vec3(),
-            projection.forward.as_vec3(),
-        )
-        .transpose();
+        let viewport = Viewport::new(view);
         let mirror = mirror
             .map(|mirror| (mirror, mirror.levels()))
             .filter(|mirror| mirror.1[0].is_some());
@@ -175,10 +143,8 @@ impl SpriteList {
                 |(job, ((visible, mirrored), shadows))| {
                     let screen = Screen {
                         inverse_depth,
-                        to_camera,
-                        focal: projection.focal as f32,
-                        centre: projection.centre.as_vec2(),
-                        size: Vec2::new(projection.width as f32, projection.height as f32),
+                        viewport,
+                        near_fade: view.scene.sprites.near_fade,
                         toward_sun: shading.air.toward_sun,
                         is_lit: shading.is_lit,
                         is_mirror: false,
@@ -187,21 +153,18 @@ impl SpriteList {
                         visible,
                     };
                     let mirror = mirror.map(|(mirror, levels)| {
-                        let spacing = mirror.spacing as f32;
                         let image = Screen {
                             inverse_depth: mirror.inverse_depth.of_size(mirror.stride, mirror.rows),
-                            to_camera: to_camera * Mat3::from_diagonal(Vec3::new(1.0, 1.0, -1.0)),
-                            focal: screen.focal / spacing,
-                            centre: shading.centred.centre.as_vec2() / spacing,
-                            size: (screen.size / spacing).ceil(),
+                            viewport: viewport.mirrored(shading.centred.centre, mirror.spacing),
                             is_mirror: true,
                             visible: &mut *mirrored,
                             ..screen
                         };
                         (image, mirror, levels)
                     });
-                    let shadows =
-                        Some(shadows).filter(|_| shading.is_lit && shading.style == Style::Smooth);
+                    let shadows = Some(shadows).filter(|_| {
+                        shading.is_lit && shading.style == Style::Smooth && view.parallel.is_none()
+                    });
                     let mut culler = Culler {
                         shading,
                         view,
@@ -218,6 +181,20 @@ impl SpriteList {
                         .for_each(|grid| culler.find_scattered(grid));
                     (view.plants().iter().zip(plantings))
                         .for_each(|(plants, planting)| culler.find_plants(plants, planting));
+                    for sprite in culler
+                        .screen
+                        .visible
+                        .iter_mut()
+                        .filter(|_| !models.is_empty())
+                    {
+                        sprite.sunlit *= f32::from(!models.shades(
+                            sprite.offset,
+                            [
+                                sprite.columns[0].midpoint(sprite.columns[1]),
+                                sprite.rows[1] - 1,
+                            ],
+                        ));
+                    }
                     sprites::light(shading, culler.screen.visible);
                     sprites::light(shading, mirrored);
                 },
@@ -229,49 +206,5 @@ impl SpriteList {
             });
         }
         shadows.bin(projection.height, |shadow| (shadow.rows, 0));
-    }
-}
-
-/// Paints the images of billboards into a band of the mirror.
-pub(super) struct ImageJob<'a> {
-    pub list: &'a SpriteList,
-    pub view: &'a View<'a>,
-    pub inverse_depth: Marched<'a>,
-    pub first_row: usize,
-    pub texels: &'a mut [u32],
-    pub order: &'a mut Vec<u64>,
-    pub canvas: &'a mut Canvas,
-}
-
-impl Kernel for ImageJob<'_> {
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        let (width, canvas) = (self.texels.len() / BAND, self.canvas);
-        if self.list.mirrored.in_band(self.first_row).is_empty() {
-            return;
-        }
-        canvas.begin(self.first_row, width);
-        for (row, texels) in canvas
-            .pixels
-            .chunks_mut(canvas.stride)
-            .zip(self.texels.chunks(width))
-        {
-            row[..width].copy_from_slice(texels);
-        }
-        self.list.mirrored.draw(
-            simd,
-            self.view,
-            self.inverse_depth,
-            self.order,
-            canvas,
-            None,
-        );
-        for (row, texels) in canvas
-            .pixels
-            .chunks(canvas.stride)
-            .zip(self.texels.chunks_mut(width))
-        {
-            texels.copy_from_slice(&row[..width]);
-        }
     }
 }

@@ -3,7 +3,7 @@
 use super::canvas::Canvas;
 use super::march_buffer::Marched;
 use super::sprites::{ProjectedSprite, SIDE_SHADE};
-use super::tile::{BAND, Rays};
+use super::{tile::BAND, viewport::Viewport};
 use crate::simd::*;
 use crate::view::View;
 
@@ -144,7 +144,9 @@ impl<'a, S: Simd> Painter<'a, S> {
                     Floats::load_slice(simd, &upper[column..]),
                     Floats::load_slice(simd, &lower[column..]),
                 ]);
-                let shows = land.simd_lt(sprite.occluding_inverse_depth);
+                // A model's is negative, and hides the billboard from its own depth on.
+                let shows = land.simd_lt(sprite.occluding_inverse_depth)
+                    & land.simd_gt(-sprite.inverse_depth);
                 let mut lit = opacity;
                 if sprite.sidelight != 0.0 {
                     lit = weight_of(
@@ -226,17 +228,17 @@ fn write_depth<S: Simd>(
 ) {
     for (number, &(start, opacity, _)) in queue.iter().enumerate() {
         outlined!(opacity.simd, {
-            let (rays, width) = (
-                Rays::new(opacity.simd.0, &view.projection, 1.0),
-                view.projection.width,
-            );
+            let (viewport, width) = (Viewport::new(view), view.projection.width);
             let (column, top) = (start % canvas.stride, start / canvas.stride);
             let coverages = coverage(lookups.filtered(number).times(opacity)).halves();
             for ((row, depth), coverage) in
                 depth.chunks_mut(width).enumerate().skip(top).zip(coverages)
             {
-                let distances =
-                    length(rays.at(column, canvas.first_row + row)) / sprite.inverse_depth;
+                let distances = viewport.distances(
+                    column,
+                    canvas.first_row + row,
+                    splat(opacity.simd.0, sprite.inverse_depth),
+                );
                 for ((depth, distance), coverage) in depth[column..]
                     .iter_mut()
                     .zip(distances.to_array())

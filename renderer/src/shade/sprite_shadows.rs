@@ -55,14 +55,8 @@ impl Shadow {
         let landing = |from: Vec3, farthest: f32, steps: u32| {
             (0..steps).fold(0.0, |along: f32, _| {
                 let point = view.eye + (from - sun * along).as_dvec3();
-                let ground = match view.access {
-                    Some(access) => access.altitude(0, point.truncate()),
-                    None => view
-                        .scene
-                        .heightmap()
-                        .altitude_at(point.truncate().as_vec2()),
-                };
-                let ground = ground
+                let ground = view
+                    .data_at(point.truncate())
                     .unwrap_or(f32::MIN)
                     .max(view.water.unwrap_or(f32::MIN));
                 (along + (point.z as f32 - ground) / (sun.z + 0.3)).clamp(0.0, farthest)
@@ -150,11 +144,7 @@ impl Shadow {
             [self.frame as usize]
             .levels[self.level as usize];
         let texels = level.grid.size.as_vec2() * steps;
-        // Encoded colours are square roots.
-        let darkening = 1.0
-            - (air.skylight / (air.skylight + air.sunlight * air.toward_sun.z + 1e-6))
-                .max(Vec3::splat(0.16))
-                .sqrt();
+        let darkening = air.shadow_darkening();
         let mut lookups = Lookups::new(&level.texels, level.stride, places);
         let [top, bottom] = self.rows.map(usize::from);
         for row in top.max(canvas.first_row)..bottom.min(canvas.first_row + BAND) {
@@ -165,7 +155,7 @@ impl Shadow {
             let starts = each!(axis => lane_numbers(simd).mul_add(self.axes[axis][0], self.axes[axis][1] * row as i32 as f32 + self.axes[axis][2]));
             for column in (usize::from(self.columns[0])..self.columns[1].into()).step_by(S::LANES) {
                 let (ahead, across) = (
-                    1.0 / Floats::load_slice(simd, &depths[column..]),
+                    1.0 / Floats::load_slice(simd, &depths[column..]).abs(),
                     splat(simd, column as i32 as f32),
                 );
                 let [u, v, along] = each!(axis => across.mul_add(self.axes[axis][0], starts[axis]).mul_add(ahead, self.axes[axis][3]));
@@ -186,14 +176,18 @@ impl Shadow {
                 let depth = inside.keep(
                     lookups.filtered(0).channel(3) * along.linear_step(1.0, 0.8) * self.strength,
                 );
-                let old = Words::load_slice(simd, &pixels[column..]);
-                let (before, color) = (to_float(old >> 24) * (1.0 / 255.0), unpack_rgb(old));
-                let more = (depth - before).max(0.0) * before.mul_add(0.7, 1.0);
-                let darkened =
-                    pack_rgb(each!(c => color[c].mul_add(more.mul_add(-darkening[c], 1.0), 0.5)));
-                (darkened | (depth.max(before).mul_add(255.0, 0.5).to_int() << 24))
+                darkened(Words::load_slice(simd, &pixels[column..]), depth, darkening)
                     .store_slice(&mut pixels[column..]);
             }
         }
     }
+}
+
+/// Pixels that are at least so deep in shadow. `darkening` is what full shadow takes.
+#[inline(always)]
+pub(super) fn darkened<S: Simd>(old: Words<S>, depth: Floats<S>, darkening: Vec3) -> Words<S> {
+    let (before, color) = (to_float(old >> 24) * (1.0 / 255.0), unpack_rgb(old));
+    let more = (depth - before).max(0.0) * before.mul_add(0.7, 1.0);
+    pack_rgb(each!(c => color[c].mul_add(more.mul_add(-darkening[c], 1.0), 0.5)))
+        | (depth.max(before).mul_add(255.0, 0.5).to_int() << 24)
 }

@@ -21,6 +21,7 @@ pub(super) struct ProjectedSprite {
     pub offset: Vec3,
     pub opacity: f32,
     pub tint: Vec3,
+    pub glow: f32,
     /// It shows its art's crown.
     pub is_crown: bool,
     pub has_depth: bool,
@@ -112,7 +113,7 @@ impl Kernel for Lighting<'_> {
         const FITTED: [f32; 2] = [0.15, 0.7];
         let (air, lit) = (&self.shading.air, self.shading.is_lit);
         for sprites in self.sprites.chunks_mut(LANES) {
-            let mut parts = [[1.0; LANES]; 7];
+            let mut parts = [[1.0; LANES]; 8];
             for (lane, sprite) in sprites.iter().enumerate() {
                 // The other side makes up for the shade.
                 let tint = sprite.tint * (1.0 + 0.5 * SIDE_SHADE * sprite.sidelight.abs());
@@ -124,6 +125,7 @@ impl Kernel for Lighting<'_> {
                     tint.x,
                     tint.y,
                     tint.z,
+                    sprite.glow,
                 ]) {
                     part[lane] = value;
                 }
@@ -138,6 +140,11 @@ impl Kernel for Lighting<'_> {
             );
             // Looking toward the sun, one sees the shaded side.
             let sun = dot(direction, air.toward_sun).mul_add(-0.17, 0.4) * sunlit;
+            let (view, mut lamplight) = (self.shading.view, [splat(simd, 0.0); 3]);
+            for lamp in view.lamps {
+                let place = view.offset_of(lamp, Vec3::ZERO);
+                lamp.shine(each!(c => place[c] - offset[c]), None, &mut lamplight);
+            }
             for (channel, sky) in sky.into_iter().enumerate() {
                 let light = if lit {
                     sun.mul_add(air.sunlight[channel], air.skylight[channel] * 0.9)
@@ -145,7 +152,10 @@ impl Kernel for Lighting<'_> {
                     splat(simd, air.light.unlit[channel])
                 };
                 let tint = Floats::load_array(simd, parts[4 + channel]);
-                let light = light * tint * tint;
+                let light = (light + lamplight[channel])
+                    .mix(1.0, Floats::load_array(simd, parts[7]))
+                    * tint
+                    * tint;
                 let (dark, bright) = (
                     light * (FITTED[0] * FITTED[0]),
                     light * (FITTED[1] * FITTED[1]),

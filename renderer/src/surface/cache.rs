@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, Once, PoisonError};
 
@@ -12,7 +13,7 @@ use super::grid::{PAGE_SIDE, PAGE_TEXELS, PageKey};
 use super::maps::Workspace;
 use crate::SimdLevel;
 use crate::profile::Stage;
-use crate::scene::stream::Setting;
+use crate::scene::{lamps::Lamp, stream::Setting};
 use crate::simd::{SharedPixels, large_zeroed};
 
 /// A view seldom needs more texels than this for each pixel, at one sample.
@@ -30,6 +31,27 @@ const ROUNDS_PER_EPOCH: u64 = 8;
 /// About as long as a page takes to compose. A thread that slept for it would wake far later.
 const SPINS: u32 = 2000;
 
+/// Each page's slot.
+type Directory = HashMap<PageKey, u32, BuildHasherDefault<PageHasher>>;
+
+/// A frame looks up thousands of pages, and nobody can choose their places to collide.
+#[derive(Default)]
+struct PageHasher(u64);
+
+impl Hasher for PageHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        for &word in bytes.as_chunks().0 {
+            self.0 = (self.0 ^ u64::from(u32::from_ne_bytes(word)))
+                .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+                .rotate_left(26);
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 /// All that a page depends on, besides its place and local changes.
 #[derive(Clone, Copy, PartialEq)]
 struct Source {
@@ -45,6 +67,8 @@ struct Source {
 pub(crate) struct SurfaceCache {
     source: Option<Source>,
     changes_seen: usize,
+    /// Those that the pages are lit by.
+    lamps: Vec<Lamp>,
     /// As `Stream::settled` was when provisional pages last went.
     settled: u64,
     /// Counts the times that the threads were given the pages.
@@ -55,7 +79,7 @@ pub(crate) struct SurfaceCache {
     texels: Vec<u32>,
     slots: Vec<Slot>,
     /// Pages from earlier rounds, which threads find without a lock.
-    resident: HashMap<PageKey, u32>,
+    resident: Directory,
     arrivals: Mutex<Arrivals>,
     /// Room for finding the least recently used.
     last_rounds: Vec<u64>,
@@ -80,13 +104,13 @@ impl Slot {
 
 #[derive(Default)]
 struct Arrivals {
-    pages: HashMap<PageKey, u32>,
+    pages: Directory,
     free: Vec<u32>,
     has_provisional: bool,
 }
 
 impl Arrivals {
-    fn settle(&mut self, resident: &mut HashMap<PageKey, u32>) {
+    fn settle(&mut self, resident: &mut Directory) {
         // Draining looks at all of a map's room, even if it is empty.
         if !self.pages.is_empty() {
             resident.extend(self.pages.drain());
@@ -136,6 +160,29 @@ impl SurfaceCache {
         } else if let changes @ [_, ..] = &revision.changes[self.changes_seen..] {
             let is_touched = composer.maps.touched_by(changes);
             self.evict(|page, _| is_touched(page));
+        }
+        if self.lamps != view.lamps {
+            // The sum of their light depends on their order too.
+            let (old, new) = (
+                std::mem::replace(&mut self.lamps, view.lamps.into()),
+                view.lamps,
+            );
+            let (mut kept, mut changed) = (0, Vec::new());
+            for lamp in &old {
+                match new[kept..].iter().position(|other| other == lamp) {
+                    Some(skipped) => {
+                        changed.extend(&new[kept..][..skipped]);
+                        kept += skipped + 1;
+                    }
+                    None => changed.push(lamp),
+                }
+            }
+            changed.extend(&new[kept..]);
+            self.evict(|page, _| {
+                changed
+                    .iter()
+                    .any(|lamp| composer.way_to(lamp, page).is_some())
+            });
         }
         (self.source, self.changes_seen) = (source, revision.changes.len());
 
@@ -198,14 +245,15 @@ impl SurfaceCache {
                 texels: large_zeroed(pages * PAGE_TEXELS),
                 slots: std::iter::repeat_with(Slot::new).take(pages).collect(),
                 // At most half full, a map reuses the room of what has gone instead of growing.
-                resident: HashMap::with_capacity(2 * pages),
+                resident: Directory::with_capacity_and_hasher(2 * pages, Default::default()),
                 last_rounds: Vec::with_capacity(pages),
                 arrivals: Mutex::new(Arrivals {
-                    pages: HashMap::with_capacity(pages),
+                    pages: Directory::with_capacity_and_hasher(pages, Default::default()),
                     free: (1..pages as u32).rev().collect(),
                     has_provisional: false,
                 }),
                 epoch: self.epoch + 1,
+                lamps: Vec::new(),
                 ..*self
             };
         }
@@ -237,7 +285,7 @@ pub(crate) struct Pages<'a> {
     pub(super) epoch: u64,
     pub(super) texels: SharedPixels<'a>,
     slots: &'a [Slot],
-    resident: &'a HashMap<PageKey, u32>,
+    resident: &'a Directory,
     arrivals: &'a Mutex<Arrivals>,
 }
 

@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use super::lighting;
 use super::material_weights::{MaterialRules, Site};
+use super::{ground::overpaint, lighting};
 use crate::air::Daylight;
 use crate::scene::cell_colors::{CellColors, LitCells};
 use crate::scene::{light::shelter, region::Region, texels::TexelMap};
@@ -32,11 +32,16 @@ impl<'a> CellShader<'a> {
 
     /// Turns texels of the light map into colours.
     pub fn shade(&self, altitudes: &[f32], texels: &mut [u32]) {
+        self.shade_painted(altitudes, [None; 3], texels);
+    }
+
+    fn shade_painted(&self, altitudes: &[f32], paint: [Option<&[u32]>; 3], texels: &mut [u32]) {
         simd::run(
             self.view.simd,
             Job {
                 shader: self,
                 altitudes,
+                paint,
                 texels,
             },
         );
@@ -66,7 +71,13 @@ impl<'a> CellShader<'a> {
                     texels.copy_from_slice(
                         &light.texels[light.first() + row * light.stride..][patch.columns.clone()],
                     );
-                    self.shade(&altitudes, texels);
+                    let paint = [0, 1, 2].map(|map| {
+                        ground.paint.on(map, grid).map(|level| {
+                            &level.texels
+                                [level.first() + row * level.stride + patch.columns.start..]
+                        })
+                    });
+                    self.shade_painted(&altitudes, paint, texels);
                 }
             });
         };
@@ -95,6 +106,8 @@ impl<'a> CellShader<'a> {
 struct Job<'a> {
     shader: &'a CellShader<'a>,
     altitudes: &'a [f32],
+    /// The paint's maps, from the first texel on.
+    paint: [Option<&'a [u32]>; 3],
     texels: &'a mut [u32],
 }
 
@@ -112,10 +125,11 @@ impl Kernel for Job<'_> {
             view.scene.has_lakes(),
             splat(simd, 0.0),
         );
-        for (altitudes, texels) in self
+        for (vector, (altitudes, texels)) in self
             .altitudes
             .chunks(LANES)
             .zip(self.texels.chunks_mut(LANES))
+            .enumerate()
         {
             let (mut lanes, mut words) = ([0.0; LANES], [0; LANES]);
             lanes[..altitudes.len()].copy_from_slice(altitudes);
@@ -127,16 +141,36 @@ impl Kernel for Job<'_> {
             let ([east, south, sunlit], exposure) =
                 (unpack_rgb(light), to_float(light >> 24) * (1.0 / 255.0));
             let (normal, sunlit) = (lighting::normal(east, south), sunlit * (1.0 / 255.0));
-            let weights = rules.weights(Site {
+            let mut weights = rules.weights(Site {
                 altitude: altitude.max(surface),
                 up: normal[2],
                 bump: zero,
                 shelter: shelter(exposure),
                 noise: zero,
             });
+            if let [_, Some(first), Some(fifth)] = self.paint {
+                let (first, fifth) = (
+                    Words::load_slice(simd, &first[vector * LANES..]),
+                    Words::load_slice(simd, &fifth[vector * LANES..]),
+                );
+                let mut painted = [zero; 5];
+                for (weight, bytes) in
+                    painted
+                        .iter_mut()
+                        .zip([first, first >> 8, first >> 16, first >> 24, fifth])
+                {
+                    *weight = to_float(bytes & 255) * (1.0 / 255.0);
+                }
+                overpaint(&mut weights, painted, zero);
+            }
             let mut color = [zero; 3];
             for (weight, own) in weights.into_iter().zip(colors) {
                 color = each!(c => weight.mul_add(own[c], color[c]));
+            }
+            if let Some(paint) = self.paint[0] {
+                let paint = Words::load_slice(simd, &paint[vector * LANES..]);
+                let (own, left) = (unpack_rgb(paint), 255.0 - to_float(paint >> 24));
+                color = each!(c => color[c].mul_add(left, own[c]) * (1.0 / 255.0));
             }
             let mut depth = (surface - altitude) * (1.0 / view.half_opaque_depth);
             if has_lakes {

@@ -6,7 +6,7 @@
 use glam::{DVec2, UVec2, Vec2};
 use skyridge_terrain::Edges;
 
-use super::{grid::BATCH, materials};
+use super::{grid::BATCH, ground};
 use crate::scene::ground::Ground;
 use crate::simd::*;
 
@@ -91,7 +91,7 @@ impl Erosion {
 
     /// Goes through the batch for each octave, since the work on one vector is a single long chain.
     #[inline(never)]
-    pub fn carve<S: Simd>(&self, batch: &mut materials::Ground<S>) {
+    pub fn carve<S: Simd>(&self, batch: &mut ground::Ground<S>) {
         let zero = splat(batch.exposure[0].simd, 0.0);
         outlined!(zero.simd, {
             let (mut falls, mut slopes, mut shares) =

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::air::Daylight;
+use crate::air::{Daylight, shoulder};
 use crate::scene::{lakes::SHORE_EXPOSURE, light::PLANE_EXPOSURE};
 use crate::simd::*;
 
@@ -74,12 +74,7 @@ pub(super) fn lit<S: Simd>(
         altitude.linear_step(air.altitude, air.altitude + air.rise),
     );
     each!(c => {
-        let light = color[c] * color[c] * sun.mul_add(high.mul_add(air.gain_upward[c], air.sunlight[c]), sky.mul_add(air.skylight[c], around * bounce[c]));
-        // A soft shoulder keeps the shape of sunlit snow.
-        let light = light.min(1.4);
-        let over = (light - 0.6).max(0.0);
-        (over * over).mul_add(-0.625, light)
-    })
+        shoulder(color[c] * color[c] * sun.mul_add(high.mul_add(air.gain_upward[c], air.sunlight[c]), sky.mul_add(air.skylight[c], around * bounce[c])))})
 }
 
 /// Lays surf over what comes up through the sea at this depth. `noise` breaks it up.

@@ -25,6 +25,8 @@ pub(super) struct Workspace {
     pub heights: [Channel; 1],
     /// The same from far coarser cells.
     pub blurred: [Channel; 1],
+    /// If there is paint: its colours and their alpha, and the materials' weights.
+    pub paint: Vec<Channel>,
     /// Some of a stream's blocks were not there yet.
     pub is_provisional: bool,
     /// Their cells under the page.
@@ -39,6 +41,7 @@ impl Default for Workspace {
             colors: [channel; _],
             heights: [channel],
             blurred: [channel],
+            paint: Vec::new(),
             is_provisional: false,
             cells: TexelLevel::new(Grid {
                 size: UVec2::splat(PAGE_STRIDE as u32 + 1),
@@ -197,6 +200,43 @@ impl<'a> Maps<'a> {
         }
     }
 
+    /// Tells whether the page has any painted colour, and any painted material.
+    #[inline(always)]
+    pub fn paint<S: Simd>(&self, simd: S, page: PageKey, workspace: &mut Workspace) -> [bool; 2] {
+        let [colors, first, fifth] = self
+            .scene
+            .ground
+            .paint
+            .0
+            .each_ref()
+            .map(|map| map.as_ref().map(|map| self.texels_for(map, page.level)));
+        if colors.is_none() && first.is_none() {
+            return [false; 2];
+        }
+        workspace.paint.resize(9, Channel([0.0; _]));
+        let ([own_colors, own_first], [own_fifth]) = workspace.paint.as_chunks_mut::<4>() else {
+            return [false; 2];
+        };
+        let mut found = [false; 2];
+        if let Some(colors) = colors {
+            resample(simd, colors, self.place(page), own_colors);
+            found[0] = own_colors[3].highest(simd) > 0.0;
+        }
+        if let Some((first, fifth)) = first.zip(fifth) {
+            resample(simd, first, self.place(page), own_first);
+            resample(
+                simd,
+                fifth,
+                self.place(page),
+                std::array::from_mut(own_fifth),
+            );
+            for weights in &workspace.paint[4..] {
+                found[1] |= weights.highest(simd) > 0.0;
+            }
+        }
+        found
+    }
+
     /// Fills in the heights, or those that are `blurred`. Tells the scale and the offset that make altitudes of them.
     #[inline(always)]
     pub fn heights<S: Simd>(
@@ -238,7 +278,10 @@ impl<'a> Maps<'a> {
             .and_then(Glaciers::new)
             .map_or(0.0, |_| BLUR);
         let reaches: [DVec2; LEVELS as usize] = std::array::from_fn(|level| {
-            let maps = [self.colors, self.light].into_iter().flatten();
+            let maps = [self.colors, self.light]
+                .into_iter()
+                .flatten()
+                .chain(self.scene.ground.paint.0.iter().flatten());
             let sizes = maps.map(|map| self.texels_for(map, level as u32).grid.size);
             let coarsest = sizes.fold(
                 self.heights_for(level as u32, blur).grid.size,

@@ -11,6 +11,7 @@ use glam::{DVec2, DVec3, Vec3};
 
 use super::glaciers::{self, wave};
 use super::grid::{BATCH, Batch};
+use super::ground::{Ground, overpaint};
 use super::material_set::{MaterialSet, PLANE_LEVELS};
 use super::material_weights::*;
 use crate::planar::{PlanarChoice, PlanarLevel};
@@ -49,31 +50,6 @@ const CLOSE_CONTRAST: f32 = 0.55;
 /// Strata are so many texture sizes thick, tint red, green and blue by so much, and bend with the border noise.
 const STRATA: [f32; 3] = [1.37, 0.43, 0.117];
 const STRATA_TINT: [f32; 3] = [0.1, 0.15, 0.19];
-
-/// The ground under a batch of texels.
-pub(super) struct Ground<S: Simd> {
-    /// From the page's origin: east, south and up.
-    pub offsets: [Batch<S>; 3],
-    pub normals: [Triple<S>; BATCH],
-    /// How open each point is to the sky.
-    pub exposure: Batch<S>,
-    /// How far each lies under the land round it, if there may be glaciers.
-    pub hollows: Option<Batch<S>>,
-}
-
-impl<S: Simd> Ground<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        let zero = splat(simd, 0.0);
-        let batch = [zero; BATCH];
-        Self {
-            offsets: [batch; 3],
-            normals: [[zero; 3]; BATCH],
-            exposure: batch,
-            hollows: None,
-        }
-    }
-}
 
 /// The materials as they lie on one page, and working memory for a batch.
 pub(super) struct MaterialStage<'a, S: Simd> {
@@ -214,15 +190,10 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
         ground: &mut Ground<S>,
         colors: &mut [Triple<S>; BATCH],
     ) {
-        /// Keeps a black texture from dividing by zero.
-        const BLACK: f32 = 0.01;
         let (smooth, mut textured) = (ground.normals, *colors);
         self.shade(ground, &mut textured);
-        for (vector, [red, green, blue]) in textured.into_iter().enumerate() {
-            let mean = self.mean_color(vector);
-            let mut contrast = (red + green + blue + BLACK)
-                / (mean[0] + mean[1] + mean[2]).mul_add(1.0 / FULL_CHANNEL, BLACK)
-                - 1.0;
+        for (vector, textured) in textured.into_iter().enumerate() {
+            let mut contrast = self.grain(vector, textured) - 1.0;
             let bump = each!(c => ground.normals[vector][c] - smooth[vector][c]);
             if let Some(toward_sun) = toward_sun {
                 contrast = dot(bump, toward_sun).mul_add(0.6, contrast);
@@ -230,6 +201,22 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
             colors[vector] = each!(c => colors[vector][c] * contrast.mul_add(strength, 1.0));
             ground.normals[vector] = each!(c => bump[c].mul_add(strength, smooth[vector][c]));
         }
+    }
+
+    /// How many times as bright as its materials' mean the colour is that a vector has been shaded with.
+    #[inline(always)]
+    pub fn grain(&self, vector: usize, [red, green, blue]: Triple<S>) -> Floats<S> {
+        /// Keeps a black texture from dividing by zero.
+        const BLACK: f32 = 0.01;
+        let mean = self.mean_color(vector);
+        (red + green + blue + BLACK)
+            / (mean[0] + mean[1] + mean[2]).mul_add(1.0 / FULL_CHANNEL, BLACK)
+    }
+
+    /// The number of its main material.
+    #[inline(always)]
+    pub fn main_material(&self, vector: usize) -> Words<S> {
+        (self.textures[vector] & 7).min(ROCK as u32)
     }
 
     /// Also warps the positions by it, and chooses the planes.
@@ -333,6 +320,11 @@ impl<'a, S: Simd> MaterialStage<'a, S> {
                     self.border_noise[vector],
                 ];
                 self.ice[vector] = glaciers.cover(point, self.texel, weights);
+            }
+        }
+        if let Some(painted) = &ground.painted {
+            for (vector, weights) in self.weights.iter_mut().enumerate() {
+                overpaint(weights, painted[vector], self.border_noise[vector]);
             }
         }
     }

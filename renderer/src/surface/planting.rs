@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use skyridge_terrain::noise::{Rng, hash};
 
 use super::compose::Composer;
-use super::grid::{LEVELS, PAGE_SIDE, PAGE_STRIDE, PageKey};
+use super::grid::{LEVELS, PAGE_SIDE, PAGE_STRIDE, PageKey, SurfaceGrid};
 use super::maps::Workspace;
 use crate::scene::stream::Setting;
 use crate::scene::{crags::Crags, sprites::Plants};
+use crate::{SpriteId, view::View};
 
 /// In their own height: how close they may stand, the widest texels that tell where, and how far off the last show.
 /// Several samples show them up to twice as far, and a single one only so far.
@@ -19,6 +20,8 @@ const CLOSEST: f32 = 0.3;
 const WIDEST_TEXEL: f32 = 2.0;
 const FARTHEST: f32 = 110.0;
 const LIVE: f32 = 0.6;
+/// None is taller than this share of their usual height.
+pub(super) const TALLEST: f32 = 1.2;
 /// All show while they are so many pixels high. Beyond that close ones thin out, down to so many.
 const PIXELS: [f32; 2] = [26.0, 9.0];
 
@@ -47,19 +50,58 @@ pub(crate) struct Square {
 /// Of one of the scene's [`Plants`].
 #[derive(Default)]
 pub(crate) struct Planting {
-    /// The scene's revision and its number of edits, and the setting of a stream.
-    source: Option<(u64, usize, Option<Setting>)>,
+    /// The scene's revision, and the setting of a stream; and how many changes and clearings it had.
+    source: Option<(u64, Option<Setting>)>,
+    seen: [usize; 2],
     squares: HashMap<IVec2, Square>,
     /// Those in sight, in an order that depends on nothing but the view.
     wanted: Vec<IVec2>,
     pub longest_range: f32,
 }
 
+impl Plant {
+    /// Its art, and whether that is mirrored.
+    pub fn sprite(&self, plants: &Plants) -> (SpriteId, bool) {
+        let bits = (self.variation * 4096.0) as usize;
+        (
+            plants.sprites[bits / 2 % plants.sprites.len()],
+            bits % 2 == 1,
+        )
+    }
+}
+
+/// Of the pages that are their squares.
+pub(super) fn level_of(plants: &Plants, grid: SurfaceGrid) -> u32 {
+    (((spacing(plants) * 0.7)
+        .min(WIDEST_TEXEL * plants.height)
+        .log2()
+        - grid.finest_footprint()) as u32)
+        .min(LEVELS - 2)
+}
+
+/// The offsets from a square's corner, and the radii, of some clearings that reach it.
+fn clearings_at(
+    view: &View,
+    clearings: &[(Vec2, f32)],
+    corner: DVec2,
+    width: DVec2,
+) -> Vec<(Vec2, f32)> {
+    let near = |&(centre, radius): &(Vec2, f32)| {
+        let centre = view
+            .access
+            .map_or(centre.as_dvec2(), |access| access.local(centre.as_dvec2()));
+        let way = view.scene.ground.way(corner + width / 2.0, centre);
+        (way.length() < f64::from(radius) + width.length())
+            .then(|| ((way + width / 2.0).as_vec2(), radius))
+    };
+    clearings.iter().filter_map(near).collect()
+}
+
 fn spacing(plants: &Plants) -> f32 {
     plants.spacing.max(CLOSEST * plants.height)
 }
 
-fn plant(
+pub(super) fn plant(
     composer: &Composer,
     (number, plants): (u32, &Plants),
     page: PageKey,
@@ -71,7 +113,7 @@ fn plant(
         composer.grid.texel_size(page.level).as_vec2(),
     );
     workspace.is_provisional = false;
-    let survey = composer.survey(page, plants.ground, workspace);
+    let survey = composer.survey(page, Some(plants.ground), workspace);
     let mut rng = Rng::new(hash(
         hash(hash(number) ^ page.place.x as u32) ^ page.place.y as u32,
     ));
@@ -116,8 +158,9 @@ fn plant(
                 .map_or(data, |cells| cells.altitude(position))
         })?;
         // The edge of a wood is younger, and of things that lie about most are small.
-        let height =
-            plants.height * (0.45 + 0.75 * size.powf(0.6 + 1.4 * sparseness)) * (0.6 + 0.4 * share);
+        let height = plants.height
+            * (0.45 + (TALLEST - 0.45) * size.powf(0.6 + 1.4 * sparseness))
+            * (0.6 + 0.4 * share);
         let tip = (place + shadow)
             .clamp(Vec2::ZERO, Vec2::splat(PAGE_SIDE as f32))
             .as_usizevec2();
@@ -134,6 +177,14 @@ fn plant(
         })
     };
     let mut plants: Vec<_> = (0..PAGE_SIDE * PAGE_SIDE).filter_map(&mut plant).collect();
+    for (centre, radius) in clearings_at(
+        view,
+        &view.scene.sprites.clearings,
+        corner,
+        width.as_dvec2(),
+    ) {
+        plants.retain(|plant| plant.foot.truncate().distance(centre) > radius);
+    }
     plants.sort_by(|a, b| b.range.total_cmp(&a.range));
     let [low, high] = plants
         .iter()
@@ -157,19 +208,23 @@ impl Planting {
     pub fn update(&mut self, composer: &Composer, (number, plants): (u32, &Plants)) {
         self.wanted.clear();
         let (view, grid, revision) = (composer.view, composer.grid, &composer.view.scene.revision);
-        let source = Some((
-            revision.number,
-            revision.changes.len(),
-            view.access.map(|access| access.setting),
-        ));
+        let (level, clearings) = (level_of(plants, grid), &view.scene.sprites.clearings);
+        let source = Some((revision.number, view.access.map(|access| access.setting)));
+        let [changes_seen, clearings_seen] =
+            std::mem::replace(&mut self.seen, [revision.changes.len(), clearings.len()]);
         if std::mem::replace(&mut self.source, source) != source {
             self.squares.clear();
+        } else if self.seen != [changes_seen, clearings_seen] {
+            let (is_touched, width) = (
+                composer.maps.touched_by(&revision.changes[changes_seen..]),
+                grid.texel_size(level) * PAGE_SIDE as f64,
+            );
+            self.squares.retain(|&place, square| {
+                !is_touched(PageKey { level, place })
+                    && clearings_at(view, &clearings[clearings_seen..], square.corner, width)
+                        .is_empty()
+            });
         }
-        let level = (((spacing(plants) * 0.7)
-            .min(WIDEST_TEXEL * plants.height)
-            .log2()
-            - grid.finest_footprint()) as u32)
-            .min(LEVELS - 2);
         self.longest_range = plants.height
             * FARTHEST.min(view.projection.focal as f32 / PIXELS[1])
             * if view.detail_bias < 0.0 {

@@ -147,3 +147,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn digging_a_little_each_frame_adds_up_at_any_rate() {
+    for (rate, lowest) in [
+        (20, 30_000),
+        (30, 30_000),
+        (60, 30_000),
+        (240, 30_000),
+        (60, 3),
+    ] {
+        let mut map = Heightmap::new(2, 1, vec![lowest, 65_535])
+            .unwrap()
+            .with_offset_and_scale(0.0, 0.056);
+        let (place, start) = (Vec2::splat(0.5), map.altitude_of(lowest));
+        for _ in 0..10 * rate {
+            map.edit(place, place, |_, altitude| altitude - 1.0 / rate as f32);
+        }
+        let dug = start - map.altitude_at(place).unwrap();
+        assert!((dug - 10.0).abs() < 0.15, "{dug} at {rate} frames a second");
+    }
+}

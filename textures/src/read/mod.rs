@@ -8,6 +8,8 @@ mod font;
 mod gaps;
 mod gif;
 mod limits;
+#[cfg(feature = "models")]
+mod model;
 mod palette;
 mod picture;
 mod quantize;

@@ -6,6 +6,8 @@ mod animations;
 mod claims;
 mod fonts;
 mod maps;
+#[cfg(feature = "models")]
+mod models;
 mod palettes;
 mod pictures;
 mod properties;

@@ -1,20 +1,20 @@
 //! From a world file's tables to a description, with the rules that tie one key to another.
 
+mod things;
+
 use std::{ops::RangeInclusive, path::Path, path::PathBuf};
 
 use glam::{Vec2, Vec3};
 use skyridge_renderer::Projection;
 use skyridge_renderer::Sun;
 use skyridge_terrain::{Algorithm, Edges, Encoding, Generator, Voids};
-use skyridge_textures::parse_hex_color;
 
 use super::check::{Mistake, VERSION};
-use super::schema::{Hud, Lines, Sprite, Terrain, Top, View};
+use super::schema::{Hud, Lines, Terrain, Top, View};
 use crate::description::{BUILT_IN_SEED, Setting, address_in};
-use crate::load::{LARGEST, MOST_SPRITES, SMALLEST};
+use crate::load::{LARGEST, SMALLEST};
 use crate::{
-    Art, Description, Error, Landscape, Placement, SpriteRule, StartingView, Target, TerrainSource,
-    scenery::HudMap,
+    Art, Description, Error, Landscape, StartingView, Target, TerrainSource, scenery::HudMap,
 };
 
 type Result<T> = std::result::Result<T, Mistake>;
@@ -124,16 +124,7 @@ pub fn describe(top: Top, folder: Option<&Path>) -> Result<Description> {
         .map_err(|error| (table.lines.0["landscape"], error.to_string()))?;
     world.detail = table.detail;
 
-    let mut count = 0;
-    for (table, number) in top.sprites.into_iter().flatten().zip(1..) {
-        let (line, rule) = (table.lines.0[""], reader.sprite(table, number)?);
-        count += rule.count();
-        if count > MOST_SPRITES {
-            let limit = format!("over {MOST_SPRITES} sprites, which is the limit");
-            return Err((line, format!("with these the world has {limit}")));
-        }
-        world.sprites.push(rule);
-    }
+    reader.add_things(top.sprites, top.models, top.lights, &mut world)?;
     world.hud = top.hud.map(|table| reader.hud(table)).transpose()?;
 
     let (labels, tracks) = (
@@ -336,23 +327,6 @@ impl Reader<'_> {
         Ok(world)
     }
 
-    fn sprite(&mut self, table: Sprite, number: u32) -> Result<SpriteRule> {
-        let lines = &table.lines;
-        let file = lines.need("file", table.file.clone(), "\"spruce.bmp\"")?;
-        let height = lines.need("height", table.height, "30")?;
-        let mut rule = SpriteRule::new(self.art(lines, "file", file)?, height, placement(&table)?);
-        rule.seed = table.seed.unwrap_or(number);
-        rule.color_key = table.color_key.as_deref().and_then(parse_hex_color);
-        rule.frames = (table.frame_size).map(|size| (size, table.frame_ms.unwrap_or(100)));
-        if rule.color_key.is_none() {
-            lines.refuse("color_key", "must be a colour such as \"#ff00ff\"")?;
-        }
-        if rule.frames.is_none() {
-            lines.refuse("frame_ms", "is for a sheet of frames; add `frame_size`")?;
-        }
-        Ok(rule)
-    }
-
     fn hud(&mut self, table: Hud) -> Result<HudMap> {
         let lines = &table.lines;
         let map = lines.need("map", table.map, "\"cockpit.tmx\"")?;
@@ -395,36 +369,4 @@ fn generator(table: &Terrain) -> Result<TerrainSource> {
     generator.erosion = table.erode.unwrap_or(generator.erosion);
     generator.smoothing = table.smooth.unwrap_or(generator.smoothing);
     Ok(TerrainSource::Generated(generator))
-}
-
-fn placement(table: &Sprite) -> Result<Placement> {
-    let lines = &table.lines;
-    let placement = match (table.at.as_deref(), table.scatter, table.along_tour) {
-        (Some(&[x, y]), None, None) => Placement::Standing(Vec2::new(x, y)),
-        (Some(at), None, None) => Placement::Flying(Vec3::from_slice(at)),
-        (None, Some(count), None) => Placement::Scattered {
-            count,
-            altitudes: (lines.rising("altitudes", table.altitudes)?).unwrap_or(f32::MIN..=f32::MAX),
-            max_slope: table.max_slope.unwrap_or(30.0),
-            in_forest: table.in_forest.unwrap_or(false),
-        },
-        (None, None, Some(count)) => Placement::AlongTour {
-            count,
-            flock: table.flock.unwrap_or(1),
-        },
-        _ => {
-            let message = "a sprite needs exactly one of `at`, `scatter` and `along_tour`";
-            return Err((lines.0[""], message.into()));
-        }
-    };
-    if table.at.is_some() {
-        lines.refuse("seed", "goes only with `scatter` or `along_tour`")?;
-    }
-    if table.scatter.is_none() {
-        lines.refuse("altitudes max_slope in_forest", "goes only with `scatter`")?;
-    }
-    if table.along_tour.is_none() {
-        lines.refuse("flock", "goes only with `along_tour`")?;
-    }
-    Ok(placement)
 }

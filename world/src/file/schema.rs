@@ -47,6 +47,7 @@ const LAT_LON: Kind = List(
     &[2, 3],
     &ANY,
 );
+const PLACE: Kind = List("[x, y] on the ground, or [x, y, altitude]", &[2, 3], &ANY);
 const FILES: Kind = List("[\"first file\", \"second file\", ...]", &[], &Text);
 const ART_SIZE: Kind = List("[width, height]", &[2], &Whole(1, 4096));
 
@@ -60,6 +61,8 @@ tables! {
         air: Air = Table(Air::KEYS),
         water: Water = Table(Water::KEYS),
         sprites: Vec<Sprite> = Tables(Sprite::KEYS),
+        models: Vec<Model> = Tables(Model::KEYS),
+        lights: Vec<Light> = Tables(Light::KEYS),
         hud: Hud = Table(Hud::KEYS),
         labels: Labels = Table(Labels::KEYS),
         tracks: Tracks = Table(Tracks::KEYS),
@@ -121,7 +124,7 @@ tables! {
         color_key: String = Text,
         frame_size: [u32; 2] = ART_SIZE,
         frame_ms: u32 = Whole(1, 60_000),
-        at: Vec<f32> = List("[x, y] on the ground, or [x, y, altitude]", &[2, 3], &ANY),
+        at: Vec<f32> = PLACE,
         scatter: usize = Whole(0, Scatter::MAX_COUNT as u32),
         seed: u32 = Whole(0, u32::MAX),
         altitudes: [f32; 2] = RANGE,
@@ -129,6 +132,28 @@ tables! {
         in_forest: bool = Switch,
         along_tour: usize = Whole(0, 1000),
         flock: usize = Whole(1, 100),
+        glow: f32 = Number(0.0, 1.0),
+    }
+    Model {
+        file: String = Text,
+        height: f32 = POSITIVE,
+        at: Vec<f32> = PLACE,
+        heading: f32 = ANY,
+        pitch: f32 = ANY,
+        roll: f32 = ANY,
+        animation: String = Text,
+        scatter: usize = Whole(0, Scatter::MAX_COUNT as u32),
+        seed: u32 = Whole(0, u32::MAX),
+        altitudes: [f32; 2] = RANGE,
+        max_slope: f32 = Number(0.0, 90.0),
+        in_forest: bool = Switch,
+    }
+    Light {
+        at: Vec<f32> = PLACE,
+        height: f32 = ANY,
+        range: f32 = POSITIVE,
+        color: String = Text,
+        brightness: f32 = Number(0.001, 1000.0),
     }
     Hud { map: String = Text, tiles: String = Text, tile_size: [u32; 2] = ART_SIZE, }
     Labels { files: Vec<String> = FILES, font: String = Text, }
@@ -137,7 +162,7 @@ tables! {
         at: [f32; 3] = List("[x, y, altitude]", &[3], &ANY),
         at_latlon: Vec<f64> = LAT_LON,
         above_ground: bool = Switch,
-        toward: Vec<f64> = List("[x, y] on the ground, or [x, y, altitude]", &[2, 3], &ANY),
+        toward: Vec<f64> = PLACE,
         toward_latlon: Vec<f64> = LAT_LON,
         look: [f32; 3] = List("[heading, pitch, roll]", &[3], &ANY),
         projection: String = Text,

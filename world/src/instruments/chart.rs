@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use rayon::prelude::*;
+use skyridge_renderer::Scene;
 use skyridge_terrain::{Edges, Heightmap};
 use skyridge_textures::Picture;
 
@@ -16,6 +17,7 @@ const BAND: usize = 32;
 pub(super) struct Chart {
     /// Each has half the sides of the one before.
     sheets: Vec<Sheet>,
+    relief: Relief,
     pub(super) extent: Vec2,
     pub(super) wraps: bool,
 }
@@ -66,13 +68,80 @@ impl Chart {
         let [width, height] = (extent / extent.max_element() * side)
             .to_array()
             .map(|side| (side.round() as usize).max(1));
-        let columns = Tap::spread(width, terrain.columns() as usize, wraps);
-        let rows = Tap::spread(height, terrain.rows() as usize, wraps);
-        let relief = Relief::new(terrain, colors, water_level, [width, height]);
-        let mut texels = vec![0; width * height];
-        texels
-            .par_chunks_mut(BAND * width)
-            .enumerate()
+        let (relief, sheet) = (
+            Relief::new(terrain, colors.is_some(), water_level, width),
+            Sheet {
+                width,
+                height,
+                texels: vec![0; width * height],
+            },
+        );
+        let mut chart = Self {
+            sheets: vec![sheet],
+            relief,
+            extent,
+            wraps,
+        };
+        chart.paint(
+            terrain,
+            |_| true,
+            |place| {
+                let size = glam::uvec2(colors?.width(), colors?.height());
+                let pixel = (place * size.as_vec2()).as_uvec2().min(size - 1);
+                let [color @ .., _] = colors?.rgba(pixel.x, pixel.y);
+                Some(color)
+            },
+        );
+        chart
+    }
+
+    /// Follows a scene between two positions, or everywhere.
+    pub(super) fn refresh(&mut self, scene: &Scene, mut edited: Option<[Vec2; 2]>) {
+        let (terrain, extent) = (scene.heightmap(), self.extent);
+        if edited.is_none() || self.relief.scaling != [terrain.offset(), terrain.scale()] {
+            (self.relief, edited) = (
+                Relief::new(
+                    terrain,
+                    self.relief.has_colors,
+                    scene.water(),
+                    self.sheets[0].width,
+                ),
+                None,
+            );
+        }
+        // Filtering and shading reach a little beyond.
+        let margin = 2.0 * (terrain.cell_size().y + extent.y / self.sheets[0].height as f32);
+        let is_edited = |[top, bottom]: [f32; 2]| {
+            edited.is_none_or(|[from, to]| {
+                (bottom * extent.y + margin - from.y).rem_euclid(extent.y)
+                    <= (bottom - top) * extent.y + to.y - from.y + 2.0 * margin
+            })
+        };
+        self.paint(terrain, is_edited, |place| {
+            scene.painted_color_at(place * extent)
+        });
+    }
+
+    /// Paints the bands that are wanted, by their ends as shares of the height. `color_at` takes shares of both sides.
+    fn paint(
+        &mut self,
+        terrain: &Heightmap,
+        is_wanted: impl Fn([f32; 2]) -> bool + Sync,
+        color_at: impl Fn(Vec2) -> Option<[u8; 3]> + Sync,
+    ) {
+        let Sheet {
+            width,
+            height,
+            ref mut texels,
+        } = self.sheets[0];
+        let relief = &self.relief;
+        let columns = Tap::spread(width, terrain.columns() as usize, self.wraps);
+        let rows = Tap::spread(height, terrain.rows() as usize, self.wraps);
+        let bands = texels.par_chunks_mut(BAND * width).enumerate();
+        bands
+            .filter(|(band, _)| {
+                is_wanted([*band, band + 1].map(|edge| (edge * BAND) as f32 / height as f32))
+            })
             .for_each(|(band, texels)| {
                 let heights = resample(
                     terrain,
@@ -85,21 +154,21 @@ impl Chart {
                     .zip(heights.array_windows())
                     .zip(BAND * band..)
                 {
-                    relief.paint(row, y, around);
+                    relief.paint(
+                        row,
+                        |x| {
+                            color_at(
+                                (Vec2::new(x as f32, y as f32) + 0.5)
+                                    / Vec2::new(width as f32, height as f32),
+                            )
+                        },
+                        around,
+                    );
                 }
             });
-        let mut sheets = vec![Sheet {
-            width,
-            height,
-            texels,
-        }];
+        self.sheets.truncate(1);
         for level in 0..3 {
-            sheets.push(sheets[level].halved());
-        }
-        Self {
-            sheets,
-            extent,
-            wraps,
+            self.sheets.push(self.sheets[level].halved());
         }
     }
 

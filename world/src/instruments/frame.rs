@@ -26,13 +26,38 @@ impl<'a> Frame<'a> {
         })
     }
 
+    /// The rows above one, and the rest.
+    pub(super) fn split(&mut self, row: i32) -> [Frame<'_>; 2] {
+        let row = row.clamp(self.area.top, self.area.bottom);
+        let (upper, lower) = self
+            .pixels
+            .split_at_mut((row - self.area.top) as usize * self.area.right as usize);
+        [
+            Frame {
+                pixels: upper,
+                area: Rect {
+                    bottom: row,
+                    ..self.area
+                },
+            },
+            Frame {
+                pixels: lower,
+                area: Rect {
+                    top: row,
+                    ..self.area
+                },
+            },
+        ]
+    }
+
     pub(super) fn area(&self) -> Rect {
         self.area
     }
 
     #[inline]
     pub(super) fn run(&mut self, at: Point, length: i32) -> &mut [[u8; 4]] {
-        &mut self.pixels[at.y as usize * self.area.right as usize + at.x as usize..]
+        &mut self.pixels
+            [(at.y - self.area.top) as usize * self.area.right as usize + at.x as usize..]
             [..length as usize]
     }
 }

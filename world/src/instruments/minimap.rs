@@ -30,7 +30,8 @@ pub(super) fn draw(frame: &mut Frame, theme: &Theme, chart: &Chart, data: &Fligh
     let camera = data.position.truncate() / chart.extent
         * Vec2::new(sheet.width as f32, sheet.height as f32);
     let camera = camera.round().as_ivec2().as_i64vec2();
-    for y in (center.y - radius).max(0)..center.y + radius {
+    for y in (center.y - radius).max(frame.area().top)..(center.y + radius).min(frame.area().bottom)
+    {
         let reach = half_chord(inner + 0.5, y - center.y).ceil() as i32;
         let left = (center.x - reach).max(0);
         if left < center.x + reach {
@@ -87,8 +88,10 @@ fn copy(mut run: &mut [Color], sheet: &Sheet, wraps: bool, mut x: i64, y: i64) {
 /// A bright line on the map's edge, and glass outside it.
 fn ring(screen: &mut Screen, center: Point, inner: f32, outer: i32) {
     let (line, glass) = (Ink::Dim.solid(), Ink::Panel.alpha(GLASS));
+    let screen_rows = screen.visible();
     let line_width = (inner / 80.0).max(1.0);
-    for down in 0..outer {
+    let shows = |y: i32| (screen_rows.top..screen_rows.bottom).contains(&(center.y + y));
+    for down in (0..outer).filter(|&down| shows(down) || shows(-1 - down)) {
         for across in
             half_chord(inner - 1.0, down) as i32..half_chord(outer as f32 + 0.5, down).ceil() as i32
         {

@@ -32,7 +32,10 @@ mod shapes;
 mod tests;
 mod theme;
 
+use std::sync::Arc;
+
 use glam::Vec2;
+use skyridge_renderer::Scene;
 use skyridge_renderer::hud::{Canvas, Point, Rect, TileArt, TileWindow};
 use skyridge_terrain::Heightmap;
 use skyridge_textures::{Picture, TileMap, Tileset};
@@ -66,7 +69,9 @@ pub enum Page<'a> {
 /// The instruments for one terrain.
 #[derive(Clone, Debug)]
 pub struct Instruments {
-    chart: Chart,
+    chart: Arc<Chart>,
+    /// The water that the chart shows, and how many of a scene's edits.
+    charted: (Option<f32>, u64),
 }
 
 impl Instruments {
@@ -74,14 +79,31 @@ impl Instruments {
     /// water up to an altitude. The time that this takes hardly depends on the terrain's size.
     pub fn new(terrain: &Heightmap, color_map: Option<&Picture>, water: Option<f32>) -> Self {
         Self {
-            chart: Chart::new(terrain, color_map, water, chart::SIDE),
+            chart: Chart::new(terrain, color_map, water, chart::SIDE).into(),
+            charted: (water, 0),
         }
     }
 
     /// For a piece of a source's land, which is charted anew as the camera moves.
     pub(crate) fn following(terrain: &Heightmap, water: Option<f32>) -> Self {
         Self {
-            chart: Chart::new(terrain, None, water, chart::SIDE / 2.0),
+            chart: Chart::new(terrain, None, water, chart::SIDE / 2.0).into(),
+            charted: (water, 0),
+        }
+    }
+
+    pub(crate) fn lags_behind(&self, scene: &Scene) -> bool {
+        self.charted != (scene.water(), scene.edit_count())
+    }
+
+    /// Charts the edits, the paint and the water that a scene of the same terrain has had since the last call.
+    pub fn follow(&mut self, scene: &Scene) {
+        if self.lags_behind(scene) {
+            let edited = scene
+                .edited_since(self.charted.1)
+                .filter(|_| self.charted.0 == scene.water());
+            Arc::make_mut(&mut self.chart).refresh(scene, edited);
+            self.charted = (scene.water(), scene.edit_count());
         }
     }
 
@@ -104,13 +126,19 @@ impl Instruments {
         let theme = Theme::for_screen(frame.area());
         match page {
             Page::Flight => {
-                minimap::draw(&mut frame, &theme, &self.chart, data);
-                let mut canvas = Canvas::new(&mut frame);
-                compass::draw(&mut canvas, &theme, data.heading - data.north);
-                data.lat_lon
-                    .into_iter()
-                    .for_each(|place| captions::place(&mut canvas, &theme, place));
-                gauges::draw(&mut canvas, &theme, data);
+                let draw = |frame: &mut Frame| {
+                    minimap::draw(frame, &theme, &self.chart, data);
+                    let mut canvas = Canvas::new(frame);
+                    compass::draw(&mut canvas, &theme, data.heading - data.north);
+                    data.lat_lon
+                        .into_iter()
+                        .for_each(|place| captions::place(&mut canvas, &theme, place));
+                    gauges::draw(&mut canvas, &theme, data);
+                };
+                // The gauges lie in the lower part, which is about half of the work.
+                let [mut upper, mut lower] =
+                    frame.split(theme.screen.bottom - theme.margin - 38 * theme.unit);
+                rayon::join(|| draw(&mut upper), || draw(&mut lower));
             }
             Page::Help(keys) => help::draw(&mut Canvas::new(&mut frame), theme, keys),
             Page::Map { offset } => {

@@ -2,7 +2,6 @@
 
 use glam::Vec2;
 use skyridge_terrain::{Heightmap, hypsometric_tint};
-use skyridge_textures::Picture;
 
 use super::{frame::Texel, shapes::mix};
 
@@ -12,26 +11,27 @@ const TINTS: usize = 1 << (16 - TINT_SHIFT);
 // The tints between these two are the beach's, which would blur the shore.
 const SHALLOWEST: f32 = 0.02;
 const LOWEST_LAND: f32 = 0.03;
-const OPAQUE: Texel = 0xFF << 24;
 const SUNLIGHT: Texel = Texel::from_le_bytes([255, 250, 232, 255]);
 const SHADOW: Texel = Texel::from_le_bytes([14, 24, 48, 255]);
 
-pub(super) struct Relief<'a> {
+#[derive(Clone, Debug)]
+pub(super) struct Relief {
     tints: [Texel; TINTS],
     /// The lowest sample that is not under water.
     shore: i32,
     /// Light for each step of a slope.
     contrast: f32,
-    colors: Option<&'a Picture>,
-    sheet_height: usize,
+    /// The offset and the scale of the samples.
+    pub(super) scaling: [f32; 2],
+    pub(super) has_colors: bool,
 }
 
-impl<'a> Relief<'a> {
+impl Relief {
     pub(super) fn new(
         terrain: &Heightmap,
-        colors: Option<&'a Picture>,
+        has_colors: bool,
         water_level: Option<f32>,
-        [width, height]: [usize; 2],
+        width: usize,
     ) -> Self {
         let (lowest, highest) = terrain.sample_range().into_inner();
         let (lowest, highest) = (f32::from(lowest), f32::from(highest));
@@ -52,19 +52,24 @@ impl<'a> Relief<'a> {
             hypsometric_tint(height).as_u8vec3().extend(255).to_array()
         };
         // Most colour maps are shaded already.
-        let strength = if colors.is_some() { 0.04 } else { 0.13 };
+        let strength = if has_colors { 0.04 } else { 0.13 };
         Self {
             tints: std::array::from_fn(|step| Texel::from_le_bytes(tint(step))),
             shore: shore as i32,
             // By the terrain's own slopes, so that plains and mountains both show their shape.
             contrast: strength / mean_step(terrain, width).max(0.5),
-            colors,
-            sheet_height: height,
+            scaling: [terrain.offset(), terrain.scale()],
+            has_colors,
         }
     }
 
-    /// Each row of heights has one more at both ends than the row that is painted.
-    pub(super) fn paint(&self, row: &mut [Texel], y: usize, [north, here, south]: [&[u16]; 3]) {
+    /// Each row of heights has one more at both ends than the row that is painted. `color_at` is asked for each dry column.
+    pub(super) fn paint(
+        &self,
+        row: &mut [Texel],
+        color_at: impl Fn(usize) -> Option<[u8; 3]>,
+        [north, here, south]: [&[u16]; 3],
+    ) {
         let width = row.len();
         let [north, south, west, middle, east] =
             [&north[1..], &south[1..], here, &here[1..], &here[2..]]
@@ -72,16 +77,14 @@ impl<'a> Relief<'a> {
         for (texel, sample) in row.iter_mut().zip(middle) {
             *texel = self.tints[usize::from(sample >> TINT_SHIFT)];
         }
-        if let Some(picture) = self.colors {
-            let step = (u64::from(picture.width()) << 16) / width as u64;
-            let picture_y =
-                ((2 * y + 1) * picture.height() as usize / (2 * self.sheet_height)) as u32;
-            for ((texel, &sample), x) in row.iter_mut().zip(middle).zip(0..) {
-                if i32::from(sample) >= self.shore {
-                    *texel = Texel::from_le_bytes(
-                        picture.rgba(((x * step + step / 2) >> 16) as u32, picture_y),
-                    ) | OPAQUE;
-                }
+        for (x, (texel, _)) in row
+            .iter_mut()
+            .zip(middle)
+            .enumerate()
+            .filter(|(_, (_, sample))| i32::from(**sample) >= self.shore)
+        {
+            if let Some([red, green, blue]) = color_at(x) {
+                *texel = Texel::from_le_bytes([red, green, blue, u8::MAX]);
             }
         }
         for x in 0..width {

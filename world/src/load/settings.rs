@@ -40,7 +40,7 @@ pub(crate) fn check(world: &Description) -> Result<(), Error> {
     let finite =
         |numbers: &[Option<f32>]| numbers.iter().flatten().all(|number| number.is_finite());
     let range = world.height_range.clone().unwrap_or(0.0..=1.0);
-    let sprites = world.sprites.iter().map(SpriteRule::count);
+    let sprites = world.placements().map(Placement::count);
     let fault = if !world
         .cell_size
         .is_none_or(|size| is_size(size.x) && is_size(size.y))
@@ -108,10 +108,23 @@ pub(crate) fn check(world: &Description) -> Result<(), Error> {
         "the visibility must be from 0.000001 to 1e9, and the mist, the exposure and the detail finite numbers"
     } else if !world.sprites.iter().all(is_usable) {
         "a sprite's height must be from 0.000001 to 1e9, and its place must have finite numbers"
+    } else if !world.models.iter().all(is_usable_model) {
+        "a model's height must be from 0.000001 to 1e9, its place and its angles must have finite numbers, and it cannot go along the tour"
     } else if sprites.fold(0, usize::saturating_add) > MOST_SPRITES {
         &format!("the world has over {MOST_SPRITES} sprites, which is the limit")
     } else {
         return Ok(());
     };
     Err(Error::Setting(fault.into()))
+}
+
+fn is_usable_model(rule: &crate::ModelRule) -> bool {
+    let as_sprite = SpriteRule::new(
+        rule.art.clone(),
+        rule.height.unwrap_or(1.0),
+        rule.placement.clone(),
+    );
+    is_usable(&as_sprite)
+        && rule.look.iter().all(|angle| angle.is_finite())
+        && !matches!(rule.placement, Placement::AlongTour { .. })
 }

@@ -9,7 +9,7 @@ use skyridge_terrain::{Edges, Voids};
 use skyridge_textures::{Sprite, Texture, TileMap, Tileset};
 
 use super::overlays::OverlayFiles;
-use super::{Land, Stage, Streamed, climate, coast, dressing, dressing::Region, sprites};
+use super::{Land, Stage, Streamed, climate, coast, dressing, dressing::Region, models, sprites};
 use crate::description::Setting;
 use crate::instruments::Instruments;
 use crate::overlay::Overlays;
@@ -21,6 +21,7 @@ use crate::{
 struct LoadedArt {
     textures: Vec<Texture<'static>>,
     sprites: Vec<Arc<Sprite<'static>>>,
+    models: Vec<crate::models::Loaded>,
     hud_map: Option<(TileMap<'static>, Tileset<'static>)>,
     notes: Vec<Diagnostic>,
 }
@@ -39,6 +40,7 @@ impl LoadedArt {
             Ok(Self {
                 textures,
                 sprites,
+                models: crate::ModelRule::load_all(&description.models)?,
                 hud_map,
                 notes,
             })
@@ -56,10 +58,10 @@ impl Stage {
     /// Loads all that a description names. Of a source it reads only what the starting view needs.
     pub fn new(description: &Description) -> Result<Self, Error> {
         let (files, description) = OverlayFiles::read(description)?;
-        Self::load(&description)?.ready(&description, files)
+        Self::read(&description)?.ready(&description, files)
     }
 
-    fn load(description: &Description) -> Result<Self, Error> {
+    fn read(description: &Description) -> Result<Self, Error> {
         // Loading the land often leaves a thread idle.
         if description.is_streamed() {
             let (source, art) =
@@ -78,9 +80,8 @@ impl Stage {
             && radius(description, &world).is_some()
             && is_coast(description, &world)
             && !description
-                .sprites
-                .iter()
-                .any(|rule| matches!(rule.placement, Placement::Scattered { .. }))
+                .placements()
+                .any(|placement| matches!(placement, Placement::Scattered { .. }))
         {
             let mut diagnostics = world.diagnostics.clone();
             let landscape = region_of(&world, description).landscape(description, &mut diagnostics);
@@ -215,7 +216,8 @@ impl Stage {
                 Tour::over(
                     &world.heightmap,
                     water,
-                    sprites::tallest(&description.sprites),
+                    sprites::tallest(&description.sprites)
+                        .max(models::tallest(&description.models, &art.models)),
                 )
             },
             || {
@@ -243,7 +245,7 @@ impl Stage {
             attribution: world.attribution,
             georeference: world.georeference,
             diagnostics: world.diagnostics,
-            ..Self::bare(scene, Land::Whole(instruments), description)
+            ..Self::bare(scene, Land::Whole(instruments.into()), description)
         };
         stage.dressed(description, art, landscape, is_measured)
     }
@@ -267,20 +269,15 @@ impl Stage {
             let is_placed = sprites::place(&mut self, sprite, rule, art.frame_count() > 1);
             if !is_placed && !matches!(rule.art, Art::BuiltIn(_)) && warned.insert(rule.art.name())
             {
-                let cause = match self.land {
-                    Land::Whole(_) => {
-                        "no dry land fits the rule that scatters it; widen `altitudes` or `max_slope`"
-                    }
-                    Land::Streamed(_) => {
-                        "sprites are scattered only on one map; cut that out with `region`"
-                    }
-                };
+                let cause = self.why_not_scattered("sprites");
                 self.diagnostics.push(Diagnostic::warning(
                     format!("{}: {cause}", rule.art.name().display()),
                     None,
                 ));
             }
         }
+        self.place_models(&description.models, &art.models)?;
+        self.scene.lights_mut().clone_from(&description.lights);
         self.hud_map = art.hud_map;
         Ok(self)
     }

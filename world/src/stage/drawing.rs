@@ -1,6 +1,6 @@
 //! Drawing a shot: the land, then tracks, labels and instruments.
 
-use std::time::Instant;
+use std::{sync::PoisonError, time::Instant};
 
 use glam::UVec2;
 use skyridge_renderer::{Frame, Renderer};
@@ -109,7 +109,7 @@ impl Stage {
     }
 
     /// Draws a page of the instruments over a frame that is `width` pixels across. The world's HUD map lies
-    /// under [`Page::Flight`]. The minimap and the overhead map show the land as it was before any edit.
+    /// under [`Page::Flight`]. The minimap and the overhead map follow the scene's edits.
     pub fn draw_hud(&self, frame: &mut [[u8; 4]], width: u32, page: Page, data: &FlightData) {
         if let (Page::Flight, Some((map, tileset))) = (page, &self.hud_map) {
             draw_tile_map(frame, width, map, tileset);
@@ -136,7 +136,17 @@ impl Stage {
             _ => {}
         }
         match &self.land {
-            Land::Whole(instruments) => instruments.draw(frame, width, page, data),
+            Land::Whole(instruments) => {
+                let current = || instruments.read().unwrap_or_else(PoisonError::into_inner);
+                if current().lags_behind(&self.scene) {
+                    // Not under the lock, since a thread that waits for the pool may take up another frame.
+                    let mut followed = current().clone();
+                    followed.follow(&self.scene);
+                    *instruments.write().unwrap_or_else(PoisonError::into_inner) = followed;
+                }
+                let instruments = current().clone();
+                instruments.draw(frame, width, page, data);
+            }
             Land::Streamed(land) => {
                 land.draw_instruments(&self.scene, self.waits, (frame, width), page, data)
             }

@@ -7,7 +7,9 @@ mod coast;
 mod drawing;
 mod dressing;
 mod framing;
+mod models;
 mod overlays;
+mod saves;
 mod sightings;
 mod sprites;
 mod start;
@@ -86,7 +88,7 @@ pub struct Stage {
 }
 
 enum Land {
-    Whole(Instruments),
+    Whole(std::sync::RwLock<Instruments>),
     Streamed(Box<Streamed>),
 }
 

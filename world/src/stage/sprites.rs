@@ -68,22 +68,42 @@ pub(super) fn place(
             [*count, *flock],
             is_animated && *flock > 1,
         ),
-        Placement::Scattered {
-            count,
-            altitudes,
-            max_slope,
-            in_forest,
-        } => {
-            let mut scatter = Scatter::new(sprite, *count, rule.height);
-            scatter.seed = rule.seed;
-            scatter.altitudes = altitudes.clone();
-            scatter.max_slope = *max_slope;
-            scatter.in_forest = *in_forest;
-            return stage.scene.scatter(&scatter) > 0 || *count == 0;
+        Placement::Scattered { .. } => {
+            return scatter(
+                &mut stage.scene,
+                Scatter::new(sprite, 0, rule.height),
+                &rule.placement,
+                rule.seed,
+            );
         }
     };
-    stage.scene.billboards_mut().extend(billboards);
+    let glowing = billboards.into_iter().map(|mut billboard| {
+        billboard.glow = rule.glow;
+        billboard
+    });
+    stage.scene.billboards_mut().extend(glowing);
     true
+}
+
+/// The same for a placement that scatters.
+pub(super) fn scatter(
+    scene: &mut Scene,
+    mut rule: Scatter,
+    placement: &Placement,
+    seed: u32,
+) -> bool {
+    if let Placement::Scattered {
+        count,
+        altitudes,
+        max_slope,
+        in_forest,
+    } = placement
+    {
+        (rule.count, rule.altitudes, rule.max_slope, rule.in_forest) =
+            (*count, altitudes.clone(), *max_slope, *in_forest);
+    }
+    rule.seed = seed;
+    scene.scatter(&rule) > 0 || rule.count == 0
 }
 
 fn along_tour(

@@ -6,6 +6,7 @@ use std::path::Path;
 use image::{ExtendedColorType, codecs::bmp::BmpEncoder};
 use skyridge_textures::bake::{Kind, Recipe};
 
+use super::latin_1;
 use super::sheet::{Pen, Sheet};
 
 const COLUMNS: usize = 16;
@@ -21,15 +22,33 @@ pub struct Face {
 impl Face {
     /// Writes the sheet as a 1-bit BMP, and its layout beside it.
     pub fn save(&self, folder: &Path) -> anyhow::Result<()> {
-        let mut sheet = Sheet::new(
-            self.cell,
-            COLUMNS.min(self.glyphs.len()) as u32,
-            self.glyphs.len(),
-        );
-        for (cell, (_, strokes)) in (0..).zip(self.glyphs) {
-            sheet.stroke(cell, self.pen, strokes);
+        let letter = |wanted: char| {
+            self.glyphs
+                .iter()
+                .find(|glyph| glyph.0 == wanted)
+                .map_or("", |glyph| glyph.1)
+        };
+        let mut glyphs: Vec<_> = self
+            .glyphs
+            .iter()
+            .map(|&(character, strokes)| (character, [strokes.into(), String::new()]))
+            .collect();
+        if !letter('A').is_empty() {
+            glyphs.extend(latin_1::glyphs(self.pen.size > 1, letter));
         }
-        let line = |row: &[(char, &str)]| {
+        let mut sheet = Sheet::new(self.cell, COLUMNS.min(glyphs.len()) as u32, glyphs.len());
+        for (cell, (_, [strokes, accent])) in (0..).zip(&glyphs) {
+            sheet.stroke(cell, self.pen, strokes);
+            sheet.stroke(
+                cell,
+                Pen {
+                    origin: [self.pen.origin[0], 0],
+                    ..self.pen
+                },
+                accent,
+            );
+        }
+        let line = |row: &[(char, [String; 2])]| {
             row.iter()
                 .map(|glyph| glyph.0)
                 .chain(['\n'])
@@ -38,7 +57,7 @@ impl Face {
         let path = folder.join(self.name).with_extension("bmp");
         fs::write(
             path.with_extension("txt"),
-            self.glyphs.chunks(COLUMNS).map(line).collect::<String>(),
+            glyphs.chunks(COLUMNS).map(line).collect::<String>(),
         )?;
         let mut eight_bit = Vec::new();
         let colors = [[0; 3], [255; 3]];

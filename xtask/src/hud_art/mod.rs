@@ -1,6 +1,7 @@
 //! Draws the HUD's fonts, tiles and palette.
 
 mod fonts;
+mod latin_1;
 mod sheet;
 mod tiles;
 

@@ -39,13 +39,7 @@ impl Sheet {
     /// Strokes are separated by spaces. A stroke is a row of points, each an x and a y digit in base 36.
     pub fn stroke(&mut self, cell: u32, pen: Pen, strokes: &str) {
         for stroke in strokes.split_whitespace() {
-            let digits: Vec<u32> = stroke
-                .chars()
-                .filter_map(|digit| digit.to_digit(36))
-                .collect();
-            let (points, []) = digits.as_chunks::<2>() else {
-                panic!("{stroke} has half a point")
-            };
+            let points = points_of(stroke);
             for (&from, &to) in points.iter().zip(points[1..].iter().chain(points.last())) {
                 // From the top down, so that a line and its mirror image round alike.
                 let (from, to) = if from[1] <= to[1] {
@@ -72,4 +66,15 @@ impl Sheet {
             }
         }
     }
+}
+
+pub fn points_of(stroke: &str) -> Vec<[u32; 2]> {
+    let digits: Vec<u32> = stroke
+        .chars()
+        .filter_map(|digit| digit.to_digit(36))
+        .collect();
+    let (points, []) = digits.as_chunks() else {
+        panic!("{stroke} has half a point")
+    };
+    points.into()
 }

@@ -18,11 +18,14 @@ pub(crate) struct Art {
     pub outline: [f32; 2],
     /// Its mean red, green and blue.
     pub color: Vec3,
+    /// What stands for it from each side, clockwise from its front; or none.
+    pub views: Vec<u32>,
     timing: Timing,
     crown: OnceLock<Box<Self>>,
 }
 
 /// In milliseconds.
+#[derive(Clone)]
 enum Timing {
     /// When each frame ends.
     Ends(Vec<u64>),
@@ -67,6 +70,7 @@ impl Art {
             aspect: sprite.width() as f32 / sprite.height() as f32,
             frames,
             outline: outline(sprite),
+            views: Vec::new(),
             timing: Timing::Ends(ends.collect()),
             crown: OnceLock::new(),
         }
@@ -74,11 +78,28 @@ impl Art {
 
     pub fn retimed(&self, frame_ms: u32) -> Self {
         Self {
-            frames: self.frames.clone(),
             timing: Timing::Even(frame_ms.into()),
+            ..self.with_views(self.views.clone())
+        }
+    }
+
+    pub fn with_views(&self, views: Vec<u32>) -> Self {
+        Self {
+            frames: self.frames.clone(),
+            views,
+            timing: self.timing.clone(),
             crown: OnceLock::new(),
             ..*self
         }
+    }
+
+    /// Of its animation, in seconds.
+    pub fn duration(&self) -> f64 {
+        let milliseconds = match self.timing {
+            Timing::Ends(ref ends) => ends.last().copied().unwrap_or(0),
+            Timing::Even(each) => each * self.frames.len() as u64,
+        };
+        milliseconds as f64 / 1000.0
     }
 
     /// The same thing from above, made by turning it about its middle: as wide, with the sun at its top and its

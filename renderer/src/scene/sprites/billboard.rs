@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::{DVec2, Vec2, Vec3};
 
-use crate::scene::materials::Material;
+use crate::{Material, ModelId, Playback};
 
 /// Art that a scene has taken in. In another scene it stands for other art, or for none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,18 @@ pub struct Billboard {
     pub circle_radius: f32,
     /// The seconds that a round takes.
     pub circle_period: f32,
+    /// In degrees clockwise, about its middle.
+    pub roll: f32,
+    /// Its colours are multiplied by this.
+    pub tint: [u8; 3],
+    /// From 0 to 1, the default.
+    pub opacity: f32,
+    /// How far it shines by itself: from 0, the default, to 1, where it has its own colours in any light.
+    pub glow: f32,
+    /// Of its front, in degrees clockwise from north, for art with [several views](crate::Scene::add_sprite_views).
+    pub heading: f32,
+    /// What comes after the end of its animation.
+    pub playback: Playback,
 }
 
 impl Billboard {
@@ -49,6 +61,12 @@ impl Billboard {
             start_time: 0.0,
             circle_radius: 0.0,
             circle_period: 60.0,
+            roll: 0.0,
+            tint: [255; 3],
+            opacity: 1.0,
+            glow: 0.0,
+            heading: 0.0,
+            playback: Playback::Loop,
         }
     }
 
@@ -63,7 +81,7 @@ impl Billboard {
     }
 }
 
-/// A rule that stands billboards on the land. The same rule on the same land gives the same places.
+/// A rule that stands billboards or models on the land. The same rule on the same land gives the same places.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Scatter {
@@ -81,6 +99,7 @@ pub struct Scatter {
     pub max_slope: f32,
     /// Whether they keep to the materials' forest.
     pub in_forest: bool,
+    pub(crate) model: Option<ModelId>,
 }
 
 impl Scatter {
@@ -97,6 +116,15 @@ impl Scatter {
             altitudes: f32::MIN..=f32::MAX,
             max_slope: 30.0,
             in_forest: false,
+            model: None,
+        }
+    }
+
+    /// The same for a model in place of a sprite. Each faces its own way.
+    pub fn of_model(model: ModelId, count: usize, height: f32) -> Self {
+        Self {
+            model: Some(model),
+            ..Self::new(SpriteId(u32::MAX), count, height)
         }
     }
 }

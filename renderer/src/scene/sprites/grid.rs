@@ -1,8 +1,9 @@
 //! Billboards that are scattered by rule, kept in a grid of buckets so that a frame looks at few of them.
 
-use glam::{UVec2, Vec3};
+use glam::{DVec2, UVec2, Vec2, Vec3};
 
 use super::SpriteId;
+use crate::ModelId;
 use crate::scene::ground::Ground;
 use crate::scene::region::{Grid, Region};
 
@@ -18,6 +19,14 @@ pub(crate) struct Instance {
     pub variation: f32,
 }
 
+impl Instance {
+    /// Of a model, in degrees. There are few, so that models share their shadow maps.
+    pub fn heading(&self) -> f32 {
+        const HEADINGS: u32 = 16;
+        ((self.variation * 4096.0) as u32 % HEADINGS) as f32 * (360.0 / HEADINGS as f32)
+    }
+}
+
 pub(crate) struct Bucket {
     /// By falling range.
     pub instances: std::ops::Range<usize>,
@@ -27,6 +36,8 @@ pub(crate) struct Bucket {
 
 pub(crate) struct ScatterGrid {
     pub sprite: SpriteId,
+    /// In place of that.
+    pub model: Option<ModelId>,
     pub grid: Grid,
     pub buckets: Vec<Bucket>,
     pub instances: Vec<Instance>,
@@ -35,7 +46,11 @@ pub(crate) struct ScatterGrid {
 }
 
 impl ScatterGrid {
-    pub fn new(sprite: SpriteId, unsorted: Vec<Instance>, ground: &Ground) -> Self {
+    pub fn new(
+        (sprite, model): (SpriteId, Option<ModelId>),
+        unsorted: Vec<Instance>,
+        ground: &Ground,
+    ) -> Self {
         let (map, extent) = (&ground.map, ground.map.extent());
 
         let bucket_side =
@@ -76,6 +91,7 @@ impl ScatterGrid {
         });
         let mut grid = Self {
             sprite,
+            model,
             grid,
             buckets: buckets.collect(),
             tallest: instances
@@ -88,6 +104,80 @@ impl ScatterGrid {
         };
         grid.drop_to_ground(ground, ground.heights.rows(0).grid.all());
         grid
+    }
+
+    /// The indices of the buckets that a circle may reach into.
+    fn buckets_near(
+        &self,
+        ground: &Ground,
+        centre: Vec2,
+        radius: f32,
+    ) -> impl Iterator<Item = usize> + use<> {
+        let bucket = |place: Vec2| {
+            (place.as_dvec2() / ground.extent() * self.grid.size.as_dvec2())
+                .floor()
+                .clamp(DVec2::splat(-1e12), DVec2::splat(1e12))
+                .as_i64vec2()
+        };
+        let (region, width) = (
+            Region {
+                start: bucket(centre - radius),
+                end: bucket(centre + radius) + 1,
+            }
+            .grown(1),
+            self.grid.width(),
+        );
+        self.grid.patches(region).flat_map(move |patch| {
+            patch.rows.flat_map(move |row| {
+                patch
+                    .columns
+                    .clone()
+                    .map(move |column| row * width + column)
+            })
+        })
+    }
+
+    /// Those whose feet are in a circle. On a wrapping map they are moved to the repeat that is nearest to it.
+    pub fn within(
+        &self,
+        ground: &Ground,
+        centre: Vec2,
+        radius: f32,
+    ) -> impl Iterator<Item = Instance> {
+        let all = self
+            .buckets_near(ground, centre, radius)
+            .flat_map(|bucket| &self.instances[self.buckets[bucket].instances.clone()]);
+        all.filter_map(move |instance| {
+            let (foot, way) = (
+                instance.foot,
+                ground.way(centre.as_dvec2(), instance.foot.truncate().as_dvec2()),
+            );
+            (way.length() <= radius.into()).then(|| Instance {
+                foot: (centre.as_dvec2() + way).as_vec2().extend(foot.z),
+                ..*instance
+            })
+        })
+    }
+
+    /// Takes those away, and tells how many they were.
+    pub fn remove(&mut self, ground: &Ground, centre: Vec2, radius: f32) -> usize {
+        let mut count = 0;
+        for bucket in self.buckets_near(ground, centre, radius) {
+            let range = &mut self.buckets[bucket].instances;
+            let mut end = range.start;
+            for index in range.clone() {
+                let instance = self.instances[index];
+                if ground
+                    .way(centre.as_dvec2(), instance.foot.truncate().as_dvec2())
+                    .length()
+                    > radius.into()
+                {
+                    (self.instances[end], end) = (instance, end + 1);
+                }
+            }
+            (count, range.end) = (count + range.end - end, end);
+        }
+        count
     }
 
     pub fn drop_to_ground(&mut self, ground: &Ground, cells: Region) {

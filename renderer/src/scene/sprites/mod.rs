@@ -9,7 +9,11 @@ use skyridge_textures::Sprite;
 
 use super::{ground::Ground, region::Region};
 pub use billboard::{Billboard, Plants, Scatter, SpriteId};
-pub(crate) use {art::Art, grid::ScatterGrid, placement::Placer};
+pub(crate) use {
+    art::Art,
+    grid::{Instance, ScatterGrid},
+    placement::Placer,
+};
 
 #[derive(Default)]
 pub(crate) struct Sprites {
@@ -17,11 +21,14 @@ pub(crate) struct Sprites {
     pub art: Vec<Art>,
     pub scattered: Vec<ScatterGrid>,
     pub plants: Vec<Plants>,
+    /// The centres and radii of circles in which nothing is scattered or planted.
+    pub clearings: Vec<(glam::Vec2, f32)>,
+    pub near_fade: Option<f32>,
 }
 
 impl Sprites {
     pub fn is_empty(&self) -> bool {
-        self.placed.is_empty() && self.scattered.is_empty()
+        self.placed.is_empty() && self.scattered.iter().all(|grid| grid.model.is_some())
     }
 
     pub fn add_art(&mut self, sprite: &Sprite) -> SpriteId {
@@ -33,8 +40,23 @@ impl Sprites {
         let Some(art) = self.art.get(sprite.0 as usize) else {
             return sprite;
         };
-        self.art.push(art.retimed(frame_ms));
+        let mut art = art.retimed(frame_ms);
+        for view in &mut art.views {
+            self.art.push(self.art[*view as usize].retimed(frame_ms));
+            *view = self.art.len() as u32 - 1;
+        }
+        self.art.push(art);
         SpriteId(self.art.len() as u32 - 1)
+    }
+
+    pub fn add_views(&mut self, views: &[SpriteId]) -> Option<SpriteId> {
+        let numbers = views
+            .iter()
+            .map(|view| self.art.get(view.0 as usize).map(|_| view.0))
+            .collect::<Option<_>>()?;
+        self.art
+            .push(self.art[views.first()?.0 as usize].with_views(numbers));
+        Some(SpriteId(self.art.len() as u32 - 1))
     }
 
     /// Tells how many billboards it has.

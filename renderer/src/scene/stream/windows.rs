@@ -98,12 +98,14 @@ impl Windows {
 pub(crate) struct CloseContents {
     /// What they were made from, and the window's offset.
     pub source: Option<(CloseSource, f64)>,
+    /// How many of the scene's changes they have followed.
+    pub changes_seen: usize,
     /// Each block's place, and its highest altitude.
     pub slots: Vec<Option<(I64Vec2, f32)>>,
 }
 
-/// The scene's revision, its number of edits, and the origin of a stream's plane.
-type CloseSource = (u64, usize, Option<I64Vec2>);
+/// The scene's revision, and the origin of a stream's plane.
+type CloseSource = (u64, Option<I64Vec2>);
 
 /// The same as [`Windows`] for the levels of any scene that are finer than its data, from the finest on.
 #[derive(Default)]

@@ -1,0 +1,204 @@
+//! Models. A frame lists their meshes and their shadows once. Each band then lays the shadows on its land ([`shadows`]),
+//! and for each mesh finds the nearest triangle of every pixel ([`raster`]) and shades that once ([`painter`]).
+
+mod band;
+mod finder;
+mod fragments;
+mod painter;
+mod raster;
+mod shadow_map;
+mod shadows;
+mod sunlight;
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+
+use super::binned::Binned;
+use super::{march_buffer::Marched, mirror::Mirror, viewport::Viewport};
+use crate::ModelId;
+use crate::profile::Stage;
+use crate::scene::models::{ModelArt, shape::Shape};
+use crate::scene::{horizon::SunAxes, probe::Probe};
+use crate::surface::CloudShadows;
+use crate::view::View;
+use crate::workers::in_parallel;
+pub(super) use band::ModelBuffer;
+use finder::Finder;
+use raster::Cutout;
+use shadow_map::{ShadowMap, ShadowMaps};
+use sunlight::Sunlight;
+
+/// A viewport that is moved by a part of a pixel, and the land's keys in it.
+#[derive(Clone, Copy)]
+pub(super) struct Sample<'a> {
+    pub viewport: Viewport,
+    pub land: Marched<'a>,
+}
+
+/// A mesh in the picture.
+struct Draw {
+    model: ModelId,
+    mesh: usize,
+    level: usize,
+    shape: Arc<Shape>,
+    /// To offsets from the eye, or from its image under the water; and a sphere round it there.
+    transform: Affine3A,
+    middle: Vec3,
+    radius: f32,
+    columns: [u16; 2],
+    rows: [u16; 2],
+    sunlight: Sunlight,
+    tint: [u8; 3],
+    glow: f32,
+    /// The level above the eye of the water that mirrors it.
+    water: Option<f32>,
+}
+
+/// An instance's shadow in the picture.
+struct Shadow {
+    map: Arc<ShadowMap>,
+    /// From an offset from the eye to the map.
+    lookup: Affine3A,
+    columns: [u16; 2],
+    rows: [u16; 2],
+    sunlight: Sunlight,
+    /// How strong it is on the land, and the offset of its middle there.
+    on_land: f32,
+    landing: Vec3,
+    /// From there to its ends.
+    reach: f32,
+    /// On the land it is so soft that every other row will do.
+    is_coarse: bool,
+}
+
+impl Shadow {
+    fn may_fall_on(&self, draw: &Draw) -> bool {
+        let texels = self.lookup.matrix3.x_axis.length() * draw.radius;
+        self.columns[0] < draw.columns[1]
+            && draw.columns[0] < self.columns[1]
+            && self
+                .map
+                .reaches(self.lookup.transform_point3(draw.middle), texels)
+    }
+}
+
+/// One job's.
+struct Found<'a> {
+    draws: &'a mut Vec<Draw>,
+    shadows: &'a mut Vec<Shadow>,
+}
+
+fn cutout_of(art: &ModelArt, mesh: usize, level: usize) -> Option<Cutout<'_>> {
+    let (cutoff, own) = (
+        art.model.meshes()[mesh].texture.as_ref()?.alpha_cutoff,
+        &art.meshes[mesh],
+    );
+    let texture = own.textures[0]
+        .as_deref()
+        .filter(|texture| texture.least_alpha < cutoff)?;
+    Some(Cutout {
+        texture,
+        coordinates: &own.levels[level].coordinates[0],
+        cutoff,
+    })
+}
+
+/// What a picture shows of the models: the frame, or its mirror.
+#[derive(Default)]
+pub(super) struct ModelList {
+    draws: Binned<Draw>,
+    shadows: Binned<Shadow>,
+    shadow_maps: ShadowMaps,
+    is_filled: bool,
+}
+
+impl ModelList {
+    /// For all passes of a frame, from its view with their finest [`View::detail_bias`].
+    pub fn collect(&mut self, view: &View) {
+        self.fill(view, Viewport::new(view), &[None]);
+    }
+
+    pub fn collect_images(&mut self, view: &View, viewport: Viewport, mirror: &Mirror) {
+        let levels = mirror
+            .levels()
+            .map(|level| level.map(|level| (mirror, level)));
+        self.fill(view, viewport, &levels[..levels.iter().flatten().count()]);
+    }
+
+    fn fill(&mut self, view: &View, viewport: Viewport, mirrors: &[Option<(&Mirror, f32)>]) {
+        let is_wanted = !view.plain && view.scene.has_models() && !mirrors.is_empty();
+        if !std::mem::replace(&mut self.is_filled, is_wanted) && !is_wanted {
+            return;
+        }
+        if is_wanted && view.scene.is_lit() && view.access.is_none() {
+            // Built on first use, in parallel, which a worker must not start.
+            view.scene.light();
+        }
+        self.shadow_maps.begin_frame(view.simd);
+        let (sun, clouds) = (
+            SunAxes::new(view.scene.key_light().direction()),
+            CloudShadows::new(view.scene),
+        );
+        let jobs = self
+            .draws
+            .by_job
+            .par_iter_mut()
+            .zip(&mut self.shadows.by_job)
+            .enumerate();
+        in_parallel(view, Stage::ModelList, jobs, |(job, (draws, shadows))| {
+            draws.clear();
+            shadows.clear();
+            let (probe, found) = (
+                Probe::new(view.scene, view.access),
+                Found { draws, shadows },
+            );
+            let mut finder = Finder {
+                view,
+                viewport,
+                mirror: None,
+                sun,
+                clouds,
+                shadow_maps: &self.shadow_maps,
+                probe,
+                pose: Vec::new(),
+                pieces: Vec::new(),
+                found,
+            };
+            for &mirror in mirrors.iter().filter(|_| is_wanted) {
+                finder.mirror = mirror;
+                finder.find(job);
+            }
+        });
+        // The nearest first, since it hides the most.
+        self.draws.bin(viewport.size.y as usize, |draw| {
+            (draw.rows, draw.middle.length().to_bits())
+        });
+        self.shadows
+            .bin(viewport.size.y as usize, |shadow| (shadow.rows, 0));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.is_filled || self.draws.is_empty() && self.shadows.is_empty()
+    }
+
+    pub fn touch(&self, first_row: usize) -> bool {
+        self.is_filled
+            && !(self.draws.in_band(first_row).is_empty()
+                && self.shadows.in_band(first_row).is_empty())
+    }
+
+    /// Whether a model hides the sun from an offset from the eye, which lies over a pixel.
+    pub fn shades(&self, offset: Vec3, [column, row]: [u16; 2]) -> bool {
+        let mut shadows = self
+            .shadows
+            .in_band(row.into())
+            .iter()
+            .map(|&entry| self.shadows.get(entry));
+        shadows.any(|shadow| {
+            (shadow.columns[0]..shadow.columns[1]).contains(&column)
+                && shadow.map.shades(shadow.lookup.transform_point3(offset))
+        })
+    }
+}

@@ -1,0 +1,486 @@
+//! Finds which triangle each pixel shows, and where in it.
+//!
+//! Small triangles are set up eight at a time. Large ones, and those that reach behind the eye, take Olano and Greer's
+//! homogeneous edge functions, which need no clipping. Every edge is moved out by a sliver of a pixel, so that rounding
+//! leaves no cracks, even where a corner lies on another triangle's edge.
+
+use glam::{Affine3A, DVec3, Mat3, Vec3};
+
+use crate::scene::models::shape::{GROUP, Packet, Shape, stretch_of, triangle_of};
+use crate::scene::models::{mesh::COORDINATE_WORDS, texture::Mipmaps};
+use crate::shade::viewport::{Viewport, transformed};
+use crate::simd::*;
+
+/// In pixels: how far edges are moved out, and the widest and tallest small triangle.
+const SLIVER: f32 = 1.0 / 256.0;
+const LARGE: [f32; 2] = [64.0, 1024.0];
+/// A shadow map's keys are lowered by so many times their change from texel to texel, which counts up to a limit.
+const SLOPE_BIAS: [f32; 2] = [1.5, 5.0];
+
+/// The planes of eight pixels. A shadow map has only the first.
+pub(super) const KEY: usize = 0;
+/// Twice the triangle's number from 1, and 1 more if it is seen from behind; or 0 for none.
+pub(super) const TRIANGLE: usize = 1;
+/// The weights of its second and third corner; in perspective, times the key.
+pub(super) const WEIGHTS: [usize; 2] = [2, 3];
+
+/// So many rows are filled at once, whether or not a triangle has them, which saves the processor many wrong guesses.
+pub(super) const ROWS_AT_ONCE: usize = 4;
+
+/// Pixels to draw into: columns of vectors, from the one that holds the first of `columns`.
+pub(super) struct Target<'a, const PLANES: usize> {
+    pub vectors: &'a mut [[[f32; LANES]; PLANES]],
+    /// The vectors of a column, with room for [`ROWS_AT_ONCE`] from the last row on.
+    pub stride: usize,
+    pub first_row: usize,
+    /// Each from the first to the one after the last. Rows count from `first_row`.
+    pub columns: [usize; 2],
+    pub rows: [usize; 2],
+}
+
+/// The holes in a mesh.
+#[derive(Clone, Copy)]
+pub(super) struct Cutout<'a> {
+    pub texture: &'a Mipmaps,
+    pub coordinates: &'a [u32],
+    pub cutoff: u8,
+}
+
+pub(super) struct Raster<'a, const PLANES: usize> {
+    pub target: Target<'a, PLANES>,
+    pub viewport: Viewport,
+    pub shape: &'a Shape,
+    /// To offsets from the eye.
+    pub transform: Affine3A,
+    pub is_two_sided: bool,
+    /// Nothing is drawn with a key above this plane's: the factors of a pixel's column and row, and a constant.
+    pub limit: Option<Vec3>,
+    pub cutout: Option<Cutout<'a>>,
+}
+
+/// A lane for each triangle.
+#[derive(Default)]
+struct Setups {
+    /// The three edges and the key, each with the factors of the columns and rows from the box's corner, and a constant.
+    planes: [[[f32; LANES]; 3]; 4],
+    greatest_keys: [f32; LANES],
+    /// The first and the last vector, and row.
+    boxes: [[u32; LANES]; 4],
+    numbers: [u32; LANES],
+}
+
+/// From a mesh's axes to pixels from the viewport's centre, times the depth in perspective; and to the depth.
+#[derive(Clone, Copy)]
+struct Projecting {
+    matrix: Mat3,
+    shift: Vec3,
+    /// Where that centre lies in the target, whose pixels have their centres at whole numbers.
+    centre: [f32; 2],
+    /// The sign of the area of a triangle that shows its front.
+    front: f32,
+}
+
+impl<const PLANES: usize> Kernel for Raster<'_, PLANES> {
+    #[inline(always)]
+    fn run<S: Simd>(mut self, simd: S) {
+        let Viewport {
+            to_camera,
+            focal,
+            centre,
+            parallel,
+            ..
+        } = self.viewport;
+        let scaled = Mat3::from_diagonal(Vec3::new(focal, focal, 1.0)) * to_camera;
+        let matrix = scaled * Mat3::from(self.transform.matrix3);
+        let projecting = Projecting {
+            matrix,
+            shift: scaled * Vec3::from(self.transform.translation),
+            centre: [
+                centre.x - 0.5,
+                centre.y - 0.5 - self.target.first_row as f32,
+            ],
+            front: matrix.as_dmat3().determinant().signum() as f32,
+        };
+        // The four planes round the target, for spheres in the mesh's axes.
+        let (stretch, mut sides) = (stretch_of(self.transform), [(Vec3::ZERO, 0.0); 4]);
+        for (side, plane) in sides.iter_mut().enumerate() {
+            let (axis, sign) = (side / 2, [1.0, -1.0][side % 2]);
+            let edge = [self.target.columns, self.target.rows][axis][side % 2] as f32
+                - 0.5
+                - projecting.centre[axis];
+            let (tilt, constant) = if parallel.is_some() {
+                (0.0, edge)
+            } else {
+                (edge, 0.0)
+            };
+            let (normal, scale) = (
+                Vec3::AXES[axis] - Vec3::Z * tilt,
+                sign / (stretch * (focal * focal + tilt * tilt).sqrt()),
+            );
+            *plane = (
+                matrix.transpose() * normal * scale,
+                (projecting.shift.dot(normal) - constant) * scale,
+            );
+        }
+        let (shape, mut setups) = (self.shape, Setups::default());
+        for (group, sphere) in shape.groups.iter().enumerate() {
+            if sides
+                .iter()
+                .any(|side| side.0.dot(sphere.truncate()) + side.1 < -sphere.w)
+            {
+                continue;
+            }
+            let (first, mut inside) = (group * GROUP, 0);
+            for (vector, spheres) in shape.spheres[first / LANES..]
+                .iter()
+                .take(LANES)
+                .enumerate()
+            {
+                let (centres, mut least) = (
+                    each!(c => Floats::load_array(simd, spheres[c])),
+                    splat(simd, f32::MAX),
+                );
+                for side in sides {
+                    least = least.min(dot(centres, side.0) + side.1);
+                }
+                inside |= u64::from(
+                    (least + Floats::load_array(simd, spheres[3]))
+                        .simd_ge(0.0)
+                        .bits(),
+                ) << (vector * LANES);
+            }
+            for index in set_bits(inside).map(|bit| first + bit) {
+                let Some(packet) = shape.packets.get(index) else {
+                    break;
+                };
+                let lanes = self.set_up(simd, &projecting, (index, packet), &mut setups);
+                if self.limit.is_some() || self.cutout.is_some() {
+                    self.fill_with_holes(simd, &setups, lanes);
+                } else {
+                    self.fill::<S, false>(simd, &setups, lanes);
+                }
+            }
+        }
+    }
+}
+
+impl<const PLANES: usize> Raster<'_, PLANES> {
+    /// Tells which of a packet's triangles may cover a pixel.
+    #[inline(always)]
+    fn set_up<S: Simd>(
+        &self,
+        simd: S,
+        projecting: &Projecting,
+        (index, packet): (usize, &Packet),
+        setups: &mut Setups,
+    ) -> u32 {
+        let places = each!(corner => transformed(projecting.matrix, projecting.shift, each!(c => Floats::load_array(simd, packet[corner][c]))));
+        let (scales, keys) = match self.viewport.parallel {
+            Some(base) => (
+                [splat(simd, 1.0); 3],
+                each!(corner => base - places[corner][2]),
+            ),
+            None => {
+                let inverses = each!(corner => 1.0 / places[corner][2]);
+                (inverses, inverses)
+            }
+        };
+        let x = each!(corner => places[corner][0].mul_add(scales[corner], projecting.centre[0]));
+        let y = each!(corner => places[corner][1].mul_add(scales[corner], projecting.centre[1]));
+        let area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
+        let (mut shows, mut is_large) = (
+            if self.is_two_sided {
+                area.abs()
+            } else {
+                area * projecting.front
+            }
+            .simd_gt(1e-6),
+            Words::splat(simd, 0).bitcast(),
+        );
+        let mut ends = [[area; 2]; 2];
+        for (axis, (along, [first, end])) in [(x, self.target.columns), (y, self.target.rows)]
+            .into_iter()
+            .enumerate()
+        {
+            let (least, most) = (
+                along[0].min(along[1]).min(along[2]),
+                along[0].max(along[1]).max(along[2]),
+            );
+            ends[axis] = [
+                (least + (1.0 - SLIVER)).floor().max(first as i32 as f32),
+                (most + SLIVER).floor().min(end as i32 as f32 - 1.0),
+            ];
+            shows = shows & ends[axis][0].simd_le(ends[axis][1]);
+            is_large = is_large | (most - least).simd_gt(LARGE[axis]);
+        }
+        let ahead = each!(corner => scales[corner].simd_gt(0.0) & scales[corner].simd_lt(1e20));
+        let (is_ahead, is_near) = (
+            ahead[0] & ahead[1] & ahead[2],
+            ahead[0] | ahead[1] | ahead[2],
+        );
+        let (mut lanes, large) = (
+            (shows & is_ahead).bits(),
+            (is_ahead.select(shows & is_large, is_near)).bits(),
+        );
+        if lanes | large == 0 {
+            return 0;
+        }
+
+        let left = (ends[0][0] * (1.0 / LANES as f32)).floor();
+        let (corner, per_area) = ([left * LANES as f32, ends[1][0]], 1.0 / area);
+        let edges = each!(own => {
+            let (from, to) = ((own + 1) % 3, (own + 2) % 3);
+            let (per_column, per_row) = ((y[from] - y[to]) * per_area, (x[to] - x[from]) * per_area);
+            [per_column, per_row, per_column.mul_add(corner[0] - x[from], per_row * (corner[1] - y[from]))]
+        });
+        let mut key = each!(part => edges[1][part].mul_add(keys[1] - keys[0], edges[2][part] * (keys[2] - keys[0])));
+        key[2] = key[2] + keys[0];
+        if PLANES == 1 {
+            key[2] = (key[0].abs() + key[1].abs())
+                .min(SLOPE_BIAS[1] / self.viewport.focal)
+                .mul_add(-SLOPE_BIAS[0], key[2]);
+        }
+        for (own, [per_column, per_row, constant]) in edges.into_iter().enumerate() {
+            let edge = [
+                per_column,
+                per_row,
+                (per_column.abs() + per_row.abs()).mul_add(SLIVER, constant),
+            ];
+            setups.planes[own] = each!(part => (edge[part] * scales[own]).to_array());
+        }
+        setups.planes[3] = each!(part => key[part].to_array());
+        setups.greatest_keys = keys[0].max(keys[1]).max(keys[2]).to_array();
+        setups.boxes = [
+            left.to_int().to_array(),
+            (ends[0][1].to_int() >> LANES.ilog2()).to_array(),
+            ends[1][0].to_int().to_array(),
+            ends[1][1].to_int().to_array(),
+        ];
+        let is_behind = (area * projecting.front).bitcast::<u32>() >> 31;
+        setups.numbers =
+            ((lane_numbers(simd).to_int() << 1) + is_behind + (2 + 2 * LANES * index) as u32)
+                .to_array();
+        if large != 0 {
+            let mut stored = [[[0.0; LANES]; 3]; 3];
+            for (stored, place) in stored.iter_mut().zip(places) {
+                *stored = each!(c => place[c].to_array());
+            }
+            for lane in set_bits(large.into()) {
+                let shows = self.set_up_large(
+                    projecting,
+                    triangle_of(&stored, lane),
+                    (index, lane),
+                    setups,
+                );
+                lanes = lanes & !(1 << lane) | u32::from(shows) << lane;
+            }
+        }
+        lanes
+    }
+
+    #[inline(never)]
+    fn set_up_large(
+        &self,
+        projecting: &Projecting,
+        places: [Vec3; 3],
+        (index, lane): (usize, usize),
+        setups: &mut Setups,
+    ) -> bool {
+        let parallel = self.viewport.parallel;
+        let corners = places.map(|place| {
+            let depth = parallel.map_or(f64::from(place.z), |_| 1.0);
+            (place.truncate().as_dvec2() + glam::Vec2::from(projecting.centre).as_dvec2() * depth)
+                .extend(depth)
+        });
+        let edges = each!(own => corners[(own + 1) % 3].cross(corners[(own + 2) % 3]));
+        let volume = edges[0].dot(corners[0]);
+        let is_behind = volume * f64::from(projecting.front) < 0.0;
+        if !volume.is_normal() || is_behind && !self.is_two_sided {
+            return false;
+        }
+        let edges = edges.map(|edge| edge / volume);
+        let mut key: DVec3 = (0..3)
+            .map(|own| edges[own] * parallel.map_or(1.0, |base| (base - places[own].z).into()))
+            .sum();
+        if PLANES == 1 {
+            key.z -= f64::from(SLOPE_BIAS[0])
+                * (key.x.abs() + key.y.abs()).min((SLOPE_BIAS[1] / self.viewport.focal).into());
+        }
+        let edges = edges
+            .map(|edge| edge.with_z(edge.z + (edge.x.abs() + edge.y.abs()) * f64::from(SLIVER)));
+        let mut ends = [self.target.columns, self.target.rows]
+            .map(|[first, end]| [first as f64, end as f64 - 1.0]);
+        let is_ahead = corners.iter().all(|corner| corner.z > 0.0);
+        for axis in [1, 0] {
+            if is_ahead {
+                let along = corners.map(|corner| corner[axis] / corner.z);
+                ends[axis][0] = ends[axis][0]
+                    .max((along[0].min(along[1]).min(along[2]) - f64::from(SLIVER)).ceil());
+                ends[axis][1] = ends[axis][1]
+                    .min((along[0].max(along[1]).max(along[2]) + f64::from(SLIVER)).floor());
+            }
+            for edge in edges {
+                let most = edge.z
+                    + (edge[1 - axis] * ends[1 - axis][0]).max(edge[1 - axis] * ends[1 - axis][1]);
+                match -most / edge[axis] {
+                    zero if edge[axis] > 0.0 => ends[axis][0] = ends[axis][0].max(zero.ceil()),
+                    zero if edge[axis] < 0.0 => ends[axis][1] = ends[axis][1].min(zero.floor()),
+                    _ => {}
+                }
+            }
+            if ends[axis][0] > ends[axis][1] {
+                return false;
+            }
+        }
+        let bounds = [
+            ends[0][0] as u32 / LANES as u32,
+            ends[0][1] as u32 / LANES as u32,
+            ends[1][0] as u32,
+            ends[1][1] as u32,
+        ];
+        let corner = DVec3::new(f64::from(bounds[0] * LANES as u32), ends[1][0], 1.0);
+        for (number, plane) in edges.into_iter().chain([key]).enumerate() {
+            let plane = plane.with_z(plane.dot(corner)).as_vec3();
+            (0..3).for_each(|part| setups.planes[number][part][lane] = plane[part]);
+            setups.boxes[number][lane] = bounds[number];
+        }
+        if !is_ahead {
+            setups.greatest_keys[lane] = f32::MAX;
+        }
+        setups.numbers[lane] = (2 + 2 * (LANES * index + lane)) as u32 + u32::from(is_behind);
+        true
+    }
+
+    #[inline(never)]
+    fn fill_with_holes<S: Simd>(&mut self, simd: S, setups: &Setups, lanes: u32) {
+        outlined!(simd, self.fill::<S, true>(simd, setups, lanes))
+    }
+
+    #[inline(always)]
+    fn fill<S: Simd, const HAS_HOLES: bool>(&mut self, simd: S, setups: &Setups, lanes: u32) {
+        let (planes, stride, first_vector) = (
+            &setups.planes,
+            self.target.stride,
+            self.target.columns[0] / LANES,
+        );
+        let (left, top) = (
+            Words::load_array(simd, setups.boxes[0]),
+            Words::load_array(simd, setups.boxes[2]),
+        );
+        let (width, height) = (
+            to_float(Words::load_array(simd, setups.boxes[1]) - left),
+            to_float(Words::load_array(simd, setups.boxes[3]) - top),
+        );
+        let firsts = ((left - first_vector as u32) * stride as u32 + top).to_array();
+        // Or the compiler would make masked stores of the blends, which are many times as slow on AMD's processors.
+        let zero = Words::splat(simd, std::hint::black_box(0));
+        // First the top left block of every triangle, and then the next of those that have more.
+        let (mut wide_enough, mut column) = (lanes, 0);
+        while wide_enough != 0 {
+            let (mut lanes, mut row, columns) = (
+                wide_enough,
+                0,
+                lane_numbers(simd) + (column * LANES) as i32 as f32,
+            );
+            while lanes != 0 {
+                let down = splat(simd, row as i32 as f32);
+                for lane in set_bits(lanes.into()).map(|lane| lane % LANES) {
+                    let (mut values, number) = (
+                        [columns; 4],
+                        Words::splat(simd, setups.numbers[lane]).bitcast::<f32>(),
+                    );
+                    for (value, plane) in values.iter_mut().zip(planes) {
+                        *value = columns
+                            .mul_add(plane[0][lane], down.mul_add(plane[1][lane], plane[2][lane]));
+                    }
+                    let first = firsts[lane] as usize + column * stride + row;
+                    for below in 0..ROWS_AT_ONCE {
+                        let (key, mut is_inside) = (
+                            values[3].min(setups.greatest_keys[lane]),
+                            values[0].min(values[1]).min(values[2]).simd_ge(0.0),
+                        );
+                        if HAS_HOLES && is_inside.any_true() {
+                            let place = [
+                                (setups.boxes[0][lane] as usize + column) * LANES,
+                                setups.boxes[2][lane] as usize + row + below,
+                            ];
+                            is_inside = is_inside
+                                & self.is_solid(setups, lane, place, [values[1], values[2], key]);
+                        }
+                        let stored = &mut self.target.vectors[first..first + ROWS_AT_ONCE][below];
+                        let (key, old) =
+                            (is_inside.keep(key), Floats::load_array(simd, stored[KEY]));
+                        stored[KEY] = key.max(old).to_array();
+                        for (stored, new) in
+                            stored[1..].iter_mut().zip([number, values[1], values[2]])
+                        {
+                            *stored = key
+                                .simd_gt(old)
+                                .select(
+                                    new,
+                                    (Floats::load_array(simd, *stored).bitcast::<u32>() | zero)
+                                        .bitcast(),
+                                )
+                                .to_array();
+                        }
+                        for (value, plane) in values.iter_mut().zip(planes) {
+                            *value = *value + plane[1][lane];
+                        }
+                    }
+                }
+                row += ROWS_AT_ONCE;
+                lanes &= height.simd_ge(row as i32 as f32).bits();
+            }
+            column += 1;
+            wide_enough &= width.simd_ge(column as i32 as f32).bits();
+        }
+    }
+
+    /// Whether pixels of a triangle are within the limit, and not in a hole.
+    #[inline(always)]
+    fn is_solid<S: Simd>(
+        &self,
+        setups: &Setups,
+        lane: usize,
+        [column, row]: [usize; 2],
+        [second, third, key]: Triple<S>,
+    ) -> Mask<S> {
+        let limit = self.limit.unwrap_or(Vec3::Z * f32::MAX);
+        let corner = Vec3::new(column as f32, (self.target.first_row + row) as f32, 1.0);
+        let is_within = key.simd_le(lane_numbers(key.simd).mul_add(limit.x, limit.dot(corner)));
+        let Some(cutout) = self.cutout else {
+            return is_within;
+        };
+        let triangle = setups.numbers[lane] / 2 - 1;
+        let Some(words) =
+            cutout.coordinates[(triangle * COORDINATE_WORDS) as usize..].first_chunk::<7>()
+        else {
+            return is_within;
+        };
+        let (values, scale) = (
+            words.map(f32::from_bits),
+            if self.viewport.parallel.is_some() {
+                splat(key.simd, 1.0)
+            } else {
+                1.0 / key
+            },
+        );
+        let mut coordinates = [key; 2];
+        for (axis, coordinate) in coordinates.iter_mut().enumerate() {
+            *coordinate = second
+                .mul_add(
+                    values[2 + axis] - values[axis],
+                    third * (values[4 + axis] - values[axis]),
+                )
+                .mul_add(scale, values[axis]);
+        }
+        // Sharper than the colour, so that thin leaves do not wither with distance.
+        let footprint = scale.rough_log2()
+            + (values[6] - 0.5 - (self.viewport.focal * stretch_of(self.transform)).log2());
+        let alpha = cutout
+            .texture
+            .sample(coordinates, footprint, &mut Places::new(key.simd))
+            .channel(3);
+        is_within & alpha.simd_ge((f32::from(cutout.cutoff) - 0.5) / 255.0)
+    }
+}

@@ -1,0 +1,210 @@
+//! A model as the sun sees it. The map does not depend on where the model is, so it is kept while the pose stays.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{Affine3A, Mat3, Vec2, Vec3};
+
+use super::cutout_of;
+use super::raster::{ROWS_AT_ONCE, Raster, Target};
+use crate::scene::horizon::SunAxes;
+use crate::scene::models::shape::{box_of, corners_of, stretch_of};
+use crate::scene::models::{ModelArt, Piece};
+use crate::shade::viewport::Viewport;
+use crate::simd::{self, *};
+
+/// In texels: the empty border, and the widest cells of the meshes that are drawn.
+const BORDER: f32 = 1.5;
+const WIDEST_CELL: f32 = 1.5;
+/// To a texel.
+const STEPS: f32 = 8.0;
+
+pub(super) struct ShadowMap {
+    /// In [`STEPS`] toward the sun, or 0 where it is clear: each texel's in the low half, and that of the one under it in the high.
+    keys: Vec<u32>,
+    stride: usize,
+    size: Vec2,
+    greatest_key: f32,
+    /// From an offset from the model's own origin, in its units and the world's axes, to a column, a row and a key.
+    pub lookup: Affine3A,
+}
+
+/// A posed model, turned and at its own size.
+pub(super) struct Caster<'a> {
+    pub art: &'a ModelArt,
+    pub pose: &'a [Affine3A],
+    pub pieces: &'a [Piece],
+    pub rotation: Mat3,
+    /// Texels across the model at rest.
+    pub resolution: u32,
+}
+
+impl ShadowMap {
+    fn new(caster: &Caster, sun: &SunAxes, level: SimdLevel) -> Self {
+        let (art, to_sun) = (
+            caster.art,
+            Mat3::from_cols(sun.aside, sun.upward, -sun.toward).transpose(),
+        );
+        let turned = |piece: &Piece| Affine3A::from_mat3(caster.rotation) * piece.transform;
+        let corners = |piece: &Piece| {
+            corners_of(
+                art.shape(piece, 0.0).1.bounds,
+                Affine3A::from_mat3(to_sun) * turned(piece),
+            )
+        };
+        let [low, high] = box_of(caster.pieces.iter().flat_map(corners));
+        let span = art.bounds[0]
+            .distance(art.bounds[1])
+            .max((high - low).max_element() / 2.0);
+        let focal = caster.resolution as f32 / span;
+        let size = ((high - low).truncate() * focal + 2.0 * BORDER + 1.0)
+            .ceil()
+            .max(Vec2::splat(2.0));
+        // Every key is well above 0.
+        let base = high.z + 16.0 / focal;
+        let viewport = Viewport {
+            to_camera: to_sun,
+            focal,
+            centre: BORDER + 0.5 - low.truncate() * focal,
+            size,
+            parallel: Some(base),
+        };
+        let ([columns, rows], stride) = (
+            size.as_usizevec2().to_array(),
+            size.y as usize + ROWS_AT_ONCE,
+        );
+        let mut keys = vec![[[0.0; LANES]]; columns.div_ceil(LANES) * stride];
+        for piece in caster.pieces {
+            let (detail, shape) =
+                art.shape(piece, WIDEST_CELL / (focal * stretch_of(piece.transform)));
+            let target = Target {
+                vectors: &mut keys,
+                stride,
+                first_row: 0,
+                columns: [0, columns],
+                rows: [0, rows],
+            };
+            let is_two_sided = art.model.meshes()[piece.mesh].is_two_sided;
+            simd::run(
+                level,
+                Raster {
+                    target,
+                    viewport,
+                    shape,
+                    transform: turned(piece),
+                    is_two_sided,
+
+                    limit: None,
+                    cutout: cutout_of(art, piece.mesh, detail),
+                },
+            );
+        }
+        let mut words = vec![[0; LANES]; columns.div_ceil(LANES) * rows];
+        for (row, words) in words.chunks_mut(columns.div_ceil(LANES)).enumerate() {
+            for (words, keys) in words.iter_mut().zip(keys.chunks(stride)) {
+                // Adding 2^23 leaves the whole number in the low bits.
+                let steps = |row: usize, lane: usize| {
+                    (keys[row][0][lane] * (focal * STEPS) + 8_388_608.0).to_bits() & 0xFFFF
+                };
+                *words = std::array::from_fn(|lane| steps(row, lane) | steps(row + 1, lane) << 16);
+            }
+        }
+        let scaled = Mat3::from_diagonal(Vec3::new(focal, focal, -focal)) * to_sun;
+        Self {
+            keys: words.into_flattened(),
+            stride: columns.next_multiple_of(LANES),
+            size,
+            greatest_key: (base - low.z) * focal,
+            lookup: Affine3A::from_mat3_translation(
+                scaled,
+                (viewport.centre - 0.5).extend(base * focal),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    pub fn holds<S: Simd>(&self, [column, row, _]: Triple<S>) -> Mask<S> {
+        let half = (self.size - 1.0) / 2.0;
+        (column - half.x).abs().simd_lt(half.x - 0.01) & (row - half.y).abs().simd_lt(half.y - 0.01)
+    }
+
+    /// How deep in its shadow some points are, from 0 to 1, if it [holds](Self::holds) them.
+    #[inline(always)]
+    pub fn shade<S: Simd>(&self, [column, row, key]: Triple<S>) -> Floats<S> {
+        let (left, top, key) = (column.floor(), row.floor(), -key.max(0.0));
+        let mut shades = [key; 2];
+        for (shade, words) in shades.iter_mut().zip(gather_pairs(
+            &self.keys,
+            top.mul_add(self.stride as i32 as f32, left).to_int(),
+        )) {
+            let [upper, lower] = [
+                to_float(words & 0xFFFF).mul_add(1.0 / STEPS, key),
+                to_float(words >> 16).mul_add(1.0 / STEPS, key),
+            ];
+            *shade = upper.saturate().mix(lower.saturate(), row - top);
+        }
+        shades[0].mix(shades[1], column - left)
+    }
+
+    /// Whether it may shade any of a sphere.
+    pub fn reaches(&self, point: Vec3, radius: f32) -> bool {
+        point.x.min(point.y) > -radius
+            && point.truncate().cmplt(self.size + radius).all()
+            && point.z - radius < self.greatest_key
+    }
+
+    /// The same for one point, from its nearest texel.
+    pub fn shades(&self, point: Vec3) -> bool {
+        let texel = point.truncate() + 0.5;
+        texel.min_element() >= 0.0
+            && texel.cmplt(self.size).all()
+            && f32::from(self.keys[texel.y as usize * self.stride + texel.x as usize] as u16)
+                > point.z.max(0.0) * STEPS
+    }
+}
+
+/// Those of this frame and of the last, by a hash of all that they depend on but the vector level.
+#[derive(Default)]
+pub(super) struct ShadowMaps(Mutex<[HashMap<u64, Arc<ShadowMap>>; 2]>, SimdLevel);
+
+impl ShadowMaps {
+    pub fn begin_frame(&mut self, level: SimdLevel) {
+        let maps = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        maps.reverse();
+        maps[0].clear();
+        if std::mem::replace(&mut self.1, level) != level {
+            maps[1].clear();
+        }
+    }
+
+    pub fn get(&self, mut caster: Caster, sun: &SunAxes) -> Arc<ShadowMap> {
+        // A turn of less than half a texel changes nothing.
+        let steps = caster.resolution as f32;
+        caster.rotation = Mat3::from_cols_array(
+            &caster
+                .rotation
+                .to_cols_array()
+                .map(|entry| (entry * steps + 0.5).floor() / steps),
+        );
+        let mut hasher = DefaultHasher::new();
+        (
+            caster.art.number,
+            caster.resolution,
+            sun.toward.to_array().map(f32::to_bits),
+            caster.rotation.to_cols_array().map(f32::to_bits),
+        )
+            .hash(&mut hasher);
+        caster
+            .pose
+            .iter()
+            .for_each(|part| part.to_cols_array().map(f32::to_bits).hash(&mut hasher));
+        let (key, maps) = (hasher.finish(), || {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        });
+        let known = maps().iter().find_map(|maps| maps.get(&key).cloned());
+        let map = known.unwrap_or_else(|| ShadowMap::new(&caster, sun, self.1).into());
+        maps()[0].insert(key, map.clone());
+        map
+    }
+}
