@@ -29,3 +29,7 @@ pub use skyridge_terrain as terrain;
 pub use skyridge_textures as textures;
 pub use skyridge_viewer as viewer;
 pub use skyridge_world::{self as world, Stage, Tour, instruments};
+
+#[cfg(all(doctest, feature = "window"))]
+#[doc = include_str!("../docs/games.md")]
+struct Guide;

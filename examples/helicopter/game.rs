@@ -1,270 +1,335 @@
-//! The rules, in metres, seconds and degrees.
+//! The rules: five bases, from the afternoon into the night.
 
-use skyridge::{
-    Stage,
-    glam::{Vec2, Vec3, uvec2, vec2, vec3},
-    renderer::Camera,
-};
+use std::error::Error;
 
-pub const MAST_HEIGHT: f32 = 60.0;
-pub const BLAST_SECONDS: f32 = 0.9;
-pub const BLAST_RADIUS: f32 = 55.0;
-const TOP_SPEED: f32 = 170.0;
-const ROCKET_SPEED: f32 = 750.0;
-const CLEARANCE: f32 = 40.0;
+use skyridge::glam::{UVec2, Vec2, Vec3};
+use skyridge::renderer::{Hit, ModelInstance, Ray, Struck, Sun};
+use skyridge::{Camera, Stage};
 
-/// Each from -1 to 1.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Stick {
-    pub forward: f32,
-    pub right: f32,
-    pub climb: f32,
-    pub turn: f32,
-    pub aim: f32,
-    pub fire: bool,
+use crate::enemies::{Enemy, Kind, SHELL_SPEED};
+use crate::helicopter::{FULL_LOAD, Helicopter, Stick};
+use crate::{land, models::Models};
+
+/// The sun over each base.
+const SUNS: [Sun; 5] = [
+    Sun::new(240.0, 28.0),
+    Sun::new(258.0, 14.0),
+    Sun::new(272.0, 4.0),
+    Sun::new(290.0, -14.0),
+    Sun::new(320.0, -32.0),
+];
+pub const BASES: usize = SUNS.len();
+pub const BLAST_RADIUS: f32 = 34.0;
+const ROCKET_SPEED: f32 = 600.0;
+/// The pad repairs and reloads within this distance, wholly in so many seconds.
+const PAD: [f32; 2] = [90.0, 5.0];
+/// The share of the armour that a shell takes.
+const DAMAGE: f32 = 0.07;
+/// A base that falls sooner gives so many points for each second.
+const PAR: [f32; 2] = [75.0, 10.0];
+/// Among the scene's instances, the enemies come after the helicopter and the pad.
+const FIRST_ENEMY: usize = 2;
+
+pub struct Shot {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    /// The instance that fired it.
+    pub owner: usize,
+    seconds_left: f32,
 }
 
-pub struct Rocket {
+pub struct Blast {
     pub position: Vec3,
-    pub direction: Vec3,
-    fuel: f32,
+    pub radius: f32,
+    pub began: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Phase {
+    Briefing,
+    Flying,
+    Won,
+    Lost,
 }
 
 pub struct Game {
     pub stage: Stage,
+    /// The land before any crater.
+    untouched: Vec<u8>,
+    models: Models,
     pub time: f64,
-    pub position: Vec3,
-    pub bank: f32,
-    heading: f32,
-    aim: f32,
-    velocity: Vec3,
-    /// Degrees a second: to the right and upward.
-    swing: Vec2,
-    reload: f32,
-    pub rockets: Vec<Rocket>,
-    /// Where, and when each began.
-    pub blasts: Vec<(Vec3, f64)>,
-    /// The foot of each mast.
-    pub masts: Vec<Vec3>,
-    masts_tried: u32,
+    pub phase: Phase,
+    pub player: Helicopter,
+    pub pad: Vec3,
+    pub enemies: Vec<Enemy>,
+    pub shots: Vec<Shot>,
+    pub blasts: Vec<Blast>,
+    /// The bases that have fallen.
+    pub fallen: usize,
     pub score: u32,
-    pub seconds_left: f32,
-    pub has_begun: bool,
+    pub best: u32,
+    /// When the base was found, when the helicopter was last hit, and when it can fire again.
+    pub found_at: f64,
+    pub hit_at: f64,
+    loaded_at: f64,
 }
 
 impl Game {
-    pub fn new(stage: Stage) -> Self {
-        let start = stage.tour().camera(0.0);
+    pub fn new(mut stage: Stage) -> Result<Self, Box<dyn Error>> {
+        let (models, start) = (Models::new(&mut stage.scene)?, stage.tour().camera(0.0));
+        let place = land::site(
+            &stage.scene,
+            start.position.truncate(),
+            Vec2::from_angle((start.heading - 90.0).to_radians()),
+            [0.0, 2000.0],
+        );
+        let pad = land::level(&mut stage.scene, place, 50.0);
+        stage.scene.set_near_fade(Some(12.0));
         let mut game = Self {
+            untouched: stage.scene.save(),
             stage,
+            models,
             time: 0.0,
-            position: start.position,
-            bank: 0.0,
-            heading: start.heading,
-            aim: -10.0,
-            velocity: Vec3::ZERO,
-            swing: Vec2::ZERO,
-            reload: 0.0,
-            rockets: Vec::new(),
+            phase: Phase::Briefing,
+            player: Helicopter::over(pad, start.heading),
+            pad,
+            enemies: Vec::new(),
+            shots: Vec::new(),
             blasts: Vec::new(),
-            masts: Vec::new(),
-            masts_tried: 0,
+            fallen: 0,
             score: 0,
-            seconds_left: 0.0,
-            has_begun: false,
+            best: 0,
+            found_at: 0.0,
+            hit_at: f64::MIN,
+            loaded_at: 0.0,
         };
-        game.restart();
-        game
+        game.restart()?;
+        Ok(game)
     }
 
-    /// The craters stay.
-    pub fn restart(&mut self) {
-        (self.score, self.seconds_left, self.has_begun) = (0, 60.0, false);
-        self.masts.clear();
-        (0..4).for_each(|_| self.raise_mast());
+    pub fn restart(&mut self) -> Result<(), Box<dyn Error>> {
+        self.stage.scene.load(&self.untouched)?;
+        (self.phase, self.player, self.fallen, self.score) = (
+            Phase::Briefing,
+            Helicopter::over(self.pad, self.player.heading),
+            0,
+            0,
+        );
+        (self.enemies, self.shots) = Default::default();
+        self.build_base();
+        self.place_instances();
+        Ok(())
     }
 
     pub fn is_over(&self) -> bool {
-        self.seconds_left <= 0.0
+        matches!(self.phase, Phase::Won | Phase::Lost)
     }
 
-    fn ahead(&self) -> Vec2 {
-        Vec2::from_angle((self.heading - 90.0).to_radians())
+    pub fn is_on_the_pad(&self) -> bool {
+        self.player.position.distance(self.pad) < PAD[0]
     }
 
-    /// Of the ground, or of the water over it.
-    fn surface(&self, place: Vec2) -> f32 {
-        let scene = &self.stage.scene;
-        let ground = scene.heightmap().altitude_at(place).unwrap_or(0.0);
-        ground.max(scene.water().unwrap_or(ground))
-    }
-
-    /// Behind and above the helicopter. The middle of its picture is the sight.
     pub fn camera(&self) -> Camera {
-        let camera = self.stage.camera().with_fov(75.0);
-        let mut camera = camera.with_look(self.heading, self.aim, self.bank * 5.0);
-        // The helicopter stays at one point of the picture, under the sight.
-        camera.position = self.position - camera.ray(vec2(8.0, 6.9), uvec2(16, 9)) * 42.0;
-        let floor = self.surface(camera.position.truncate()) + 5.0;
-        camera.position.z = camera.position.z.max(floor);
-        camera
+        self.player.camera(&self.stage)
     }
 
-    /// Tries places on a spiral until one is dry and gentle, with less and less care for the slope.
-    fn raise_mast(&mut self) {
-        let scene = &self.stage.scene;
-        for tries in 0..1000 {
-            self.masts_tried += 1;
-            let share = |step: f32| (self.masts_tried as f32 * step).fract();
-            let toward = self
-                .ahead()
-                .rotate(Vec2::from_angle(2.4 * share(0.618) - 1.2));
-            let place = self.position.truncate() + toward * (600.0 + 1100.0 * share(0.755));
-            let foot = place.extend(self.surface(place));
-            let normal = scene.heightmap().normal_at(place).unwrap_or(Vec3::Z);
-            let is_dry = scene.water().is_none_or(|water| foot.z > water + 2.0);
-            let is_apart = self.masts.iter().all(|mast| mast.distance(foot) > 300.0);
-            if tries == 999 || is_dry && is_apart && normal.z > 0.95 - tries as f32 * 0.002 {
-                return self.masts.push(foot);
-            }
-        }
+    /// What lies in the sight.
+    pub fn sighted(&self) -> Option<Hit> {
+        let camera = self.camera();
+        let ray = Ray::new(camera.position, camera.ray(Vec2::ONE, UVec2::splat(2)))
+            .within(2500.0)
+            .ignoring(0);
+        self.stage.scene.cast(&ray).ok()?
     }
 
-    pub fn advance(&mut self, stick: Stick, seconds: f32) {
-        let stick = if self.is_over() {
-            Stick::default()
+    /// Each lies another way from the pad, and has one more tank than the last.
+    fn build_base(&mut self) {
+        let (scene, number) = (&mut self.stage.scene, self.fallen);
+        let toward = if number == 0 {
+            self.player.ahead()
         } else {
-            stick
+            Vec2::from_angle(number as f32 * 2.5)
         };
-        self.has_begun |= stick != Stick::default();
-        self.seconds_left -= if self.has_begun { seconds } else { 0.0 };
+        let place = land::site(
+            scene,
+            self.pad.truncate(),
+            toward,
+            [1400.0, 2000.0].map(|distance| distance + 400.0 * number as f32),
+        );
+        let centre = land::level(scene, place, 150.0).truncate();
+        scene.set_sun(SUNS[number]);
+        self.enemies.retain(|enemy| enemy.is_wrecked);
+        let kinds = [Kind::Mast, Kind::Depot]
+            .into_iter()
+            .chain(std::iter::repeat_n(Kind::Tank, number + 3));
+        for (kind, step) in kinds.zip(0_u8..) {
+            let place = centre
+                + Vec2::from_angle(f32::from(step) * 2.4)
+                    * [0.0, 85.0, 120.0][usize::from(step.min(2))];
+            self.enemies.push(Enemy::new(
+                kind,
+                self.models,
+                place,
+                f32::from(step) * 137.5 + 180.0,
+            ));
+        }
+        self.found_at = self.time;
+    }
+
+    fn place_instances(&mut self) {
+        let (mut helicopter, mut pad) = (
+            self.player.instance(self.models.helicopter, self.time),
+            ModelInstance::flying(self.models.pad, self.pad),
+        );
+        (pad.origin, pad.height) = (Some(Vec3::ZERO), Some(11.0));
+        if self.phase == Phase::Lost {
+            (helicopter.tint, helicopter.roll) = ([70; 3], 50.0);
+        }
+        *self.stage.scene.instances_mut() = [helicopter, pad]
+            .into_iter()
+            .chain(self.enemies.iter().map(|enemy| enemy.instance.clone()))
+            .collect();
+    }
+
+    pub fn advance(&mut self, mut stick: Stick, seconds: f32) {
         self.time += f64::from(seconds);
-        self.fly(stick, seconds);
-        self.reload -= seconds;
-        if stick.fire && self.reload <= 0.0 {
+        match self.phase {
+            Phase::Briefing if stick != Stick::default() => {
+                (self.phase, self.found_at) = (Phase::Flying, self.time)
+            }
+            Phase::Won => {
+                stick = Stick {
+                    turn: 0.15,
+                    ..Stick::default()
+                }
+            }
+            Phase::Lost => {
+                stick = Stick {
+                    turn: 1.0,
+                    climb: -1.0,
+                    ..Stick::default()
+                }
+            }
+            _ => {}
+        }
+        self.player.fly(&self.stage, stick, seconds);
+        if self.is_on_the_pad() && self.phase == Phase::Flying {
+            self.player.armor = (self.player.armor + seconds / PAD[1]).min(1.0);
+            self.player.rockets =
+                (self.player.rockets + FULL_LOAD as f32 * seconds / PAD[1]).min(FULL_LOAD as f32);
+        }
+        if stick.fire && self.time >= self.loaded_at && self.player.rockets >= 1.0 {
             self.fire();
         }
-        self.move_rockets(seconds);
-        (self.blasts).retain(|(_, began)| self.time - began < f64::from(BLAST_SECONDS));
-    }
-
-    fn fly(&mut self, stick: Stick, seconds: f32) {
-        let easing = |lag: f32| 1.0 - (-seconds / lag).exp();
-        // A held key gathers pace and a released one stops at once, so that taps aim finely.
-        let wish = vec2(stick.turn * 70.0, stick.aim * 35.0);
-        let lag = if wish == Vec2::ZERO { 0.05 } else { 0.35 };
-        self.swing = self.swing.lerp(wish, easing(lag));
-        self.heading += self.swing.x * seconds;
-        self.aim = (self.aim + self.swing.y * seconds).clamp(-60.0, 25.0);
-        self.bank += ((stick.turn + stick.right).clamp(-1.0, 1.0) - self.bank) * easing(0.3);
-
-        let level = self.ahead() * stick.forward + self.ahead().perp() * stick.right * 0.6;
-        let wish = level.extend(stick.climb * 0.5) * TOP_SPEED;
-        self.velocity = self.velocity.lerp(wish, easing(0.8));
-        self.position += self.velocity * seconds;
-        let floor = self.surface(self.position.truncate()) + CLEARANCE;
-        self.position.z = self.position.z.max(floor);
+        for (index, enemy) in (FIRST_ENEMY..).zip(&mut self.enemies) {
+            let shot = enemy
+                .act(&self.stage.scene, index, &self.player, (self.time, seconds))
+                .filter(|_| self.phase == Phase::Flying);
+            self.shots.extend(shot.map(|[position, way]| Shot {
+                position,
+                velocity: way * SHELL_SPEED,
+                owner: index,
+                seconds_left: 3.5,
+            }));
+        }
+        self.place_instances();
+        self.move_shots(seconds);
+        self.blasts.retain(|blast| self.time - blast.began < 4.0);
+        self.judge();
     }
 
     fn fire(&mut self) {
-        let (camera, middle, size) = (self.camera(), Vec2::ONE, uvec2(2, 2));
-        let far_off = camera.position + camera.ray(middle, size) * 2000.0;
-        let sighted = self.stage.pick(&camera, middle, size).unwrap_or(far_off);
-        self.rockets.push(Rocket {
-            position: self.position,
-            direction: (sighted - self.position).normalize_or(Vec3::NEG_Z),
-            fuel: 2.0,
+        let (camera, position) = (self.camera(), self.player.position);
+        let target = self.sighted().map_or(
+            camera.position + camera.ray(Vec2::ONE, UVec2::splat(2)) * 2000.0,
+            |hit| hit.position,
+        );
+        self.shots.push(Shot {
+            position,
+            velocity: (target - position).normalize_or(Vec3::NEG_Z) * ROCKET_SPEED,
+            owner: 0,
+            seconds_left: 1.6,
         });
-        self.reload = 0.45;
+        (self.player.rockets, self.loaded_at) = (self.player.rockets - 1.0, self.time + 0.5);
     }
 
-    fn move_rockets(&mut self, seconds: f32) {
-        let stride = ROCKET_SPEED * seconds;
-        for mut rocket in std::mem::take(&mut self.rockets) {
-            let Rocket {
-                position,
-                direction,
-                ..
-            } = rocket;
-            let nearest =
-                |to: Vec3| position + direction * (to - position).dot(direction).clamp(0.0, stride);
-            let mut middles = self
-                .masts
-                .iter()
-                .map(|foot| foot + Vec3::Z * MAST_HEIGHT / 2.0);
-            let mast = middles.find(|&middle| nearest(middle).distance(middle) < MAST_HEIGHT / 2.0);
-            let ground = self
-                .stage
-                .scene
-                .heightmap()
-                .first_hit(position, direction, stride);
-            rocket.position += direction * stride;
-            rocket.fuel -= seconds;
-            let is_wet = rocket.position.z < self.surface(rocket.position.truncate());
-            let splash = is_wet.then_some(rocket.position);
-            match mast.or(ground.map(|hit| hit.position)).or(splash) {
-                Some(at) => self.explode(at.truncate()),
-                None if rocket.fuel > 0.0 => self.rockets.push(rocket),
-                None => {}
+    fn move_shots(&mut self, seconds: f32) {
+        for mut shot in std::mem::take(&mut self.shots) {
+            let way = Ray::between(shot.position, shot.position + shot.velocity * seconds)
+                .with_radius(3.0)
+                .ignoring(shot.owner);
+            (shot.position, shot.seconds_left) = (
+                shot.position + shot.velocity * seconds,
+                shot.seconds_left - seconds,
+            );
+            match self.stage.scene.cast(&way) {
+                Ok(Some(hit)) if shot.owner == 0 => self.explode(hit.position, BLAST_RADIUS),
+                Ok(Some(Hit {
+                    position, struck, ..
+                })) => {
+                    self.blasts.push(Blast {
+                        position,
+                        radius: 3.0,
+                        began: self.time,
+                    });
+                    if matches!(struck, Struck::Instance { index: 0, .. }) {
+                        (self.player.armor, self.hit_at) = (self.player.armor - DAMAGE, self.time);
+                    }
+                }
+                _ if shot.seconds_left > 0.0 => self.shots.push(shot),
+                _ => {}
             }
         }
     }
 
-    fn explode(&mut self, place: Vec2) {
-        let centre = vec3(place.x, place.y, self.surface(place));
-        self.blasts.push((centre, self.time));
-        let reach = BLAST_RADIUS * 1.3;
-        self.stage
-            .scene
-            .edit(place - reach, place + reach, |at, altitude| {
-                let out = at.distance(place) / BLAST_RADIUS;
-                let bowl = (1.0 - out * out).max(0.0);
-                let rim = (1.0 - (out - 1.0).abs() / 0.3).max(0.0);
-                altitude - 26.0 * bowl + 6.0 * rim
+    fn explode(&mut self, position: Vec3, radius: f32) {
+        let (scene, place) = (&mut self.stage.scene, position.truncate());
+        self.blasts.push(Blast {
+            position,
+            radius,
+            began: self.time,
+        });
+        if position.z < scene.heightmap().altitude_at(place).unwrap_or(0.0) + radius / 2.0
+            && position.distance(self.pad) > PAD[0]
+        {
+            land::crater(scene, place, radius.min(1.4 * BLAST_RADIUS));
+        }
+        let mut depots = Vec::new();
+        for enemy in self.enemies.iter_mut().filter(|enemy| {
+            !enemy.is_wrecked && enemy.instance.position.truncate().distance(place) < radius
+        }) {
+            enemy.wreck();
+            self.score += enemy.points();
+            depots.extend((enemy.kind == Kind::Depot).then(|| enemy.middle(scene)));
+        }
+        depots
+            .into_iter()
+            .for_each(|middle| self.explode(middle, 2.4 * BLAST_RADIUS));
+    }
+
+    fn judge(&mut self) {
+        let has_calmed = self
+            .blasts
+            .iter()
+            .all(|blast| self.time - blast.began > 2.5);
+        if self.phase != Phase::Flying {
+            return;
+        } else if self.player.armor <= 0.0 {
+            self.phase = Phase::Lost;
+            self.blasts.push(Blast {
+                position: self.player.position,
+                radius: 8.0,
+                began: self.time,
             });
-        let standing = self.masts.len();
-        self.masts.retain(|mast| mast.distance(centre) > reach);
-        for _ in self.masts.len()..standing {
-            if !self.is_over() {
-                self.score += 100;
-                self.seconds_left += 5.0;
+        } else if has_calmed && self.enemies.iter().all(|enemy| enemy.is_wrecked) {
+            self.score += ((PAR[0] - (self.time - self.found_at) as f32) * PAR[1]) as u32;
+            self.fallen += 1;
+            if self.fallen == BASES {
+                self.phase = Phase::Won
+            } else {
+                self.build_base()
             }
-            self.raise_mast();
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_pilot_who_steers_at_masts_scores_and_leaves_craters_until_the_time_is_up() {
-        let mut game = Game::new(Stage::built_in());
-        let (first, size) = (game.masts[0], uvec2(100, 100));
-        while game.score < 200 {
-            assert!(!game.is_over(), "only {} points", game.score);
-            let mast = game.masts[0] + Vec3::Z * 10.0;
-            let point = game.camera().project(mast, size);
-            let off = point.map_or(Vec2::X * 50.0, |point| point - 50.0);
-            let stick = Stick {
-                forward: f32::from(
-                    off.x.abs() < 20.0 && (mast - game.position).truncate().length() > 350.0,
-                ),
-                climb: ((mast.z + 200.0 - game.position.z) / 50.0).clamp(-1.0, 1.0),
-                turn: (off.x / 20.0).clamp(-1.0, 1.0),
-                aim: (-off.y / 20.0).clamp(-1.0, 1.0),
-                fire: off.length() < 2.0,
-                right: 0.0,
-            };
-            game.advance(stick, 1.0 / 30.0);
-        }
-        assert!(!game.masts.contains(&first));
-        let (crater, _) = *game.blasts.last().unwrap();
-        let ground = game.stage.scene.heightmap().altitude_at(crater.truncate());
-        assert!(ground.unwrap() < crater.z - 20.0);
-
-        (0..1000).for_each(|_| game.advance(Stick::default(), 0.1));
-        assert!(game.is_over());
+        self.best = self.best.max(self.score);
     }
 }

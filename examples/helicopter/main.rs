@@ -1,14 +1,22 @@
 //! A helicopter game: `cargo run --release --example helicopter`.
 //!
-//! Destroy radar masts before the time runs out. Each one gives time, and rockets leave craters.
+//! Destroy five bases, from the afternoon into the night. Rockets leave craters, and ridges give cover.
 
 mod art;
+mod effects;
+mod enemies;
 mod game;
+mod helicopter;
+mod hud;
+mod land;
+mod models;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::{collections::HashSet, error::Error, rc::Rc, time::Instant};
 
-use skyridge::{Stage, glam::uvec2};
+use skyridge::{Frame, Stage, glam::uvec2};
 use softbuffer::{Context, Surface};
 use winit::{
     application::ApplicationHandler,
@@ -19,7 +27,8 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use game::{Game, Stick};
+use game::Game;
+use helicopter::Stick;
 use view::View;
 
 struct App {
@@ -53,12 +62,10 @@ impl App {
         surface.window().request_redraw();
         let size = surface.window().inner_size();
         let size = uvec2(size.width.max(1), size.height.max(1));
-        let pixels = self.view.draw(&mut self.game, size)?;
         surface.resize(size.x.try_into()?, size.y.try_into()?)?;
         let mut screen = surface.buffer_mut()?;
-        for (word, &[red, green, blue, _]) in screen.iter_mut().zip(pixels) {
-            *word = u32::from_be_bytes([0, red, green, blue]);
-        }
+        self.view
+            .draw(&mut self.game, Frame::new_0rgb(&mut screen, size.x, size.y))?;
         Ok(screen.present()?)
     }
 }
@@ -79,7 +86,9 @@ impl ApplicationHandler for App {
             WindowEvent::RedrawRequested => self.frame().expect("a frame"),
             WindowEvent::KeyboardInput { event, .. } => match event.physical_key {
                 PhysicalKey::Code(KeyCode::Escape) => events.exit(),
-                PhysicalKey::Code(KeyCode::Enter) if self.game.is_over() => self.game.restart(),
+                PhysicalKey::Code(KeyCode::Enter) if self.game.is_over() => {
+                    self.game.restart().expect("its own save")
+                }
                 PhysicalKey::Code(key) if event.state.is_pressed() => drop(self.keys.insert(key)),
                 PhysicalKey::Code(key) => drop(self.keys.remove(&key)),
                 PhysicalKey::Unidentified(_) => {}
@@ -90,10 +99,10 @@ impl ApplicationHandler for App {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut stage = Stage::built_in();
+    let mut game = Game::new(Stage::built_in())?;
     let mut app = App {
-        view: View::new(&mut stage.scene)?,
-        game: Game::new(stage),
+        view: View::new(&mut game),
+        game,
         keys: HashSet::new(),
         last_frame: Instant::now(),
         surface: None,

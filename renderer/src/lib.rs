@@ -78,7 +78,6 @@ pub use {
     render::Renderer,
     scene::{
         Scene,
-        cast::{Hit, Ray, Struck},
         clearing::Scattered,
         lamps::PointLight,
         light::Sun,
@@ -87,6 +86,7 @@ pub use {
         noise::prepare_noise,
         playback::Playback,
         queries::Overview,
+        ray::{Hit, Ray, Struck},
         sight::Sight,
         sky::{Atmosphere, Moon},
         sprites::{Billboard, Plants, Scatter, SpriteId},

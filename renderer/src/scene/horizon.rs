@@ -5,7 +5,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::probe::Probe;
 
 /// Land is taken to be no steeper than this, so that steps high above it can be long.
-const STEEPEST: f32 = 1.5;
+const STEEPEST: f32 = 4.0;
 /// The shortest step, in cells, in radii of the body and as a share of the way so far; and the share of that which a source's cells are wide.
 const LEAST_STEP: [f32; 3] = [0.6, 0.4, 0.02];
 const CELL_PER_DISTANCE: f64 = 1.0 / 40.0;

@@ -1,6 +1,7 @@
 //! The land, prepared for drawing.
 
-pub(crate) mod cast;
+mod cast;
+mod cast_at_models;
 pub(crate) mod cell_colors;
 pub(crate) mod clearing;
 pub(crate) mod colors;
@@ -19,6 +20,7 @@ pub(crate) mod paint;
 pub(crate) mod playback;
 pub(crate) mod probe;
 pub(crate) mod queries;
+pub(crate) mod ray;
 pub(crate) mod region;
 pub(crate) mod relief;
 mod revision;

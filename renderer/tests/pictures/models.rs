@@ -38,7 +38,9 @@ fn depth_is_the_exact_ray_casters_in_every_style_projection_and_vector_level() {
         [290.0, -35.0, 50.0],
         4.0,
     ));
-    let beam = Mesh::cuboid(vec3(-1.0, -30.0, -0.5), vec3(1.0, 30.0, 0.5), [200; 3]);
+    let mut beam = Mesh::cuboid(vec3(-1.0, -30.0, -0.5), vec3(1.0, 30.0, 0.5), [200; 3]);
+    // Parallel rays start inside it, and the exact ones meet a face from either side.
+    beam.is_two_sided = true;
     triangles.extend(place(
         &mut scene,
         &beam,

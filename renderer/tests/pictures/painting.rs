@@ -171,7 +171,7 @@ fn plants_follow_clearings_paint_and_edits_as_a_new_renderer_has_them() {
     scene.set_plants(&[Plants::new(vec![sprite], 2.0, Material::Grass)]);
     let camera = Camera::new(vec3(100.0, 125.0, 14.0)).with_look(0.0, -30.0, 0.0);
     let take = |renderer: &mut Renderer, scene: &Scene| {
-        Shot::take(renderer, scene, &camera, 0.0, [320, 200]).pixels
+        Shot::take(renderer, scene, &camera, 0.0, [800, 500]).pixels
     };
     let places = [CENTRE, vec2(88.0, 104.0), vec2(112.0, 104.0)];
     assert!(
@@ -193,11 +193,14 @@ fn plants_follow_clearings_paint_and_edits_as_a_new_renderer_has_them() {
             })
         },
     ];
-    for change in changes {
+    for (number, change) in changes.into_iter().enumerate() {
         let before = take(&mut used, &scene);
         change(&mut scene);
         let after = take(&mut used, &scene);
-        assert!(after != before && after == take(&mut Renderer::new(), &scene));
+        assert!(after != before, "change {number} does not show");
+        let new = take(&mut Renderer::new(), &scene);
+        let stale = after.iter().zip(&new).filter(|(used, new)| used != new);
+        assert_eq!(stale.count(), 0, "after change {number}");
     }
     assert!(
         places[..2]

@@ -378,7 +378,6 @@ fn real_models_have_their_known_sizes() {
         ("gltf/Box.glb", 12),
         ("gltf/Box.gltf", 12),
         ("gltf/BoxTextured.gltf", 12),
-        ("gltf/box_sparse.glb", 12),
         ("gltf/CesiumMilkTruck.glb", 3624),
         ("gltf/Fox.glb", 576),
         ("gltf/vehicle-truck-red.glb", 946),
@@ -391,6 +390,8 @@ fn real_models_have_their_known_sizes() {
             "{name}"
         );
     }
+    let morphing = open("gltf/box_sparse.glb");
+    assert!(morphing.triangle_count() == 12 && morphing.warnings()[0].contains("morph targets"));
     for (name, size) in [
         ("obj/cornell_box.obj", vec3(556.0, 559.2, 548.8)),
         ("obj/spider.obj", vec3(150.59, 193.38, 79.74)),
