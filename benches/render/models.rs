@@ -149,7 +149,7 @@ pub fn table() -> Result<()> {
             move |_, pixels| draw(&mut renderer, pixels),
         );
     }
-    let results = race.run(if env::var_os("Q").is_some() { 1 } else { 4 });
+    let results = race.run(4);
     println!(
         "| {COUNT} models of 1,000 triangles | covered | ms a frame | added, in textbook frames |\n|---|---|---|---|"
     );

@@ -1,8 +1,34 @@
 //! How the rays of a perspective camera meet the picture.
 
-use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
+use glam::{DVec2, DVec3, Mat3, UVec2, Vec2, Vec3};
 
 use crate::Camera;
+
+/// The box round a convex body as it is projected. What lies behind the eye is cut off just before it.
+pub(crate) fn box_ahead(
+    corners: &[Vec3],
+    to_camera: Mat3,
+    project: impl Fn(Vec3) -> Vec2,
+) -> [Vec2; 2] {
+    let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
+    let places = corners.iter().map(|&corner| to_camera * corner);
+    let mut include = |place: Vec3| {
+        let point = project(place);
+        (low, high) = (low.min(point), high.max(point));
+    };
+    for place in places.clone() {
+        if place.z > 0.0 {
+            include(place);
+            continue;
+        }
+        let near = place.abs().max_element() * 1e-4;
+        for other in places.clone().filter(|other| other.z > near) {
+            let share = (near - place.z) / (other.z - place.z);
+            include(place.lerp(other, share).with_z(near));
+        }
+    }
+    [low, high]
+}
 
 /// A camera's axes over one picture.
 ///
@@ -62,36 +88,15 @@ impl Pinhole {
 
     /// The corners of the box in the picture that holds a convex body, from the offsets of its own; if it shows at all.
     pub fn bounds(&self, corners: &[Vec3]) -> Option<[Vec2; 2]> {
-        let to_camera = glam::Mat3::from_cols(
+        let to_camera = Mat3::from_cols(
             self.right.as_vec3(),
             self.down.as_vec3(),
             self.forward.as_vec3(),
         )
         .transpose();
-        let (mut low, mut high, places) = (
-            Vec2::MAX,
-            Vec2::MIN,
-            corners.iter().map(|&corner| to_camera * corner),
-        );
-        let mut include = |place: Vec3| {
-            let point = place.truncate() * (self.focal as f32 / place.z) + self.centre.as_vec2();
-            (low, high) = (low.min(point), high.max(point));
-        };
-        for place in places.clone() {
-            let near = place.abs().max_element() * 1e-4;
-            if place.z > 0.0 {
-                include(place);
-                continue;
-            }
-            // What lies behind the eye is cut off just before it.
-            for other in places.clone().filter(|other| other.z > near) {
-                include(
-                    place
-                        .lerp(other, (near - place.z) / (other.z - place.z))
-                        .with_z(near),
-                );
-            }
-        }
+        let [low, high] = box_ahead(corners, to_camera, |place| {
+            place.truncate() * (self.focal as f32 / place.z) + self.centre.as_vec2()
+        });
         let (low, high) = (
             low.max(Vec2::ZERO),
             high.min(Vec2::new(self.width as f32, self.height as f32)),

@@ -79,11 +79,17 @@ impl Shadow {
         let reach = (landing(top, farthest, steps) * 1.3 + height / 2.0).min(farthest + height);
         let far = (reach.max(near) - near).min(2.0 * LONGEST * height) + near;
         let drop = Vec3::Z * (view.curvature * offset.truncate().length_squared());
+        // On land the top of a shadow lies far off, but a wall may catch it sooner.
+        let soonest = if view.scene.has_models() {
+            near
+        } else {
+            near.max(far * 0.4)
+        };
         let ends = [
             bottom - sun * near,
             bottom - sun * (near + height),
             top - sun * far,
-            top - sun * near.max(far * 0.4),
+            top - sun * soonest,
         ];
         let corners: [Vec3; 8] = std::array::from_fn(|corner| {
             ends[corner / 2] - drop + aside * (width * (corner % 2) as f32 - width / 2.0)

@@ -4,7 +4,7 @@
 
 use glam::{DVec2, Mat3, Vec2, Vec3};
 
-use crate::pinhole::Pinhole;
+use crate::pinhole::{Pinhole, box_ahead};
 use crate::simd::*;
 use crate::view::View;
 
@@ -85,30 +85,9 @@ impl Viewport {
 
     /// The columns and the rows that a convex body with these corners may reach, in any pass; if it shows at all.
     pub fn bounds(&self, corners: &[Vec3]) -> Option<[[u16; 2]; 2]> {
-        let (mut low, mut high, places) = (
-            Vec2::MAX,
-            Vec2::MIN,
-            corners.iter().map(|&corner| self.to_camera * corner),
-        );
-        let mut include = |place: Vec3| {
-            let point = place.truncate() * self.scale(place.z) + self.centre;
-            (low, high) = (low.min(point), high.max(point));
-        };
-        for place in places.clone() {
-            let near = place.abs().max_element() * 1e-4;
-            if place.z > 0.0 {
-                include(place);
-                continue;
-            }
-            // What lies behind the eye is cut off just before it.
-            for other in places.clone().filter(|other| other.z > near) {
-                include(
-                    place
-                        .lerp(other, (near - place.z) / (other.z - place.z))
-                        .with_z(near),
-                );
-            }
-        }
+        let [low, high] = box_ahead(corners, self.to_camera, |place| {
+            place.truncate() * self.scale(place.z) + self.centre
+        });
         let [first, end] = [low - 1.0, high + 2.0]
             .map(|corner| corner.max(Vec2::ZERO).min(self.size).as_u16vec2());
         first

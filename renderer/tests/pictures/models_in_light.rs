@@ -230,3 +230,36 @@ fn a_point_light_lights_land_models_and_sprites_within_its_range_at_night() {
     }
     assert!(scene.light_at(places[0], 0.0).light.x > starlight.x + 1.0);
 }
+
+#[test]
+fn a_wall_close_behind_a_sprite_takes_all_of_its_shadow() {
+    let mut scene = meadow(false);
+    scene.set_sun(Sun::new(180.0, 20.0));
+    block(
+        &mut scene,
+        vec3(90.0, 98.0, 0.0),
+        vec3(110.0, 100.0, 14.0),
+        [220; 3],
+    );
+    let camera = Camera::new(vec3(124.0, 108.0, 6.0)).looking_at(vec3(100.0, 100.0, 6.0));
+    let on_wall = |scene: &Scene| {
+        [2.0, 5.0, 8.0].map(|up| {
+            brightness(seen(
+                scene,
+                &camera,
+                Style::Smooth,
+                0.0,
+                vec3(98.0, 100.0, up),
+            ))
+        })
+    };
+    let (sunlit, sprite) = (on_wall(&scene), scene.add_sprite(&square([0, 200, 0, 255])));
+    scene
+        .billboards_mut()
+        .push(Billboard::standing(sprite, vec2(96.0, 105.0), 12.0));
+    let shaded = on_wall(&scene);
+    assert!(
+        (0..3).all(|up| (0.3..0.85).contains(&(shaded[up] / sunlit[up]))),
+        "{shaded:?} of {sunlit:?}"
+    );
+}

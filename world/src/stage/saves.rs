@@ -10,8 +10,10 @@ impl Stage {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(
+            // Made with `File::create_new`, so that it gets the permissions of any new file.
+            let mut file = tempfile::Builder::new().make_in(
                 Path::new(".").join(path).parent().unwrap_or(path),
+                |draft| fs::File::create_new(draft),
             )?;
             file.write_all(&self.scene.save())?;
             file.as_file().sync_all()?;

@@ -91,7 +91,7 @@ pub struct Scatter {
     pub count: usize,
     /// Their usual height, in world units. Each is up to a third taller or shorter.
     pub height: f32,
-    /// Chooses the places.
+    /// Chooses the places, so rules that differ only in their art need different seeds.
     pub seed: u32,
     /// The altitudes that they stand at.
     pub altitudes: RangeInclusive<f32>,
