@@ -75,7 +75,7 @@ fn a_model_stands_on_the_middle_of_its_base_at_its_height_and_heading() {
     assert!(
         sandbox
             .exits(
-                1,
+                2,
                 "record world.toml --frames 0..1 --size 8x8 --format rgba -o wedge.mtl"
             )
             .err

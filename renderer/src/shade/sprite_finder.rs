@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::screen::{Candidate, Kind};
 use super::{binned::JOBS, culler::Culler, nearby};
+use crate::Playback;
 use crate::SpriteId;
 use crate::scene::sprites::{Plants, ScatterGrid};
 use crate::surface::Planting;
@@ -115,10 +116,12 @@ impl Culler<'_> {
                     .views
                     .get(number)
                     .map_or(billboard.sprite, |&view| SpriteId(view));
-                let Some(seconds) = billboard.playback.seconds(
-                    view.time - billboard.start_time,
-                    arts[sprite.0 as usize].duration(),
-                ) else {
+                let since = view.time - billboard.start_time;
+                let Some(seconds) = (match billboard.playback {
+                    // The art loops in milliseconds, where a frame's start is exact.
+                    Playback::Loop => Some(since),
+                    playback => playback.seconds(since, arts[sprite.0 as usize].duration()),
+                }) else {
                     continue;
                 };
                 self.consider(Candidate {

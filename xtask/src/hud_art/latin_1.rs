@@ -9,7 +9,7 @@ const ACUTE: Accent = ["3021", "6050 5131"];
 const CIRCUMFLEX: Accent = ["112031", "21304050 61"];
 const TILDE: Accent = ["0110 2131 40", "112030 516170"];
 const DIAERESIS: Accent = ["10 30", "2021 6061"];
-const RING: Accent = ["2011223120", "3050523230"];
+const RING: Accent = ["11103031", "3050523230"];
 
 /// Each accent, the letters that have it, and the same without.
 const ACCENTED: [(Accent, &str, &str); 6] = [
@@ -73,6 +73,8 @@ pub fn glyphs(is_large: bool, letter: impl Fn(char) -> &'static str) -> Vec<(cha
         for (character, bare) in accented.chars().zip(bare.chars()) {
             let strokes = match bare {
                 'ı' => ["122226", "33434a"][usize::from(is_large)].into(),
+                // Pressed down, a round one would be the lower case.
+                'O' if !is_large => "0242460602".into(),
                 // A capital is pressed down to make room.
                 'A'..='Z' => regridded(
                     letter(bare),
