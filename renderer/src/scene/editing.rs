@@ -1,33 +1,9 @@
-//! Reshaping the land, and the record of where it has been changed.
-
-use std::collections::VecDeque;
+//! Reshaping the land, and all that has to follow a change.
 
 use glam::Vec2;
 
 use super::region::{Grid, Region};
-use super::{Scene, colors, ground::Ground, light, relief};
-
-/// The places of so many of the last edits are kept.
-const REMEMBERED: usize = 256;
-
-#[derive(Default)]
-pub(super) struct Edits {
-    count: u64,
-    /// The corners of each, from the latest back.
-    places: VecDeque<[Vec2; 2]>,
-}
-
-impl Edits {
-    pub fn add(&mut self, region: Region, grid: Grid, ground: &Ground) {
-        self.count += 1;
-        self.places.truncate(REMEMBERED - 1);
-        self.places.push_front(
-            [region.start, region.end].map(|corner| {
-                (corner.as_dvec2() / grid.size.as_dvec2() * ground.extent()).as_vec2()
-            }),
-        );
-    }
-}
+use super::{Scene, colors, light, relief};
 
 impl Scene {
     /// Reshapes the land as [`Heightmap::edit`] does, and brings colours, light and sprites up to date.
@@ -127,12 +103,6 @@ impl Scene {
     /// The corners of a box round what has changed since [`edit_count`](Self::edit_count) was this, so that a map of the
     /// land can follow. On a wrapping map the box may run on across a seam.
     pub fn edited_since(&self, count: u64) -> Option<[Vec2; 2]> {
-        match self.edits.count.checked_sub(count) {
-            Some(since) if since <= REMEMBERED as u64 => {
-                (self.edits.places.iter().take(since as usize).copied())
-                    .reduce(|[low, high], [from, to]| [low.min(from), high.max(to)])
-            }
-            _ => Some([Vec2::ZERO, self.heightmap().extent()]),
-        }
+        self.edits.since(count, self.heightmap().extent())
     }
 }

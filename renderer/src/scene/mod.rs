@@ -7,6 +7,7 @@ pub(crate) mod clearing;
 pub(crate) mod colors;
 pub(crate) mod crags;
 mod editing;
+mod edits;
 pub(crate) mod ground;
 pub(crate) mod heights;
 pub(crate) mod horizon;
@@ -17,6 +18,8 @@ pub(crate) mod materials;
 pub(crate) mod models;
 pub(crate) mod noise;
 pub(crate) mod paint;
+mod placed_lights;
+mod placed_models;
 pub(crate) mod playback;
 pub(crate) mod probe;
 pub(crate) mod queries;
@@ -68,7 +71,7 @@ pub struct Scene {
     pub(crate) sprites: Sprites,
     pub(crate) models: models::Models,
     lights: Vec<lamps::PointLight>,
-    edits: editing::Edits,
+    edits: edits::Edits,
     pub(crate) revision: Revision,
     pub(crate) stream: Option<Arc<Stream>>,
     /// No other stream has it.

@@ -6,12 +6,11 @@ use glam::DVec2;
 
 use super::cloud_shadows::CloudShadows;
 use super::grid::*;
-use super::maps::{Maps, Workspace};
+use super::maps::Maps;
 use super::material_set::MaterialSet;
+use crate::air::Daylight;
 use crate::scene::{lamps::Lamp, region::Grid};
 use crate::view::View;
-use crate::{Material, air::Daylight, simd};
-use page::Job;
 
 /// The finest texels are this many times as fine as a colour map's, which hides the steps of filtering;
 /// and as the cells, where there is light or a shore.
@@ -105,68 +104,4 @@ impl<'a> Composer<'a> {
         ((way.abs() - half).max(DVec2::ZERO).length() < lamp.range.into())
             .then(|| (way + half).extend(lamp.position.z - f64::from(lamp.relief)))
     }
-
-    /// For each texel: a material's share of it, its share of the sun, and a noise round 128. Without a material: its
-    /// unlit colour, and the number of its main one.
-    pub(super) fn survey(
-        &self,
-        page: PageKey,
-        material: Option<Material>,
-        workspace: &mut Workspace,
-    ) -> [[u8; 4]; PAGE_TEXELS] {
-        let mut texels = [0; PAGE_TEXELS];
-        simd::run(
-            self.view.simd,
-            Job {
-                composer: self,
-                page,
-                layer: material.map_or(Layer::Albedo, Layer::Survey),
-                workspace,
-                texels: &mut texels,
-            },
-        );
-        texels.map(u32::to_le_bytes)
-    }
-
-    pub(super) fn compose(&self, page: PageKey, workspace: &mut Workspace, texels: &mut [u32]) {
-        let draw = |layer: Layer, workspace: &mut Workspace, texels: &mut [u32]| {
-            simd::run(
-                self.view.simd,
-                Job {
-                    composer: self,
-                    page,
-                    layer,
-                    workspace,
-                    texels,
-                },
-            );
-        };
-        draw(Layer::Top, workspace, texels);
-        if self.has_alpha
-            && workspace.colors[3].0[..PAGE_STRIDE.pow(2)]
-                .iter()
-                .any(|&alpha| alpha < 254.5)
-        {
-            let mut beneath = [0; PAGE_TEXELS];
-            draw(Layer::Materials, workspace, &mut beneath);
-            for ((texel, beneath), alpha) in
-                texels.iter_mut().zip(beneath).zip(workspace.colors[3].0)
-            {
-                let (top, beneath) = (texel.to_le_bytes(), beneath.to_le_bytes().map(f32::from));
-                let mix =
-                    |c: usize| beneath[c] + (f32::from(top[c]) - beneath[c]) * (alpha / 255.0);
-                *texel = u32::from_le_bytes(std::array::from_fn(|c| (mix(c) + 0.5) as u8));
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Layer {
-    Top,
-    /// What shows through a colour map.
-    Materials,
-    /// In place of a colour, what [`Composer::survey`] tells.
-    Survey(Material),
-    Albedo,
 }

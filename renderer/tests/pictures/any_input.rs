@@ -2,9 +2,13 @@
 
 use glam::{Vec2, Vec3, vec3};
 use proptest::prelude::*;
-use skyridge_renderer::{Billboard, Camera, Frame, Renderer, Scatter, Scene, Style, Sun};
+use skyridge_renderer::{
+    Billboard, Camera, Frame, Material, ModelInstance, PointLight, Projection, Ray, Renderer,
+    Scatter, Scene, Style, Sun,
+};
 use skyridge_terrain::Edges;
 
+use crate::solids::{model_of, ring};
 use crate::support::*;
 
 fn angle() -> impl Strategy<Value = f32> {
@@ -81,5 +85,50 @@ fn a_level_camera_leaves_no_pixel_of_the_frame_before() {
             pixels
         });
         assert!(first == second, "at {altitude}, rolled by {roll}");
+    }
+}
+
+/// Mostly a number that a game might give, and sometimes any at all.
+fn number() -> impl Strategy<Value = f32> {
+    let extremes = vec![0.0, 1e-30, 1e9, -1e20, f32::MAX, f32::INFINITY, f32::NAN];
+    prop_oneof![4 => 40_f32..160.0, 3 => -1_f32..9.0, 1 => any::<u32>().prop_map(f32::from_bits), 1 => prop::sample::select(extremes)]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: std::env::var("N").map_or(40, |n| n.parse().unwrap()), rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_numbers_from_a_game_leave_a_picture_and_a_save_that_loads(
+        [a, b, c] in prop::array::uniform3(prop::array::uniform3(number()).prop_map(Vec3::from)),
+        [size, turn, radius] in prop::array::uniform3(number()),
+        (wraps, style, projection) in (any::<bool>(), 0_usize..2, 0_usize..3),
+    ) {
+        let mut scene = lakeland(if wraps { Edges::Wrap } else { Edges::Clip });
+        let (model, sprite) = (scene.add_model(&model_of([ring(6, [255; 3])])), scene.add_sprite(&square([9, 9, 9, 200])));
+        scene.scatter(&Scatter::of_model(model, 5, size));
+        let mut instance = ModelInstance::flying(model, a);
+        (instance.height, instance.pitch, instance.on_ground) = (Some(size), turn, wraps);
+        instance.turn_part(0, c.x, c.y, c.z);
+        scene.instances_mut().push(instance);
+        let mut billboard = Billboard::flying(sprite, b, size);
+        (billboard.roll, billboard.opacity, billboard.glow, billboard.heading) = (turn, c.x, c.y, c.z);
+        scene.billboards_mut().push(billboard);
+        scene.lights_mut().push(PointLight::new(c, [255; 3], radius));
+        scene.set_near_fade(Some(radius));
+        let (from, to) = (a.truncate(), b.truncate());
+        scene.paint(from, from + 3.0, |_, _| [9; 3]);
+        scene.paint_material(to - 3.0, to, |_, _| Some(Material::Sand));
+        scene.keep_clear(c.truncate(), radius);
+        _ = (scene.normal_at(from), scene.water_at(from), scene.color_at(from), scene.material_at(to), scene.light_at(c, 0.0));
+        for ray in [Ray::between(b, a), Ray::new(c, a - c).with_radius(radius)] {
+            prop_assert!(scene.cast(&ray).ok().flatten().is_none_or(|hit| hit.distance >= 0.0));
+        }
+        let projection = [Projection::default(), Projection::Panorama, Projection::Orthographic(200.0)][projection];
+        let camera = Camera::new(vec3(100.0, 170.0, 90.0)).with_look(0.0, -30.0, 0.0).with_far(300.0).with_projection(projection);
+        let take = |scene: &Scene| Shot::take(&mut renderer(STYLES[style], false), scene, &camera, 0.0, [64, 48]);
+        let (shot, save) = (take(&scene), scene.save());
+        prop_assert!(shot.depths.iter().all(|&depth| depth >= 0.0));
+        prop_assert_eq!(scene.load(&save).map_err(|error| error.to_string()), Ok(()));
+        prop_assert!(take(&scene).pixels == shot.pixels);
     }
 }

@@ -4,9 +4,9 @@ use glam::{Vec2, Vec3};
 
 use super::fragments::{Fragments, Planes, STRIDE, rows_in_band, vectors_of};
 use super::painter::{self, Painter};
-use super::raster::{KEY, Raster, TRIANGLE, Target};
+use super::raster::{KEY, Raster, TRIANGLE, Target, cutout_of};
 use super::shadows::{Casting, Shades};
-use super::{Draw, ModelList, Sample, cutout_of};
+use super::{ModelList, Sample, draw::Draw};
 use crate::shade::march_buffer::{MarchBuffer, Marched};
 use crate::shade::sampling::{decoded, mean};
 use crate::shade::{Shading, canvas::Canvas, tile::BAND, viewport::Viewport};

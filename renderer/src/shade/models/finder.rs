@@ -2,8 +2,9 @@
 
 use glam::{Affine3A, DVec3, Mat3, Vec2, Vec3};
 
+use super::draw::{Draw, Found, Shadow};
 use super::shadow_map::{Caster, ShadowMaps};
-use super::{Draw, Found, Shadow, sunlight::Sunlight};
+use super::sunlight::Sunlight;
 use crate::ModelInstance;
 use crate::scene::horizon::SunAxes;
 use crate::scene::models::shape::{box_of, corners_of, stretch_of};

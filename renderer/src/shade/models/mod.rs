@@ -2,6 +2,7 @@
 //! and for each mesh finds the nearest triangle of every pixel ([`raster`]) and shades that once ([`painter`]).
 
 mod band;
+mod draw;
 mod fill;
 mod finder;
 mod fragments;
@@ -11,99 +12,26 @@ mod shadow_map;
 mod shadows;
 mod sunlight;
 
-use std::sync::Arc;
-
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::binned::Binned;
 use super::{march_buffer::Marched, mirror::Mirror, viewport::Viewport};
-use crate::ModelId;
 use crate::profile::Stage;
-use crate::scene::models::{ModelArt, shape::Shape};
 use crate::scene::{horizon::SunAxes, probe::Probe};
 use crate::surface::CloudShadows;
 use crate::view::View;
 use crate::workers::in_parallel;
 pub(super) use band::ModelBuffer;
+use draw::{Draw, Found, Shadow};
 use finder::Finder;
-use raster::Cutout;
-use shadow_map::{ShadowMap, ShadowMaps};
-use sunlight::Sunlight;
+use shadow_map::ShadowMaps;
 
 /// A viewport that is moved by a part of a pixel, and the land's keys in it.
 #[derive(Clone, Copy)]
 pub(super) struct Sample<'a> {
     pub viewport: Viewport,
     pub land: Marched<'a>,
-}
-
-/// A mesh in the picture.
-struct Draw {
-    model: ModelId,
-    mesh: usize,
-    level: usize,
-    shape: Arc<Shape>,
-    /// To offsets from the eye, or from its image under the water; and a sphere round it there.
-    transform: Affine3A,
-    middle: Vec3,
-    radius: f32,
-    columns: [u16; 2],
-    rows: [u16; 2],
-    sunlight: Sunlight,
-    tint: [u8; 3],
-    glow: f32,
-    /// The level above the eye of the water that mirrors it.
-    water: Option<f32>,
-}
-
-/// An instance's shadow in the picture.
-struct Shadow {
-    map: Arc<ShadowMap>,
-    /// From an offset from the eye to the map.
-    lookup: Affine3A,
-    columns: [u16; 2],
-    rows: [u16; 2],
-    sunlight: Sunlight,
-    /// How strong it is on the land, and the offset of its middle there.
-    on_land: f32,
-    landing: Vec3,
-    /// From there to its ends.
-    reach: f32,
-    /// On the land it is so soft that every other row will do.
-    is_coarse: bool,
-}
-
-impl Shadow {
-    fn may_fall_on(&self, draw: &Draw) -> bool {
-        let texels = self.lookup.matrix3.x_axis.length() * draw.radius;
-        self.columns[0] < draw.columns[1]
-            && draw.columns[0] < self.columns[1]
-            && self
-                .map
-                .reaches(self.lookup.transform_point3(draw.middle), texels)
-    }
-}
-
-/// One job's.
-struct Found<'a> {
-    draws: &'a mut Vec<Draw>,
-    shadows: &'a mut Vec<Shadow>,
-}
-
-fn cutout_of(art: &ModelArt, mesh: usize, level: usize) -> Option<Cutout<'_>> {
-    let (cutoff, own) = (
-        art.model.meshes()[mesh].texture.as_ref()?.alpha_cutoff,
-        &art.meshes[mesh],
-    );
-    let texture = own.textures[0]
-        .as_deref()
-        .filter(|texture| texture.least_alpha < cutoff)?;
-    Some(Cutout {
-        texture,
-        coordinates: &own.levels[level].coordinates[0],
-        cutoff,
-    })
 }
 
 /// What a picture shows of the models: the frame, or its mirror.

@@ -4,8 +4,9 @@
 
 use glam::{Mat3, Vec3};
 
+use super::draw::{Draw, Shadow};
 use super::fragments::{Fragments, Planes, STRIDE, rows_in_band, vectors_of};
-use super::{Draw, Shadow, raster::KEY};
+use super::raster::KEY;
 use crate::Style;
 use crate::air::{hazed, shoulder};
 use crate::scene::lamps::Lamp;

@@ -7,7 +7,7 @@
 use glam::{Affine3A, DVec3, Mat3, Vec3};
 
 use crate::scene::models::shape::{GROUP, Packet, Shape, stretch_of, triangle_of};
-use crate::scene::models::texture::Mipmaps;
+use crate::scene::models::{ModelArt, texture::Mipmaps};
 use crate::shade::viewport::{Viewport, transformed};
 use crate::simd::*;
 
@@ -44,6 +44,21 @@ pub(super) struct Cutout<'a> {
     pub texture: &'a Mipmaps,
     pub coordinates: &'a [u32],
     pub cutoff: u8,
+}
+
+pub(super) fn cutout_of(art: &ModelArt, mesh: usize, level: usize) -> Option<Cutout<'_>> {
+    let (cutoff, own) = (
+        art.model.meshes()[mesh].texture.as_ref()?.alpha_cutoff,
+        &art.meshes[mesh],
+    );
+    let texture = own.textures[0]
+        .as_deref()
+        .filter(|texture| texture.least_alpha < cutoff)?;
+    Some(Cutout {
+        texture,
+        coordinates: &own.levels[level].coordinates[0],
+        cutoff,
+    })
 }
 
 pub(super) struct Raster<'a, const PLANES: usize> {

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::{Sample, Shadow, fragments::rows_in_band};
+use super::{Sample, draw::Shadow, fragments::rows_in_band};
 use crate::shade::{Shading, canvas::Canvas, tile::BAND, viewport::transformed};
 use crate::simd::*;
 

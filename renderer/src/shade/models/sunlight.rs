@@ -40,7 +40,7 @@ impl Sunlight {
         radius: f32,
         clouds: f32,
     ) -> Self {
-        let count = ((2.0 * radius / probe.level_for(0.0).1 as f32) as usize + 1).min(PLACES);
+        let count = ((2.0 * radius / probe.level_for(0.0).1 as f32) as usize).min(PLACES - 1) + 1;
         if count > 2 {
             // Most models lie far from the edge.
             let edge = ShadowEdge::near(probe, sun, point, CLEAR * radius);

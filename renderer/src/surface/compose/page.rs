@@ -1,12 +1,12 @@
 //! The steps of composing one page, a batch of texels at a time.
 
-use super::{Composer, Layer};
-use crate::air::shoulder;
-use crate::simd::*;
+use super::Composer;
+use crate::simd::{self, *};
 use crate::surface::draped::Channel;
 use crate::surface::grid::*;
 use crate::surface::lighting::{self, OPAQUE_DEPTH};
 use crate::surface::{erosion::Erosion, ground::Ground, maps::Workspace, materials::MaterialStage};
+use crate::{Material, air::shoulder};
 
 /// The column and the row of each texel of a page.
 static PLACES: [Channel; 2] = {
@@ -19,12 +19,83 @@ static PLACES: [Channel; 2] = {
     places
 };
 
-pub(super) struct Job<'a> {
-    pub composer: &'a Composer<'a>,
-    pub page: PageKey,
-    pub layer: Layer,
-    pub workspace: &'a mut Workspace,
-    pub texels: &'a mut [u32],
+impl Composer<'_> {
+    /// For each texel: a material's share of it, its share of the sun, and a noise round 128. Without a material: its
+    /// unlit colour, and the number of its main one.
+    pub(in crate::surface) fn survey(
+        &self,
+        page: PageKey,
+        material: Option<Material>,
+        workspace: &mut Workspace,
+    ) -> [[u8; 4]; PAGE_TEXELS] {
+        let mut texels = [0; PAGE_TEXELS];
+        simd::run(
+            self.view.simd,
+            Job {
+                composer: self,
+                page,
+                layer: material.map_or(Layer::Albedo, Layer::Survey),
+                workspace,
+                texels: &mut texels,
+            },
+        );
+        texels.map(u32::to_le_bytes)
+    }
+
+    pub(in crate::surface) fn compose(
+        &self,
+        page: PageKey,
+        workspace: &mut Workspace,
+        texels: &mut [u32],
+    ) {
+        let draw = |layer: Layer, workspace: &mut Workspace, texels: &mut [u32]| {
+            simd::run(
+                self.view.simd,
+                Job {
+                    composer: self,
+                    page,
+                    layer,
+                    workspace,
+                    texels,
+                },
+            );
+        };
+        draw(Layer::Top, workspace, texels);
+        if self.has_alpha
+            && workspace.colors[3].0[..PAGE_STRIDE.pow(2)]
+                .iter()
+                .any(|&alpha| alpha < 254.5)
+        {
+            let mut beneath = [0; PAGE_TEXELS];
+            draw(Layer::Materials, workspace, &mut beneath);
+            for ((texel, beneath), alpha) in
+                texels.iter_mut().zip(beneath).zip(workspace.colors[3].0)
+            {
+                let (top, beneath) = (texel.to_le_bytes(), beneath.to_le_bytes().map(f32::from));
+                let mix =
+                    |c: usize| beneath[c] + (f32::from(top[c]) - beneath[c]) * (alpha / 255.0);
+                *texel = u32::from_le_bytes(std::array::from_fn(|c| (mix(c) + 0.5) as u8));
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layer {
+    Top,
+    /// What shows through a colour map.
+    Materials,
+    /// In place of a colour, what [`Composer::survey`] tells.
+    Survey(Material),
+    Albedo,
+}
+
+struct Job<'a> {
+    composer: &'a Composer<'a>,
+    page: PageKey,
+    layer: Layer,
+    workspace: &'a mut Workspace,
+    texels: &'a mut [u32],
 }
 
 impl Kernel for Job<'_> {

@@ -1,0 +1,61 @@
+//! What a frame lists of each instance.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+
+use super::{shadow_map::ShadowMap, sunlight::Sunlight};
+use crate::{ModelId, scene::models::shape::Shape};
+
+/// A mesh in the picture.
+pub(super) struct Draw {
+    pub model: ModelId,
+    pub mesh: usize,
+    pub level: usize,
+    pub shape: Arc<Shape>,
+    /// To offsets from the eye, or from its image under the water; and a sphere round it there.
+    pub transform: Affine3A,
+    pub middle: Vec3,
+    pub radius: f32,
+    pub columns: [u16; 2],
+    pub rows: [u16; 2],
+    pub sunlight: Sunlight,
+    pub tint: [u8; 3],
+    pub glow: f32,
+    /// The level above the eye of the water that mirrors it.
+    pub water: Option<f32>,
+}
+
+/// An instance's shadow in the picture.
+pub(super) struct Shadow {
+    pub map: Arc<ShadowMap>,
+    /// From an offset from the eye to the map.
+    pub lookup: Affine3A,
+    pub columns: [u16; 2],
+    pub rows: [u16; 2],
+    pub sunlight: Sunlight,
+    /// How strong it is on the land, and the offset of its middle there.
+    pub on_land: f32,
+    pub landing: Vec3,
+    /// From there to its ends.
+    pub reach: f32,
+    /// On the land it is so soft that every other row will do.
+    pub is_coarse: bool,
+}
+
+impl Shadow {
+    pub fn may_fall_on(&self, draw: &Draw) -> bool {
+        let texels = self.lookup.matrix3.x_axis.length() * draw.radius;
+        self.columns[0] < draw.columns[1]
+            && draw.columns[0] < self.columns[1]
+            && self
+                .map
+                .reaches(self.lookup.transform_point3(draw.middle), texels)
+    }
+}
+
+/// One job's.
+pub(super) struct Found<'a> {
+    pub draws: &'a mut Vec<Draw>,
+    pub shadows: &'a mut Vec<Shadow>,
+}
