@@ -83,7 +83,7 @@ impl<'a> Placer<'a> {
 
     /// The first candidates that fit, whatever the threads.
     pub fn place(&self) -> Vec<Instance> {
-        let is_drawable = self.rule.height > 0.0 && self.rule.height.is_finite();
+        let is_drawable = (1e-20..1e20).contains(&self.rule.height);
         let count = self.rule.count.min(Scatter::MAX_COUNT) * usize::from(is_drawable);
         let (tries, mut instances) = ((count * TRIES) as u32, Vec::new());
         for first in (0..tries).step_by((JOBS_PER_ROUND * TRIES_PER_JOB) as usize) {
