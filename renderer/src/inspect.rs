@@ -3,6 +3,7 @@
 use glam::{DVec2, Vec2, Vec3};
 
 use crate::air::Daylight;
+use crate::scene::clearing::is_circle;
 use crate::scene::horizon::{ShadowEdge, SunAxes};
 use crate::scene::probe::Probe;
 use crate::surface::{self, CloudShadows, Swatch};
@@ -73,7 +74,7 @@ impl Scene {
     /// The [plants](Self::set_plants) that stand within a circle and are at least so high. It is slower than
     /// [`scattered_within`](Self::scattered_within), and looks no further than 100 of their heights.
     pub fn plants_within(&self, centre: Vec2, radius: f32, least_height: f32) -> Vec<Scattered> {
-        if centre.is_finite() && radius >= 0.0 {
+        if is_circle(centre, radius) {
             surface::plants_within(self, centre.as_dvec2(), radius, least_height)
         } else {
             Vec::new()

@@ -86,15 +86,19 @@ impl Pinhole {
         self.forward + self.right * aside.x + self.down * aside.y
     }
 
-    /// The corners of the box in the picture that holds a convex body, from the offsets of its own; if it shows at all.
-    pub fn bounds(&self, corners: &[Vec3]) -> Option<[Vec2; 2]> {
-        let to_camera = Mat3::from_cols(
+    /// From the world to right, down and ahead.
+    pub fn world_to_camera(&self) -> Mat3 {
+        Mat3::from_cols(
             self.right.as_vec3(),
             self.down.as_vec3(),
             self.forward.as_vec3(),
         )
-        .transpose();
-        let [low, high] = box_ahead(corners, to_camera, |place| {
+        .transpose()
+    }
+
+    /// The corners of the box in the picture that holds a convex body, from the offsets of its own; if it shows at all.
+    pub fn bounds(&self, corners: &[Vec3]) -> Option<[Vec2; 2]> {
+        let [low, high] = box_ahead(corners, self.world_to_camera(), |place| {
             place.truncate() * (self.focal as f32 / place.z) + self.centre.as_vec2()
         });
         let (low, high) = (

@@ -19,7 +19,7 @@ pub struct Scattered {
     pub model: Option<ModelId>,
 }
 
-fn is_circle(centre: Vec2, radius: f32) -> bool {
+pub(crate) fn is_circle(centre: Vec2, radius: f32) -> bool {
     centre.is_finite() && radius >= 0.0
 }
 

@@ -5,6 +5,7 @@
 use glam::Vec2;
 use skyridge_terrain::{Heightmap, noise::hash};
 
+use super::clearing::is_circle;
 use super::heights::Heights;
 use super::paint::Paint;
 use super::region::Grid;
@@ -243,14 +244,14 @@ impl Scene {
                 && instance.range.is_normal()
                 && (0.0..=1.0).contains(&instance.variation)
         };
-        let is_circle = |&(centre, radius): &(Vec2, f32)| centre.is_finite() && radius >= 0.0;
+        let is_clearing = |&(centre, radius): &(Vec2, f32)| is_circle(centre, radius);
         if !(state.lakes.iter().all(|cell| cell.0 < map.samples().len())
             && state
                 .scattered
                 .iter()
                 .flat_map(|rule| &rule.1)
                 .all(is_standing)
-            && state.clearings.iter().all(is_circle))
+            && state.clearings.iter().all(is_clearing))
         {
             return None;
         }

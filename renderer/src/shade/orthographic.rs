@@ -39,13 +39,14 @@ impl Pipeline {
             };
             pixels.len()
         ];
+        let frame = &View {
+            detail_bias: Pass::all(samples).fold(0.0, |_, pass| pass.detail_bias(pixels.len())),
+            ..*frame
+        };
         // The first goes through the pixels' centres, for their depths.
         let passes = Pass::all(samples).count();
         for number in 0..passes {
-            let mut view = View {
-                detail_bias: Pass::all(samples).fold(0.0, |_, pass| pass.detail_bias(pixels.len())),
-                ..*frame
-            };
+            let mut view = *frame;
             view.projection.centre += jitter(number, passes);
             let (view, composer) = (&view, &Composer::new(&view));
             self.surface.prepare(composer);
@@ -122,11 +123,10 @@ impl Pipeline {
         let to_the_bottom = (frame.eye.z as f32 - frame.scene.ground.initial_range.0).abs();
         let base = 2.0 * deepest.max(to_the_bottom)
             + (4.0 * projection.reach().length() / projection.focal) as f32;
-        let detail_bias = Pass::all(samples).fold(0.0, |_, pass| pass.detail_bias(pixels.len()));
+
         let (view, clouds) = (
             &View {
                 parallel: Some(base),
-                detail_bias,
                 ..*frame
             },
             CloudTable::default(),

@@ -2,13 +2,14 @@
 //!
 //! A pixel's alpha keeps how deep in shadow it is, so that shadows that overlap are no darker than one.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use super::Shading;
 use super::canvas::Canvas;
 use super::march_buffer::Marched;
 use super::screen::{Candidate, Kind};
 use super::tile::BAND;
+use crate::scene::horizon::SunAxes;
 use crate::scene::sprites::{Art, SpriteId};
 use crate::simd::*;
 
@@ -40,15 +41,8 @@ impl Shadow {
     ) -> Option<Self> {
         let (view, sun, Candidate { offset, height, .. }) =
             (shading.view, shading.air.toward_sun, *candidate);
-        let (bearing, width, projection) = (
-            sun.truncate().normalize_or(Vec2::X),
-            height * art.aspect,
-            &view.projection,
-        );
-        let (aside, upward) = (
-            bearing.perp().extend(0.0),
-            (-bearing * sun.z).extend(sun.truncate().length()),
-        );
+        let (width, projection) = (height * art.aspect, &view.projection);
+        let SunAxes { aside, upward, .. } = SunAxes::new(sun);
         // Under a high sun it is as deep as it is wide.
         let length = height * upward.z + width.min(height) * sun.z * sun.z;
         let middle = offset + Vec3::Z * (height / 2.0);
@@ -191,7 +185,7 @@ impl Shadow {
 
 /// Pixels that are at least so deep in shadow. `darkening` is what full shadow takes.
 #[inline(always)]
-pub(super) fn darkened<S: Simd>(old: Words<S>, depth: Floats<S>, darkening: Vec3) -> Words<S> {
+fn darkened<S: Simd>(old: Words<S>, depth: Floats<S>, darkening: Vec3) -> Words<S> {
     let (before, color) = (to_float(old >> 24) * (1.0 / 255.0), unpack_rgb(old));
     let more = (depth - before).max(0.0) * before.mul_add(0.7, 1.0);
     pack_rgb(each!(c => color[c].mul_add(more.mul_add(-darkening[c], 1.0), 0.5)))

@@ -23,17 +23,14 @@ pub(super) struct Viewport {
 impl Viewport {
     pub fn new(view: &View) -> Self {
         let Pinhole {
-            right,
-            down,
-            forward,
             focal,
             centre,
             width,
             height,
+            ..
         } = view.projection;
         Self {
-            to_camera: Mat3::from_cols(right.as_vec3(), down.as_vec3(), forward.as_vec3())
-                .transpose(),
+            to_camera: view.projection.world_to_camera(),
             focal: focal as f32,
             centre: centre.as_vec2(),
             size: Vec2::new(width as f32, height as f32),
