@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use skyridge_system::Instant;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Stage {

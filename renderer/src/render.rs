@@ -1,9 +1,10 @@
 //! One frame, from the march to the sprites.
 
-use std::{fmt, time::Instant};
+use std::fmt;
 
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
+use skyridge_system::Instant;
 
 use crate::air::Daylight;
 use crate::pinhole::Pinhole;

@@ -1,12 +1,14 @@
-//! A world as a handheld gets it, and `skyridge render --device`.
+//! A world as a handheld gets it. The web page uses this file too.
+
+use std::path::Path;
 
 use anyhow::Result;
-use skyridge::textures::{Picture, Texture};
-use skyridge::world::{self, Description, MaterialSettings, Placement};
+use skyridge::textures::Texture;
+use skyridge::world::{self, Description, MaterialSettings, Placement, TerrainSource};
 use skyridge_handheld::Device;
 use skyridge_handheld::host::{Art, Materials, Note, Options, Packed, Place, SpriteRule};
 
-use crate::flags::{self, view::ViewFlags};
+use crate::flags;
 use crate::messages::tell;
 
 /// Loads a world and packs it, with a note for each thing that had to change.
@@ -104,14 +106,23 @@ fn materials(settings: &MaterialSettings) -> Result<Materials> {
     })
 }
 
-/// The device's screen as the flight begins.
-pub fn preview(device: Device, description: &Description, view: &ViewFlags) -> Result<Picture> {
-    if view.poses_camera() || view.size.is_some() {
-        tell(
-            "warning",
-            "--device shows the screen as the flight begins, whatever --at, --look and --size say",
-        );
+/// What the menu calls a world. An address is no `file`: it may hold a key, which must not end up in a cartridge.
+pub fn name(file: Option<&Path>, description: &Description) -> String {
+    match (file, &description.terrain) {
+        (Some(file), _) => name_of(file),
+        (None, TerrainSource::Endless { .. }) => "Endless".into(),
+        (None, TerrainSource::Earth | TerrainSource::File(_)) => "Earth".into(),
+        (None, _) => "Lakeland".into(),
     }
-    let art = Art::built_in();
-    Ok(pack(device, description, &art)?.preview(&art, view.hud(true)))
+}
+
+/// A `world.toml` goes by its folder.
+fn name_of(file: &Path) -> String {
+    let file = std::path::absolute(file).unwrap_or(file.into());
+    let name = if file.ends_with("world.toml") {
+        file.parent().and_then(Path::file_name)
+    } else {
+        file.file_stem()
+    };
+    name.unwrap_or_default().to_string_lossy().into()
 }

@@ -9,6 +9,7 @@ mod heightmap_file;
 mod info;
 mod new;
 mod pack;
+mod preview;
 mod record;
 mod render;
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use skyridge::world::{Description, TerrainSource};
+use skyridge::world::Description;
 use skyridge_handheld::Device;
 use skyridge_handheld::host::{Art, Firmware, Packed};
 
@@ -101,13 +101,7 @@ impl Pack {
             _ => {
                 let description =
                     Box::new(self.world.describe(file.map(PathBuf::from).as_slice())?);
-                // An address may hold a key, which must not end up in a cartridge.
-                let name = match (file.filter(|file| file.exists()), &description.terrain) {
-                    (Some(file), _) => name_of(file),
-                    (None, TerrainSource::Endless { .. }) => "Endless".into(),
-                    (None, TerrainSource::Earth | TerrainSource::File(_)) => "Earth".into(),
-                    (None, _) => "Lakeland".into(),
-                };
+                let name = device::name(file.filter(|file| file.exists()), &description);
                 Source::World { description, name }
             }
         })
@@ -141,17 +135,6 @@ fn device_of(path: &Path) -> Option<Device> {
         "fw" => Some(Device::OdroidGo),
         _ => None,
     }
-}
-
-/// A `world.toml` goes by its folder.
-fn name_of(file: &Path) -> String {
-    let file = std::path::absolute(file).unwrap_or(file.into());
-    let name = if file.ends_with("world.toml") {
-        file.parent().and_then(Path::file_name)
-    } else {
-        file.file_stem()
-    };
-    name.unwrap_or_default().to_string_lossy().into()
 }
 
 fn read_firmware(path: &Path) -> Result<Firmware> {

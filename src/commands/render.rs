@@ -9,7 +9,7 @@ use skyridge::world::{PictureFormat, Shot, Still};
 use skyridge::{Stage, glam::UVec2, instruments::Page};
 use skyridge_handheld::Device;
 
-use super::device;
+use super::preview::preview;
 use crate::flags::{self, Source, values};
 use crate::messages::{WrongCall, show_profile, tell};
 use crate::output::{Claims, Sink};
@@ -94,7 +94,7 @@ impl Render {
             .transpose()?;
         view.start_threads()?;
         if let Some(device) = self.device {
-            let screen = device::preview(device, &description, view)?;
+            let screen = preview(device, &description, view)?;
             return output.write(|sink| Ok(Still::from(&screen).encode(format, sink)?));
         }
 

@@ -1,4 +1,4 @@
-//! The flags that several commands share.
+//! The flags that several commands share. The web page takes the same ones from its address.
 
 pub mod overlay;
 pub mod values;

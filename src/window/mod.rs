@@ -3,6 +3,7 @@
 mod capture;
 mod keys;
 mod options;
+mod pose;
 mod presenter;
 mod stopwatch;
 mod worlds;
@@ -34,7 +35,7 @@ use crate::{
     messages::{show_profile, tell},
     output,
 };
-use keys::Held;
+use keys::{DEGREES_PER_MOUSE_COUNT, HELP_LINE, Held, PIXELS_PER_STEP};
 pub use options::Options;
 use presenter::Presenter;
 use stopwatch::Stopwatch;
@@ -42,10 +43,6 @@ use worlds::{Loaded, Worlds};
 
 /// Between looks at a window that is out of sight. Not every system says when it is back.
 const HIDDEN_POLL: Duration = Duration::from_millis(500);
-const HELP_LINE: &str = "Any key takes the controls, and the wheel zooms. H shows all keys.";
-/// Of a touchpad's scrolling, for one step of a wheel.
-const PIXELS_PER_STEP: f64 = 50.0;
-const DEGREES_PER_MOUSE_COUNT: f32 = 0.08;
 
 /// A connection to the window system.
 pub struct Display {
@@ -305,7 +302,9 @@ impl Session {
             self.viewer.take_over();
             return Ok(Next::Stay);
         };
-        self.held.set(key, event.state.is_pressed());
+        // winit names the keys as the W3C does.
+        let name = format!("{key:?}");
+        self.held.set(&name, event.state.is_pressed());
         if !event.state.is_pressed() {
             return Ok(Next::Stay);
         }
@@ -319,7 +318,7 @@ impl Session {
                 (self.window).set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
             }
             KeyCode::KeyL => {
-                let flags = capture::flags(&self.viewer);
+                let flags = pose::flags(&self.viewer);
                 output::print(&format!("{flags}\n"))?;
                 self.viewer.announce(flags, Viewer::NOTICE);
             }
@@ -335,7 +334,9 @@ impl Session {
                     Err(error) => viewer.announce(told(&error), 4 * Viewer::NOTICE),
                 }
             }
-            _ => (keys::command(key).into_iter()).for_each(|command| self.viewer.command(command)),
+            _ => {
+                (keys::command(&name).into_iter()).for_each(|command| self.viewer.command(command))
+            }
         }
         Ok(Next::Stay)
     }
@@ -349,7 +350,7 @@ impl Session {
         } else {
             self.pointer + 0.5
         };
-        if let Some(place) = capture::place_under(&self.viewer, point, size) {
+        if let Some(place) = pose::place_under(&self.viewer, point, size) {
             output::print(&format!("{place}\n"))?;
             self.viewer.announce(place, Viewer::NOTICE);
         }

@@ -12,10 +12,10 @@ use std::{
 use anyhow::{Context, Result};
 use skyridge::{
     Frame, Stage,
-    world::{Landscape, Places, Shot, Track},
+    world::{Landscape, Shot},
 };
 
-use crate::flags::{self, Source};
+use crate::flags::{self, Source, overlay::Overlay};
 
 /// Looking at a dozen files costs nothing, works on any file system, and sees through editors that save by renaming.
 const POLL: Duration = Duration::from_millis(150);
@@ -127,32 +127,13 @@ impl Watch {
 
     /// A dropped file adds its track or its places to this world, or else is another world.
     fn take(&mut self, path: PathBuf) -> Loaded {
-        const ENDINGS: [&str; 7] = ["gpx", "fit", "tcx", "igc", "kml", "kmz", "geojson"];
-        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-        // A table may also hold heights.
-        let is_table = ["csv", "tsv", "json"].iter().any(|table| ending == *table);
         let mut other = Self::new(self.source.clone());
-        let overlay = &mut other.source.overlay;
-        let is_overlay = ENDINGS.iter().any(|own| ending == *own);
-        let has_places = (is_overlay || is_table) && Places::open(&path).is_ok();
-        let has_track =
-            is_overlay && !has_places || (is_overlay || is_table) && Track::open(&path).is_ok();
-        if !has_places && !has_track {
+        let Some(kind) = other.source.overlay.take(&path) else {
             return Loaded::Opened(self.switch(path));
-        }
-        for (files, _) in [
-            (&mut overlay.labels, has_places),
-            (&mut overlay.track, has_track),
-        ]
-        .into_iter()
-        .filter(|kind| kind.1)
-        {
-            files.retain(|file| *file != path);
-            files.push(path.clone());
-        }
+        };
         match other.load().inspect(|_| *self = other) {
             // Where the flight goes on, the land must stay where it was.
-            Ok(stage) if !has_track || stage.starting_view().poses_camera() => {
+            Ok(stage) if kind == Overlay::Places || stage.starting_view().poses_camera() => {
                 Loaded::Reloaded(Ok(stage))
             }
             world => Loaded::Opened(world),

@@ -1,9 +1,10 @@
 //! Folders of `{z}/{x}/{y}.png`.
 
 use std::collections::BTreeSet;
-use std::fs::{self, DirEntry, File};
 use std::io;
 use std::path::{Path, PathBuf};
+
+use skyridge_system::{self as system, DirEntry, File};
 
 use crate::error::Result;
 use crate::metadata::Metadata;
@@ -26,7 +27,7 @@ pub fn has_tiles(path: &Path) -> bool {
         .iter()
         .any(|(zoom, level)| {
             inside(level, 1 << zoom).iter().any(|(_, column)| {
-                let mut entries = fs::read_dir(column).into_iter().flatten().flatten();
+                let mut entries = system::read_dir(column).into_iter().flatten().flatten();
                 entries.any(|entry| row_file(&entry, 1 << zoom).is_some())
             })
         })
@@ -60,7 +61,7 @@ pub fn open(path: &Path) -> Result<Pyramid> {
         let unreadable = |cause| format!("zoom {zoom} cannot be listed: {cause}");
         for (x, column) in numbered_folders(&level, 1 << zoom).map_err(unreadable)? {
             let mut rows = BTreeSet::new();
-            for entry in fs::read_dir(column).map_err(unreadable)? {
+            for entry in system::read_dir(column).map_err(unreadable)? {
                 if let Some((y, extension)) = row_file(&entry.map_err(unreadable)?, 1 << zoom) {
                     rows.insert(y);
                     spellings.insert(extension);
@@ -108,7 +109,7 @@ impl Source for Folder {
 fn read(folder: &Path, name: &str) -> Result<Option<Vec<u8>>> {
     let path = folder.join(name);
     // Opening a pipe would wait for good.
-    if !path.is_file() {
+    if !system::is_file(&path) {
         return Ok(None);
     }
     let bytes = File::open(path).and_then(read_bounded);
@@ -120,13 +121,13 @@ fn read(folder: &Path, name: &str) -> Result<Option<Vec<u8>>> {
 /// The folders whose names are numbers below `end`, in order.
 fn numbered_folders(path: &Path, end: u32) -> io::Result<Vec<(u32, PathBuf)>> {
     let mut folders = Vec::new();
-    for entry in fs::read_dir(path)? {
+    for entry in system::read_dir(path)? {
         let entry = entry?;
         if let Some(number) = entry
             .file_name()
             .to_str()
             .and_then(|name| number(name, end))
-            && entry.path().is_dir()
+            && system::is_dir(entry.path())
         {
             folders.push((number, entry.path()));
         }
@@ -142,7 +143,7 @@ fn row_file(entry: &DirEntry, end: u32) -> Option<(u32, String)> {
     let row = number(stem, end)?;
     rank(extension)?;
     // The listing tells of plain files for free; only links need another look.
-    let is_file = entry.file_type().ok()?.is_file() || entry.path().is_file();
+    let is_file = entry.file_type().ok()?.is_file() || system::is_file(entry.path());
     is_file.then(|| (row, extension.into()))
 }
 

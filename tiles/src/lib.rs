@@ -15,6 +15,17 @@
 
 #![warn(missing_debug_implementations)]
 
+#[cfg(any(
+    feature = "network",
+    all(target_family = "wasm", target_os = "unknown")
+))]
+mod address;
+#[cfg(all(
+    not(feature = "network"),
+    target_family = "wasm",
+    target_os = "unknown"
+))]
+mod browser;
 mod error;
 mod folder;
 #[cfg(feature = "mbtiles")]
@@ -23,6 +34,16 @@ mod metadata;
 #[cfg(feature = "network")]
 mod network;
 mod options;
+#[cfg(any(
+    feature = "network",
+    all(target_family = "wasm", target_os = "unknown")
+))]
+mod outcome;
+#[cfg(any(
+    feature = "network",
+    all(target_family = "wasm", target_os = "unknown")
+))]
+mod picture;
 mod pmtiles;
 mod scheme;
 mod source;
@@ -85,7 +106,19 @@ impl Tiles {
         #[cfg(feature = "network")]
         return network::open(template, options, Default::default())
             .map(|(name, pyramid)| Self { name, pyramid });
-        #[cfg(not(feature = "network"))]
+        #[cfg(all(
+            not(feature = "network"),
+            target_family = "wasm",
+            target_os = "unknown"
+        ))]
+        {
+            let _ = options;
+            browser::open(template).map(|(name, pyramid)| Self { name, pyramid })
+        }
+        #[cfg(not(any(
+            feature = "network",
+            all(target_family = "wasm", target_os = "unknown")
+        )))]
         {
             let _ = (template, options);
             Err(Error::new(
@@ -146,7 +179,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 fn open_pyramid(path: &Path) -> error::Result<Pyramid> {
-    let found = path.metadata()?;
+    let found = skyridge_system::metadata(path)?;
     if found.is_dir() {
         folder::open(path)
     } else if found.is_file() && has_extension(path, "pmtiles") {

@@ -25,6 +25,21 @@ pub struct Pyramid {
     pub metadata: Metadata,
 }
 
+#[cfg(any(
+    feature = "network",
+    all(target_family = "wasm", target_os = "unknown")
+))]
+impl Pyramid {
+    pub fn on_server(server: impl Source + 'static) -> Self {
+        Self {
+            source: Box::new(server),
+            format: "tile server",
+            zooms: vec![],
+            metadata: Metadata::default(),
+        }
+    }
+}
+
 impl fmt::Debug for Pyramid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The source is left out, since it may hold a key.

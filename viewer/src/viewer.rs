@@ -166,6 +166,35 @@ impl Viewer {
         Ok(())
     }
 
+    /// Goes on from another viewer's shot of the same land: on the tour at its time, or else resting at its camera.
+    pub fn resume(&mut self, shot: &Shot, is_touring: bool) {
+        let camera = shot.camera;
+        let angles = [camera.heading, camera.pitch, camera.roll, camera.fov];
+        let is_finite = camera.exact_position().is_finite() && angles.iter().all(|a| a.is_finite());
+        if !is_finite || !shot.time.is_finite() {
+            return;
+        }
+        (self.camera, self.time, self.velocity) = (camera, shot.time, Vec3::ZERO);
+        self.pilot = if is_touring {
+            Pilot::Tour
+        } else {
+            Pilot::Parked
+        };
+        self.fov = (!is_touring).then_some(camera.fov);
+        self.fly(Controls::default(), 0.0);
+        self.camera = self.stage.fitted(self.camera);
+    }
+
+    /// Whether the tour has the camera.
+    pub fn is_touring(&self) -> bool {
+        matches!(self.pilot, Pilot::Tour)
+    }
+
+    /// Whether time stands still.
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
     /// Shows a message for a while.
     pub fn announce(&mut self, notice: impl Into<String>, duration: Duration) {
         self.notice = Some((notice.into(), duration));

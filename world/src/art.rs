@@ -4,6 +4,7 @@ use std::collections::{HashMap, hash_map::Entry};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use skyridge_system as system;
 use skyridge_textures::read_bytes;
 
 use crate::Error;
@@ -88,7 +89,9 @@ impl<T> ArtCache<T> {
     pub fn load(&mut self, art: &Art) -> Result<(usize, Arc<T>), Error> {
         let source = match art {
             Art::BuiltIn(name) => Source::BuiltIn(name.clone()),
-            Art::File(path) => Source::File(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Art::File(path) => {
+                Source::File(system::canonicalize(path).unwrap_or_else(|_| path.clone()))
+            }
             Art::Bytes(_, bytes) => Source::Bytes(bytes.clone()),
         };
         let number = match self.by_source.entry(source) {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use skyridge_system as system;
 use skyridge_textures::Model;
 
 use crate::{Art, Error, Placement};
@@ -64,7 +65,10 @@ impl ModelRule {
     pub(crate) fn load_all(rules: &[Self]) -> Result<Vec<Loaded>, Error> {
         let mut files: HashMap<PathBuf, Arc<Model>> = HashMap::new();
         let load = |rule: &Self| {
-            let file = rule.art.file().and_then(|path| path.canonicalize().ok());
+            let file = rule
+                .art
+                .file()
+                .and_then(|path| system::canonicalize(path).ok());
             let model = match file.as_ref().and_then(|file| files.get(file)) {
                 Some(model) => model.clone(),
                 None => Arc::new(rule.load()?),

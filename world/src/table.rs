@@ -1,9 +1,10 @@
 //! CSV as people and spreadsheets write it.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{io::Read, path::Path};
 
 use anyhow::{Result, anyhow, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
+use skyridge_system::File;
 
 /// A file of at most so many megabytes, which is the limit for `what`.
 pub fn read(path: &Path, megabytes: u64, what: &str) -> Result<Vec<u8>> {

@@ -141,6 +141,14 @@ impl Scene {
         self.stream.as_ref()?.failure().map(Into::into)
     }
 
+    /// For a program that can start no threads, as in most web pages: loads land that a live view did not wait for,
+    /// until about so much time has passed. Elsewhere threads do that, and this does nothing.
+    pub fn load_for(&self, time: std::time::Duration) {
+        if let Some(stream) = &self.stream {
+            stream.load_for(time);
+        }
+    }
+
     /// The way from a camera's eye to a world position as the eye sees it: true to scale, and lowered by the
     /// planet's curve. It goes with the camera's own heading.
     pub fn sight_line(&self, camera: &Camera, position: DVec3) -> DVec3 {

@@ -2,10 +2,12 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{Kernel, Simd, outlined, scalar::Scalar};
+use super::{Kernel, Simd, outlined};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Level {
+    /// A module with `simd128` does not load without it, so it would only add to the download.
+    #[cfg(not(target_feature = "simd128"))]
     Scalar,
     #[cfg(target_arch = "x86_64")]
     Avx2(super::x86::Avx2),
@@ -13,9 +15,11 @@ enum Level {
     Avx512(super::x86::Avx512),
     #[cfg(target_arch = "aarch64")]
     Neon,
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    Simd128,
 }
 
-/// A set of vector instructions that this processor has: `scalar`, `avx2`, `avx512` or `neon`.
+/// A set of vector instructions that this processor has: `scalar`, `avx2`, `avx512`, `neon` or `simd128`.
 ///
 /// All levels draw the same picture to within rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +32,7 @@ impl SimdLevel {
     /// The levels of this processor, from `scalar` to the newest.
     pub fn available() -> impl Iterator<Item = Self> {
         [
+            #[cfg(not(target_feature = "simd128"))]
             ("scalar", Some(Level::Scalar)),
             #[cfg(target_arch = "x86_64")]
             ("avx2", super::x86::Avx2::detect().map(Level::Avx2)),
@@ -35,6 +40,8 @@ impl SimdLevel {
             ("avx512", super::x86::Avx512::detect().map(Level::Avx512)),
             #[cfg(target_arch = "aarch64")]
             ("neon", Some(Level::Neon)),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            ("simd128", Some(Level::Simd128)),
         ]
         .into_iter()
         .filter_map(|(name, level)| {
@@ -57,7 +64,7 @@ impl Default for SimdLevel {
         Self::available()
             .filter(pays)
             .last()
-            .expect("scalar is always a level")
+            .expect("there is always a level")
     }
 }
 
@@ -85,13 +92,16 @@ impl FromStr for SimdLevel {
 
 pub(crate) fn run(level: SimdLevel, kernel: impl Kernel) {
     match level.level {
-        Level::Scalar => outlined!(Scalar, kernel.run(Scalar)),
+        #[cfg(not(target_feature = "simd128"))]
+        Level::Scalar => outlined!(super::scalar::Scalar, kernel.run(super::scalar::Scalar)),
         #[cfg(target_arch = "x86_64")]
         Level::Avx2(simd) => outlined!(simd, kernel.run(simd)),
         #[cfg(target_arch = "x86_64")]
         Level::Avx512(simd) => outlined!(simd, kernel.run(simd)),
         #[cfg(target_arch = "aarch64")]
         Level::Neon => outlined!(super::neon::Neon, kernel.run(super::neon::Neon)),
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        Level::Simd128 => outlined!(super::wasm::Simd128, kernel.run(super::wasm::Simd128)),
     }
 }
 

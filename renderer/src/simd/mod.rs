@@ -15,6 +15,7 @@ mod level;
 mod memory;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+#[cfg(any(test, not(target_feature = "simd128")))]
 mod scalar;
 mod shared_pixels;
 #[cfg(test)]
@@ -22,6 +23,8 @@ mod tests;
 mod texels;
 mod twice;
 mod vector;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 

@@ -1,10 +1,11 @@
 //! A file on disk, in memory or in an archive, and the files beside it.
 
 use std::{
-    fs::File,
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
+
+use skyridge_system::{self as system, File};
 
 use super::error::{Fault, refuse};
 
@@ -55,9 +56,7 @@ impl Location<'_> {
     /// Whether a neighbour is there with nothing in it, as a failed export leaves it.
     pub fn is_empty(&self, path: &Path) -> bool {
         matches!(self.folder, Folder::Disk)
-            && path
-                .metadata()
-                .is_ok_and(|file| file.is_file() && file.len() == 0)
+            && system::metadata(path).is_ok_and(|file| file.is_file() && file.len() == 0)
     }
 
     /// The first of these neighbours that is there, with its name.
@@ -68,8 +67,7 @@ impl Location<'_> {
         for path in paths {
             let file = match &mut self.folder {
                 Folder::Disk
-                    if path
-                        .metadata()
+                    if system::metadata(&path)
                         .is_ok_and(|file| file.is_file() && file.len() > 0) =>
                 {
                     Some(open(&path))
@@ -114,7 +112,7 @@ pub(super) fn with_extensions(path: &Path, extensions: &[&str]) -> Vec<PathBuf> 
 }
 
 pub(crate) fn open(path: &Path) -> Result<Input<'static>, Fault> {
-    if path.is_dir() {
+    if system::is_dir(path) {
         refuse!("this is a folder; name a file in it");
     }
     buffered(File::open(path)?)

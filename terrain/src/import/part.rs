@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 use image::ImageReader;
+use skyridge_system as system;
 
 use super::dataset::{Content, Dataset};
 use super::detect::ELEVATION_EXTENSIONS;
@@ -47,12 +48,13 @@ pub(crate) fn list(paths: &[PathBuf], are_pictures: bool) -> Result<Vec<PathBuf>
     let mut waiting: Vec<_> = paths.iter().rev().map(|path| (path.clone(), 0)).collect();
     while let Some((path, depth)) = waiting.pop() {
         let mut inside = Vec::new();
-        if !seen.insert(path.canonicalize().unwrap_or(path.clone())) || depth > DEEPEST_FOLDER {
+        if !seen.insert(system::canonicalize(&path).unwrap_or(path.clone()))
+            || depth > DEEPEST_FOLDER
+        {
             continue;
-        } else if path.is_dir() {
-            let entries = path
-                .read_dir()
-                .map_err(|error| Fault::from(error).about(&path))?;
+        } else if system::is_dir(&path) {
+            let entries =
+                system::read_dir(&path).map_err(|error| Fault::from(error).about(&path))?;
             inside.extend(
                 entries
                     .flatten()
@@ -86,7 +88,7 @@ fn belongs(path: &Path, are_pictures: bool) -> bool {
             && (are_pictures || !super::sidecars(path).is_empty())
     };
     !stem.starts_with('.')
-        && (path.is_dir()
+        && (system::is_dir(path)
             || if are_pictures {
                 is_placed_picture()
             } else {

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use skyridge_system as system;
+
 use super::input::{self, with_extensions};
 use super::metadata::{mask_files, with_suffix, world_files};
 
@@ -24,6 +26,6 @@ pub fn sidecars(path: impl AsRef<Path>) -> Vec<PathBuf> {
         super::vrt::files(path),
     ]
     .concat();
-    files.retain(|file| file.is_file());
+    files.retain(|file| system::is_file(file));
     files
 }

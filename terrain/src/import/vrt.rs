@@ -9,6 +9,7 @@ use std::{
 
 use glam::{DVec2, UVec2};
 use roxmltree::Node;
+use skyridge_system as system;
 
 use super::ImportOptions;
 use super::cells::Cells;
@@ -34,7 +35,7 @@ struct Work {
 
 impl Work {
     fn add(&mut self, path: &Path, cells: u64) -> Result<(), Fault> {
-        if !self.files.insert(path.canonicalize()?) {
+        if !self.files.insert(system::canonicalize(path)?) {
             self.repeated += cells.max(COST_OF_OPENING);
         }
         if self.repeated > MOST_REPEATED {
@@ -194,7 +195,7 @@ fn describe<'a>(
         for source in &sources {
             let read = || {
                 // A pipe or a device may never end.
-                if source.path.metadata().is_ok_and(|file| !file.is_file()) {
+                if system::metadata(&source.path).is_ok_and(|file| !file.is_file()) {
                     refuse!("this is not a plain file");
                 }
                 let mut file = input::open(&source.path)?;

@@ -1,10 +1,11 @@
 //! Reading a file of art, within a limit on its size.
 
 use std::{
-    fs::File,
     io::{self, Read},
     path::Path,
 };
+
+use skyridge_system::{self as system, File};
 
 use crate::Error;
 use crate::error::refuse;
@@ -24,7 +25,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     const MAX_BYTES: u64 = 256 << 20;
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => Error::new("there is no such file; check its name"),
-        _ if path.is_dir() => Error::new("this is a folder; name a file in it"),
+        _ if system::is_dir(path) => Error::new("this is a folder; name a file in it"),
         _ => Error::new(format_args!("cannot read the file: {error}")),
     };
     let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use ureq::Agent;
 
 use super::limits::{MAX_REQUESTS, Patience};
-use super::request::{self, Failure, Kind, Outcome};
+use super::request;
+use crate::outcome::{Failure, Kind, Outcome};
 
 pub const ATTEMPTS: u32 = 5;
 /// One tile may be broken on a sound server. This many in a row mean that the server is down.

@@ -1,20 +1,17 @@
 //! Tile servers: the cache first, and then the network.
 
-mod address;
 mod cache;
 mod client;
 mod limits;
-mod picture;
 mod request;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
-use address::Address;
 use cache::Cache;
 use client::Client;
 use limits::Patience;
-use request::{Outcome, REFUSED};
 
+use crate::address::Address;
 use crate::error::Result;
 use crate::source::{Pyramid, Source};
 use crate::tile::Tile;
@@ -51,31 +48,12 @@ pub fn open(
         return Err(Error::new(&name, cause));
     }
     let client = (!options.offline).then(|| Client::new(address.is_loopback, patience));
-    let source = Box::new(Server {
+    let server = Server {
         address,
         cache,
         client,
-    });
-    let pyramid = Pyramid {
-        source,
-        format: "tile server",
-        zooms: vec![],
-        metadata: Default::default(),
     };
-    Ok((name, pyramid))
-}
-
-impl Server {
-    /// Whether S3's "access denied" means only that there is no such tile. It does if no key is
-    /// involved and the bucket gives out its top tile.
-    fn is_only_missing(&self, tile: Tile) -> Result<bool> {
-        let top = Tile {
-            zoom: 0,
-            x: 0,
-            y: 0,
-        };
-        Ok(tile != top && !self.address.may_have_key() && self.get(top)?.is_some())
-    }
+    Ok((name, Pyramid::on_server(server)))
 }
 
 impl Source for Server {
@@ -89,15 +67,8 @@ impl Source for Server {
         let Some(client) = &self.client else {
             return Ok(None);
         };
-        let bytes = match client.fetch(&self.address.url(tile))? {
-            Outcome::Found(bytes) => Some(bytes),
-            Outcome::Missing => None,
-            Outcome::AccessDenied if self.is_only_missing(tile)? => None,
-            Outcome::AccessDenied => {
-                return Err(format!("{tile}: the server answered 403 Forbidden; {REFUSED}").into());
-            }
-            Outcome::Failed(failure) => return Err(format!("{tile}: {}", failure.cause).into()),
-        };
+        let outcome = client.fetch(&self.address.url(tile))?;
+        let bytes = outcome.bytes(tile, &self.address, self)?;
         if let Some(cache) = &self.cache {
             // A full or read-only disk costs only another fetch.
             let _ = cache.put(tile, bytes.as_deref());

@@ -1,4 +1,4 @@
-//! One request, and what its outcome means.
+//! One request.
 
 use std::io::ErrorKind;
 use std::time::{Duration, SystemTime};
@@ -8,35 +8,8 @@ use ureq::tls::TlsConfig;
 use ureq::{Agent, Proxy};
 
 use super::limits::{MAX_REQUESTS, Patience};
-use super::picture::{self, Body};
+use crate::outcome::{Kind, Outcome, failed};
 use crate::source::{read_bounded, too_large};
-
-pub enum Outcome {
-    Found(Vec<u8>),
-    Missing,
-    /// S3's 403, which it also gives for a missing file when a bucket may not be listed.
-    AccessDenied,
-    Failed(Failure),
-}
-
-pub struct Failure {
-    /// Always our own words: those of ureq or the server may repeat the address.
-    pub cause: String,
-    pub kind: Kind,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    /// Asking again would give the same.
-    Final,
-    /// It may pass, perhaps after a wait that the server has named.
-    Passing(Option<Duration>),
-    /// No connection could be made.
-    Unreachable,
-    TimedOut,
-}
-
-pub const REFUSED: &str = "a key in the address may be wrong or missing";
 
 pub fn agent(is_loopback: bool, patience: &Patience) -> Agent {
     #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
@@ -68,45 +41,14 @@ pub fn send(agent: &Agent, url: &str) -> Outcome {
 
 fn exchange(agent: &Agent, url: &str) -> Result<Outcome, ureq::Error> {
     let (head, mut body) = agent.get(url).call()?.into_parts();
-    // Reading a short error page to its end also frees the connection for the next request.
-    let mut page = || {
-        body.with_config()
-            .limit(16 << 10)
-            .read_to_vec()
-            .unwrap_or_default()
+    let bytes = if head.status == StatusCode::OK {
+        read_bounded(body.into_reader())?
+    } else {
+        // Reading a short error page to its end also frees the connection for the next request.
+        let page = body.with_config().limit(16 << 10).read_to_vec();
+        page.unwrap_or_default()
     };
-    let answered = format!("the server answered {}", status_text(head.status));
-    Ok(match head.status.as_u16() {
-        200 => judge(read_bounded(body.into_reader())?),
-        // Some servers answer 400 or 422 beyond their finest zoom.
-        204 | 400 | 404 | 410 | 422 => {
-            page();
-            Outcome::Missing
-        }
-        403 if String::from_utf8_lossy(&page()).contains("<Code>AccessDenied</Code>") => {
-            Outcome::AccessDenied
-        }
-        401 | 403 => failed(Kind::Final, &format!("{answered}; {REFUSED}")),
-        408 | 429 | 500..=599 => failed(Kind::Passing(retry_after(&head.headers)), &answered),
-        _ => failed(Kind::Final, &answered),
-    })
-}
-
-fn status_text(status: StatusCode) -> String {
-    let code = status.as_u16();
-    status
-        .canonical_reason()
-        .map_or(code.to_string(), |reason| format!("{code} {reason}"))
-}
-
-fn judge(bytes: Vec<u8>) -> Outcome {
-    match picture::inspect(&bytes) {
-        Body::Picture => Outcome::Found(bytes),
-        Body::Empty => failed(Kind::Passing(None), "the server sent an empty tile"),
-        Body::Damaged => failed(Kind::Passing(None), "the picture is cut off or damaged"),
-        Body::Text => failed(Kind::Final, "the server sent a page of text, not a picture"),
-        Body::Unknown => failed(Kind::Final, "the answer is not a PNG, WebP or JPEG picture"),
-    }
+    Ok(Outcome::of(head.status, bytes, retry_after(&head.headers)))
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
@@ -155,11 +97,4 @@ fn explain(error: ureq::Error) -> Outcome {
             "the server's answer or redirect is not valid HTTP",
         ),
     }
-}
-
-fn failed(kind: Kind, cause: &str) -> Outcome {
-    Outcome::Failed(Failure {
-        cause: cause.into(),
-        kind,
-    })
 }

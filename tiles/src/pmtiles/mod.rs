@@ -5,7 +5,6 @@ mod header;
 mod hilbert;
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -13,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use directory::Entry;
 use flate2::read::GzDecoder;
 use header::{Compression, Header, Span};
+use skyridge_system::File;
 
 use crate::error::Result;
 use crate::metadata::Metadata;
@@ -51,10 +51,10 @@ impl Walk {
 }
 
 pub fn open(path: &Path) -> Result<Pyramid> {
-    let file = File::open(path)?;
+    let mut file = File::open(path)?;
     let length = file.metadata()?.len();
     let mut start = Vec::new();
-    (&file)
+    (&mut file)
         .take(header::LENGTH as u64)
         .read_to_end(&mut start)?;
     let header = Header::parse(&start, length)?;

@@ -1,6 +1,8 @@
 //! Reading a world's or a landscape's file.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{io::Read, path::Path};
+
+use skyridge_system::File;
 
 use super::check::Mistake;
 use crate::{Cause, Error};

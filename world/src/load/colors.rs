@@ -1,13 +1,13 @@
 //! Fitting a colour map to the terrain.
 
 use std::{
-    fs::File,
     io::{self, Cursor, Read},
     path::Path,
 };
 
 use glam::Vec2;
 use image::ImageReader;
+use skyridge_system::File;
 use skyridge_terrain::{ColorTiff, Georeference, HeightKind, check_size};
 use skyridge_textures::Picture;
 

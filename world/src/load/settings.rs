@@ -1,5 +1,7 @@
 //! Refusing numbers that cannot be drawn.
 
+use skyridge_system as system;
+
 use crate::{Description, Error, Placement, SpriteRule, Target};
 
 // Sizes and heights stay well inside what single precision can square and divide.
@@ -18,7 +20,7 @@ fn is_size(size: f32) -> bool {
 fn lacks_its_scheme(path: &std::path::Path) -> bool {
     path.to_string_lossy().contains("{z}")
         && crate::description::address_in(path).is_none()
-        && !path.exists()
+        && !system::exists(path)
 }
 
 fn is_usable(rule: &SpriteRule) -> bool {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec2;
+use skyridge_system as system;
 use skyridge_terrain::source::*;
 use skyridge_terrain::{Encoding, check_size};
 use skyridge_tiles::Tiles;
@@ -182,7 +183,7 @@ pub(super) fn unwrapped([first, second]: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
 /// Whether colours are to be read as a source's, and not as one picture.
 pub(super) fn is_color_source(path: &Path) -> bool {
     is_pyramid(path)
-        || path.is_dir()
+        || system::is_dir(path)
         || path
             .extension()
             .is_some_and(|ending| ending.eq_ignore_ascii_case("vrt"))
@@ -240,7 +241,7 @@ impl Description {
                 || !self.reshapes_a_map() && (is_large || is_wide && grid.planet().is_some())
         };
         is_pyramid(path)
-            || path.is_dir()
+            || system::is_dir(path)
             || self.region.is_some()
             || Mosaic::grid_of(path).is_some_and(is_too_large)
     }
@@ -262,7 +263,7 @@ impl Description {
                 ..Source::new(Arc::new(Endless::new(*seed)))
             },
             TerrainSource::Earth => {
-                let address = std::env::var("SKYRIDGE_EARTH_URL")
+                let address = system::var("SKYRIDGE_EARTH_URL")
                     .unwrap_or(skyridge_tiles::EARTH_ADDRESS.into());
                 if !Tiles::is_address(&address) {
                     return Err(Error::Setting(

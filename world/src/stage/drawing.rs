@@ -1,9 +1,10 @@
 //! Drawing a shot: the land, then tracks, labels and instruments.
 
-use std::{sync::PoisonError, time::Instant};
+use std::sync::PoisonError;
 
 use glam::UVec2;
 use skyridge_renderer::{Frame, Renderer};
+use skyridge_system::Instant;
 
 use super::{Land, Shot, Stage};
 use crate::Error;

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
 
+use skyridge_system::Instant;
 use skyridge_terrain::source::SourceError;
 
 use super::blocks::Key;

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use skyridge_system as system;
+
 use crate::error::{quoted, refuse};
 use crate::read::{decode_art, read_file};
 use crate::{Error, Picture};
@@ -66,11 +68,11 @@ impl<'a> Folder<'a> {
         }
         // A link may lead out too.
         match (
-            path.canonicalize(),
-            Path::new(".").join(folder).canonicalize(),
+            system::canonicalize(&path),
+            system::canonicalize(Path::new(".").join(folder)),
         ) {
             (Ok(real), Ok(folder)) if !real.starts_with(&folder) => Err(outside()),
-            (Ok(real), _) if !real.is_file() => {
+            (Ok(real), _) if !system::is_file(&real) => {
                 refuse!("it names {}, which is not a file", quoted(name))
             }
             _ => Ok(path),
@@ -100,12 +102,10 @@ impl<'a> Folder<'a> {
 
 fn in_any_case(folder: &Path, name: &str) -> PathBuf {
     let exact = folder.join(name);
-    if exact.exists() {
+    if system::exists(&exact) {
         return exact;
     }
-    let names = Path::new(".")
-        .join(folder)
-        .read_dir()
+    let names = system::read_dir(Path::new(".").join(folder))
         .into_iter()
         .flatten()
         .flatten()

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use glam::{Vec2, Vec3};
+use skyridge_system as system;
 
 use super::mtl::{self, Map, Material, numbers, statements};
 use super::{accessor::turned, folder::Folder};
@@ -166,7 +167,7 @@ impl Document {
         let mut texture = |map: &Option<Map>| {
             let Some(map) = map else { return Ok(None) };
             let path = folder.find(&map.name)?;
-            if !path.exists() {
+            if !system::exists(&path) {
                 warnings.push(format!("its texture {} is missing", quoted(&map.name)));
                 return Ok(None);
             }
@@ -283,7 +284,7 @@ pub(super) fn decode(bytes: &[u8], folder: &mut Folder) -> Result<Model, Error> 
     document.libraries.dedup();
     for text in &document.libraries {
         for path in libraries(text, folder)? {
-            if path.exists() {
+            if system::exists(&path) {
                 mtl::read(&path, &mut materials)?;
             } else {
                 model.warnings.push(format!(

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use skyridge_system as system;
+
 use super::{document, element::Element};
 use crate::Error;
 use crate::error::refuse;
@@ -66,7 +68,7 @@ impl Files {
         if !self.templates.contains_key(&path) {
             self.add(&path);
             let mut base = None;
-            if path.exists()
+            if system::exists(&path)
                 && let Some(inner) = self.document(&path, "template")?.child("object")
             {
                 base = self.inherit(inner, &path, depth + 1)?;

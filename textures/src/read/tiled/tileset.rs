@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use skyridge_system as system;
+
 use super::element::Element;
 use super::{Remarks, data, files::Files, shape};
 use crate::error::{quoted, refuse};
@@ -137,7 +139,7 @@ pub(super) fn read_all(
         let room = entries.get(index + 1).map(|(next, _)| next - first_gid);
         let set = match entry.path("source", path)? {
             None => Set::read(entry, path, room, files)?,
-            Some(file) if !file.exists() && file.with_extension("png").exists() => {
+            Some(file) if !system::exists(&file) && system::exists(file.with_extension("png")) => {
                 files.add(&file);
                 Set::stand_in(&file, map, files, remarks)?
             }
@@ -145,7 +147,7 @@ pub(super) fn read_all(
                 Ok(tileset) => Set::read(&tileset, &file, room, files).map_err(|error| {
                     Error::new(format_args!("its tileset {}", error.in_file(&file)))
                 })?,
-                Err(error) if file.exists() => return Err(error),
+                Err(error) if system::exists(&file) => return Err(error),
                 Err(error) => {
                     remarks.note(format!(
                         "{} is missing, but no visible cell uses it",

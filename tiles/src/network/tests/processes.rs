@@ -8,6 +8,7 @@ use tempfile::tempdir;
 use super::server::{TestServer, png, reply};
 use super::*;
 use crate::network::request;
+use crate::outcome::Outcome;
 
 const ADDRESS: &str = "SKYRIDGE_TEST_ADDRESS";
 const CACHE: &str = "SKYRIDGE_TEST_CACHE";
@@ -62,7 +63,7 @@ fn the_proxy_is_used_except_for_loopback() {
             &request::agent(false, &QUICK),
             &address.replace(['{', '}'], ""),
         );
-        assert!(matches!(outcome, request::Outcome::Failed(_)));
+        assert!(matches!(outcome, Outcome::Failed(_)));
         return;
     }
     let (server, proxy) = (

@@ -2,8 +2,7 @@
 
 use std::net::IpAddr;
 
-use ring::digest::{SHA256, digest};
-use ureq::http::Uri;
+use http::Uri;
 
 use crate::tile::Tile;
 use crate::{Error, scheme::is_http};
@@ -16,6 +15,7 @@ pub struct Address {
     template: String,
     /// The address without its keys.
     pub name: String,
+    #[cfg_attr(not(feature = "network"), expect(dead_code))]
     pub is_loopback: bool,
 }
 
@@ -72,8 +72,9 @@ impl Address {
     }
 
     /// 32 hex digits. The whole address counts, since a query value may choose the layer.
+    #[cfg(feature = "network")]
     pub fn hash(&self) -> String {
-        let hash = digest(&SHA256, self.template.as_bytes());
+        let hash = ring::digest::digest(&ring::digest::SHA256, self.template.as_bytes());
         hash.as_ref()[..16]
             .iter()
             .map(|byte| format!("{byte:02x}"))
