@@ -10,6 +10,7 @@ mod odroid_go;
 mod pictures;
 mod script;
 mod toolchain;
+mod web;
 mod world_art;
 
 use clap::Parser;
@@ -43,6 +44,17 @@ enum Task {
     Firmware,
     /// Count the Odroid Go's instructions in an emulator
     OdroidGoSpeed,
+    /// Build the web site in target/web/
+    Web {
+        /// Then serve it on 127.0.0.1
+        #[arg(long)]
+        serve: bool,
+        /// The port for that; 0 takes any that is free
+        #[arg(long, default_value_t = 8000, requires = "serve")]
+        port: u16,
+    },
+    /// Lint the web site's Rust
+    WebLint,
     /// Remake every picture in docs/pictures/; the GBA's needs mGBA
     Pictures,
 }
@@ -65,6 +77,9 @@ fn main() -> anyhow::Result<()> {
         Task::OdroidGoLint => odroid_go::lint(),
         Task::Firmware => firmware::keep(),
         Task::OdroidGoSpeed => odroid_go::speed::report(),
+        Task::Web { serve: false, .. } => web::build(),
+        Task::Web { port, .. } => web::build().and_then(|()| web::serve::serve(&web::site(), port)),
+        Task::WebLint => web::lint(),
         Task::Pictures => {
             pictures::draw()?;
             handheld_pictures::draw(&root().join("docs/pictures"))
