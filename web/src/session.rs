@@ -152,13 +152,14 @@ impl Session {
             self.last_frame,
         );
         let land = self.viewer.draw(frame, || start.elapsed())?;
-        emit("pixels", self.pixels.as_flattened());
         let wait = (is_lively.then_some(Duration::ZERO)).or(self.viewer.next_change());
         let wait = wait.map_or(-1.0, |wait| wait.as_secs_f64() * 1e3);
         emit_list(
             "drawn",
             [wait.to_string(), land.x.to_string(), land.y.to_string()],
         );
+        // Last, since the page reads them in place, which it cannot once the memory has grown.
+        emit("pixels", self.pixels.as_flattened());
         Ok(())
     }
 

@@ -47,10 +47,8 @@ impl Art {
     ) -> Result<T, Error> {
         let decoded = match self {
             Self::BuiltIn(name) => {
-                let file = skyridge_assets::WORLD
-                    .iter()
-                    .chain(skyridge_assets::LANDSCAPES)
-                    .find(|file| file.0 == name);
+                let file = skyridge_assets::WORLD.iter().find(|file| file.0 == name);
+                let file = file.or_else(|| in_landscapes(name));
                 decode(file.ok_or_else(|| self.fault("it is not built in"))?.1)
             }
             Self::File(path) => read_bytes(path).and_then(|bytes| decode(&bytes)),
@@ -58,6 +56,12 @@ impl Art {
         };
         decoded.map_err(|error| self.fault(error))
     }
+}
+
+/// A function of its own, so that the web page's small module can leave it out, and this art with it.
+#[inline(never)]
+fn in_landscapes(name: &str) -> Option<&'static skyridge_assets::File> {
+    skyridge_assets::LANDSCAPES.iter().find(|file| file.0 == name)
 }
 
 /// Art that is read once for each file, and decoded once for each content, however often and by whatever path it is named.

@@ -53,6 +53,8 @@ enum Task {
         #[arg(long, default_value_t = 8000, requires = "serve")]
         port: u16,
     },
+    /// Build what the web site's tests need beside the site
+    WebChecks,
     /// Lint the web site's Rust
     WebLint,
     /// Remake every picture in docs/pictures/; the GBA's needs mGBA
@@ -79,6 +81,7 @@ fn main() -> anyhow::Result<()> {
         Task::OdroidGoSpeed => odroid_go::speed::report(),
         Task::Web { serve: false, .. } => web::build(),
         Task::Web { port, .. } => web::build().and_then(|()| web::serve::serve(&web::site(), port)),
+        Task::WebChecks => web::build_checks(),
         Task::WebLint => web::lint(),
         Task::Pictures => {
             pictures::draw()?;

@@ -4,7 +4,7 @@ use skyridge_terrain::Edges;
 
 use super::cells::{CellOutput, Crossing, WholeRows};
 use super::horizon::{Horizon, SKY_SPAN, Steps};
-use super::track::{GroundTrack, Packet, Windows};
+use super::track::{GroundTrack, Packet, Windows, at};
 use crate::air::{self, SKY_ALPHA};
 use crate::scene::strips::{StoredCells, Strips};
 use crate::scene::texels::TexelMap;
@@ -203,6 +203,11 @@ impl<S: Simd> Steps<S, 2> for (WholeRows<'_, S>, ColorsAndEdges<'_, S>) {
             }),
         ]
     }
+
+    #[inline(always)]
+    fn touch(&self, windows: &Windows, step: usize) {
+        (self.0, self.1.colors).touch(windows, step);
+    }
 }
 
 /// Where whole rows take their colours from.
@@ -237,6 +242,15 @@ impl<S: Simd, C: ColorSource<S>> Steps<S, 1> for (WholeRows<'_, S>, C) {
             );
         }
         [self.1.color(cell)]
+    }
+
+    #[inline(always)]
+    fn touch(&self, windows: &Windows, step: usize) {
+        let index = at(&windows.indices, step);
+        touch(self.0.samples.window(index));
+        if let Some(colors) = self.1.by_cell() {
+            touch(colors.window(index));
+        }
     }
 }
 

@@ -132,10 +132,8 @@ impl<S: Simd> CellPath<'_, S> {
                 within.max(0.0).min(7.5),
             );
         }
-        let samples = load_shorts(within.simd, self.samples.window(self.index));
-        let mut bed = samples
-            .mul_add(packet.scale, packet.offset)
-            .permute(within.to_int());
+        let samples = window_shorts(self.samples.window(self.index), within.to_int());
+        let mut bed = samples.mul_add(packet.scale, packet.offset);
         let mut top = bed.max(packet.water);
         if packet.curvature > 0.0 {
             let drop = packet.bend / (entry * exit);
@@ -279,7 +277,7 @@ fn even_bits(bits: u64) -> u64 {
 #[derive(Clone, Copy)]
 pub(super) struct WholeRows<'a, S: Simd> {
     packet: Packet<S>,
-    samples: StoredCells<'a, u16>,
+    pub samples: StoredCells<'a, u16>,
     drift: Floats<S>,
     /// As [`GroundTrack::lateral_sign`].
     pub lateral_sign: i32,

@@ -77,6 +77,8 @@ pub(super) trait Steps<S: Simd, const N: usize> {
     /// The slope that a step reaches, and a value to pass on to `span`.
     fn slope(&self, windows: &Windows, step: usize) -> (Floats<S>, Words<S>);
     fn span(&self, windows: &Windows, step: usize, note: Words<S>) -> [Words<S>; N];
+    /// Where nothing can be prefetched, this reads early what those two will need.
+    fn touch(&self, windows: &Windows, step: usize);
 }
 
 /// A [`Horizon`]'s `slope`, `filled` and `queued`.
@@ -206,6 +208,9 @@ impl<'a, S: Simd, const N: usize> Horizon<'a, S, N> {
             prefetcher,
         } = &mut *self.queue;
         prefetcher.prefetch_row();
+        if !CAN_PREFETCH {
+            set_bits(wanted).for_each(|step| steps.touch(windows, step));
+        }
         let (mut highest, mut shown) = (self.slope, 0_u64);
         for step in set_bits(wanted) {
             let (slope, note) = steps.slope(windows, step);

@@ -39,36 +39,33 @@ pub(super) fn bundle<S: Simd, const N: usize, const PLANES: usize>(
         *packet = &mut std::mem::take(packet)[..land_rows];
     }
     if bundle.is_rectangle() {
-        let (mut values, mut start) = (
-            [[Words::splat(simd, 0); PACKETS]; PLANES],
-            bundle.rows[0].first_pixel,
-        );
+        let mut start = bundle.rows[0].first_pixel;
         #[allow(clippy::needless_range_loop, reason = "it indexes many slices")]
         for row in 0..land_rows {
-            for packet in 0..PACKETS {
-                let words =
-                    advance::<S, N, PLANES>(&mut spans[packet], &mut packets[packet][row], row);
-                for plane in 0..PLANES {
-                    values[plane][packet] = words[plane];
-                }
-            }
-            for (plane, values) in planes.iter().zip(values) {
+            for plane in planes {
                 plane.prefetch(
                     start.wrapping_add_signed(LOOK_AHEAD * fan.row_step),
                     BUNDLE_WIDTH,
                 );
-                // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
-                unsafe { plane.write_vectors(start, values) };
+            }
+            for packet in 0..PACKETS {
+                let words =
+                    advance::<S, N, PLANES>(&mut spans[packet], &mut packets[packet][row], row);
+                for plane in 0..PLANES {
+                    // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
+                    unsafe { planes[plane].write_vector(start + packet * LANES, words[plane]) };
+                }
             }
             start = start.wrapping_add_signed(fan.row_step);
         }
         // Only a level camera has rectangles, and its rows count up from the picture's foot.
         let (width, first) = (fan.row_step.unsigned_abs(), bundle.rows[0].first_pixel);
         let foot = first / width;
+        let sky = values_in::<S, N, PLANES>(&spans[0], land_rows.saturating_sub(1));
         return SkyRect {
             first_column: first % width,
             rows: foot + 1 - bundle.row_count..foot + 1 - land_rows,
-            values: [0, PLANES - 1].map(|plane| values[plane][0].to_array()[0]),
+            values: [0, PLANES - 1].map(|plane| sky[plane].to_array()[0]),
         };
     }
 
@@ -131,6 +128,14 @@ fn advance<S: Simd, const N: usize, const PLANES: usize>(
         spans[word] = goes_on.keep(spans[word]) | Words::load_array(simd, starting[word]);
     }
     *starting = [[0; LANES]; N];
+    values_in(spans, row)
+}
+
+#[inline(always)]
+fn values_in<S: Simd, const N: usize, const PLANES: usize>(
+    spans: &[Words<S>; N],
+    row: usize,
+) -> [Words<S>; PLANES] {
     let mut values = [spans[0]; PLANES];
     values[PLANES - 1] = spans[N - 1];
     if N > PLANES {
@@ -169,7 +174,7 @@ impl<const PLANES: usize> Output<'_, PLANES> {
             // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
             unsafe {
                 if step == 1 && run.count >= LANES {
-                    plane.write_vectors(run.first_pixel + start, [values]);
+                    plane.write_vector(run.first_pixel + start, values);
                 } else {
                     let values = &values.to_array()[..run.count.min(LANES)];
                     plane.write(run.first_pixel + start * step, step, values);

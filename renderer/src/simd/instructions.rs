@@ -50,7 +50,8 @@ macro_rules! declare {
 /// A set of instructions. A value proves that the processor has it.
 ///
 /// All give the same bits, but that `mul_add_f32` may round once or twice. `min_f32` and `max_f32` give
-/// their second argument if either is not a number, and `f32_to_i32` gives `i32::MIN` for what does not fit.
+/// their second argument if either is not a number, and `f32_to_i32` gives `i32::MIN` for what does not fit,
+/// but in WebAssembly any number.
 /// `permute` stays within each eight lanes. Shifts are by less than 32. `mul_round_i16` is `a * b / 32768`, rounded, for `b` from 0 up. `pack_channels`
 /// takes bytes 0 and 2 from `a` and bytes 1 and 3 from `b`, each signed and in 64ths, and limits them to a byte.
 pub(crate) trait Simd: Copy {
@@ -84,6 +85,12 @@ pub(crate) trait Simd: Copy {
 
     /// `window[index]` in the low half of each lane, and `window[index + 1]` in the high half.
     fn window_pairs(self, window: &[u16; WINDOW], indices: Self::Raw) -> Self::Raw;
+
+    /// `window[index]` in each lane, for indices within the window.
+    #[inline(always)]
+    fn window_shorts(self, window: &[u16; WINDOW], indices: Self::Raw) -> Self::Raw {
+        self.permute(self.widen(window), indices)
+    }
 
     /// For each eight lanes.
     fn widen(self, shorts: &[u16; LANES]) -> Self::Raw;

@@ -63,9 +63,11 @@ pub(crate) fn window_words<S: Simd>(window: &[u32; WINDOW], indices: Words<S>) -
     Words::load_array(indices.simd, *window).permute(indices)
 }
 
+/// `window[index]` for each lane. Entries outside the window are arbitrary.
 #[inline(always)]
-pub(crate) fn load_shorts<S: Simd>(simd: S, shorts: &[u16; LANES]) -> Floats<S> {
-    to_float(Words::from_raw(simd, simd.widen(shorts)))
+pub(crate) fn window_shorts<S: Simd>(window: &[u16; WINDOW], indices: Words<S>) -> Floats<S> {
+    let simd = indices.simd;
+    to_float(Words::from_raw(simd, simd.window_shorts(window, indices.raw)))
 }
 
 #[inline(always)]
@@ -251,6 +253,18 @@ impl<'a, const N: usize, const COUNT: usize> ScatterStore<'a, N, COUNT> {
                 }
             }
         }
+    }
+}
+
+/// WebAssembly has no such instruction.
+pub(crate) const CAN_PREFETCH: bool = !cfg!(target_family = "wasm");
+
+/// Brings a window into the cache by reading its ends. In a short loop, many of these wait for memory at once.
+#[inline(always)]
+pub(crate) fn touch<T: Copy>(window: &[T; WINDOW]) {
+    for end in [&window[0], &window[WINDOW - 1]] {
+        // SAFETY: it reads through a reference.
+        unsafe { std::ptr::read_volatile(end) };
     }
 }
 

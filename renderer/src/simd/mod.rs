@@ -19,7 +19,7 @@ mod neon;
 mod scalar;
 mod shared_pixels;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod texels;
 mod twice;
 mod vector;

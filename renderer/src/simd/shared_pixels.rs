@@ -45,26 +45,15 @@ impl<'a> SharedPixels<'a> {
         }
     }
 
-    /// Writes vectors from pixel `start` on.
+    /// Writes a vector from pixel `start` on.
     ///
     /// # Safety
     /// As for `write`.
     #[inline(always)]
-    pub unsafe fn write_vectors<S: Simd, const N: usize>(
-        &self,
-        start: usize,
-        vectors: [Words<S>; N],
-    ) {
-        assert!(start.saturating_add(N * LANES) <= self.len);
-        for (index, vector) in vectors.iter().enumerate() {
-            // SAFETY: as in `write`.
-            unsafe {
-                self.pixels
-                    .add(start + index * LANES)
-                    .cast::<[u32; LANES]>()
-                    .write_unaligned(vector.to_array())
-            };
-        }
+    pub unsafe fn write_vector<S: Simd>(&self, start: usize, vector: Words<S>) {
+        assert!(start < self.len.saturating_sub(S::LANES - 1));
+        // SAFETY: as in `write`.
+        unsafe { self.pixels.add(start).cast::<S::Raw>().write_unaligned(vector.raw) };
     }
 
     /// Lends a run of pixels to write.

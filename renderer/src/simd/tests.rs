@@ -76,8 +76,10 @@ impl Kernel for Comparison {
             }
             let mask = c.map(|word| (word as i32 >> 31) as u32);
             let (bits, weights) = (b.map(|word| word % 32), b.map(|word| word & 0x7FFF_7FFF));
+            let may_convert = |word| !cfg!(target_family = "wasm") || f32::from_bits(word).abs() < 2_f32.powi(31);
+            let convertible = a.map(|word| if may_convert(word) { word } else { 0 });
             agree!(canonical; add_f32(a, b) sub_f32(a, b) mul_f32(a, b) div_f32(a, b) sqrt_f32(a) floor_f32(a));
-            agree!(|word| word; min_f32(a, b) max_f32(a, b) less_f32(a, b) less_or_equal_f32(a, b) f32_to_i32(a) i32_to_f32(a)
+            agree!(|word| word; min_f32(a, b) max_f32(a, b) less_f32(a, b) less_or_equal_f32(a, b) f32_to_i32(convertible) i32_to_f32(a)
                 add_u32(a, b) sub_u32(a, b) mul_u32(a, b) min_u32(a, b) max_u32(a, b) equal_u32(a, b)
                 add_u16(a, b) sub_u16(a, b) mul_round_i16(a, weights) low_u16_twice(a) pack_channels(a, b) average_u8(a, b)
                 even_lanes(a, b) permute(a, b) and(a, b) or(a, b) xor(a, b) select(mask, a, b)
@@ -107,6 +109,12 @@ impl Kernel for Comparison {
             assert_eq!(
                 store(simd.window_pairs(&shorts, load(pairs))),
                 Scalar.window_pairs(&shorts, pairs)
+            );
+
+            let within = b.map(|word| word % 8);
+            assert_eq!(
+                store(simd.window_shorts(&shorts, load(within))),
+                within.map(|index| u32::from(shorts[index as usize]))
             );
 
             let (indices, rows) = (
@@ -166,6 +174,11 @@ fn filtering_sixteen_lanes_is_bilinear() {
 
 #[test]
 fn every_operation_agrees_with_the_scalar_one() {
+    compare_every_level();
+}
+
+/// `web/tests/checks.rs` calls it too.
+pub(crate) fn compare_every_level() {
     SimdLevel::available().for_each(|level| run(level, Comparison(level)));
 }
 
@@ -186,6 +199,6 @@ fn a_write_whose_end_wraps_round_is_refused() {
     unsafe {
         refuses(|pixels| pixels.write(usize::MAX, 1, &[0; 2]));
         refuses(|pixels| pixels.write(0, 1 << (usize::BITS - 1), &[0; 3]));
-        refuses(|pixels| pixels.write_vectors(usize::MAX - 3, [Words::splat(Scalar, 0)]));
+        refuses(|pixels| pixels.write_vector(usize::MAX - 3, Words::splat(Scalar, 0)));
     }
 }

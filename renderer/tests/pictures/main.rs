@@ -13,6 +13,7 @@ mod models_in_light;
 mod painting;
 mod projections;
 mod queries;
+mod reference_views;
 mod references;
 mod samples;
 mod shimmer;

@@ -2,64 +2,16 @@
 
 use std::path::Path;
 
-use glam::{vec2, vec3};
-use skyridge_renderer::{Camera, SimdLevel, Style};
+use glam::vec2;
+use skyridge_renderer::{SimdLevel, Style};
 use skyridge_terrain::Edges;
 
+use crate::reference_views::{agrees, for_each_view};
 use crate::support::*;
-
-const SIZE: [u32; 2] = [160, 90];
-/// Large enough for the sky to be interpolated.
-const LARGE: [u32; 2] = [640, 360];
-
-/// The tolerance between vector levels: at most 1% of the pixels differ by more than 3 in a channel.
-fn agrees(shot: &Shot, other: &[[u8; 4]]) -> bool {
-    shot.differences(other)
-        .filter(|&difference| difference > 3)
-        .count()
-        * 100
-        <= other.len()
-}
 
 #[test]
 fn pictures_match_their_references_everywhere() {
-    let (wrapping, clipped) = (lakeland(Edges::Wrap), lakeland(Edges::Clip));
-    let over = above(wrapping.heightmap(), vec2(110.0, 140.0), 24.0).with_far(500.0);
-    let outside = Camera::new(vec3(-40.0, 300.0, 150.0)).with_look(45.0, -32.0, 0.0);
-    for (name, scene, style, camera) in [
-        (
-            "classic-level",
-            &wrapping,
-            Style::Classic,
-            over.with_look(80.0, 0.0, 0.0),
-        ),
-        (
-            "classic-banked",
-            &wrapping,
-            Style::Classic,
-            over.with_look(200.0, -20.0, 60.0),
-        ),
-        (
-            "smooth-level",
-            &wrapping,
-            Style::Smooth,
-            over.with_look(80.0, 0.0, 0.0),
-        ),
-        (
-            "smooth-banked",
-            &wrapping,
-            Style::Smooth,
-            over.with_look(320.0, -12.0, -25.0),
-        ),
-        ("smooth-outside", &clipped, Style::Smooth, outside),
-        (
-            "smooth-large",
-            &wrapping,
-            Style::Smooth,
-            over.with_look(80.0, -10.0, 8.0),
-        ),
-    ] {
-        let size = if name == "smooth-large" { LARGE } else { SIZE };
+    for_each_view(|name, scene, style, camera, size| {
         let path = Path::new(env!("CARGO_MANIFEST_DIR"))
             .join("tests/pictures/references")
             .join(name)
@@ -97,7 +49,7 @@ fn pictures_match_their_references_everywhere() {
                 "{name} depends on the threads"
             );
         }
-    }
+    });
 }
 
 #[test]

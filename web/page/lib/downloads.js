@@ -5,7 +5,7 @@
 
 /** The settings that the small module has the code for. */
 const SMALL = new Set(
-  "seed endless sun water no-water haze clouds mist at look toward above-ground fov far style plain hud no-hud size threads earth-url".split(" "),
+  "seed sun water no-water haze clouds mist at look toward above-ground fov far style plain hud no-hud size threads earth-url".split(" "),
 );
 
 /** @type {Map<string, Promise<WebAssembly.Module>>} */
@@ -33,22 +33,37 @@ async function body(response, onShare) {
   return new Response(response.body?.pipeThrough(counter)).blob();
 }
 
-/** @param {URL} url */
-async function compile(url) {
+/** A module whose one function ends in a relaxed swizzle. */
+const RELAXED_SIMD = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 0, 253, 128, 2, 11];
+
+/** @param {URL} url @param {boolean} hasThreads */
+async function compile(url, hasThreads) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url.pathname}: the server answered ${response.status}`);
   // A browser streams and caches only what is served as this type, and not every host knows it.
-  if (response.headers.get("content-type") === "application/wasm") return WebAssembly.compileStreaming(response);
-  return WebAssembly.compile(await response.arrayBuffer());
+  if (!hasThreads && response.headers.get("content-type") === "application/wasm") {
+    return WebAssembly.compileStreaming(response);
+  }
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  if (hasThreads) {
+    // Threads need the same module, but for the flag that says that its memory is shared.
+    const memory = "\x06memory\x02";
+    bytes[String.fromCharCode(...bytes.subarray(0, 8192)).indexOf(memory) + memory.length] |= 2;
+  }
+  return WebAssembly.compile(bytes);
 }
 
-/** The small module flies generated worlds. The whole one also reads files, and packs ROMs.
- * @param {boolean} isWhole */
-export function loadModule(isWhole) {
-  const url = isWhole ? new URL("./whole.wasm", import.meta.url) : new URL("./small.wasm", import.meta.url);
-  const module = modules.get(url.href) ?? compile(url);
-  modules.set(url.href, module);
-  module.catch(() => modules.delete(url.href));
+/** The small module flies the built-in world and its seeds. The whole one does all the rest.
+ * @param {boolean} isWhole @param {boolean} hasThreads */
+export function loadModule(isWhole, hasThreads) {
+  // Each is written out, so that a bundler finds it.
+  const urls = WebAssembly.validate(Uint8Array.from(RELAXED_SIMD))
+    ? [new URL("./small.relaxed.wasm", import.meta.url), new URL("./whole.relaxed.wasm", import.meta.url)]
+    : [new URL("./small.wasm", import.meta.url), new URL("./whole.wasm", import.meta.url)];
+  const key = String([isWhole, hasThreads]);
+  const module = modules.get(key) ?? compile(urls[Number(isWhole)], hasThreads);
+  modules.set(key, module);
+  module.catch(() => modules.delete(key));
   return module;
 }
 

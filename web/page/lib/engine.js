@@ -32,13 +32,13 @@ export const list = (bytes) => text(bytes).split("\0").slice(0, -1);
 const encoded = (items) => new TextEncoder().encode(items.map((item) => `${item}\0`).join(""));
 
 /** As much as the browser will promise: a phone may refuse all four gigabytes.
- * @returns {WebAssembly.Memory} */
-export function newMemory(most = 2 ** 32) {
+ * @param {boolean} shared @returns {WebAssembly.Memory} */
+export function newMemory(shared, most = 2 ** 32) {
   try {
-    return new WebAssembly.Memory({ initial: (16 << 20) / PAGE, maximum: most / PAGE, shared: true });
+    return new WebAssembly.Memory({ initial: (16 << 20) / PAGE, maximum: most / PAGE, shared });
   } catch (error) {
     if (most <= 2 ** 28) throw error;
-    return newMemory(most / 2);
+    return newMemory(shared, most / 2);
   }
 }
 

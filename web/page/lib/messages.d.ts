@@ -27,6 +27,8 @@ export interface Answers {
   view?: string[];
   /** The milliseconds until the picture changes, or -1; and the size at which the land was drawn. */
   drawn?: string[];
+  /** That the call took. */
+  milliseconds?: number;
   frames?: number;
   blob?: Blob;
 }

@@ -178,7 +178,7 @@ export class Skyridge extends EventTarget {
     const workers = new Workers(1, (report) => report.kind === "note" && this.#report(report));
     signal.addEventListener("abort", () => workers.end());
     try {
-      await workers.load(await loadModule(true), shelf);
+      await workers.load(await loadModule(true, false), shelf);
       return await workers.call(...words);
     } finally {
       workers.end();
@@ -215,7 +215,7 @@ export class Skyridge extends EventTarget {
     /** @param {string} text @param {number} [share] */
     const progress = (text, share) => signal.aborted || this.#emit("progress", { text, share });
     try {
-      const [module, words] = await Promise.all([loadModule(Boolean(order.isWhole)), shelve(settings, shelf, progress, signal)]);
+      const [module, words] = await Promise.all([loadModule(Boolean(order.isWhole), workers.hasThreads), shelve(settings, shelf, progress, signal)]);
       progress("Shaping the land");
       await workers.load(module, shelf);
       const facts = fromPairs((await workers.call("open", ...words)).facts ?? []);

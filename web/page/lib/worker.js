@@ -12,7 +12,9 @@ let engine;
 let memory;
 /** @type {OffscreenCanvasRenderingContext2D} */
 let screen;
+/** The last pixels, which may lie in the module's memory and last only until its next call. */
 let image = new ImageData(1, 1);
+let imageWidth = 1;
 /** What the present call has emitted.
  * @type {Answers} */
 let answers = {};
@@ -24,12 +26,25 @@ let frames = 0;
 /** @param {Report} report */
 const tell = (report) => postMessage(report);
 
+/** A new image for each frame would keep the garbage collector busy.
+ * @param {Uint8Array} bytes */
+function takePixels(bytes) {
+  const { buffer, byteOffset, length } = bytes;
+  const fits = image.width === imageWidth && image.data.length === length;
+  if (!(buffer instanceof ArrayBuffer)) {
+    // A canvas takes no shared memory.
+    if (!fits) image = new ImageData(new Uint8ClampedArray(length), imageWidth);
+    image.data.set(bytes);
+  } else if (!fits || image.data.buffer !== buffer || image.data.byteOffset !== byteOffset) {
+    image = new ImageData(new Uint8ClampedArray(buffer, byteOffset, length), imageWidth);
+  }
+}
+
 /** @type {Listener} */
 function listen(kind, bytes) {
   if (kind === "pixels") {
     const start = performance.now();
-    // A canvas takes no shared memory.
-    image.data.set(bytes);
+    takePixels(bytes);
     presenting = performance.now() - start;
   } else if (kind === "rom") {
     answers.blob = new Blob([bytes.slice()]);
@@ -44,8 +59,10 @@ function listen(kind, bytes) {
 
 /** @param {Words} words */
 function call(...words) {
+  const start = performance.now();
   answers = {};
   engine.call(...words);
+  answers.milliseconds = performance.now() - start;
   return answers;
 }
 
@@ -60,13 +77,8 @@ function enlist(helpers) {
   for (const port of helpers) port.postMessage({ memory, room: engine.roomForThread() });
 }
 
-/** @param {number} across @param {number} down */
-function resizeImage(across, down) {
-  if (image.width !== across || image.height !== down) image = new ImageData(across, down);
-}
-
 function draw() {
-  resizeImage(width, height);
+  imageWidth = width;
   const { drawn, error } = call("frame", width, height);
   if (!drawn) return { error };
   const start = performance.now();
@@ -108,7 +120,7 @@ function guarded(work) {
 function carryOut(request) {
   switch (request.kind) {
     case "lead":
-      memory = newMemory();
+      memory = newMemory(request.helpers.length > 0);
       instantiate(request.module, request.shelf);
       screen = /** @type {OffscreenCanvasRenderingContext2D} */ (request.canvas.getContext("2d", { alpha: false }));
       enlist(request.helpers);
@@ -133,7 +145,7 @@ function carryOut(request) {
     case "view":
       return { ...call("view"), frames };
     case "picture": {
-      resizeImage(request.width, request.height);
+      imageWidth = request.width;
       const { error } = call("picture", request.width, request.height, request.samples);
       if (error) return { error };
       const canvas = new OffscreenCanvas(request.width, request.height);

@@ -29,6 +29,10 @@ export class Workers {
     this.#helpers = Array.from({ length: threads > 1 ? threads : 0 }, () => this.#start());
   }
 
+  get hasThreads() {
+    return this.#helpers.length > 0;
+  }
+
   #start() {
     const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
     worker.onmessage = ({ data }) => this.#receive(data);
@@ -75,7 +79,7 @@ export class Workers {
   /** More threads, to load land beside the flight. Without threads, it is loaded between frames.
    * @param {number} count */
   addLoaders(count) {
-    if (this.#helpers.length === 0) return;
+    if (!this.hasThreads) return;
     const helpers = this.#introduce(Array.from({ length: count }, () => this.#start()));
     this.#lead.postMessage({ kind: "enlist", helpers }, helpers);
   }

@@ -110,6 +110,8 @@ fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Landscape, Mistake> {
     Ok(landscape)
 }
 
+/// Not inlined, so that the web page's small module can leave it out, and the landscapes with it.
+#[inline(never)]
 fn file_of(name: &str) -> Option<File> {
     LANDSCAPES.iter().copied().find(|file| {
         file.0

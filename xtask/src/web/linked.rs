@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use wasmparser::{
-    Export, ExternalKind, KnownCustom, Linking, Parser, Payload, RelocationEntry, RelocationType,
+    Export, ExternalKind, FuncType, KnownCustom, Linking, Parser, Payload, RelocationEntry, RelocationType,
     SymbolInfo, TypeRef,
 };
 
@@ -16,10 +16,14 @@ pub struct Linked<'a> {
     /// All but the custom ones, each with its number.
     pub sections: Vec<(u8, Range<usize>)>,
     pub exports: Vec<Export<'a>>,
+    /// The bytes that it needs at the start.
+    pub memory: u32,
     pub start: Option<u32>,
     /// Imported functions come first in the numbering, and have no body.
     pub imports: u32,
     pub bodies: Vec<Range<usize>>,
+    /// How many each body has.
+    pub parameters: Vec<u32>,
     pub segments: Vec<Range<usize>>,
     symbols: Vec<SymbolInfo<'a>>,
     /// In the order of their offsets.
@@ -41,6 +45,7 @@ fn range(range: Range<impl TryInto<usize>>) -> Range<usize> {
 impl<'a> Linked<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
         let (mut module, mut starts) = (Self::default(), Vec::new());
+        let mut types: Vec<FuncType> = Vec::new();
         module.bytes = bytes;
         for payload in Parser::new(0).parse_all(bytes) {
             let payload = payload?;
@@ -53,7 +58,19 @@ impl<'a> Linked<'a> {
             match payload {
                 Payload::ImportSection(imports) => {
                     for import in imports.into_imports() {
-                        module.imports += u32::from(matches!(import?.ty, TypeRef::Func(_)));
+                        match import?.ty {
+TypeRef::Func(_) => module.imports += 1,
+TypeRef::Memory(memory) => module.memory = (memory.initial as u32) << 16,
+_ => {}
+}
+                    }
+                }
+                Payload::TypeSection(section) => {
+                    types = section.into_iter_err_on_gc_types().collect::<Result<_, _>>()?;
+                }
+                Payload::FunctionSection(functions) => {
+                    for kind in functions {
+                        module.parameters.push(types[kind? as usize].params().len() as u32);
                     }
                 }
                 Payload::ExportSection(exports) => {

@@ -1,24 +1,27 @@
 //! The web site: the page's own files, and the viewer as WebAssembly.
 
+mod constants;
 mod linked;
+mod relaxed;
 pub mod serve;
+mod small;
 mod trim;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::toolchain::{self, GET_RUST, root};
 use linked::Linked;
+use relaxed::Simd;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// The standard library is built anew, since the usual one has no atomics. Memory is shared even where a
-/// page has no threads, so that one module serves both.
+/// The standard library is built anew, since the usual one has no atomics.
 const FLAGS: [&str; 9] = [
-    "-Ctarget-feature=+simd128,+atomics",
+    "-Ctarget-feature=+simd128,+relaxed-simd,+atomics",
     "-Clink-arg=--shared-memory",
     "-Clink-arg=--import-memory",
     "-Clink-arg=--max-memory=4294967296",
@@ -29,9 +32,6 @@ const FLAGS: [&str; 9] = [
     "-Clink-arg=--emit-relocs",
 ];
 
-/// What generated worlds do without. The page fetches the whole module when it needs more.
-const NOT_IN_SMALL: &[&str] = &["skyridge_web::calls::pack"];
-
 pub fn site() -> PathBuf {
     root().join("target/web")
 }
@@ -40,8 +40,8 @@ fn cargo(task: &str) -> Result<Command> {
     let mut cargo = toolchain::bare_cargo("web")?;
     cargo.args([
         task,
-        "--locked",
-        "-Zbuild-std=std,panic_abort",
+        "--locked", "--profile=web",
+        "-Zbuild-std=std,panic_abort", "-Zpanic-abort-tests",
         "--target",
         TARGET,
     ]);
@@ -61,7 +61,7 @@ fn cargo(task: &str) -> Result<Command> {
 }
 
 pub fn build() -> Result<()> {
-    toolchain::run(cargo("build")?.args(["--profile", "web"]), GET_RUST)?;
+    toolchain::run(&mut cargo("build")?, GET_RUST)?;
     let bytes = fs::read(
         toolchain::build_folder()
             .join(TARGET)
@@ -75,22 +75,37 @@ pub fn build() -> Result<()> {
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
         fs::copy(root().join(licence), site.join("lib").join(licence))?;
     }
-    fs::write(site.join("lib/whole.wasm"), trim::trim(&linked, &[])?)?;
-    fs::write(
-        site.join("lib/small.wasm"),
-        trim::trim(&linked, NOT_IN_SMALL)?,
-    )?;
+    write(&linked, &[], &site.join("lib/whole"))?;
+    write(&linked, small::LEFT_OUT, &site.join("lib/small"))?;
     eprintln!("wrote target/web/");
     Ok(())
 }
 
+/// The module that holds `simd128` to the reference pictures, for `web/tests/`.
+pub fn build_checks() -> Result<()> {
+    let arguments = ["--test", "checks", "--message-format=json-render-diagnostics"];
+    let messages = toolchain::output(cargo("build")?.args(arguments), GET_RUST)?;
+    let program = |line: &str| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    };
+    let bytes = fs::read(messages.lines().find_map(program).context("cargo built no checks")?)?;
+    let folder = root().join("target/web-checks");
+    fs::create_dir_all(&folder)?;
+    write(&Linked::read(&bytes)?, &[], &folder.join("checks"))
+}
+
+/// Once for browsers that have relaxed SIMD, and once for the rest.
+fn write(linked: &Linked, without: &[&str], stem: &Path) -> Result<()> {
+    let relaxed = trim::trim(linked, without, Simd::Relaxed)?;
+    fs::write(stem.with_extension("relaxed.wasm"), relaxed)?;
+    let plain = trim::trim(linked, without, Simd::Plain)?;
+    Ok(fs::write(stem.with_extension("wasm"), plain)?)
+}
+
 /// No other build compiles the module's own code, or the `simd128` kernels.
 pub fn lint() -> Result<()> {
-    let arguments = [
-        "--profile",
-        "web",
-        "--lib",
-        "--examples",
+    let arguments = ["--lib", "--test", "checks",
         "--",
         "-D",
         "warnings",

@@ -5,17 +5,20 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
-use wasm_encoder::{CodeSection, Encode, ExportSection, Module, RawSection, SectionId};
+use anyhow::{Context, Result, ensure};
+use wasm_encoder::{CodeSection, Encode, ExportKind, ExportSection, Module, RawSection, SectionId};
 use wasmparser::RelocationType::{MemoryAddrSleb, MemoryAddrTlsSleb, TableIndexSleb};
-use wasmparser::{BinaryReader, ExternalKind};
+use wasmparser::{BinaryReader, Export, ExternalKind};
 
-use super::linked::Linked;
+use super::constants::Constants;
+use super::linked::{Linked, Reached};
+use super::relaxed::{Simd, rewrite};
 
-/// What `page/lib/engine.js` uses. A dependency exports bindings of its own, which nothing calls.
-const EXPORTS: [&str; 6] = [
+/// What the page and the tests use. A dependency exports bindings of its own, which nothing calls.
+const EXPORTS: [&str; 7] = [
     "allocate",
     "call",
+    "main",
     "serve",
     "__stack_pointer",
     "__tls_size",
@@ -26,81 +29,96 @@ const EXPORTS: [&str; 6] = [
 const TRAP: [u8; 3] = [0, 0, 0x0B];
 
 /// The module without the functions whose paths start in one of these ways, and all that only they need.
-pub fn trim(linked: &Linked, paths: &[&str]) -> Result<Vec<u8>> {
-    let (names, mut cut) = (Vec::from_iter(linked.names()), HashSet::new());
-    for path in paths {
-        let mut named = names
-            .iter()
-            .filter(|(_, name)| is_in(name, path))
-            .peekable();
-        ensure!(named.peek().is_some(), "the module has no function {path}");
-        cut.extend(named.map(|&(function, _)| function));
-    }
-    // The compiler makes one function of several that are alike.
-    for (function, name) in &names {
-        if !paths.iter().any(|path| is_in(name, path)) {
-            cut.remove(function);
-        }
-    }
+pub fn trim(linked: &Linked, paths: &[&str], simd: Simd) -> Result<Vec<u8>> {
     let mut exports = linked.exports.clone();
     exports.retain(|export| EXPORTS.contains(&export.name));
-    let reached = linked.reach(&exports, &cut);
-    if let Ok(to) = std::env::var("REPORT") {
-        // TEMP
+    let reached = linked.reach(&exports, &functions_in(linked, paths)?);
+    if let Ok(to) = std::env::var("REPORT") { // TEMP
         let mut t = String::new(); // TEMP
-        for (f, n) in &names {
-            if reached.functions.contains(f) {
-                let b = &linked.bodies[(f - linked.imports) as usize];
-                t += &format!("F {} {} {n}\n", b.start, b.len());
-            }
-        } // TEMP
-        for d in &reached.data {
-            t += &format!("D {} {} x\n", d.start, d.len());
-        } // TEMP
+        for (f, n) in linked.names() { if reached.functions.contains(&f) { let b = &linked.bodies[(f - linked.imports) as usize]; t += &format!("F {} {} {n}\n", b.start, b.len()); } } // TEMP
+        for d in &reached.data { t += &format!("D {} {} x\n", d.start, d.len()); } // TEMP
         std::fs::write(to, t)?; // TEMP
     } // TEMP
-
-    let mut module = Module::new();
+    let (mut module, mut constants) = (Module::new(), Constants::at(linked.memory));
     for (id, place) in &linked.sections {
+        let (id, is) = (*id, |kind: SectionId| *id == kind as u8);
         let mut data = linked.bytes[place.clone()].to_vec();
-        if *id == SectionId::Export as u8 {
-            let mut section = ExportSection::new();
-            for export in &exports {
-                let kind = match export.kind {
-                    ExternalKind::Func => wasm_encoder::ExportKind::Func,
-                    _ => wasm_encoder::ExportKind::Global,
-                };
-                section.export(export.name, kind, export.index);
-            }
-            module.section(&section);
-        } else if *id == SectionId::Code as u8 {
-            let mut section = CodeSection::new();
-            for (function, body) in (linked.imports..).zip(&linked.bodies) {
-                match reached.functions.contains(&function) {
-                    true => section.raw(&shortened(linked, body)?),
-                    false => section.raw(&TRAP),
-                };
-            }
-            module.section(&section);
-        } else {
-            if *id == SectionId::Data as u8 {
-                let inside = |part: &Range<usize>| part.start - place.start..part.end - place.start;
-                for segment in &linked.segments {
-                    data[inside(segment)].fill(0);
-                }
-                for kept in &reached.data {
-                    data[inside(kept)].copy_from_slice(&linked.bytes[kept.clone()]);
-                }
-            }
-            let (id, data) = (*id, &data[..]);
-            module.section(&RawSection { id, data });
+        if is(SectionId::Export) {
+            module.section(&export_section(&exports));
+            continue;
+        } else if is(SectionId::Code) {
+            module.section(&code(linked, &reached, simd, &mut constants)?);
+            continue;
+        } else if is(SectionId::Import) {
+            unshare_memory(&mut data)?;
+        } else if is(SectionId::Data) {
+            data = reached_data(linked, &reached, place);
+            data.extend(constants.segment());
         }
+        // Both start with the number of segments, which takes one byte.
+        if is(SectionId::Data) || is(SectionId::DataCount) {
+            data[0] += 1;
+        }
+        module.section(&RawSection { id, data: &data });
     }
     Ok(module.finish())
 }
 
-fn is_in(name: &str, path: &str) -> bool {
-    name.trim_start_matches('<').starts_with(path)
+fn functions_in(linked: &Linked, paths: &[&str]) -> Result<HashSet<u32>> {
+    let is_in = |name: &str, path: &str| name.trim_start_matches('<').starts_with(path);
+    let (inside, outside): (Vec<_>, Vec<_>) =
+        (linked.names()).partition(|(_, name)| paths.iter().any(|path| is_in(name, path)));
+    for path in paths {
+        let exists = inside.iter().any(|(_, name)| is_in(name, path));
+        ensure!(exists, "the module has no function {path}; correct the list in xtask/src/web/small.rs");
+    }
+    // The compiler makes one function of several that are alike.
+    let numbers = |named: Vec<(u32, String)>| HashSet::from_iter(named.iter().map(|pair| pair.0));
+    Ok(&numbers(inside) - &numbers(outside))
+}
+
+/// A canvas can take its pixels straight from a memory that is not shared. A page with threads sets the flag again.
+fn unshare_memory(imports: &mut [u8]) -> Result<()> {
+    const SHARED_MEMORY: &[u8] = b"\x06memory\x02\x03";
+    let at = imports.windows(SHARED_MEMORY.len()).position(|bytes| bytes == SHARED_MEMORY);
+    imports[at.context("the module imports no shared memory")? + SHARED_MEMORY.len() - 1] = 1;
+    Ok(())
+}
+
+fn export_section(exports: &[Export]) -> ExportSection {
+    let mut section = ExportSection::new();
+    for export in exports {
+        let kind = match export.kind {
+            ExternalKind::Func => ExportKind::Func,
+            _ => ExportKind::Global,
+        };
+        section.export(export.name, kind, export.index);
+    }
+    section
+}
+
+fn code(linked: &Linked, reached: &Reached, simd: Simd, constants: &mut Constants) -> Result<CodeSection> {
+    let mut section = CodeSection::new();
+    let bodies = linked.bodies.iter().zip(&linked.parameters);
+    for (function, (body, &parameters)) in (linked.imports..).zip(bodies) {
+        match reached.functions.contains(&function) {
+            true => section.raw(&constants.gather(rewrite(shortened(linked, body)?, parameters, simd)?)?),
+            false => section.raw(&TRAP),
+        };
+    }
+    Ok(section)
+}
+
+fn reached_data(linked: &Linked, reached: &Reached, section: &Range<usize>) -> Vec<u8> {
+    let mut data = linked.bytes[section.clone()].to_vec();
+    let inside = |part: &Range<usize>| part.start - section.start..part.end - section.start;
+    for segment in &linked.segments {
+        data[inside(segment)].fill(0);
+    }
+    for kept in &reached.data {
+        data[inside(kept)].copy_from_slice(&linked.bytes[kept.clone()]);
+    }
+    data
 }
 
 /// A function's body, without the padding to five bytes of each number that the linker filled in.
