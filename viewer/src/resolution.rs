@@ -9,6 +9,12 @@ use skyridge_renderer::Frame;
 const BUDGET: f32 = 0.0145;
 /// Below this many pixels a slower picture is better than a coarser one.
 const FEWEST_PIXELS: f32 = 640.0 * 360.0;
+/// A browser runs new code slowly, until it has optimised it.
+const FIRST_PIXELS: f32 = if cfg!(target_family = "wasm") {
+    FEWEST_PIXELS
+} else {
+    1920.0 * 1080.0
+};
 /// The middle one of so many frames decides, so that a hiccup does not.
 const FRAMES: usize = 7;
 
@@ -36,7 +42,7 @@ impl DynamicResolution {
     /// With a fixed size, the count of pixels stays and only their shape follows the window's.
     pub fn new(fixed: Option<UVec2>) -> Self {
         Self {
-            pixels: fixed.map_or(1920.0 * 1080.0, area),
+            pixels: fixed.map_or(FIRST_PIXELS, area),
             is_fixed: fixed.is_some(),
             recent: Vec::with_capacity(FRAMES),
         }

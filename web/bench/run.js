@@ -5,11 +5,11 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { gzipSync } from "node:zlib";
 
 import { ROOT, SITE, data, launch, serve } from "../tests/browser.js";
+import { firstFrame } from "./first-frame.js";
 
-const [ROUNDS, POSES_A_TURN, TOUR_POSES, FPS, STARTS] = [+(process.env.R ?? 4), 8, 96, 30, 7];
+const [ROUNDS, POSES_A_TURN, TOUR_POSES, FPS, STARTS] = [4, 8, 96, 30, 7];
 const folders = { "/": SITE, "/bench/": join(ROOT, "web/bench"), "/data/": data() };
 
 /** The path of the program that cargo builds. */
@@ -83,26 +83,6 @@ async function classic() {
     const times = await race(turns, [await entrant("classic"), await entrant("textbook")]);
     report("classic --plain, times as fast as the textbook", times, "ms", (ours, theirs) => theirs / ours);
   });
-}
-
-/** From navigation until the first frame is in the page, in a browser that has never seen the site. */
-async function firstFrame(isIsolated) {
-  const [browser, server] = [await launch(), await serve(folders, { isIsolated })];
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-  await page.addInitScript(() => {
-    window.firstFrame = new Promise((resolve) => {
-      const look = () => document.querySelector("canvas") && resolve(performance.now());
-      new MutationObserver(look).observe(document, { childList: true, subtree: true });
-    });
-  });
-  // The browser's own start is not the page's.
-  await page.waitForTimeout(1500);
-  await page.goto(server.url);
-  const time = await page.evaluate(() => window.firstFrame);
-  const files = [...new Set(server.requests)].map((request) => readFileSync(join(SITE, request.slice(4))));
-  await browser.close();
-  server.close();
-  return { time, bytes: files.reduce((sum, file) => sum + gzipSync(file).length, 0) };
 }
 
 async function start() {

@@ -12,7 +12,7 @@ const INTERVAL = 500;
 export function settingsInAddress() {
   const settings = new URLSearchParams(location.search);
   const namesWorld = Boolean(settings.get("world")) || settings.has("earth");
-  return only(settings, (name, value) => !name.startsWith("utm_") && (namesWorld || !namesFile(name, value)));
+  return only(settings, (name, value) => namesWorld || !namesFile(name, value));
 }
 
 /** The address of the present view. Of a world from the person's files, it can tell nothing.

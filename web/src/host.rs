@@ -51,15 +51,12 @@ pub fn serve() -> ! {
     }
 }
 
-/// Waits until so many workers `serve`. With none, all work is done on this thread.
+/// Waits until so many workers `serve`. They share all work with this thread.
 pub fn start(workers: usize) -> Result<()> {
     set_host(&Page);
     std::panic::set_hook(Box::new(|panic| bindings::emit("panic", panic.to_string())));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(workers.max(1));
-    if workers == 0 {
-        return Ok(pool.use_current_thread().build_global()?);
-    }
-    let pool = pool.spawn_handler(|thread| {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(workers + 1);
+    let pool = pool.use_current_thread().spawn_handler(|thread| {
         hand_out(Box::new(|| thread.run()));
         Ok(())
     });

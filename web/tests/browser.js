@@ -20,17 +20,19 @@ export function data(name = "") {
   return join(folder, name);
 }
 
-/** Serves each of the `folders` under its prefix, and lists the paths that were asked for. */
-export async function serve(folders, { isIsolated = false, isShared = false, delay = 0 } = {}) {
+/** Serves each of the `folders` under its prefix, and lists the paths that were asked for. `intercept` may give a page in place of a file. */
+export async function serve(folders, { isIsolated = false, isShared = false, delay = 0, intercept } = {}) {
   const requests = [];
   const server = createServer((request, response) => {
     const path = normalize(decodeURIComponent(new URL(request.url, "http://127.0.0.1").pathname)).replace(/\/$/, "/index.html");
     requests.push(`${request.method} ${path}`);
+    if (isShared) response.setHeader("Access-Control-Allow-Origin", "*");
+    if (isIsolated) response.setHeader("Cross-Origin-Opener-Policy", "same-origin").setHeader("Cross-Origin-Embedder-Policy", "require-corp");
+    const page = intercept?.(path);
+    if (page !== undefined) return response.writeHead(200, { "Content-Type": "text/html" }).end(page);
     const prefix = Object.keys(folders).findLast((prefix) => path.startsWith(prefix));
     const file = join(folders[prefix], path.slice(prefix.length));
     const found = statSync(file, { throwIfNoEntry: false });
-    if (isShared) response.setHeader("Access-Control-Allow-Origin", "*");
-    if (isIsolated) response.setHeader("Cross-Origin-Opener-Policy", "same-origin").setHeader("Cross-Origin-Embedder-Policy", "require-corp");
     if (!found?.isFile()) return response.writeHead(404).end();
     response.writeHead(200, { "Content-Type": TYPES[extname(file)] ?? "application/octet-stream", "Content-Length": found.size });
     setTimeout(() => createReadStream(file).pipe(response), delay);
@@ -43,8 +45,11 @@ export async function serve(folders, { isIsolated = false, isShared = false, del
   return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
 }
 
-/** The system's Chromium, which can look up no host. */
+/** With these, Chromium can look up no host. */
+export const NO_NETWORK = ["--no-proxy-server", "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+
+/** The system's Chromium. */
 export function launch(args = []) {
   const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath, args: ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", ...args] });
+  return chromium.launch({ executablePath, args: [...NO_NETWORK, ...args] });
 }

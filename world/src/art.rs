@@ -61,7 +61,9 @@ impl Art {
 /// A function of its own, so that the web page's small module can leave it out, and this art with it.
 #[inline(never)]
 fn in_landscapes(name: &str) -> Option<&'static skyridge_assets::File> {
-    skyridge_assets::LANDSCAPES.iter().find(|file| file.0 == name)
+    skyridge_assets::LANDSCAPES
+        .iter()
+        .find(|file| file.0 == name)
 }
 
 /// Art that is read once for each file, and decoded once for each content, however often and by whatever path it is named.

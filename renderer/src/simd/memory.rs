@@ -67,7 +67,10 @@ pub(crate) fn window_words<S: Simd>(window: &[u32; WINDOW], indices: Words<S>) -
 #[inline(always)]
 pub(crate) fn window_shorts<S: Simd>(window: &[u16; WINDOW], indices: Words<S>) -> Floats<S> {
     let simd = indices.simd;
-    to_float(Words::from_raw(simd, simd.window_shorts(window, indices.raw)))
+    to_float(Words::from_raw(
+        simd,
+        simd.window_shorts(window, indices.raw),
+    ))
 }
 
 #[inline(always)]

@@ -53,7 +53,12 @@ impl<'a> SharedPixels<'a> {
     pub unsafe fn write_vector<S: Simd>(&self, start: usize, vector: Words<S>) {
         assert!(start < self.len.saturating_sub(S::LANES - 1));
         // SAFETY: as in `write`.
-        unsafe { self.pixels.add(start).cast::<S::Raw>().write_unaligned(vector.raw) };
+        unsafe {
+            self.pixels
+                .add(start)
+                .cast::<S::Raw>()
+                .write_unaligned(vector.raw)
+        };
     }
 
     /// Lends a run of pixels to write.

@@ -76,7 +76,8 @@ impl Kernel for Comparison {
             }
             let mask = c.map(|word| (word as i32 >> 31) as u32);
             let (bits, weights) = (b.map(|word| word % 32), b.map(|word| word & 0x7FFF_7FFF));
-            let may_convert = |word| !cfg!(target_family = "wasm") || f32::from_bits(word).abs() < 2_f32.powi(31);
+            let may_convert =
+                |word| !cfg!(target_family = "wasm") || f32::from_bits(word).abs() < 2_f32.powi(31);
             let convertible = a.map(|word| if may_convert(word) { word } else { 0 });
             agree!(canonical; add_f32(a, b) sub_f32(a, b) mul_f32(a, b) div_f32(a, b) sqrt_f32(a) floor_f32(a));
             agree!(|word| word; min_f32(a, b) max_f32(a, b) less_f32(a, b) less_or_equal_f32(a, b) f32_to_i32(convertible) i32_to_f32(a)

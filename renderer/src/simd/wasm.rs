@@ -35,8 +35,9 @@ mod chosen {
 mod chosen {
     use std::arch::wasm32::{f32x4_add, f32x4_mul, v128};
     pub use std::arch::wasm32::{
-        i8x16_swizzle as swizzle, i16x8_q15mulr_sat as mul_round, i32x4_trunc_sat_f32x4 as truncate,
-        v128_bitselect as select, v128_bitselect as select_least, v128_bitselect as select_greatest,
+        i8x16_swizzle as swizzle, i16x8_q15mulr_sat as mul_round,
+        i32x4_trunc_sat_f32x4 as truncate, v128_bitselect as select,
+        v128_bitselect as select_least, v128_bitselect as select_greatest,
     };
 
     #[inline(always)]
@@ -186,14 +187,22 @@ impl Simd for Simd128 {
         let window = unsafe { v128_load(window.as_ptr().cast()) };
         let bytes = u16x8_mul(i16x8_narrow_i32x4(low, high), u16x8_splat(0x0202));
         let shorts = swizzle(window, u16x8_add(bytes, u16x8_splat(0x0100)));
-        [u32x4_extend_low_u16x8(shorts), u32x4_extend_high_u16x8(shorts)]
+        [
+            u32x4_extend_low_u16x8(shorts),
+            u32x4_extend_high_u16x8(shorts),
+        ]
     }
 
     #[inline(always)]
     fn widen(self, shorts: &[u16; LANES]) -> Raw {
         let first = shorts.as_ptr();
         // SAFETY: each load covers half of the shorts.
-        unsafe { [u32x4_load_extend_u16x4(first), u32x4_load_extend_u16x4(first.add(4))] }
+        unsafe {
+            [
+                u32x4_load_extend_u16x4(first),
+                u32x4_load_extend_u16x4(first.add(4)),
+            ]
+        }
     }
 
     #[inline(always)]
@@ -233,7 +242,10 @@ fn evens(a: v128, b: v128) -> v128 {
 
 #[inline(always)]
 fn zip(a: v128, b: v128) -> Raw {
-    [u32x4_shuffle::<0, 4, 1, 5>(a, b), u32x4_shuffle::<2, 6, 3, 7>(a, b)]
+    [
+        u32x4_shuffle::<0, 4, 1, 5>(a, b),
+        u32x4_shuffle::<2, 6, 3, 7>(a, b),
+    ]
 }
 
 #[inline(always)]
@@ -257,7 +269,10 @@ fn permute([low, high]: Raw, indices: v128) -> v128 {
 unsafe fn four_pairs(starts: &[*const u32; LANES], lane: usize) -> Raw {
     // SAFETY: the caller's promise.
     let (a, b) = unsafe {
-        (two_pairs(starts[lane], starts[lane + 1]), two_pairs(starts[lane + 2], starts[lane + 3]))
+        (
+            two_pairs(starts[lane], starts[lane + 1]),
+            two_pairs(starts[lane + 2], starts[lane + 3]),
+        )
     };
     [evens(a, b), u32x4_shuffle::<1, 3, 5, 7>(a, b)]
 }
@@ -267,15 +282,26 @@ unsafe fn four_pairs(starts: &[*const u32; LANES], lane: usize) -> Raw {
 fn blend([a, b]: Raw, left: v128, right: v128) -> Raw {
     let low = u16x8_splat(0xFF);
     [
-        u16x8_add(u16x8_mul(v128_and(a, low), left), u16x8_mul(v128_and(b, low), right)),
-        u16x8_add(u16x8_mul(u16x8_shr(a, 8), left), u16x8_mul(u16x8_shr(b, 8), right)),
+        u16x8_add(
+            u16x8_mul(v128_and(a, low), left),
+            u16x8_mul(v128_and(b, low), right),
+        ),
+        u16x8_add(
+            u16x8_mul(u16x8_shr(a, 8), left),
+            u16x8_mul(u16x8_shr(b, 8), right),
+        ),
     ]
 }
 
 /// # Safety
 /// Two words at each address can be read.
 #[inline(always)]
-unsafe fn four_filtered(rows: &[[*const u32; LANES]; 2], lane: usize, across: v128, down: v128) -> Raw {
+unsafe fn four_filtered(
+    rows: &[[*const u32; LANES]; 2],
+    lane: usize,
+    across: v128,
+    down: v128,
+) -> Raw {
     let right = low_u16_twice(v128_and(across, u32x4_splat(63)));
     let left = u16x8_sub(u16x8_splat(64), right);
     let down = u16x8_shl(low_u16_twice(v128_and(down, u32x4_splat(63))), 9);

@@ -3,16 +3,22 @@
 /** @import { Shelf } from "./messages.js" */
 /** @typedef {(text: string, share?: number) => void} OnProgress */
 
-/** The settings that the small module has the code for. */
-const SMALL = new Set(
-  "seed sun water no-water haze clouds mist at look toward above-ground fov far style plain hud no-hud size threads earth-url".split(" "),
-);
+/** The settings that the small module lacks the code for. Any that is missing here costs only a second try. */
+const NOT_SMALL = ["world", "earth", "endless", "landscape", "colormap", "track", "labels", "font", "region", "projection"];
+/** More would take longer to start than they save. */
+const MOST_THREADS = 16;
 
 /** @type {Map<string, Promise<WebAssembly.Module>>} */
 const modules = new Map();
 
 /** @param {URLSearchParams} settings */
-export const needsWholeModule = (settings) => [...settings.keys()].some((name) => !SMALL.has(name));
+export const needsWholeModule = (settings) => NOT_SMALL.some((name) => settings.has(name));
+
+/** @param {URLSearchParams} settings */
+export function threadsFor(settings) {
+  const wanted = Math.floor(Number(settings.get("threads"))) || navigator.hardwareConcurrency;
+  return crossOriginIsolated ? Math.max(1, Math.min(wanted, MOST_THREADS)) : 1;
+}
 
 /** @param {string} name @param {string} value */
 export const namesFile = (name, value) =>

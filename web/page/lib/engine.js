@@ -17,6 +17,8 @@
 
 const [MISSING, FOLDER, FAILED, PENDING] = [-1, -2, -3, -4];
 const PAGE = 1 << 16;
+/** What the linker was told, and a megabyte for vector constants. */
+const FIRST_MEMORY = 161 << 20;
 const STACK = 2 << 20;
 /** Enough for any thread-local value, and for the stack. */
 const ALIGNMENT = 128;
@@ -35,7 +37,7 @@ const encoded = (items) => new TextEncoder().encode(items.map((item) => `${item}
  * @param {boolean} shared @returns {WebAssembly.Memory} */
 export function newMemory(shared, most = 2 ** 32) {
   try {
-    return new WebAssembly.Memory({ initial: (16 << 20) / PAGE, maximum: most / PAGE, shared });
+    return new WebAssembly.Memory({ initial: FIRST_MEMORY / PAGE, maximum: most / PAGE, shared });
   } catch (error) {
     if (most <= 2 ** 28) throw error;
     return newMemory(shared, most / 2);

@@ -1,6 +1,6 @@
 // The module that pages import. `skyridge.d.ts` describes it.
 
-import { loadModule, needsWholeModule, shelve } from "./downloads.js";
+import { loadModule, needsWholeModule, shelve, threadsFor } from "./downloads.js";
 import { listenToDesk } from "./input.js";
 import { Screen } from "./screen.js";
 import { LASTING, changed, fromPairs, only, parseView, withLook, withView } from "./settings.js";
@@ -21,8 +21,7 @@ import { Trap, Workers } from "./workers.js";
 
 /** @typedef {{ order: Order, workers: Workers, world: World, first: View, path: string }} Flight */
 
-/** More would take longer to start than they save. */
-const MOST_THREADS = 16;
+/** Most of their time may go on waiting for a server. */
 const LOADERS = 4;
 
 /** @implements {Declared} */
@@ -208,8 +207,7 @@ export class Skyridge extends EventTarget {
   async #fly(order, signal) {
     signal.throwIfAborted();
     const { settings, shelf } = order;
-    const threads = crossOriginIsolated ? Number(settings.get("threads")) || navigator.hardwareConcurrency : 1;
-    const workers = new Workers(Math.min(Math.floor(threads), MOST_THREADS), (report) => this.#report(report, workers));
+    const workers = new Workers(threadsFor(settings), (report) => this.#report(report, workers));
     const isShown = () => this.#flight?.workers === workers;
     signal.addEventListener("abort", () => isShown() || workers.end());
     /** @param {string} text @param {number} [share] */

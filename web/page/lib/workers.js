@@ -26,7 +26,7 @@ export class Workers {
    * @param {number} threads @param {(report: Report) => void} onReport */
   constructor(threads, onReport) {
     this.#onReport = onReport;
-    this.#helpers = Array.from({ length: threads > 1 ? threads : 0 }, () => this.#start());
+    this.#helpers = Array.from({ length: threads - 1 }, () => this.#start());
   }
 
   get hasThreads() {

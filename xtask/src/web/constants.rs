@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use wasm_encoder::{ConstExpr, Encode, Instruction, MemArg};
+use wasm_encoder::{ConstExpr, DataSection, Encode, Instruction, MemArg};
 use wasmparser::{BinaryReader, FunctionBody, Operator};
 
 pub struct Constants {
@@ -42,7 +42,7 @@ impl Constants {
                     offset: (self.address + offset).into(),
                     align: 4,
                     target: Default::default(),
- ordering: None,
+                    ordering: None,
                 };
                 Instruction::V128Load(place).encode(&mut new);
                 done = operators.original_position() as usize;
@@ -52,11 +52,7 @@ impl Constants {
         Ok(new)
     }
 
-    /// An active data segment of them.
-    pub fn segment(&self) -> Vec<u8> {
-        let mut segment = vec![0];
-        ConstExpr::i32_const(self.address as i32).encode(&mut segment);
-        self.bytes.encode(&mut segment);
-        segment
+    pub fn add_to(self, data: &mut DataSection) {
+        data.active(0, &ConstExpr::i32_const(self.address as i32), self.bytes);
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use wasmparser::{
-    Export, ExternalKind, FuncType, KnownCustom, Linking, Parser, Payload, RelocationEntry, RelocationType,
-    SymbolInfo, TypeRef,
+    Export, ExternalKind, FuncType, KnownCustom, Linking, Parser, Payload, RelocationEntry,
+    RelocationType, SymbolInfo, TypeRef,
 };
 
 /// Offsets are those of the whole file.
@@ -59,18 +59,24 @@ impl<'a> Linked<'a> {
                 Payload::ImportSection(imports) => {
                     for import in imports.into_imports() {
                         match import?.ty {
-TypeRef::Func(_) => module.imports += 1,
-TypeRef::Memory(memory) => module.memory = (memory.initial as u32) << 16,
-_ => {}
-}
+                            TypeRef::Func(_) => module.imports += 1,
+                            TypeRef::Memory(memory) => {
+                                module.memory = (memory.initial as u32) << 16
+                            }
+                            _ => {}
+                        }
                     }
                 }
                 Payload::TypeSection(section) => {
-                    types = section.into_iter_err_on_gc_types().collect::<Result<_, _>>()?;
+                    types = section
+                        .into_iter_err_on_gc_types()
+                        .collect::<Result<_, _>>()?;
                 }
                 Payload::FunctionSection(functions) => {
                     for kind in functions {
-                        module.parameters.push(types[kind? as usize].params().len() as u32);
+                        module
+                            .parameters
+                            .push(types[kind? as usize].params().len() as u32);
                     }
                 }
                 Payload::ExportSection(exports) => {

@@ -1,6 +1,7 @@
 //! The web site: the page's own files, and the viewer as WebAssembly.
 
 mod constants;
+mod data;
 mod linked;
 mod relaxed;
 pub mod serve;
@@ -20,10 +21,12 @@ use relaxed::Simd;
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// The standard library is built anew, since the usual one has no atomics.
-const FLAGS: [&str; 9] = [
+const FLAGS: [&str; 10] = [
     "-Ctarget-feature=+simd128,+relaxed-simd,+atomics",
     "-Clink-arg=--shared-memory",
     "-Clink-arg=--import-memory",
+    // Enough for the built-in world, since each growth stops every thread.
+    "-Clink-arg=--initial-memory=167772160",
     "-Clink-arg=--max-memory=4294967296",
     "-Clink-arg=-zstack-size=4194304",
     "-Clink-arg=--export=__stack_pointer",
@@ -40,8 +43,10 @@ fn cargo(task: &str) -> Result<Command> {
     let mut cargo = toolchain::bare_cargo("web")?;
     cargo.args([
         task,
-        "--locked", "--profile=web",
-        "-Zbuild-std=std,panic_abort", "-Zpanic-abort-tests",
+        "--locked",
+        "--profile=web",
+        "-Zbuild-std=std,panic_abort",
+        "-Zpanic-abort-tests",
         "--target",
         TARGET,
     ]);
@@ -83,13 +88,22 @@ pub fn build() -> Result<()> {
 
 /// The module that holds `simd128` to the reference pictures, for `web/tests/`.
 pub fn build_checks() -> Result<()> {
-    let arguments = ["--test", "checks", "--message-format=json-render-diagnostics"];
+    let arguments = [
+        "--test",
+        "checks",
+        "--message-format=json-render-diagnostics",
+    ];
     let messages = toolchain::output(cargo("build")?.args(arguments), GET_RUST)?;
     let program = |line: &str| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
         message["executable"].as_str().map(PathBuf::from)
     };
-    let bytes = fs::read(messages.lines().find_map(program).context("cargo built no checks")?)?;
+    let bytes = fs::read(
+        messages
+            .lines()
+            .find_map(program)
+            .context("cargo built no checks")?,
+    )?;
     let folder = root().join("target/web-checks");
     fs::create_dir_all(&folder)?;
     write(&Linked::read(&bytes)?, &[], &folder.join("checks"))
@@ -105,11 +119,7 @@ fn write(linked: &Linked, without: &[&str], stem: &Path) -> Result<()> {
 
 /// No other build compiles the module's own code, or the `simd128` kernels.
 pub fn lint() -> Result<()> {
-    let arguments = ["--lib", "--test", "checks",
-        "--",
-        "-D",
-        "warnings",
-    ];
+    let arguments = ["--lib", "--test", "checks", "--", "-D", "warnings"];
     toolchain::run(cargo("clippy")?.args(arguments), GET_RUST)
 }
 

@@ -12,14 +12,37 @@ pub enum Simd {
 }
 
 /// What stands for an instruction, if anything must. `a` and `b` are spare locals.
-fn replacement(operator: &Operator, simd: Simd, [a, b]: [u32; 2]) -> Option<Vec<Instruction<'static>>> {
+fn replacement(
+    operator: &Operator,
+    simd: Simd,
+    [a, b]: [u32; 2],
+) -> Option<Vec<Instruction<'static>>> {
     use Instruction::*;
     // The compiler makes these of `f32::min` and `f32::max`, though they may keep a NaN that those must pass over.
     let passing_over_nan = |choose, differs| {
-        let operands = [LocalSet(b), LocalSet(a), LocalGet(b), LocalGet(a), LocalGet(b)];
-        [&operands[..], &[choose, LocalGet(a), LocalGet(a), differs, V128Bitselect]].concat()
+        let operands = [
+            LocalSet(b),
+            LocalSet(a),
+            LocalGet(b),
+            LocalGet(a),
+            LocalGet(b),
+        ];
+        [
+            &operands[..],
+            &[choose, LocalGet(a), LocalGet(a), differs, V128Bitselect],
+        ]
+        .concat()
     };
-    let swapped = |choose| vec![Drop, LocalSet(b), LocalSet(a), LocalGet(b), LocalGet(a), choose];
+    let swapped = |choose| {
+        vec![
+            Drop,
+            LocalSet(b),
+            LocalSet(a),
+            LocalGet(b),
+            LocalGet(a),
+            choose,
+        ]
+    };
     Some(match operator {
         // `renderer/src/simd/wasm.rs` says why these stand for the least and the greatest.
         Operator::I8x16RelaxedLaneselect => swapped(F32x4PMin),
@@ -47,7 +70,8 @@ pub fn rewrite(body: Vec<u8>, parameters: u32, simd: Simd) -> Result<Vec<u8>> {
     }
     let function = FunctionBody::new(BinaryReader::new(&body, 0));
     let mut locals = function.get_locals_reader()?;
-    let (groups, groups_start, mut spare) = (locals.get_count(), locals.original_position(), parameters);
+    let (groups, groups_start, mut spare) =
+        (locals.get_count(), locals.original_position(), parameters);
     for _ in 0..groups {
         spare += locals.read()?.0;
     }

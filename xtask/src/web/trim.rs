@@ -1,17 +1,21 @@
 //! Cutting a linked module down to what a page will call.
 //!
-//! Nothing moves: a function that goes becomes a trap, and data that goes becomes zeros, which compress to nothing.
+//! Nothing moves: a function that goes becomes a trap, and data that goes leaves a gap.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use wasm_encoder::{CodeSection, Encode, ExportKind, ExportSection, Module, RawSection, SectionId};
+use wasm_encoder::{
+    CodeSection, DataCountSection, DataSection, Encode, ExportKind, ExportSection, Module,
+    RawSection, SectionId,
+};
 use wasmparser::RelocationType::{MemoryAddrSleb, MemoryAddrTlsSleb, TableIndexSleb};
 use wasmparser::{BinaryReader, Export, ExternalKind};
 
 use super::constants::Constants;
-use super::linked::{Linked, Reached};
+use super::data;
+use super::linked::Linked;
 use super::relaxed::{Simd, rewrite};
 
 /// What the page and the tests use. A dependency exports bindings of its own, which nothing calls.
@@ -33,33 +37,39 @@ pub fn trim(linked: &Linked, paths: &[&str], simd: Simd) -> Result<Vec<u8>> {
     let mut exports = linked.exports.clone();
     exports.retain(|export| EXPORTS.contains(&export.name));
     let reached = linked.reach(&exports, &functions_in(linked, paths)?);
-    if let Ok(to) = std::env::var("REPORT") { // TEMP
-        let mut t = String::new(); // TEMP
-        for (f, n) in linked.names() { if reached.functions.contains(&f) { let b = &linked.bodies[(f - linked.imports) as usize]; t += &format!("F {} {} {n}\n", b.start, b.len()); } } // TEMP
-        for d in &reached.data { t += &format!("D {} {} x\n", d.start, d.len()); } // TEMP
-        std::fs::write(to, t)?; // TEMP
-    } // TEMP
-    let (mut module, mut constants) = (Module::new(), Constants::at(linked.memory));
+    let start = linked.start.context("the module has no start function")?;
+    let (mut code, mut constants) = (CodeSection::new(), Constants::at(linked.memory));
+    let mut data = DataSection::new();
+    let bodies = linked.bodies.iter().zip(&linked.parameters);
+    for (function, (body, &parameters)) in (linked.imports..).zip(bodies) {
+        if function == start {
+            let (body, address) = data::without_copy(&linked.bytes[body.clone()])?;
+            data = data::section(linked, &reached, address);
+            code.raw(&body);
+        } else if reached.functions.contains(&function) {
+            code.raw(&constants.gather(rewrite(shortened(linked, body)?, parameters, simd)?)?);
+        } else {
+            code.raw(&TRAP);
+        }
+    }
+    constants.add_to(&mut data);
+
+    let mut module = Module::new();
     for (id, place) in &linked.sections {
         let (id, is) = (*id, |kind: SectionId| *id == kind as u8);
-        let mut data = linked.bytes[place.clone()].to_vec();
-        if is(SectionId::Export) {
-            module.section(&export_section(&exports));
-            continue;
-        } else if is(SectionId::Code) {
-            module.section(&code(linked, &reached, simd, &mut constants)?);
-            continue;
-        } else if is(SectionId::Import) {
-            unshare_memory(&mut data)?;
-        } else if is(SectionId::Data) {
-            data = reached_data(linked, &reached, place);
-            data.extend(constants.segment());
+        let mut bytes = linked.bytes[place.clone()].to_vec();
+        if is(SectionId::Import) {
+            unshare_memory(&mut bytes)?;
         }
-        // Both start with the number of segments, which takes one byte.
-        if is(SectionId::Data) || is(SectionId::DataCount) {
-            data[0] += 1;
-        }
-        module.section(&RawSection { id, data: &data });
+        match () {
+            () if is(SectionId::Export) => module.section(&export_section(&exports)),
+            () if is(SectionId::DataCount) => {
+                module.section(&DataCountSection { count: data.len() })
+            }
+            () if is(SectionId::Code) => module.section(&code),
+            () if is(SectionId::Data) => module.section(&data),
+            () => module.section(&RawSection { id, data: &bytes }),
+        };
     }
     Ok(module.finish())
 }
@@ -70,7 +80,10 @@ fn functions_in(linked: &Linked, paths: &[&str]) -> Result<HashSet<u32>> {
         (linked.names()).partition(|(_, name)| paths.iter().any(|path| is_in(name, path)));
     for path in paths {
         let exists = inside.iter().any(|(_, name)| is_in(name, path));
-        ensure!(exists, "the module has no function {path}; correct the list in xtask/src/web/small.rs");
+        ensure!(
+            exists,
+            "the module has no function {path}; correct the list in xtask/src/web/small.rs"
+        );
     }
     // The compiler makes one function of several that are alike.
     let numbers = |named: Vec<(u32, String)>| HashSet::from_iter(named.iter().map(|pair| pair.0));
@@ -80,7 +93,9 @@ fn functions_in(linked: &Linked, paths: &[&str]) -> Result<HashSet<u32>> {
 /// A canvas can take its pixels straight from a memory that is not shared. A page with threads sets the flag again.
 fn unshare_memory(imports: &mut [u8]) -> Result<()> {
     const SHARED_MEMORY: &[u8] = b"\x06memory\x02\x03";
-    let at = imports.windows(SHARED_MEMORY.len()).position(|bytes| bytes == SHARED_MEMORY);
+    let at = imports
+        .windows(SHARED_MEMORY.len())
+        .position(|bytes| bytes == SHARED_MEMORY);
     imports[at.context("the module imports no shared memory")? + SHARED_MEMORY.len() - 1] = 1;
     Ok(())
 }
@@ -95,30 +110,6 @@ fn export_section(exports: &[Export]) -> ExportSection {
         section.export(export.name, kind, export.index);
     }
     section
-}
-
-fn code(linked: &Linked, reached: &Reached, simd: Simd, constants: &mut Constants) -> Result<CodeSection> {
-    let mut section = CodeSection::new();
-    let bodies = linked.bodies.iter().zip(&linked.parameters);
-    for (function, (body, &parameters)) in (linked.imports..).zip(bodies) {
-        match reached.functions.contains(&function) {
-            true => section.raw(&constants.gather(rewrite(shortened(linked, body)?, parameters, simd)?)?),
-            false => section.raw(&TRAP),
-        };
-    }
-    Ok(section)
-}
-
-fn reached_data(linked: &Linked, reached: &Reached, section: &Range<usize>) -> Vec<u8> {
-    let mut data = linked.bytes[section.clone()].to_vec();
-    let inside = |part: &Range<usize>| part.start - section.start..part.end - section.start;
-    for segment in &linked.segments {
-        data[inside(segment)].fill(0);
-    }
-    for kept in &reached.data {
-        data[inside(kept)].copy_from_slice(&linked.bytes[kept.clone()]);
-    }
-    data
 }
 
 /// A function's body, without the padding to five bytes of each number that the linker filled in.
