@@ -7,7 +7,7 @@ import { loadMap, render } from "./textbook.js";
 
 const [WIDTH, HEIGHT] = [1920, 1080];
 const MAP = ["/data/bench/andorra-height.png", "/data/bench/andorra-color.gif"];
-const [FOV, FAR] = [80, 2000];
+const [FOV, FAR] = [90, 2000];
 
 /** Like the others, it is timed where it runs: from the call until there is an `ImageData`. */
 async function skyridge(threads, settings, shotOf) {

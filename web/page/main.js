@@ -13,15 +13,24 @@ export const flight = new Skyridge(element("view"));
 flight.addEventListener("progress", ({ detail }) => showProgress(detail));
 flight.addEventListener("message", ({ detail }) => (detail.kind === "error" ? showError : note)(detail.text));
 flight.addEventListener("open", clearError);
+
+/** It grows by a row at a time, and is saved when it is whole.
+ * @type {File} */
+let path;
 flight.addEventListener("file", ({ detail: file }) => {
-  // A path grows by a row at a time, and is saved when it is whole.
-  if (file.type === "text/csv") note("The view is added to the path.", ["Save the path", () => save(file, file.name)]);
-  else save(file, file.name);
+  if (file.type !== "text/csv") return save(file, file.name);
+  path = file;
+  note("The view is added to the path.", ["Save the path", () => save(path, path.name)]);
 });
 
 /** The last files, which may need flags to open.
  * @type {File[] | Map<string, Blob> | undefined} */
 let lastFiles;
+flight.addEventListener("open", ({ detail }) => {
+  if (detail.hasFiles || !lastFiles) return;
+  // Their flags would not suit the next files.
+  [lastFiles, input("flags").value] = [undefined, ""];
+});
 
 /** @param {File[] | Promise<Map<string, Blob>> | Map<string, Blob>} files */
 async function openFiles(files) {
@@ -50,10 +59,13 @@ async function start() {
     await flight.open(settings);
     // Reloading the page on its tour would else leave the camera standing.
     if (wasTouring && !(await flight.view()).isPaused) flight.tour();
+    void followCamera(flight);
   } catch (error) {
-    if (error instanceof Error && error.name === "AbortError") return;
+    if (error instanceof Error && error.name === "AbortError") return void followCamera(flight);
     // There is something to fly over while the message is read.
     await flight.open(only(settings, (name) => name === "earth-url")).catch(() => {});
+    // The address stays, to be corrected or tried again, until the person opens something else.
+    flight.addEventListener("open", () => void followCamera(flight), { once: true });
     throw error;
   }
 }
@@ -61,5 +73,7 @@ async function start() {
 void attempt(start());
 setUpPanel(flight);
 setUpFiles();
-void followCamera(flight);
 flight.element.focus();
+// The view has the focus from the start, and shows that only to someone who moves it with the keyboard.
+addEventListener("keydown", ({ key }) => key === "Tab" && document.body.classList.add("tabbing"));
+addEventListener("pointerdown", () => document.body.classList.remove("tabbing"));

@@ -27,7 +27,7 @@ export function note(text, action) {
   const [notes, box] = [element("notes"), notice(text, action)];
   notes.append(box);
   if (notes.childElementCount > MOST_NOTES) notes.firstElementChild?.remove();
-  setTimeout(() => box.remove(), (action ? 15_000 : 3000) + 50 * text.length);
+  setTimeout(() => box.remove(), (action ? 30_000 : 3000) + 50 * text.length);
 }
 
 /** It stays until it is closed, or another world opens.

@@ -141,10 +141,16 @@ function setUpButtons(flight) {
   });
   onClick("link", async () => {
     if (flight.world?.hasFiles) return note("No link can lead here: your files are only on this device.");
-    const address = await link(flight);
-    // Only a secure page has a clipboard, and a browser may refuse it.
-    const isCopied = await navigator.clipboard?.writeText(address).then(() => true, () => false);
-    note(isCopied ? "The link to this view is copied." : `The link to this view: ${address}`);
+    const address = link(flight);
+    try {
+      // Safari takes it only in the click itself, before the address is known.
+      const text = address.then((address) => new Blob([address], { type: "text/plain" }));
+      await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
+      note("The link to this view is copied.");
+    } catch {
+      // Only a secure page has a clipboard, and a browser may refuse it.
+      note(`The link to this view: ${await address}`, ["Close", () => {}]);
+    }
   });
   onClick("full-screen", () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()));
   // An iPhone has no full screen for pages.
@@ -155,7 +161,9 @@ function setUpButtons(flight) {
 /** @param {World} world */
 function showWorld({ settings, landscapes, altitudes = ALTITUDES, water }) {
   const kind = ["world", "earth", "endless", "seed"].find((name) => settings.has(name)) ?? "built-in";
-  select("world").value = kind === "world" ? "files" : kind;
+  // On the way down the list to the Earth, the arrow keys open the generated worlds.
+  const isChoosingPlace = select("world").value === "earth" && kind !== "world";
+  if (!isChoosingPlace) select("world").value = kind === "world" ? "files" : kind;
   input("seed").value = settings.get("seed") ?? (kind === "endless" ? "1" : input("seed").value);
   showForms();
 

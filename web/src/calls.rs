@@ -37,6 +37,8 @@ fn carry_out(session: &mut Option<Session>, words: &[&str]) -> Result<()> {
             let session = session.as_mut().context("no world is open")?;
             if let ("press" | "release", [key]) = (name, words) {
                 session.key(key, name == "press");
+            } else if let ("keep", [key]) = (name, words) {
+                session.keep_down(key);
             } else {
                 let numbers = words.iter().map(|word| word.parse());
                 steer(session, name, &numbers.collect::<Result<Vec<_>, _>>()?)?;

@@ -80,8 +80,14 @@ fn color_map(files: &[PathBuf]) -> Option<usize> {
         has_ending(file, &PICTURES) || files.len() <= 2 && has_ending(file, &["tif", "tiff"])
     };
     let has_colors = |file: &Path| {
-        let import = terrain::import(file, &ImportOptions::default());
-        import.is_err_and(|error| error.kind() == Some(Cause::EncodingMissing))
+        let is_coloured = |cause| cause == Some(Cause::EncodingMissing);
+        match terrain::import(file, &ImportOptions::default()) {
+            Ok(import) => import
+                .diagnostics
+                .iter()
+                .any(|note| is_coloured(note.cause)),
+            Err(error) => is_coloured(error.kind()),
+        }
     };
     let is_named_so = |file: &Path| {
         let name = file.file_stem().unwrap_or_default().to_string_lossy();

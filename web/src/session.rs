@@ -111,6 +111,14 @@ impl Session {
         }
     }
 
+    /// For a key that was pressed in the world before, and has done there what a press does.
+    pub fn keep_down(&mut self, key: &str) {
+        self.held.set(key, true);
+        if !self.viewer.is_touring() {
+            self.viewer.take_over();
+        }
+    }
+
     fn print(&mut self, text: String) {
         emit("printed", &text);
         self.viewer.announce(text, Viewer::NOTICE);

@@ -20,8 +20,8 @@ export function data(name = "") {
   return join(folder, name);
 }
 
-/** Serves each of the `folders` under its prefix, and lists the paths that were asked for. `intercept` may give a page in place of a file. */
-export async function serve(folders, { isIsolated = false, isShared = false, delay = 0, intercept } = {}) {
+/** Serves each of the `folders` under its prefix, and lists the paths that were asked for. `intercept` may give content in place of a file. */
+export async function serve(folders, { isIsolated = false, isShared = false, intercept } = {}) {
   const requests = [];
   const server = createServer((request, response) => {
     const path = normalize(decodeURIComponent(new URL(request.url, "http://127.0.0.1").pathname)).replace(/\/$/, "/index.html");
@@ -35,7 +35,7 @@ export async function serve(folders, { isIsolated = false, isShared = false, del
     const found = statSync(file, { throwIfNoEntry: false });
     if (!found?.isFile()) return response.writeHead(404).end();
     response.writeHead(200, { "Content-Type": TYPES[extname(file)] ?? "application/octet-stream", "Content-Length": found.size });
-    setTimeout(() => createReadStream(file).pipe(response), delay);
+    createReadStream(file).pipe(response);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const close = () => {

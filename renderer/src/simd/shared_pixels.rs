@@ -6,7 +6,7 @@
 
 use std::marker::PhantomData;
 
-use super::{LANES, Lookups, Places, Simd, Words};
+use super::{Lookups, Places, Simd, Words};
 
 /// Four-byte pixels in one flat run.
 #[derive(Clone, Copy)]

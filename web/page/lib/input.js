@@ -1,6 +1,7 @@
 // Keys, mouse and wheel, which work as in the desktop's window.
 
 /** @import { Words } from "./messages.js" */
+/** @import { Screen } from "./screen.js" */
 /** @typedef {(...words: Words) => void} Send */
 
 /** Keys that stay the browser's. */
@@ -11,12 +12,13 @@ const WHEEL_PIXELS = [1, 50 / 3, 50];
 const NOTCH = 50;
 
 /**
- * @param {HTMLElement} element
+ * @param {Screen} screen
  * @param {Send} send
  * @param {Record<string, () => void>} pageKeys What the page does itself, by the key's code.
  * @param {AbortSignal} signal
  */
-export function listenToDesk(element, send, pageKeys, signal) {
+export function listenToDesk(screen, send, pageKeys, signal) {
+  const { element } = screen;
   const hasMouse = () => document.pointerLockElement === element;
   /** @type {<K extends keyof HTMLElementEventMap>(type: K, listener: (event: HTMLElementEventMap[K]) => void) => void} */
   const on = (type, listener) => element.addEventListener(type, listener, { signal, passive: false });
@@ -48,7 +50,7 @@ export function listenToDesk(element, send, pageKeys, signal) {
   });
   on("wheel", (event) => {
     // An embedding page scrolls past a view that is not in use.
-    if (event.ctrlKey || (document.activeElement !== element && element.offsetHeight < innerHeight)) return;
+    if (event.ctrlKey || !screen.isInUse) return;
     event.preventDefault();
     send("wheel", Math.max(-NOTCH, Math.min(NOTCH, event.deltaY * WHEEL_PIXELS[event.deltaMode])));
   });

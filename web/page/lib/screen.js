@@ -2,6 +2,8 @@
 
 /** Beyond this many, copying a frame to the screen would take much of its time. The browser scales it up. */
 const MOST_PIXELS = 2560 * 1440;
+/** Pixels to a CSS pixel. With more, the instruments would be too small to read on a phone. */
+const FINEST = 2;
 
 export class Screen {
   element = document.createElement("div");
@@ -36,6 +38,11 @@ export class Screen {
     signal.addEventListener("abort", () => element.remove());
   }
 
+  /** It has the focus, or is the whole page. */
+  get isInUse() {
+    return document.activeElement === this.element || this.element.offsetHeight >= innerHeight;
+  }
+
   /** In the device's pixels. */
   get fullSize() {
     const { width, height } = this.element.getBoundingClientRect();
@@ -45,7 +52,7 @@ export class Screen {
   /** What a worker needs to know. A frame's pixel is a whole number of the device's, so that it stays sharp. */
   get state() {
     const [across, down] = this.fullSize;
-    const scale = Math.ceil(Math.sqrt((across * down) / MOST_PIXELS));
+    const scale = Math.ceil(Math.max(Math.sqrt((across * down) / MOST_PIXELS), devicePixelRatio / FINEST));
     const [width, height] = [across, down].map((side) => Math.ceil(side / scale));
     return { width, height, isVisible: this.#isInView && !document.hidden };
   }

@@ -3,9 +3,9 @@
 /** @import { Settings, View } from "./skyridge.js" */
 
 /** What a new view replaces. */
-const VIEW = ["at", "at-latlon", "above-ground", "toward", "toward-latlon", "look"];
-/** Each goes when the other comes. */
-const RIVALS = [["sun", "date"], ["water", "no-water"], ["hud", "no-hud"]];
+export const VIEW = ["at", "at-latlon", "above-ground", "toward", "toward-latlon", "look"];
+/** Each goes when another of its group comes. */
+const RIVALS = [["sun", "date"], ["water", "no-water"], ["hud", "no-hud"], ["at", "at-latlon"], ["look", "toward", "toward-latlon"]];
 /** These are not the world's, and stay when it changes. */
 export const LASTING = ["threads", "earth-url", "style", "no-hud"];
 
@@ -26,7 +26,7 @@ export function changed(old, changes) {
   const entries = isObject ? Object.entries(changes) : [...new URLSearchParams(changes)];
   const settings = new URLSearchParams(old);
   for (const [name] of entries) {
-    for (const other of RIVALS.find((pair) => pair.includes(name)) ?? [name]) settings.delete(other);
+    for (const other of RIVALS.find((group) => group.includes(name)) ?? [name]) settings.delete(other);
   }
   for (const [name, value] of entries) {
     if (value !== false && value !== undefined) settings.append(name, value === true ? "" : String(value));
@@ -58,6 +58,16 @@ export function parseView(pairs, frames) {
     isLoading: view.has("loading"),
     frames,
   };
+}
+
+/** The corners of some 20 km of land round the camera, as `region` takes them.
+ * @param {View} view */
+export function regionAround({ at: [x, y], isGeographic }) {
+  if (!isGeographic) return [x - 10_000, y - 10_000, x + 10_000, y + 10_000];
+  const latitude = Math.max(-84, Math.min(84, x));
+  const [north, east] = [0.09, 0.09 / Math.cos((latitude * Math.PI) / 180)];
+  const longitude = Math.max(east - 180, Math.min(180 - east, y));
+  return [latitude - north, longitude - east, latitude + north, longitude + east];
 }
 
 /** The settings with what the person has changed since the `first` view, apart from the camera.

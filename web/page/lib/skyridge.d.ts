@@ -57,7 +57,7 @@ export class Skyridge extends EventTarget {
   get world(): World | undefined;
   /**
    * Opens a world: the built-in one, without settings. The last world stays until this one has a frame, and for
-   * good if it fails. A call that is overtaken by another rejects with an `AbortError`.
+   * good if it fails. A load that is still running rejects with an `AbortError`; `openFiles` and `change` wait for it.
    */
   open(settings?: Settings): Promise<void>;
   /**
@@ -65,7 +65,7 @@ export class Skyridge extends EventTarget {
    * this world. A map's keys are paths. Nothing is uploaded.
    */
   openFiles(files: Iterable<File> | Map<string, Blob>, settings?: Settings): Promise<void>;
-  /** Loads the same land with other settings, such as `landscape` or `water`, and flies on. `false` removes one. */
+  /** Loads the same land with other settings, such as `landscape` or `water`, and flies on unless they place the camera. `false` removes one. */
   change(settings: Settings): Promise<void>;
   /** Changes what needs no loading. */
   set(changes: Partial<Pick<View, "sun" | "style" | "showsInstruments" | "isPaused">>): void;
@@ -76,7 +76,7 @@ export class Skyridge extends EventTarget {
   settings(): Promise<URLSearchParams>;
   /** An anti-aliased PNG, by default at the size on screen. */
   picture(options?: { width?: number; height?: number; samples?: number }): Promise<Blob>;
-  /** A Game Boy Advance ROM that flies over this world. */
+  /** A Game Boy Advance ROM that flies over this world; of land without an end, the 20 km round the camera. */
   rom(): Promise<Blob>;
   /** Ends the flight, and removes the element. */
   close(): void;

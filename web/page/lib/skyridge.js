@@ -3,7 +3,7 @@
 import { loadModule, needsWholeModule, shelve, threadsFor } from "./downloads.js";
 import { listenToDesk } from "./input.js";
 import { Screen } from "./screen.js";
-import { LASTING, changed, fromPairs, only, parseView, withLook, withView } from "./settings.js";
+import { LASTING, VIEW, changed, fromPairs, only, parseView, regionAround, withLook, withView } from "./settings.js";
 import { listenToGamepads, listenToTouch } from "./sticks.js";
 import { Trap, Workers } from "./workers.js";
 
@@ -19,6 +19,7 @@ import { Trap, Workers } from "./workers.js";
  * @property {boolean} [isWhole] Which module.
  */
 
+/** @typedef {(signal: AbortSignal) => Promise<Order>} Prepare */
 /** @typedef {{ order: Order, workers: Workers, world: World, first: View, path: string }} Flight */
 
 /** Most of their time may go on waiting for a server. */
@@ -28,6 +29,13 @@ const LOADERS = 4;
 export class Skyridge extends EventTarget {
   #life = new AbortController();
   #loading = new AbortController();
+  /** Settles when the present load has ended, well or not.
+   * @type {Promise<unknown> | undefined} */
+  #running;
+  #jobs = 0;
+  /** The keys that are down and the sticks, which a new world must be told too.
+   * @type {Map<string | number, Words>} */
+  #held = new Map();
   #screen;
   /** @type {Flight | undefined} */
   #flight;
@@ -40,9 +48,9 @@ export class Skyridge extends EventTarget {
     this.element = this.#screen.element;
     const send = this.#send.bind(this);
     const keys = { KeyN: () => this.#told(this.#nextLandscape()), F2: () => this.#told(this.#screenshot()) };
-    listenToDesk(this.element, send, keys, signal);
+    listenToDesk(this.#screen, send, keys, signal);
     listenToTouch(this.element, send, signal);
-    listenToGamepads(send, signal);
+    listenToGamepads(send, () => this.#screen.isInUse, signal);
   }
 
   get world() {
@@ -59,7 +67,7 @@ export class Skyridge extends EventTarget {
   async openFiles(files, settings = {}) {
     const blobs = files instanceof Map ? files : new Map([...files].map((file) => [file.webkitRelativePath || file.name, file]));
     const [shelf, own] = [{ blobs, origins: new Map() }, changed(new URLSearchParams(), settings)];
-    await this.#load(async (signal) => {
+    await this.#loadNext(async (signal) => {
       const mayDrape = Boolean(this.world?.hasFiles && this.world.settings.has("world") && !own.has("encoding"));
       const names = new Set([...blobs.keys()].map((path) => path.split("/")[0]));
       const { sorted = [] } = await this.#aside(shelf, signal, "sort", Number(mayDrape), ...names);
@@ -74,15 +82,18 @@ export class Skyridge extends EventTarget {
         order.settings.append(name, path);
       }
       const all = { ...order.shelf, blobs: new Map([...order.shelf.blobs, ...blobs]) };
-      return { settings: changed(order.settings, own), shelf: all, hasFiles: true, fliesOn: !found.has("track") };
+      // A track brings its own view.
+      const kept = only(order.settings, (name) => !found.has("track") || !VIEW.includes(name));
+      return { settings: changed(kept, own), shelf: all, hasFiles: true, fliesOn: !found.has("track") };
     });
   }
 
   /** @param {Settings} settings */
   async change(settings) {
-    await this.#load(async () => {
+    await this.#loadNext(async () => {
       const order = await this.#present();
-      return { ...order, settings: changed(order.settings, settings), fliesOn: true };
+      const movesCamera = [...changed(new URLSearchParams(), settings).keys()].some((name) => VIEW.includes(name));
+      return { ...order, settings: changed(order.settings, settings), fliesOn: !movesCamera };
     });
   }
 
@@ -119,6 +130,7 @@ export class Skyridge extends EventTarget {
   async rom() {
     const pack = async () => {
       const [{ settings, shelf }, { signal }] = [await this.#present(), this.#life];
+      if (!this.world?.altitudes && !settings.has("region")) settings.set("region", String(regionAround(await this.view())));
       return this.#aside(shelf, signal, "pack", ...(await shelve(settings, shelf, () => {}, signal)));
     };
     return /** @type {Blob} */ ((await this.#busy("Packing the ROM", pack())).blob);
@@ -138,6 +150,11 @@ export class Skyridge extends EventTarget {
 
   /** @param {Words} words */
   #send(...words) {
+    const [name, key] = words;
+    if (name === "blur") this.#held.clear();
+    else if (name === "release") this.#held.delete(key);
+    else if (name === "sticks") this.#held.set(name, words);
+    else if (name === "press") this.#held.set(key, ["keep", key]);
     this.#flight?.workers.send({ kind: "call", words });
   }
 
@@ -154,8 +171,9 @@ export class Skyridge extends EventTarget {
 
   /** @template T @param {string} text @param {Promise<T>} work */
   #busy(text, work) {
+    this.#jobs += 1;
     this.#emit("progress", { text });
-    return work.finally(() => this.#emit("progress", null));
+    return work.finally(() => --this.#jobs || this.#emit("progress", null));
   }
 
   /** The order for the world as it looks now. */
@@ -184,23 +202,34 @@ export class Skyridge extends EventTarget {
     }
   }
 
-  /** @param {(signal: AbortSignal) => Promise<Order>} prepare */
-  async #load(prepare) {
-    this.#life.signal.throwIfAborted();
+  /** Takes the place of any load that is running.
+   * @param {Prepare} prepare */
+  #load(prepare) {
     this.#loading.abort();
-    const { signal } = (this.#loading = new AbortController());
-    this.#emit("progress", { text: "Loading" });
-    try {
-      const order = await prepare(signal);
+    const loading = (this.#loading = new AbortController());
+    const load = async () => {
+      this.#life.signal.throwIfAborted();
+      const order = await prepare(loading.signal);
       const isWhole = order.isWhole || needsWholeModule(order.settings);
-      await this.#fly({ ...order, isWhole }, signal).catch((error) => {
+      await this.#fly({ ...order, isWhole }, loading.signal).catch((error) => {
         // The small module traps where it lacks the code.
         if (isWhole || !(error instanceof Trap)) throw error;
-        return this.#fly({ ...order, isWhole: true }, signal);
+        return this.#fly({ ...order, isWhole: true }, loading.signal);
       });
-    } finally {
-      if (!signal.aborted) this.#emit("progress", null);
-    }
+    };
+    const loaded = this.#busy("Loading", load()).finally(() => {
+      loading.abort();
+      if (this.#loading === loading) this.#running = undefined;
+    });
+    this.#running = loaded.catch(() => {});
+    return loaded;
+  }
+
+  /** For a load that builds on the world before it.
+   * @param {Prepare} prepare */
+  async #loadNext(prepare) {
+    while (this.#running) await this.#running;
+    return this.#load(prepare);
   }
 
   /** @param {Order} order @param {AbortSignal} signal */
@@ -229,6 +258,7 @@ export class Skyridge extends EventTarget {
     }
     this.#screen.show(workers.canvas);
     workers.send({ kind: "show", ...this.#screen.state });
+    for (const words of this.#held.values()) workers.send({ kind: "call", words });
     this.#emit("open", this.#flight.world);
   }
 
@@ -262,11 +292,12 @@ export class Skyridge extends EventTarget {
       this.#emit("file", new File([flight.path], "skyridge-path.csv", { type: "text/csv" }));
     } else if (report.kind === "trap" && flight) {
       if (flight.order.isWhole) this.#emit("message", { kind: "error", text: report.text });
-      else this.#told(this.#load(async () => ({ ...flight.order, isWhole: true })));
+      else if (!this.#running) this.#told(this.#load(async () => ({ ...flight.order, isWhole: true })));
     }
   }
 
   async #nextLandscape() {
+    await this.#running;
     const { settings, landscapes } = this.#open.world;
     const next = landscapes.indexOf(settings.get("landscape")?.toLowerCase() ?? "") + 1;
     const landscape = landscapes[next % landscapes.length];

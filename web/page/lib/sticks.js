@@ -88,15 +88,15 @@ export function listenToTouch(element, send, signal) {
 }
 
 /** A gamepad has no events for its sticks, so it is read each frame for as long as there is one.
- * @param {Send} send @param {AbortSignal} signal */
-export function listenToGamepads(send, signal) {
+ * @param {Send} send @param {() => boolean} isInUse @param {AbortSignal} signal */
+export function listenToGamepads(send, isInUse, signal) {
   let [lastAxes, isPolling] = ["", false];
   /** @type {Set<string>} */
   const down = new Set();
   const poll = () => {
     const pads = navigator.getGamepads().filter((pad) => pad !== null);
     /** @param {(pad: Gamepad) => number | undefined} read */
-    const sum = (read) => pads.reduce((sum, pad) => sum + (read(pad) ?? 0), 0);
+    const sum = (read) => (isInUse() ? pads.reduce((sum, pad) => sum + (read(pad) ?? 0), 0) : 0);
     /** @param {number} number */
     const axis = (number) => {
       const value = sum((pad) => pad.axes[number]);
@@ -118,4 +118,9 @@ export function listenToGamepads(send, signal) {
     if (isPolling) requestAnimationFrame(poll);
   };
   addEventListener("gamepadconnected", () => isPolling || poll(), { signal });
+  try {
+    poll();
+  } catch {
+    // A page may be forbidden gamepads.
+  }
 }

@@ -150,7 +150,7 @@ function carryOut(request) {
       if (error) return { error };
       const canvas = new OffscreenCanvas(request.width, request.height);
       canvas.getContext("2d")?.putImageData(image, 0, 0);
-      return canvas.convertToBlob().then((blob) => ({ blob }));
+      return canvas.convertToBlob().then((blob) => ({ blob }), (error) => ({ error: String(error) }));
     }
     case "call":
       schedule();
