@@ -59,7 +59,7 @@ const report = (name, [ours, theirs], unit, ratio) =>
   console.log(`${name}: ${ours.toFixed(1)} ${unit} against ${theirs.toFixed(1)}, ratio ${ratio(ours, theirs).toFixed(2)}`);
 
 async function tour() {
-  const program = process.env.NATIVE ?? built("--bench", "tour");
+  const program = built("--bench", "tour");
   for (const threads of [1, 2]) {
     const native = spawn(program, ["avx2", threads], { stdio: ["pipe", "pipe", "inherit"] });
     const lines = createInterface(native.stdout)[Symbol.asyncIterator]();
@@ -86,7 +86,7 @@ async function classic() {
 }
 
 async function start() {
-  const program = process.env.SKYRIDGE ?? built("--bin", "skyridge");
+  const program = built("--bin", "skyridge");
   const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
   for (const threads of [1, 2]) {
     const [ours, theirs] = [[], []];

@@ -21,7 +21,14 @@ pub fn sort(names: &[&str], may_drape: bool) -> Vec<String> {
     if let Some(world) = world_file(&files) {
         return vec![setting("world", world)];
     }
-    let sidecars = Vec::from_iter(files.iter().flat_map(terrain::sidecars));
+    // A header counts its cells' file among its own, and that file counts itself.
+    let mains = files.iter().filter(|file| !has_ending(file, &["hdr"]));
+    let others = |file| {
+        terrain::sidecars(file)
+            .into_iter()
+            .filter(move |other| other != file)
+    };
+    let sidecars = Vec::from_iter(mains.flat_map(others));
     let mut overlay = OverlayFlags::default();
     files.retain(|file| !sidecars.contains(file) && overlay.take(file).is_none());
     let colors = match files.len() {

@@ -91,6 +91,18 @@ test("a projected GeoTIFF is where it is on Earth, and flags open what needs the
   assert.equal(await outcome(() => page.press("#flags", "Enter")), "open");
 });
 
+test("a file is dropped with those that belong to it", async (t) => {
+  const { outcome, drop, flight } = await visit(t, BARE);
+  for (const names of [
+    ["esri-bil.bil", "esri-bil.hdr", "esri-bil.prj"],
+    ["world-file.tif", "world-file.tfw"],
+    ["mosaic.vrt", "mosaic-east.tif", "mosaic-west.tif"],
+  ]) {
+    assert.equal(await outcome(() => drop(...names.toReversed().map((name) => data(`faults/elevation/${name}`)))), "open");
+    assert.deepEqual(await flight((flight) => flight.world.settings.getAll("world")), [names[0]]);
+  }
+});
+
 test("a bad address says why as text over the built-in world, and without a world it fetches nothing", async (t) => {
   const other = await serve({ "/": data("bench") }, { isShared: true });
   t.after(other.close);

@@ -57,7 +57,7 @@ enum Task {
     WebChecks,
     /// Lint the web site's Rust
     WebLint,
-    /// Remake every picture in docs/pictures/; the GBA's needs mGBA
+    /// Remake the pictures in docs/pictures/, but for the page's; the GBA's needs mGBA
     Pictures,
 }
 

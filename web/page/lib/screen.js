@@ -2,7 +2,7 @@
 
 /** Beyond this many, copying a frame to the screen would take much of its time. The browser scales it up. */
 const MOST_PIXELS = 2560 * 1440;
-/** Pixels to a CSS pixel. With more, the instruments would be too small to read on a phone. */
+/** Pixels to a CSS pixel. More would cost a phone time, and not be seen. */
 const FINEST = 2;
 
 export class Screen {
