@@ -21,7 +21,7 @@ pub fn sort(names: &[&str], may_drape: bool) -> Vec<String> {
     if let Some(world) = world_file(&files) {
         return vec![setting("world", world)];
     }
-    // A header counts its cells' file among its own, and that file counts itself.
+    // A header counts its cells' file among its own, and a `.prj` file counts itself.
     let mains = files.iter().filter(|file| !has_ending(file, &["hdr"]));
     let others = |file| {
         terrain::sidecars(file)
