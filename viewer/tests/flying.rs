@@ -32,6 +32,28 @@ fn it_tours_until_a_person_takes_over_and_stands_still_in_a_pause() {
 }
 
 #[test]
+fn another_viewer_goes_on_from_a_shot() {
+    let (mut old, mut new) = (viewer(), viewer());
+    old.advance(Controls::default(), 20 * TICK);
+    new.resume(&old.shot(), true);
+    for viewer in [&mut old, &mut new] {
+        viewer.advance(Controls::default(), TICK);
+    }
+    assert!(new.is_touring());
+    assert_eq!(new.shot().camera, old.shot().camera);
+
+    let mut shot = old.shot();
+    shot.camera = shot.camera.with_look(10.0, -20.0, 5.0).with_fov(30.0);
+    new.resume(&shot, false);
+    let mut lost = shot;
+    lost.time = f64::NAN;
+    new.resume(&lost, true);
+    new.advance(Controls::default(), TICK);
+    assert!(!new.is_touring());
+    assert_eq!(new.shot().camera, shot.camera);
+}
+
+#[test]
 fn controls_that_are_not_finite_are_ignored() {
     let flown = |number: f32| {
         let (mut viewer, mut controls) = (viewer(), Controls::default());

@@ -1,8 +1,8 @@
-//! All that crosses between the module and its page. Text is UTF-8, and a list is text with a NUL after each item.
+//! What the module calls in its page. Text is UTF-8, and a list is text with a NUL after each item.
 
 #![allow(unsafe_code)]
 
-use std::{io, ptr};
+use std::io;
 
 use skyridge_system::Answer;
 
@@ -89,28 +89,4 @@ pub fn fetch(url: &str, waits: bool) -> io::Result<Answer> {
     let status = checked(unsafe { imports::fetch(url.as_ptr(), url.len(), waits) })? as u16;
     let body = take();
     Ok(Answer { status, body })
-}
-
-/// Room for a call's words, or for a thread's stack.
-#[unsafe(no_mangle)]
-extern "C" fn allocate(length: usize) -> *mut u8 {
-    Box::into_raw(vec![0_u8; length].into_boxed_slice()).cast()
-}
-
-/// Carries out a list of words.
-///
-/// # Safety
-/// They fill what `allocate` gave, which this frees.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn call(words: *mut u8, length: usize) {
-    // SAFETY: the caller's promise.
-    let words = unsafe { Box::from_raw(ptr::slice_from_raw_parts_mut(words, length)) };
-    let words = String::from_utf8_lossy(&words);
-    crate::calls::call(&Vec::from_iter(words.split_terminator('\0')));
-}
-
-/// Lends this thread to the module for good.
-#[unsafe(no_mangle)]
-extern "C" fn serve() {
-    crate::host::serve();
 }

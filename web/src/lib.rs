@@ -11,6 +11,7 @@ mod calls;
 #[path = "../../src/commands/device.rs"]
 mod device;
 mod dropped;
+mod exports;
 #[allow(dead_code, reason = "some of it serves other commands")]
 #[path = "../../src/flags/mod.rs"]
 mod flags;

@@ -44,6 +44,11 @@ fn main() {
     std::panic::set_hook(Box::new(|panic| print(&panic.to_string())));
     print(&skyridge_renderer::SimdLevel::default().to_string());
     simd::tests::compare_every_level();
+    // The compiler may make vector code of this, which must pass over NaN as the plain code does.
+    let [mut a, b] =
+        std::hint::black_box([[f32::NAN, 1.0], [1.0, f32::NAN]].map(|two| two.repeat(32)));
+    a.iter_mut().zip(b).for_each(|(a, b)| *a = a.max(b));
+    assert_eq!(a, [1.0; 64]);
     print("operations");
     for_each_view(|name, scene, style, camera, size| {
         let file = REFERENCES.iter().find(|file| file.0 == name).unwrap().1;

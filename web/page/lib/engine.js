@@ -1,4 +1,4 @@
-// The WebAssembly module, as one thread sees it. `src/bindings.rs` is the other side.
+// The WebAssembly module, as one thread sees it. `src/exports.rs` and `src/bindings.rs` are the other side.
 
 /** @import { Files } from "./files.js" */
 
