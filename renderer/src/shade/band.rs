@@ -81,7 +81,7 @@ impl Kernel for Job<'_> {
         wants_sky.clear();
         if pages.is_some() {
             corners.set_up(simd, shading, first_row);
-            survey(Twice(simd), view, sources.inverse_depth, corners, covers);
+            survey(simd.wide(), view, sources.inverse_depth, corners, covers);
             wants_sky.extend(
                 covers
                     .iter()
@@ -92,7 +92,7 @@ impl Kernel for Job<'_> {
         }
         let timer = view.time(Stage::Sky);
         if pass.is_alone() {
-            sky.draw(Twice(simd), shading, wants_sky, canvas);
+            sky.draw(simd.wide(), shading, wants_sky, canvas);
         } else {
             let Accumulator {
                 sky: kept, has_sky, ..
@@ -105,7 +105,7 @@ impl Kernel for Job<'_> {
             for (wants, has) in wants_sky.iter_mut().zip(has_sky) {
                 (*wants, *has) = (*wants && !*has, *wants || *has);
             }
-            sky.draw(Twice(simd), shading, wants_sky, kept);
+            sky.draw(simd.wide(), shading, wants_sky, kept);
             canvas.pixels.copy_from_slice(&kept.pixels);
         }
         drop(timer);
@@ -119,12 +119,12 @@ impl Kernel for Job<'_> {
                 corners,
                 output: band.pixels,
             };
-            land::draw(Twice(simd), inputs, covers, table, canvas);
+            land::draw(simd.wide(), inputs, covers, table, canvas);
             if table.is_short(pages) {
                 return;
             }
         } else {
-            classic::draw(Twice(simd), shading, sources.colors, band.pixels, canvas);
+            classic::draw(simd.wide(), shading, sources.colors, band.pixels, canvas);
             if !view.lamps.is_empty() {
                 lamplight::add(simd, shading, sources.things.land, canvas);
             }

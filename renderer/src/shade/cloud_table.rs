@@ -250,7 +250,7 @@ impl Kernel for Job<'_> {
         /// A ray is half stopped, and half lit, within about one over these.
         const SHARPNESS: [f32; 2] = [7.0, 2.2];
         let (simd, stride, mut profiles) = (
-            Twice(simd),
+            simd.wide(),
             self.texels.len() / TILE_HEIGHT,
             [[[0.0; _]; 2]; _],
         );

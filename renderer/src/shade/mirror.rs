@@ -313,7 +313,7 @@ impl Kernel for Job<'_> {
         } = self;
         let (shading, water) = (tracer.shading, tracer.water);
         let (projection, air) = (&shading.centred, &shading.air);
-        let (pixel_rays, simd) = (Rays::new(simd, projection, 1.0), Twice(simd));
+        let (pixel_rays, simd) = (Rays::new(simd, projection, 1.0), simd.wide());
         let (rays, locator) = (
             Rays::new(simd, projection, tracer.spacing as f64),
             table.locator(pages),

@@ -44,7 +44,7 @@ impl Kernel for BehindClouds<'_> {
     fn run<S: Simd>(self, simd: S) {
         /// Far brighter than any cloud, so that what is left of it tells the opacity.
         const PROBE: f32 = 1e6;
-        let (Self(clouds, air, bodies), simd) = (self, Twice(simd));
+        let (Self(clouds, air, bodies), simd) = (self, simd.wide());
         let mut stage = CloudStage::new(simd);
         for bodies in bodies.chunks_mut(TILE_HEIGHT * WIDE) {
             let mut parts = [[0.5; TILE_HEIGHT * WIDE]; 3];

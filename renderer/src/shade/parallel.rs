@@ -40,7 +40,7 @@ impl Kernel for Job<'_> {
                 sums,
             },
             simd,
-        ) = (self, Twice(simd));
+        ) = (self, simd.wide());
         let (view, height) = (rays.view, rays.view.projection.height);
         let (mut probe, mut hits, mut drawn) = (
             Probe::new(view.scene, view.access),

@@ -72,10 +72,10 @@ impl SpriteList {
         depth: Option<&mut [f32]>,
     ) {
         outlined!(simd, {
-            let mut places = Places::new(Twice(simd));
+            let mut places = Places::new(simd.wide());
             for &entry in self.shadows.in_band(canvas.first_row) {
                 (self.shadows.get(entry)).draw(
-                    Twice(simd),
+                    simd.wide(),
                     shading,
                     inverse_depth,
                     &mut places,

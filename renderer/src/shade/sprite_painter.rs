@@ -16,7 +16,7 @@ const _: () = assert!(
 );
 
 /// Where a block starts in the canvas, its opacity, which is 0 behind land, and what its shade leaves of that.
-type Queued<S> = (usize, Shorts<Twice<S>>, Shorts<Twice<S>>);
+type Queued<S> = (usize, Shorts<<S as Simd>::Wide>, Shorts<<S as Simd>::Wide>);
 
 pub(super) struct Painter<'a, S: Simd> {
     simd: S,
@@ -24,7 +24,7 @@ pub(super) struct Painter<'a, S: Simd> {
     inverse_depths: [&'a [f32]; BAND],
     canvas: &'a mut Canvas,
     depth: Option<&'a mut [f32]>,
-    places: Places<Twice<S>, QUEUE>,
+    places: Places<S::Wide, QUEUE>,
     queue: [Queued<S>; QUEUE],
 }
 
@@ -43,18 +43,18 @@ impl<'a, S: Simd> Painter<'a, S> {
             inverse_depths: std::array::from_fn(|row| inverse_depth.row(canvas.first_row + row)),
             canvas,
             depth,
-            places: Places::new(Twice(simd)),
+            places: Places::new(simd.wide()),
             queue: [(
                 0,
-                Shorts::splat(Twice(simd), 0),
-                Shorts::splat(Twice(simd), 0),
+                Shorts::splat(simd.wide(), 0),
+                Shorts::splat(simd.wide(), 0),
             ); _],
         }
     }
 
     #[inline(always)]
     pub fn draw(&mut self, sprite: &ProjectedSprite) {
-        let (simd, wide, layout) = (self.simd, Twice(self.simd), &sprite.layout);
+        let (simd, wide, layout) = (self.simd, self.simd.wide(), &sprite.layout);
         let art = &self.view.scene.sprites.art[sprite.sprite.0 as usize];
         let art = if sprite.is_crown { art.crown() } else { art };
         let level = &art.frames[sprite.frame as usize].levels[layout.level];
@@ -176,9 +176,9 @@ impl<'a, S: Simd> Painter<'a, S> {
                 }
             }
             let queue = &self.queue[..std::mem::take(&mut count)];
-            blend(sprite, &lookups, queue, self.canvas);
+            blend(simd, sprite, &lookups, queue, self.canvas);
             if let Some(depth) = self.depth.as_mut().filter(|_| sprite.has_depth) {
-                write_depth(sprite, self.view, &lookups, queue, self.canvas, depth);
+                write_depth(simd, sprite, self.view, &lookups, queue, self.canvas, depth);
             }
         }
     }
@@ -186,32 +186,33 @@ impl<'a, S: Simd> Painter<'a, S> {
 
 #[inline(always)]
 fn blend<S: Simd>(
+    simd: S,
     sprite: &ProjectedSprite,
-    lookups: &Lookups<Twice<S>, QUEUE>,
+    lookups: &Lookups<S::Wide, QUEUE>,
     queue: &[Queued<S>],
     canvas: &mut Canvas,
 ) {
-    let Some(simd) = queue.first().map(|queued| queued.1.simd) else {
+    if queue.is_empty() {
         return;
-    };
+    }
     let (gain, lift, stride) = (
-        channels(simd, sprite.gain),
-        Texels(channels(simd, sprite.lift)),
+        channels(simd.wide(), sprite.gain),
+        Texels(channels(simd.wide(), sprite.lift)),
         canvas.stride,
     );
     for (number, &(start, opacity, lit)) in queue.iter().enumerate() {
         let art = lookups.filtered(number);
         let (upper, lower) = canvas.pixels[start..start + stride + LANES].split_at_mut(stride);
         let behind = Texels::from_pixels(Words::join([
-            Words::load_slice(simd.0, upper),
-            Words::load_slice(simd.0, lower),
+            Words::load_slice(simd, upper),
+            Words::load_slice(simd, lower),
         ]));
         let lit = Texels([art.0[0].scaled(gain[0]), art.0[1].scaled(gain[1])]).times(lit);
         let blended = behind
             .mix(lift, coverage(art).low_half_twice().scaled(opacity))
             .plus(lit)
-            .to_pixels(32)
-            .halves();
+            .to_pixels(32);
+        let blended = Words::halves(simd, blended);
         blended[0].store_slice(upper);
         blended[1].store_slice(lower);
     }
@@ -219,25 +220,26 @@ fn blend<S: Simd>(
 
 #[inline(never)]
 fn write_depth<S: Simd>(
+    simd: S,
     sprite: &ProjectedSprite,
     view: &View,
-    lookups: &Lookups<Twice<S>, QUEUE>,
+    lookups: &Lookups<S::Wide, QUEUE>,
     queue: &[Queued<S>],
     canvas: &Canvas,
     depth: &mut [f32],
 ) {
     for (number, &(start, opacity, _)) in queue.iter().enumerate() {
-        outlined!(opacity.simd, {
+        outlined!(simd, {
             let (viewport, width) = (Viewport::new(view), view.projection.width);
             let (column, top) = (start % canvas.stride, start / canvas.stride);
-            let coverages = coverage(lookups.filtered(number).times(opacity)).halves();
+            let coverages = Words::halves(simd, coverage(lookups.filtered(number).times(opacity)));
             for ((row, depth), coverage) in
                 depth.chunks_mut(width).enumerate().skip(top).zip(coverages)
             {
                 let distances = viewport.distances(
                     column,
                     canvas.first_row + row,
-                    splat(opacity.simd.0, sprite.inverse_depth),
+                    splat(simd, sprite.inverse_depth),
                 );
                 for ((depth, distance), coverage) in depth[column..]
                     .iter_mut()

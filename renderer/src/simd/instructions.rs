@@ -59,6 +59,12 @@ pub(crate) trait Simd: Copy {
     type Raw: Copy;
     /// A word for each lane.
     type Array: bytemuck::Pod;
+    /// The same instructions, on twice the lanes.
+    type Wide: Simd;
+
+    fn wide(self) -> Self::Wide;
+    fn join(self, halves: [Self::Raw; 2]) -> <Self::Wide as Simd>::Raw;
+    fn split(self, a: <Self::Wide as Simd>::Raw) -> [Self::Raw; 2];
 
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
     fn load(self, words: Self::Array) -> Self::Raw;

@@ -8,6 +8,8 @@
 //! The layer is this thin for the sake of build time: everything in it is copied into every kernel
 //! before it is optimised. The same kernels on `fearless_simd` took three times as long to compile.
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod helpers;
 mod huge_pages;
 mod instructions;

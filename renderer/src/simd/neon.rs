@@ -31,6 +31,8 @@ impl Simd for Neon {
     type Raw = Raw;
     type Array = [u32; LANES];
 
+    super::twice::as_wide!();
+
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
     }

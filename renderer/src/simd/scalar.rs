@@ -30,6 +30,8 @@ impl Simd for Scalar {
     type Raw = Raw;
     type Array = [u32; LANES];
 
+    super::twice::as_wide!();
+
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
     }

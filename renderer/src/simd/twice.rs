@@ -22,10 +22,35 @@ macro_rules! by_halves {
     };
 }
 
+/// Makes [`Twice`] a level's [`Simd::Wide`].
+macro_rules! as_wide {
+    () => {
+        type Wide = super::Twice<Self>;
+
+        #[inline(always)]
+        fn wide(self) -> Self::Wide {
+            super::Twice(self)
+        }
+
+        #[inline(always)]
+        fn join(self, halves: [Self::Raw; 2]) -> [Self::Raw; 2] {
+            halves
+        }
+
+        #[inline(always)]
+        fn split(self, halves: [Self::Raw; 2]) -> [Self::Raw; 2] {
+            halves
+        }
+    };
+}
+pub(super) use as_wide;
+
 impl<S: Simd> Simd for Twice<S> {
     const LANES: usize = 2 * S::LANES;
     type Raw = [S::Raw; 2];
     type Array = [S::Array; 2];
+
+    as_wide!();
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::*;
 
-use super::{LANES, Simd, Twice};
+use super::{LANES, Simd};
 
 /// Lanes of `T`.
 #[derive(Clone, Copy)]
@@ -193,18 +193,16 @@ impl<S: Simd, T: bytemuck::Pod> Vector<S, T> {
     }
 }
 
-impl<S: Simd, T> Vector<Twice<S>, T> {
+impl<S: Simd, T> Vector<S, T> {
     #[inline(always)]
-    pub fn join([low, high]: [Vector<S, T>; 2]) -> Self {
-        vector!(Twice(low.simd), [low.raw, high.raw])
+    pub fn join([low, high]: [Self; 2]) -> Vector<S::Wide, T> {
+        vector!(low.simd.wide(), low.simd.join([low.raw, high.raw]))
     }
 
     #[inline(always)]
-    pub fn halves(self) -> [Vector<S, T>; 2] {
-        [
-            vector!(self.simd.0, self.raw[0]),
-            vector!(self.simd.0, self.raw[1]),
-        ]
+    pub fn halves(simd: S, whole: Vector<S::Wide, T>) -> [Self; 2] {
+        let [low, high] = simd.split(whole.raw);
+        [vector!(simd, low), vector!(simd, high)]
     }
 }
 

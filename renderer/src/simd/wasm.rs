@@ -85,6 +85,8 @@ impl Simd for Simd128 {
     type Raw = Raw;
     type Array = [u32; LANES];
 
+    super::twice::as_wide!();
+
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
     }

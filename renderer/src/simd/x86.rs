@@ -1,11 +1,12 @@
-//! AVX2; and AVX-512, which runs the same eight lanes with twice the registers.
+//! Eight lanes of AVX2; or of AVX-512, which has twice the registers.
 
 #![allow(unsafe_code)]
 
 use std::arch::{asm, x86_64::*};
 use std::mem::transmute;
 
-use super::{LANES, Simd, WINDOW, memory::addresses};
+use super::avx512::{self, Zmm};
+use super::{LANES, Simd, Twice, WINDOW, memory::addresses};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct X86<const AVX512: bool>(());
@@ -69,9 +70,74 @@ macro_rules! intrinsics {
     };
 }
 
-impl<const AVX512: bool> Simd for X86<AVX512> {
+/// How a level has sixteen lanes.
+pub(crate) trait Widen: Copy {
+    type Wide: Simd;
+
+    fn widened(self) -> Self::Wide;
+    fn joined(self, halves: [__m256i; 2]) -> <Self::Wide as Simd>::Raw;
+    fn halves(self, a: <Self::Wide as Simd>::Raw) -> [__m256i; 2];
+}
+
+impl Widen for Avx2 {
+    type Wide = Twice<Self>;
+
+    #[inline(always)]
+    fn widened(self) -> Twice<Self> {
+        Twice(self)
+    }
+
+    #[inline(always)]
+    fn joined(self, halves: [__m256i; 2]) -> [__m256i; 2] {
+        halves
+    }
+
+    #[inline(always)]
+    fn halves(self, halves: [__m256i; 2]) -> [__m256i; 2] {
+        halves
+    }
+}
+
+impl Widen for Avx512 {
+    type Wide = Zmm;
+
+    #[inline(always)]
+    fn widened(self) -> Zmm {
+        Zmm(self)
+    }
+
+    #[inline(always)]
+    fn joined(self, halves: [__m256i; 2]) -> __m512i {
+        // SAFETY: `self` proves that the processor has AVX-512.
+        unsafe { avx512::join(halves) }
+    }
+
+    #[inline(always)]
+    fn halves(self, a: __m512i) -> [__m256i; 2] {
+        // SAFETY: as above.
+        unsafe { avx512::split(a) }
+    }
+}
+
+impl<const AVX512: bool> Simd for X86<AVX512> where Self: Widen {
     type Raw = __m256i;
     type Array = [u32; LANES];
+    type Wide = <Self as Widen>::Wide;
+
+    #[inline(always)]
+    fn wide(self) -> <Self as Widen>::Wide {
+        self.widened()
+    }
+
+    #[inline(always)]
+    fn join(self, halves: [__m256i; 2]) -> <<Self as Widen>::Wide as Simd>::Raw {
+        self.joined(halves)
+    }
+
+    #[inline(always)]
+    fn split(self, a: <<Self as Widen>::Wide as Simd>::Raw) -> [__m256i; 2] {
+        self.halves(a)
+    }
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {

@@ -36,7 +36,7 @@ impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
             shades,
             canvas,
         } = self;
-        let (to_world, wide, air) = (viewport.to_camera.transpose(), Twice(simd), &shading.air);
+        let (to_world, wide, air) = (viewport.to_camera.transpose(), simd.wide(), &shading.air);
         let count = (viewport.size.x as usize).div_ceil(WIDE);
         let (stride, rows): (_, [_; BAND + 1]) = (
             (count + 1) * LANES,

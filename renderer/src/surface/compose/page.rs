@@ -170,7 +170,7 @@ impl Kernel for Job<'_> {
             [false; 2]
         };
 
-        let simd = Twice(simd);
+        let simd = simd.wide();
         let altitude = workspace.heights[0].0[0] * scale + offset;
         let mut ground = Ground::new(simd);
         let amount = materials.map_or(0.0, |(set, strength)| strength * set.gullies);
