@@ -18,8 +18,8 @@ const LINE: u32 = 1 << 16;
 
 /// One value for each line, and room for vector loads from the last.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
-struct Row([u32; BUNDLE_WIDTH + 2 * LANES]);
+#[repr(align(64))]
+struct Row([u32; BUNDLE_WIDTH + 2 * WIDE]);
 
 /// A span has `N` words, for `PLANES` pictures: a word for each, or two for one inverse depth that changes
 /// from row to row. From `land_rows` on, all is sky, which a rectangle leaves to its caller.
@@ -96,7 +96,9 @@ pub(super) fn bundle<S: Simd, const N: usize, const PLANES: usize>(
             let lines = lines.each_ref().map(|lines| &lines[row % BATCH]);
             // Eight pixels span one more line than that, or two more, in all but steep views.
             let excess = (run.lines_per_pixel - 1.0) * (LANES - 1) as f32;
-            if excess < 1.0 {
+            if S::Wide::IS_AVX512 && run.lines_per_pixel < 2.0 && output.is_whole(run, WIDE) {
+                output.resample::<S::Wide, N, WIDE>(simd.wide(), run, lines);
+            } else if excess < 1.0 {
                 output.resample::<S, N, 1>(simd, run, lines);
             } else if excess < 3.0 {
                 output.resample::<S, N, 3>(simd, run, lines);
@@ -107,7 +109,7 @@ pub(super) fn bundle<S: Simd, const N: usize, const PLANES: usize>(
     }
     let sky = (lines.each_ref()).map(|lines| Words::splat(simd, lines[resampled % BATCH].0[0]));
     for &run in &bundle.rows[resampled..] {
-        for start in output.starts(run) {
+        for start in output.starts(run, LANES) {
             output.write(run, start, sky);
         }
     }
@@ -156,15 +158,21 @@ struct Output<'a, const PLANES: usize> {
 impl<const PLANES: usize> Output<'_, PLANES> {
     /// The first pixel of each vector. The last one overlaps the one before, so as to end with the run.
     #[inline(always)]
-    fn starts(self, run: Run) -> impl Iterator<Item = usize> {
+    fn starts(self, run: Run, lanes: usize) -> impl Iterator<Item = usize> {
         if self.column_step == 1 {
             let coming = (run.first_pixel).wrapping_add_signed(LOOK_AHEAD * self.row_step);
             for plane in self.planes {
                 plane.prefetch(coming, BUNDLE_WIDTH);
             }
         }
-        let last = run.count.saturating_sub(LANES);
-        (0..run.count.div_ceil(LANES)).map(move |vector| (vector * LANES).min(last))
+        let last = run.count.saturating_sub(lanes);
+        (0..run.count.div_ceil(lanes)).map(move |vector| (vector * lanes).min(last))
+    }
+
+    /// Whether a run can be written in vectors of so many lanes.
+    #[inline(always)]
+    fn is_whole(self, run: Run, lanes: usize) -> bool {
+        self.column_step == 1 && run.count >= lanes
     }
 
     #[inline(always)]
@@ -173,10 +181,12 @@ impl<const PLANES: usize> Output<'_, PLANES> {
         for (plane, values) in self.planes.iter().zip(values) {
             // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
             unsafe {
-                if step == 1 && run.count >= LANES {
+                if S::LANES == WIDE || self.is_whole(run, LANES) {
                     plane.write_vector(run.first_pixel + start, values);
                 } else {
-                    let values = &values.to_array()[..run.count.min(LANES)];
+                    let mut lanes = [0; WIDE];
+                    values.store_slice(&mut lanes);
+                    let values = &lanes[..run.count.min(LANES)];
                     plane.write(run.first_pixel + start * step, step, values);
                 }
             }
@@ -197,8 +207,9 @@ impl<const PLANES: usize> Output<'_, PLANES> {
         let fixed = |lines: f32| (lines.min(BUNDLE_WIDTH as f32) * LINE as f32) as u32;
         let first = fixed(run.first_line + if is_depth { 0.0 } else { 0.5 });
         let per_pixel = fixed(run.lines_per_pixel).max(LINE);
-        let ahead = lane_numbers(simd).to_int() * (per_pixel - if SLIP > 0 { LINE } else { 0 });
-        for start in self.starts(run) {
+        let ahead =
+            lane_numbers(simd).to_int() * (per_pixel - if SLIP % WIDE > 0 { LINE } else { 0 });
+        for start in self.starts(run, S::LANES) {
             let place = first + start as u32 * per_pixel;
             let places = ahead + if SLIP > 0 { place % LINE } else { place };
             let mut values = [places; PLANES];
@@ -207,6 +218,16 @@ impl<const PLANES: usize> Output<'_, PLANES> {
                 if SLIP == 0 {
                     [left, right] =
                         gather_pairs(lines, (places >> LINE.ilog2()).min(BUNDLE_WIDTH as u32 - 1));
+                } else if SLIP == WIDE {
+                    let (lines, indices) = (
+                        &lines[(place / LINE) as usize % BUNDLE_WIDTH..],
+                        places >> LINE.ilog2(),
+                    );
+                    let (near, far) = (
+                        Words::load_slice(simd, lines),
+                        Words::load_slice(simd, &lines[WIDE..]),
+                    );
+                    [left, right] = [near.pick(far, indices), near.pick(far, indices + 1)];
                 } else {
                     let lines = &lines[(place / LINE) as usize % BUNDLE_WIDTH..];
                     [left, right] = [

@@ -6,7 +6,7 @@ use skyridge_terrain::Edges;
 use super::models::shape::{GROUP, Shape, stretch_of, triangle_of};
 use super::ray::{Hit, Ray, Struck};
 use super::{Scene, sweep::Sweep};
-use crate::{ModelInstance, simd::LANES};
+use crate::{ModelInstance, simd::WIDE};
 
 /// On a wrapping map, models are looked for up to so many maps away.
 const MOST_REPEATS: f64 = 2.0;
@@ -170,15 +170,14 @@ fn touch(
             .take(GROUP)
         {
             if !nears(
-                shape.spheres[index / LANES]
-                    .map(|part| part[index % LANES])
+                shape.spheres[index / WIDE]
+                    .map(|part| part[index % WIDE])
                     .into(),
                 farthest,
             ) {
                 continue;
             }
-            for corners @ [a, b, c] in (0..LANES).map(|lane| triangle_of(packet, lane).map(placed))
-            {
+            for corners @ [a, b, c] in (0..WIDE).map(|lane| triangle_of(packet, lane).map(placed)) {
                 if let Some((distance, point)) =
                     sweep.triangle(corners).filter(|touch| touch.0 <= farthest)
                 {

@@ -124,7 +124,8 @@ impl Kernel for Job<'_> {
                 return;
             }
         } else {
-            classic::draw(simd.wide(), shading, sources.colors, band.pixels, canvas);
+            let samples = Some(sources.colors).filter(|_| !pass.is_alone());
+            classic::draw(simd.wide(), shading, samples, band.pixels, canvas);
             if !view.lamps.is_empty() {
                 lamplight::add(simd, shading, sources.things.land, canvas);
             }

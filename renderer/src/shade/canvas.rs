@@ -8,7 +8,7 @@ use crate::simd::*;
 pub(super) struct Canvas {
     pub first_row: usize,
     pub stride: usize,
-    pub pixels: Vec<u32>,
+    pub pixels: AlignedWords,
 }
 
 impl Canvas {
@@ -16,7 +16,7 @@ impl Canvas {
         (self.first_row, self.stride) =
             (first_row, width.next_multiple_of(TILE_WIDTH) + TILE_WIDTH);
         // The sky needs the row under the band too.
-        self.pixels.resize(self.stride * (BAND + 1), 0);
+        self.pixels.resize(self.stride * (BAND + 1));
     }
 
     #[inline(always)]

@@ -8,14 +8,14 @@ use crate::air::SKY_ALPHA;
 use crate::simd::*;
 
 /// How many vectors ahead the colours are prefetched.
-const LOOK_AHEAD: usize = 16;
+const LOOK_AHEAD: usize = 32;
 
-/// `output` is where the band goes in the end.
+/// Without `samples`, the march's colours are in the `output`, where the band goes in the end.
 #[inline(never)]
 pub(super) fn draw<S: Simd>(
     simd: S,
     shading: &Shading,
-    colors: &MarchBuffer,
+    samples: Option<&MarchBuffer>,
     output: &[[u8; 4]],
     canvas: &mut Canvas,
 ) {
@@ -30,19 +30,24 @@ pub(super) fn draw<S: Simd>(
             .zip(output.chunks(width))
         {
             let pixels = &mut pixels.as_chunks_mut::<WIDE>().0[..width.div_ceil(WIDE)];
-            if view.sub_rows == 1 {
-                for (vector, (pixels, land)) in pixels
-                    .iter_mut()
-                    .zip(colors.rows(view, 0).row(row).as_chunks::<WIDE>().0)
-                    .enumerate()
-                {
+            let Some(colors) = samples.filter(|_| view.sub_rows > 1) else {
+                let land = samples.map_or(output, |colors| {
+                    bytemuck::must_cast_slice(&colors.rows(view, 0).row(row)[..width])
+                });
+                let (whole, rest) = land.as_chunks::<WIDE>();
+                for (pixels, land) in pixels.iter_mut().zip(whole) {
                     prefetch(land, LOOK_AHEAD);
-                    prefetch_l2(output.as_ptr(), vector * WIDE);
-                    over(Floats::load_array(simd, *land).bitcast(), *pixels, gain)
+                    over(Vector::load_array(simd, *land).bitcast(), *pixels, gain)
+                        .store_slice(pixels);
+                }
+                if let Some(pixels) = pixels.get_mut(whole.len()) {
+                    let mut land = [[0, 0, 0, SKY_ALPHA as u8]; WIDE];
+                    land[..rest.len()].copy_from_slice(rest);
+                    over(Vector::load_array(simd, land).bitcast(), *pixels, gain)
                         .store_slice(pixels);
                 }
                 continue;
-            }
+            };
             for (vector, pixels) in pixels.iter_mut().enumerate() {
                 let mut sum = [splat(simd, 0.0); 3];
                 for sub_row in 0..view.sub_rows {

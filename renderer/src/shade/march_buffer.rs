@@ -8,7 +8,11 @@ use crate::view::View;
 const SLACK: usize = 3 * TILE_WIDTH;
 
 #[derive(Default)]
-pub(super) struct MarchBuffer(Vec<u32>);
+pub(super) struct MarchBuffer {
+    room: Vec<u32>,
+    /// Of its first cache line.
+    start: usize,
+}
 
 /// One sub-row of each row of pixels.
 #[derive(Clone, Copy)]
@@ -27,22 +31,33 @@ impl MarchBuffer {
     }
 
     pub fn of_length(&mut self, count: usize) -> &mut [u32] {
-        if self.0.len() < count + 2 * SLACK {
-            self.0 = large_zeroed(count + 2 * SLACK);
+        if self.words().len() < count + 2 * SLACK {
+            self.room = large_zeroed(count + 2 * SLACK + WIDE);
+            self.start = self
+                .room
+                .as_ptr()
+                .align_offset(WIDE * size_of::<u32>())
+                .min(WIDE);
         }
-        self.0[SLACK + count..][..SLACK].fill(0);
-        &mut self.0[SLACK..][..count]
+        let values = &mut self.room[self.start + SLACK..];
+        values[count..][..SLACK].fill(0);
+        &mut values[..count]
+    }
+
+    #[inline]
+    fn words(&self) -> &[u32] {
+        &self.room[self.start..]
     }
 
     pub fn at(&self, index: usize) -> f32 {
-        self.0
+        self.words()
             .get(SLACK + index)
             .map_or(0.0, |&bits| f32::from_bits(bits))
     }
 
     pub fn of_size(&self, width: usize, height: usize) -> Marched<'_> {
         Marched {
-            values: bytemuck::cast_slice(&self.0),
+            values: bytemuck::cast_slice(self.words()),
             stride: width,
             first_row: 0,
             last_row: height - 1,
@@ -60,7 +75,7 @@ impl MarchBuffer {
     #[inline]
     pub fn rows(&self, view: &View, sub_row: usize) -> Marched<'_> {
         Marched {
-            values: bytemuck::cast_slice(&self.0[sub_row * view.projection.width..]),
+            values: bytemuck::cast_slice(&self.words()[sub_row * view.projection.width..]),
             stride: view.projection.width * view.sub_rows,
             first_row: 0,
             last_row: view.projection.height - 1,

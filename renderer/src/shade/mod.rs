@@ -65,7 +65,7 @@ use {things::Things, viewport::Viewport};
 pub(crate) struct Pipeline {
     march: March,
     inverse_depth: MarchBuffer,
-    /// The classic style's colours, and its exact inverse depth if a frame asks for depths.
+    /// The classic style's colours in several samples, and its exact inverse depth if a frame asks for depths.
     colors: MarchBuffer,
     cell_depth: MarchBuffer,
     surface: SurfaceCache,
@@ -143,24 +143,26 @@ impl Pipeline {
         } = self;
         *sub_rows = [view.sub_rows, view.sub_row];
         let (marched, needs_depth) = (&view.for_march(), *keeps_depth || !view.lamps.is_empty());
+        // With one sample the frame itself holds the march's colours, which spares memory a whole picture.
+        let cells = match style {
+            Style::Classic if !pass.is_alone() => colors.for_writing(view),
+            _ => &mut *pixels,
+        };
         match style {
             Style::Smooth => march.run(
                 marched,
                 Output::BilinearDepth(inverse_depth.for_writing(view)),
             ),
             Style::Classic if view.plain && pass.is_alone() && depth.is_none() && !*keeps_depth => {
-                return march.run(marched, Output::CellColor(pixels));
+                return march.run(marched, Output::CellColor(cells));
             }
             Style::Classic if with_sprites || needs_depth => {
                 march.run(
                     marched,
-                    Output::CellColorAndEdge([
-                        colors.for_writing(view),
-                        inverse_depth.for_writing(view),
-                    ]),
+                    Output::CellColorAndEdge([cells, inverse_depth.for_writing(view)]),
                 );
             }
-            Style::Classic => march.run(marched, Output::CellColor(colors.for_writing(view))),
+            Style::Classic => march.run(marched, Output::CellColor(cells)),
         }
         let mut exact_depth = &*inverse_depth;
         if style == Style::Classic && (depth.is_some() || !models.is_empty()) {

@@ -6,6 +6,7 @@ use super::march_buffer::Marched;
 use super::sprites::{Layout, ProjectedSprite};
 use super::viewport::Viewport;
 use crate::scene::sprites::{Art, SpriteId};
+use crate::simd::prefetch;
 
 /// Seen from above, a billboard leans back so as to keep this fraction of its height.
 const LEAST_HEIGHT: f32 = 0.6;
@@ -84,6 +85,20 @@ pub(super) struct Screen<'a> {
 }
 
 impl Screen<'_> {
+    /// Prefetches the depths that tell whether one is hidden.
+    #[inline]
+    pub fn prefetch_top(&self, offset: Vec3, height: f32) {
+        let place = self.viewport.to_camera * (offset + Vec3::Z * height);
+        let top = self.viewport.centre + place.truncate() * self.viewport.scale(place.z);
+        let [column, row] = top.as_u16vec2().to_array().map(usize::from);
+        for above in [1, 2] {
+            prefetch(
+                self.inverse_depth.row(row.saturating_sub(above)).as_ptr(),
+                column,
+            );
+        }
+    }
+
     /// `sunlit` is asked only for one that shows. Tells how far it is seen from its side, from 0 to 1.
     #[inline]
     pub fn place(

@@ -6,13 +6,16 @@ use super::screen::{Candidate, Kind};
 use super::{binned::JOBS, culler::Culler, nearby};
 use crate::Playback;
 use crate::SpriteId;
-use crate::scene::sprites::{Plants, ScatterGrid};
+use crate::scene::sprites::{Instance, Plants, ScatterGrid};
 use crate::surface::Planting;
 
 /// Plants fade out between so many of their heights from the eye, which is never inside one.
 const CLEARING: [f32; 2] = [1.9, 1.5];
 /// How far beside the picture one may stand, in its heights, and still cast a shadow in it.
 const SHADOW_REACH: f32 = 2.0;
+
+/// Scattered ones wait in batches of so many, while the depths that may hide them come from memory.
+const BATCH: usize = 24;
 
 impl Culler<'_> {
     pub fn find_plants(&mut self, plants: &Plants, planting: &Planting) {
@@ -148,25 +151,36 @@ impl Culler<'_> {
             return;
         };
         let overhang = grid.tallest * art.aspect.max(SHADOW_REACH);
+        let (mut batch, mut count) = ([(Vec3::ZERO, [0.0; 3]); BATCH], 0);
         nearby::scattered(
             view,
             grid,
             (self.job, overhang),
             |offset, radius| viewport.may_see(offset, radius),
-            |instance, offset, opacity| {
-                let seconds = view.time + f64::from(instance.variation) * 97.0;
-                self.consider(Candidate {
-                    opacity,
-                    tint: Vec3::splat(0.82 + 0.3 * instance.variation),
-                    ..Candidate::new(
-                        grid.sprite,
-                        Kind::Scattered,
-                        offset,
-                        instance.height,
-                        seconds,
-                    )
-                });
+            |&Instance {
+                 height, variation, ..
+             },
+             offset,
+             opacity| {
+                self.screen.prefetch_top(view.lowered(offset), height);
+                (batch[count], count) = ((offset, [height, variation, opacity]), count + 1);
+                if count == BATCH {
+                    self.consider_scattered(grid.sprite, &batch[..std::mem::take(&mut count)]);
+                }
             },
         );
+        self.consider_scattered(grid.sprite, &batch[..count]);
+    }
+
+    /// Each with its offset from the eye, its height, its variation and its opacity.
+    fn consider_scattered(&mut self, sprite: SpriteId, batch: &[(Vec3, [f32; 3])]) {
+        for &(offset, [height, variation, opacity]) in batch {
+            let seconds = self.view.time + f64::from(variation) * 97.0;
+            self.consider(Candidate {
+                opacity,
+                tint: Vec3::splat(0.82 + 0.3 * variation),
+                ..Candidate::new(sprite, Kind::Scattered, offset, height, seconds)
+            });
+        }
     }
 }

@@ -33,6 +33,7 @@ macro_rules! intrinsics {
 
 impl Simd for Zmm {
     const LANES: usize = WIDE;
+    const IS_AVX512: bool = true;
     type Raw = __m512i;
     type Array = [u32; WIDE];
 
@@ -101,13 +102,13 @@ impl Simd for Zmm {
     fn zip(self, a: __m512i, b: __m512i) -> [__m512i; 2] {
         let first = self.load([0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23]);
         let second = self.add_u32(first, self.splat(LANES as u32));
+        [self.pick([a, b], first), self.pick([a, b], second)]
+    }
+
+    #[inline(always)]
+    fn pick(self, [a, b]: [__m512i; 2], indices: __m512i) -> __m512i {
         // SAFETY: `self` proves that the processor has AVX-512.
-        unsafe {
-            [
-                _mm512_permutex2var_epi32(a, first, b),
-                _mm512_permutex2var_epi32(a, second, b),
-            ]
-        }
+        unsafe { _mm512_permutex2var_epi32(a, indices, b) }
     }
 
     #[inline(always)]
@@ -146,6 +147,12 @@ impl Simd for Zmm {
             );
             transposed(a, b)
         }
+    }
+
+    #[inline(always)]
+    unsafe fn load_quads(self, first: *const u32, indices: &[u32; WIDE]) -> [__m512i; 4] {
+        // SAFETY: as above, and the caller's promise.
+        unsafe { load_quads(first, indices) }
     }
 
     #[inline(always)]
@@ -246,21 +253,40 @@ with_avx512! {
 
     /// For each row, the pairs of two lanes from `first` on, in each quarter.
     unsafe fn eight_pairs<const ROWS: usize>(rows: [*const u32; ROWS], indices: &[u32; WIDE], first: usize) -> [__m512i; ROWS] {
-        let mut pairs = [_mm512_setzero_si512(); ROWS];
-        for place in 0..8 {
-            let index = load_lane(&indices[first + place / 2 * 4 + place % 2]) as usize;
-            for (pairs, row) in pairs.iter_mut().zip(rows) {
-                // SAFETY: the caller promises that the pairs can be read.
+        let mut quarters = [[_mm512_setzero_si512(); 4]; ROWS];
+        for quarter in 0..4 {
+            let lanes = &indices[first + 4 * quarter..];
+            let (even, odd) = (load_lane(&lanes[0]) as usize, load_lane(&lanes[1]) as usize);
+            for (quarters, row) in quarters.iter_mut().zip(rows) {
+                // SAFETY: the caller promises that the pairs can be read. Given intrinsics, the compiler would use shuffles.
                 unsafe {
-                    if place == 0 {
-                        *pairs = _mm512_set1_epi64(row.add(index).cast::<i64>().read_unaligned());
-                    } else {
-                        asm!("vpbroadcastq {0}{{{1}}}, qword ptr [{2} + 4 * {3}]", inout(zmm_reg) *pairs, in(kreg) 1_u8 << place, in(reg) row, in(reg) index, options(pure, readonly, nostack, preserves_flags));
-                    }
+                    asm!(
+                        "vpbroadcastq {0}, qword ptr [{2} + 4 * {3}]",
+                        "vpbroadcastq {0}{{{1}}}, qword ptr [{2} + 4 * {4}]",
+                        lateout(zmm_reg) quarters[quarter], in(kreg) 0xAA_u8, in(reg) row, in(reg) even, in(reg) odd,
+                        options(pure, readonly, nostack, preserves_flags)
+                    );
                 }
             }
         }
+        let mut pairs = [_mm512_setzero_si512(); ROWS];
+        for (pairs, [a, b, c, d]) in pairs.iter_mut().zip(quarters) {
+            *pairs = _mm512_shuffle_i64x2::<0x88>(_mm512_shuffle_i64x2::<0>(a, b), _mm512_shuffle_i64x2::<0>(c, d));
+        }
         pairs
+    }
+
+    unsafe fn load_quads(first: *const u32, indices: &[u32; WIDE]) -> [__m512i; 4] {
+        let mut quads = [_mm512_setzero_si512(); 4];
+        for (lane, index) in indices.iter().enumerate() {
+            // SAFETY: the caller promises that the words can be read.
+            let words = unsafe { _mm_loadu_si128(first.add(load_lane(index) as usize).cast()) };
+            quads[lane % 4] = _mm512_mask_broadcast_i32x4(quads[lane % 4], 15 << (lane & 12), words);
+        }
+        let [a, b, c, d] = quads;
+        let [first, second] = transposed(_mm512_unpacklo_epi64(a, b), _mm512_unpacklo_epi64(c, d));
+        let [third, fourth] = transposed(_mm512_unpackhi_epi64(a, b), _mm512_unpackhi_epi64(c, d));
+        [first, second, third, fourth]
     }
 
     /// From two results of `eight_pairs` to each lane's first word, and its second.

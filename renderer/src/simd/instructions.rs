@@ -56,6 +56,8 @@ macro_rules! declare {
 /// takes bytes 0 and 2 from `a` and bytes 1 and 3 from `b`, each signed and in 64ths, and limits them to a byte.
 pub(crate) trait Simd: Copy {
     const LANES: usize = LANES;
+    /// Whether `pick` is one instruction, and a masked store as quick as a plain one.
+    const IS_AVX512: bool = false;
     type Raw: Copy;
     /// A word for each lane.
     type Array: bytemuck::Pod;
@@ -78,6 +80,20 @@ pub(crate) trait Simd: Copy {
 
     /// Lanes from each in turn.
     fn zip(self, a: Self::Raw, b: Self::Raw) -> [Self::Raw; 2];
+
+    /// Of the lanes of both, `index % (2 * LANES)` for each index.
+    #[inline(always)]
+    fn pick(self, both: [Self::Raw; 2], indices: Self::Raw) -> Self::Raw {
+        let (both, mut words) = (
+            [self.store(both[0]), self.store(both[1])],
+            [self.store(indices)],
+        );
+        let both: &[u32] = bytemuck::must_cast_slice(&both);
+        for word in bytemuck::must_cast_slice_mut::<_, u32>(&mut words) {
+            *word = both[*word as usize % both.len()];
+        }
+        self.load(words[0])
+    }
 
     /// The least lane, if all are numbers.
     fn least_f32(self, a: Self::Raw) -> f32;
@@ -107,6 +123,23 @@ pub(crate) trait Simd: Copy {
     /// They can be read.
     #[allow(unsafe_code)]
     unsafe fn load_pairs(self, first: *const u32, indices: &Self::Array) -> [Self::Raw; 2];
+
+    /// The four words at each index from `first`.
+    ///
+    /// # Safety
+    /// They can be read.
+    #[allow(unsafe_code)]
+    #[inline(always)]
+    unsafe fn load_quads(self, first: *const u32, indices: &Self::Array) -> [Self::Raw; 4] {
+        // SAFETY: the caller's promise.
+        let ([a, b], [c, d]) = unsafe {
+            (
+                self.load_pairs(first, indices),
+                self.load_pairs(first.add(2), indices),
+            )
+        };
+        [a, b, c, d]
+    }
 
     /// Filters each byte between the two words at an index in the first of the `rows` and the two in the second, by the low
     /// [`FRACTION_BITS`] of `across` and `down`. The result is laid out as `pack_channels` takes it.

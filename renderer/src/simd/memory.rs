@@ -88,6 +88,59 @@ pub(crate) fn gather_pairs<S: Simd>(table: &[u32], indices: Words<S>) -> [Words<
     [Words::from_raw(simd, first), Words::from_raw(simd, second)]
 }
 
+/// The same for four words.
+#[inline(always)]
+pub(crate) fn gather_quads<S: Simd>(table: &[u32], indices: Words<S>) -> [Words<S>; 4] {
+    let simd = indices.simd;
+    let indices = simd.store(indices.min(last_index(table, 4)).raw);
+    // SAFETY: four entries from every index lie in the table.
+    let [a, b, c, d] = unsafe { simd.load_quads(table.as_ptr(), &indices) };
+    [
+        Words::from_raw(simd, a),
+        Words::from_raw(simd, b),
+        Words::from_raw(simd, c),
+        Words::from_raw(simd, d),
+    ]
+}
+
+/// Up to `N` vectors of [`gather_pairs`], for setting in one loop and loading in another.
+pub(crate) struct Gathers<'a, S: Simd, const N: usize> {
+    simd: S,
+    table: &'a [u32],
+    last: u32,
+    indices: [S::Array; N],
+}
+
+impl<'a, S: Simd, const N: usize> Gathers<'a, S, N> {
+    #[inline(always)]
+    pub fn new(simd: S, table: &'a [u32]) -> Self {
+        Self {
+            simd,
+            table,
+            last: last_index(table, 2),
+            indices: [bytemuck::Zeroable::zeroed(); N],
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, number: usize, indices: Words<S>) {
+        self.indices[number] = self.simd.store(indices.min(self.last).raw);
+    }
+
+    #[inline(always)]
+    pub fn pairs(&self, number: usize) -> [Words<S>; 2] {
+        // SAFETY: two entries from every index lie in the table.
+        let [first, second] = unsafe {
+            self.simd
+                .load_pairs(self.table.as_ptr(), &self.indices[number])
+        };
+        [
+            Words::from_raw(self.simd, first),
+            Words::from_raw(self.simd, second),
+        ]
+    }
+}
+
 /// For each row, the address of each index.
 #[inline(always)]
 pub(super) fn addresses<const ROWS: usize>(

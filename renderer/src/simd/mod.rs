@@ -8,6 +8,7 @@
 //! The layer is this thin for the sake of build time: everything in it is copied into every kernel
 //! before it is optimised. The same kernels on `fearless_simd` took three times as long to compile.
 
+mod aligned;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod helpers;
@@ -30,6 +31,7 @@ mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub(crate) use aligned::AlignedWords;
 pub(crate) use helpers::*;
 pub(crate) use huge_pages::large_zeroed;
 pub(crate) use instructions::*;

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::*;
 
-use super::{LANES, Simd};
+use super::{LANES, Simd, WIDE};
 
 /// Lanes of `T`.
 #[derive(Clone, Copy)]
@@ -130,6 +130,12 @@ impl<S: Simd, T> Vector<S, T> {
         vector!(self.simd, self.simd.permute(self.raw, indices.raw))
     }
 
+    /// For each index, that one of its lanes and the next vector's.
+    #[inline(always)]
+    pub fn pick(self, next: Self, indices: Words<S>) -> Self {
+        vector!(self.simd, self.simd.pick([self.raw, next.raw], indices.raw))
+    }
+
     /// Lanes from each in turn.
     #[inline(always)]
     pub fn zip(self, other: Self) -> [Self; 2] {
@@ -174,6 +180,11 @@ impl<S: Simd, T: bytemuck::Pod> Vector<S, T> {
 
     #[inline(always)]
     pub fn to_array(self) -> [T; LANES] {
+        bytemuck::must_cast(self.simd.store(self.raw))
+    }
+
+    #[inline(always)]
+    pub fn to_wide_array(self) -> [T; WIDE] {
         bytemuck::must_cast(self.simd.store(self.raw))
     }
 
@@ -293,7 +304,7 @@ impl<S: Simd> Mask<S> {
 
     #[inline(always)]
     pub fn from_bitmask(simd: S, bits: u32) -> Self {
-        let lanes = Words::load_array(simd, [1, 2, 4, 8, 16, 32, 64, 128]);
+        let lanes = Words::splat(simd, 1) << super::lane_numbers(simd).to_int();
         (lanes & bits).simd_eq(lanes)
     }
 }

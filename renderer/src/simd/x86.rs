@@ -119,7 +119,10 @@ impl Widen for Avx512 {
     }
 }
 
-impl<const AVX512: bool> Simd for X86<AVX512> where Self: Widen {
+impl<const AVX512: bool> Simd for X86<AVX512>
+where
+    Self: Widen,
+{
     type Raw = __m256i;
     type Array = [u32; LANES];
     type Wide = <Self as Widen>::Wide;

@@ -1,16 +1,16 @@
-//! A mesh's triangles, laid out for vectors: in packets of eight that lie close together, with spheres round them.
+//! A mesh's triangles, laid out for vectors: in packets of sixteen that lie close together, with spheres round them.
 
 use glam::{Affine3A, BVec3, Vec3, Vec4};
 
-use crate::simd::LANES;
+use crate::simd::WIDE;
 
 /// A group has so many packets.
-pub(crate) const GROUP: usize = LANES * LANES;
+pub(crate) const GROUP: usize = 64;
 /// The words that a triangle has in [`Shape::corners`].
 pub(crate) const CORNER_WORDS: u32 = 6;
 
 /// For each corner and each axis, a lane for each triangle. Spare lanes have no area.
-pub(crate) type Packet = [[[f32; LANES]; 3]; 3];
+pub(crate) type Packet = [[[f32; WIDE]; 3]; 3];
 
 /// A triangle's corner.
 #[derive(Clone, Copy)]
@@ -24,8 +24,8 @@ pub(super) struct Vertex {
 #[derive(Default)]
 pub(crate) struct Shape {
     pub packets: Vec<Packet>,
-    /// The centres and the radii round eight packets.
-    pub spheres: Vec<[[f32; LANES]; 4]>,
+    /// The centres and the radii round sixteen packets.
+    pub spheres: Vec<[[f32; WIDE]; 4]>,
     /// The same for a group.
     pub groups: Vec<Vec4>,
     pub bounds: [Vec3; 2],
@@ -68,7 +68,7 @@ pub(crate) fn triangle_of(packet: &Packet, lane: usize) -> [Vec3; 3] {
 fn points_of(packets: &[Packet]) -> impl Iterator<Item = Vec3> {
     packets
         .iter()
-        .flat_map(|packet| (0..LANES).flat_map(|lane| triangle_of(packet, lane)))
+        .flat_map(|packet| (0..WIDE).flat_map(|lane| triangle_of(packet, lane)))
 }
 
 fn sphere_of(packets: &[Packet]) -> Vec4 {
@@ -84,7 +84,7 @@ fn sphere_of(packets: &[Packet]) -> Vec4 {
 
 /// Puts triangles in an order in which those of a packet, and those of a group, lie close together.
 pub(super) fn sort<T>(triangles: &mut [(Vec3, T)]) {
-    if triangles.len() > LANES {
+    if triangles.len() > WIDE {
         let [low, high] = box_of(triangles.iter().map(|triangle| triangle.0));
         let (axis, half) = (
             (high - low).max_position(),
@@ -105,13 +105,13 @@ impl Shape {
         };
         for (number, corners) in triangles.enumerate() {
             let positions @ [a, b, c] = corners.map(|corner| corner.position);
-            if number % LANES == 0 {
+            if number % WIDE == 0 {
                 shape
                     .packets
-                    .push([a.to_array().map(|value| [value; LANES]); 3]);
+                    .push([a.to_array().map(|value| [value; WIDE]); 3]);
             }
-            for (corner, position) in shape.packets[number / LANES].iter_mut().zip(positions) {
-                (0..3).for_each(|axis| corner[axis][number % LANES] = position[axis]);
+            for (corner, position) in shape.packets[number / WIDE].iter_mut().zip(positions) {
+                (0..3).for_each(|axis| corner[axis][number % WIDE] = position[axis]);
             }
             // The axes are left-handed.
             let own = (c - a)
@@ -140,8 +140,8 @@ impl Shape {
             shape.is_flat &= words[0] == words[1] && words[0] == words[2];
             shape.corners.extend(words.as_flattened());
         }
-        for packets in shape.packets.chunks(LANES) {
-            let mut spheres = [[0.0; LANES]; 4];
+        for packets in shape.packets.chunks(WIDE) {
+            let mut spheres = [[0.0; WIDE]; 4];
             for (lane, sphere) in packets.chunks(1).map(sphere_of).enumerate() {
                 (0..4).for_each(|part| spheres[part][lane] = sphere[part]);
             }

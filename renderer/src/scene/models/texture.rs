@@ -8,13 +8,37 @@ use crate::scene::region::Grid;
 use crate::scene::texels::TexelMap;
 use crate::simd::*;
 
+/// A word for each of sixteen levels: the first eight and the rest, each as often as it takes to fill a vector.
+#[derive(Clone, Copy, Default)]
+struct ByLevel([[u32; WIDE]; 2]);
+
+impl ByLevel {
+    fn set(&mut self, level: usize, word: u32) {
+        self.0[level / LANES][level % LANES..]
+            .iter_mut()
+            .step_by(LANES)
+            .for_each(|lane| *lane = word);
+    }
+
+    #[inline(always)]
+    fn get<S: Simd>(&self, levels: Words<S>) -> Words<S> {
+        let (fine, coarse) = (
+            Words::load_slice(levels.simd, &self.0[0]),
+            Words::load_slice(levels.simd, &self.0[1]),
+        );
+        (levels & LANES as u32)
+            .simd_eq(0)
+            .select(fine.permute(levels), coarse.permute(levels))
+    }
+}
+
 pub(crate) struct Mipmaps {
     /// The levels lie under each other, each inside a border.
     texels: Vec<u32>,
     stride: usize,
     /// For each level: its width and height in 64ths of a texel, and where its border starts.
-    sizes: Vec<u32>,
-    firsts: Vec<u32>,
+    levels: [ByLevel; 3],
+    last_level: f32,
     wrap: [Wrap; 2],
     is_pixelated: bool,
     pub least_alpha: u8,
@@ -35,8 +59,9 @@ impl Mipmaps {
             }
         });
         let stride = grid.width() + 3;
-        let (mut texels, mut sizes, mut firsts) = (Vec::new(), Vec::new(), Vec::new());
-        for level in &map.levels {
+        let (mut texels, mut levels) = (Vec::new(), [ByLevel::default(); 3]);
+        map.levels.truncate(2 * LANES);
+        for (number, level) in map.levels.iter().enumerate() {
             let size = level.grid.size.as_i64vec2();
             let inside = |axis: usize, cell: i64| {
                 if texture.wrap[axis] == Wrap::Repeat {
@@ -45,13 +70,13 @@ impl Mipmaps {
                     cell
                 }
             };
-            firsts.push(texels.len() as u32);
-            sizes.extend(
-                (size << FRACTION_BITS)
-                    .as_vec2()
-                    .to_array()
-                    .map(f32::to_bits),
-            );
+            let [width, height] = (size << FRACTION_BITS)
+                .as_vec2()
+                .to_array()
+                .map(f32::to_bits);
+            for (words, word) in levels.iter_mut().zip([width, height, texels.len() as u32]) {
+                words.set(number, word);
+            }
             for row in -1..size.y + 2 {
                 texels.extend(
                     (-1..=size.x).map(|column| level.at(inside(0, column), inside(1, row))),
@@ -68,27 +93,33 @@ impl Mipmaps {
             least_alpha,
             texels,
             stride,
-            sizes,
-            firsts,
+            levels,
+            last_level: (map.levels.len() - 1) as f32,
             wrap: texture.wrap,
             is_pixelated: texture.is_pixelated,
         }
     }
 
+    #[inline(always)]
+    pub fn lookups<'a, S: Simd, const N: usize>(
+        &'a self,
+        places: &'a mut Places<S, N>,
+    ) -> Lookups<'a, S, N> {
+        Lookups::new(&self.texels, self.stride, places)
+    }
+
     /// `footprint` is the logarithm of the full-size texels that a pixel is wide.
     #[inline(always)]
-    pub fn sample<S: Simd>(
+    pub fn set<S: Simd, const N: usize>(
         &self,
+        lookups: &mut Lookups<S, N>,
+        number: usize,
         coordinates: [Floats<S>; 2],
         footprint: Floats<S>,
-        places: &mut Places<S, 1>,
-    ) -> Texels<S> {
+    ) {
         const TEXEL: u32 = 1 << FRACTION_BITS;
-        let level = footprint
-            .max(0.0)
-            .min((self.firsts.len() - 1) as f32)
-            .to_int();
-        let (sizes, mut place) = (gather_pairs(&self.sizes, level << 1), [level; 2]);
+        let level = footprint.max(0.0).min(self.last_level).to_int();
+        let mut place = [level; 2];
         for axis in 0..2 {
             let along = coordinates[axis];
             let along = match self.wrap[axis] {
@@ -96,7 +127,9 @@ impl Mipmaps {
                 Wrap::Mirror => (along * 0.5 - along.mul_add(0.5, 0.5).floor()).abs() * 2.0,
                 _ => along - along.floor(),
             };
-            place[axis] = (along.max(0.0).min(0.999_999) * sizes[axis].bitcast::<f32>()).to_int();
+            place[axis] = (along.max(0.0).min(0.999_999)
+                * self.levels[axis].get(level).bitcast::<f32>())
+            .to_int();
             let filtered = place[axis] + TEXEL / 2;
             place[axis] = if self.is_pixelated {
                 footprint
@@ -106,11 +139,9 @@ impl Mipmaps {
                 filtered
             };
         }
-        let mut lookups = Lookups::new(&self.texels, self.stride, places);
         let indices = (place[1] >> FRACTION_BITS) * self.stride as u32
             + (place[0] >> FRACTION_BITS)
-            + gather(&self.firsts, level);
-        lookups.set(0, indices, place[0], place[1]);
-        lookups.filtered(0)
+            + self.levels[2].get(level);
+        lookups.set(number, indices, place[0], place[1]);
     }
 }

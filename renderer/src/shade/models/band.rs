@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::fragments::{Fragments, Planes, STRIDE, rows_in_band, vectors_of};
+use super::fragments::{Fragments, Planes, STRIDE, load_block, pairs_of, rows_in_band, vectors_of};
 use super::painter::{self, Painter};
 use super::raster::{KEY, Raster, TRIANGLE, Target, cutout_of};
 use super::shadows::{Casting, Shades};
@@ -222,7 +222,7 @@ impl ModelBuffer {
     }
 }
 
-/// Gives a mesh's vectors the band's keys, and no triangle.
+/// Gives a mesh's blocks the band's keys, and no triangle.
 struct Clearing<'a> {
     draw: &'a Draw,
     rows: [usize; 2],
@@ -235,17 +235,10 @@ impl Kernel for Clearing<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         for (vector, column) in vectors_of(self.draw.columns).zip(self.vectors.chunks_mut(STRIDE)) {
-            for (row, planes) in column[..self.rows[1]]
-                .iter_mut()
-                .enumerate()
-                .skip(self.rows[0])
-            {
-                (planes[KEY], planes[TRIANGLE]) = (
-                    Floats::load_slice(simd, &self.keys[row * self.stride + vector * LANES..])
-                        .abs()
-                        .to_array(),
-                    [0.0; _],
-                );
+            for pair in pairs_of(self.rows) {
+                let keys = &self.keys[2 * pair * self.stride + vector * LANES..];
+                column[pair][KEY].set(0, load_block(simd, keys, self.stride).abs());
+                column[pair][TRIANGLE] = Default::default();
             }
         }
     }

@@ -12,6 +12,7 @@ use crate::scene::models::{ModelArt, Piece};
 use crate::scene::{light, probe::Probe};
 use crate::shade::binned::JOBS;
 use crate::shade::{mirror::Mirror, nearby, viewport::Viewport};
+use crate::simd::set_bits;
 use crate::surface::CloudShadows;
 use crate::view::View;
 
@@ -160,7 +161,7 @@ impl Finder<'_> {
         let casts = water.is_none()
             && radius.is_normal()
             && (is_seen || {
-                let length = self.landing(&placed, middle + self.sun.upward * radius, 0.0);
+                let [length] = self.landings(&placed, [(middle + self.sun.upward * radius, 0.0)]);
                 (0..4).any(|step| {
                     self.viewport.may_see(
                         middle - self.sun.toward * (length * step as f32 / 3.0),
@@ -264,31 +265,36 @@ impl Finder<'_> {
         self.view.eye + (offset + Vec3::Z * (placed.drop - placed.relief)).as_dvec3()
     }
 
-    /// How far a point's shadow goes before it is surely under the ground or the water, if it goes at least so far.
-    fn landing(&mut self, placed: &Placed, offset: Vec3, least: f32) -> f32 {
-        let (start, sun, margin) = (
-            self.over_probe(placed, offset),
-            self.sun.toward,
-            placed.radius / 16.0 + placed.relief.abs(),
-        );
+    /// How far each point's shadow goes before it is surely under the ground or the water, if it goes at least so far.
+    ///
+    /// They take their steps in turn, so that the processor overlaps their lookups.
+    fn landings<const N: usize>(&mut self, placed: &Placed, points: [(Vec3, f32); N]) -> [f32; N] {
+        let (sun, margin) = (self.sun.toward, placed.radius / 16.0 + placed.relief.abs());
         let level = self.probe.level_for(f64::from(placed.radius) / 4.0).0;
-        let (mut along, longest) = (least.max(0.0), LONGEST_SHADOW * placed.radius);
-        while along < longest {
-            let point = start - (sun * along).as_dvec3();
-            let ground = self
-                .probe
-                .altitude(level, point.truncate())
-                .unwrap_or(self.probe.range()[0] as f32);
-            let clearance =
-                point.z as f32 - ground.max(self.view.water.unwrap_or(f32::MIN)) + margin;
-            if clearance <= 0.0 {
-                break;
+        let (starts, mut alongs) = (
+            points.map(|point| self.over_probe(placed, point.0)),
+            points.map(|point| point.1.max(0.0)),
+        );
+        let (longest, water) = (
+            LONGEST_SHADOW * placed.radius,
+            self.view.water.unwrap_or(f32::MIN),
+        );
+        let (mut going, per_clearance) = ((1 << N) - 1, (sun.z + 0.4).recip());
+        while going != 0 {
+            for number in set_bits(std::mem::take(&mut going)) {
+                let along = alongs[number];
+                let point = starts[number] - (sun * along).as_dvec3();
+                let ground = self.probe.altitude(level, point.truncate());
+                let ground = ground.unwrap_or_else(|| self.probe.range()[0] as f32);
+                let clearance = point.z as f32 - ground.max(water) + margin;
+                let step = (clearance * per_clearance)
+                    .max(placed.radius / 3.0)
+                    .max(along / 16.0);
+                alongs[number] += step * f32::from(clearance > 0.0);
+                going |= u64::from((clearance > 0.0) & (alongs[number] < longest)) << number;
             }
-            along += (clearance / (sun.z + 0.4))
-                .max(placed.radius / 3.0)
-                .max(along / 16.0);
         }
-        along.min(longest)
+        alongs.map(|along| along.min(longest))
     }
 
     fn add_draw(&mut self, placed: &Placed, piece: &Piece, sunlight: Sunlight, water: Option<f32>) {
@@ -342,17 +348,16 @@ impl Finder<'_> {
         sunlight: Sunlight,
     ) {
         let (view, sun) = (self.view, self.sun);
-        let to_landing = self.landing(placed, placed.middle, 0.0);
-        let (mut hull, mut longest) = ([Vec3::ZERO; 16], 0.0_f32);
-        for (pair, corner) in hull.as_chunks_mut::<2>().0.iter_mut().zip(corners) {
-            // Halfway to where it would land on level ground, it is seldom there yet.
-            let length = self.landing(
-                placed,
-                corner,
-                (to_landing + (corner.z - placed.middle.z) / sun.toward.z.max(0.2)) / 2.0,
-            );
-            (*pair, longest) = ([corner, corner - sun.toward * length], longest.max(length));
-        }
+        let [to_landing] = self.landings(placed, [(placed.middle, 0.0)]);
+        // Halfway to where it would land on level ground, it is seldom there yet.
+        let least = |corner: Vec3| {
+            (to_landing + (corner.z - placed.middle.z) / sun.toward.z.max(0.2)) / 2.0
+        };
+        let lengths = self.landings(placed, corners.map(|corner| (corner, least(corner))));
+        let hull: [Vec3; 16] = std::array::from_fn(|end| {
+            corners[end / 2] - sun.toward * (lengths[end / 2] * (end % 2) as f32)
+        });
+        let longest = lengths.into_iter().fold(0.0, f32::max);
         let nearest =
             placed.middle - sun.toward * placed.middle.dot(sun.toward).clamp(0.0, longest);
         let pixels = placed.radius

@@ -1,18 +1,20 @@
-//! The pixels that show one mesh, packed side by side, so that no lane is idle while they are shaded.
+//! The blocks of eight pixels by two rows that show one mesh, and what shading works out for them.
 
-use super::raster::{KEY, ROWS_AT_ONCE, TRIANGLE, WEIGHTS};
+use std::ops::Range;
+
+use super::raster::{PAIRS_AT_ONCE, TRIANGLE};
 use crate::shade::{canvas::Canvas, tile::BAND, tile::dither};
 use crate::simd::*;
 
-/// A batch is full with so many vectors.
-const BATCH: usize = 32;
+/// A batch is full with so many blocks.
+pub(super) const BATCH: usize = 24;
 
-/// All planes of eight pixels, and how many of those a column of a band has.
-pub(super) type Planes = [[f32; LANES]; 4];
-pub(super) const STRIDE: usize = BAND + ROWS_AT_ONCE - 1;
+/// All planes of a block, and how many of those a column of a band has.
+pub(super) type Planes = [List<1>; 4];
+pub(super) const STRIDE: usize = BAND / 2 + PAIRS_AT_ONCE - 1;
 
-/// The vectors that hold some columns.
-pub(super) fn vectors_of([first, end]: [u16; 2]) -> std::ops::Range<usize> {
+/// The columns of blocks that hold some columns of pixels.
+pub(super) fn vectors_of([first, end]: [u16; 2]) -> Range<usize> {
     usize::from(first) / LANES..usize::from(end).div_ceil(LANES)
 }
 
@@ -21,138 +23,144 @@ pub(super) fn rows_in_band(rows: [u16; 2], first_row: usize) -> [usize; 2] {
     rows.map(|row| usize::from(row).saturating_sub(first_row).min(BAND))
 }
 
-/// For each set of lanes, in four bits a lane: the order that packs them, and the one that spreads them again.
-static ORDERS: [[u32; 2]; 1 << LANES] = {
-    let (mut orders, mut index) = ([[0; 2]; _], 0);
-    while index < LANES << LANES {
-        let (lanes, lane) = (index / LANES, index % LANES);
-        let rank = (lanes & ((1 << lane) - 1)).count_ones();
-        orders[lanes][0] |= (((lanes >> lane & 1) * lane) as u32) << (4 * rank);
-        orders[lanes][1] |= rank << (4 * lane);
-        index += 1;
-    }
-    orders
-};
+/// The pairs of rows that hold some rows.
+pub(super) fn pairs_of([top, bottom]: [usize; 2]) -> Range<usize> {
+    top / 2..bottom.div_ceil(2)
+}
+
+/// The columns and the rows of a block's pixels.
+#[inline(always)]
+pub(super) fn pixels_of<S: Simd>(simd: S, [column, row]: [usize; 2]) -> [Floats<S>; 2] {
+    let lanes = lane_numbers(simd).to_int();
+    [
+        to_float((lanes & (LANES as u32 - 1)) + column as u32),
+        to_float((lanes >> LANES.ilog2()) + row as u32),
+    ]
+}
+
+/// The block that starts a picture with rows of `stride`.
+#[inline(always)]
+pub(super) fn load_block<S: Simd, T: bytemuck::Pod>(
+    simd: S,
+    picture: &[T],
+    stride: usize,
+) -> Vector<S::Wide, T> {
+    let picture = &picture[..stride + LANES];
+    Vector::join([
+        Vector::load_slice(simd, picture),
+        Vector::load_slice(simd, &picture[stride..]),
+    ])
+}
 
 #[inline(always)]
-fn order<S: Simd>(simd: S, lanes: u32, which: usize) -> Words<S> {
-    Words::splat(simd, ORDERS[lanes as usize % ORDERS.len()][which])
-        >> Words::load_array(simd, [0, 4, 8, 12, 16, 20, 24, 28])
+pub(super) fn store_block<S: Simd, T: bytemuck::Pod>(
+    simd: S,
+    block: Vector<S::Wide, T>,
+    picture: &mut [T],
+    stride: usize,
+) {
+    let ([upper, lower], picture) = (Vector::halves(simd, block), &mut picture[..stride + LANES]);
+    upper.store_slice(picture);
+    lower.store_slice(&mut picture[stride..]);
 }
 
-/// One number for each fragment.
+/// One number for each pixel of some blocks.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
-pub(super) struct List([f32; (BATCH + 2) * LANES]);
+#[repr(align(64))]
+pub(super) struct List<const BLOCKS: usize = BATCH>(pub [[f32; WIDE]; BLOCKS]);
 
-impl Default for List {
+impl<const BLOCKS: usize> Default for List<BLOCKS> {
     fn default() -> Self {
-        Self([0.0; _])
+        Self([[0.0; _]; _])
     }
 }
 
-impl List {
+impl<const BLOCKS: usize> List<BLOCKS> {
     #[inline(always)]
-    pub fn get<S: Simd>(&self, simd: S, vector: usize) -> Floats<S> {
-        Floats::load_array(simd, self.0.as_chunks::<LANES>().0[vector])
+    pub fn get<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
+        Floats::load_array(simd, self.0[block])
     }
 
     #[inline(always)]
-    pub fn set<S: Simd>(&mut self, vector: usize, values: Floats<S>) {
-        self.0.as_chunks_mut().0[vector] = values.to_array();
+    pub fn set<S: Simd>(&mut self, block: usize, values: Floats<S>) {
+        values.store_slice(&mut self.0[block]);
     }
 }
 
 #[derive(Default)]
 pub(super) struct Fragments {
     count: usize,
-    /// The vectors that they come from: the first column, the row in the band, and a bit for each lane.
-    sources: Vec<(u16, u8, u8)>,
+    /// Each block's first column and its first row in the band, and where its planes are.
+    pub sources: [([u16; 2], u32); BATCH],
     /// As in the planes.
-    pub keys: List,
     pub numbers: List,
     pub weights: [List; 2],
-    /// Column and row in the picture.
-    pub pixels: [List; 2],
     /// What shading works out: right, down and ahead; the unit normal; the linear colour; the light; and the share of the sun.
     pub places: [List; 3],
     pub normals: [List; 3],
     pub albedo: [List; 3],
     pub light: [List; 3],
     pub sun: List,
-    /// The words of their [`Texels`], and how much they cover.
-    pub drawn: [List; 3],
 }
 
 impl Fragments {
-    pub fn vectors(&self) -> std::ops::Range<usize> {
-        0..self.count.div_ceil(LANES).min(BATCH + 1)
+    pub fn vectors(&self) -> Range<usize> {
+        0..self.count.min(BATCH)
     }
 
     pub fn is_full(&self) -> bool {
-        self.count >= BATCH * LANES
+        self.count >= BATCH
     }
 
-    /// Takes in the lanes of a vector that show a triangle, and tells which they are.
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    /// Takes in a block if it shows a triangle, and tells where it does.
     #[inline(always)]
     pub fn add<S: Simd>(
         &mut self,
         simd: S,
         planes: &Planes,
-        [column, row]: [usize; 2],
-        first_row: usize,
+        index: usize,
+        corner: [usize; 2],
     ) -> Mask<S> {
-        let shows = Floats::load_array(simd, planes[TRIANGLE])
-            .bitcast::<u32>()
-            .simd_eq(0)
-            .not();
-        let (lanes, first) = (shows.bits(), self.count.min(BATCH * LANES));
-        if lanes != 0 {
-            let (order, [second, third], [columns, rows]) =
-                (order(simd, lanes, 0), &mut self.weights, &mut self.pixels);
-            for (list, plane) in [
-                (&mut self.keys, KEY),
-                (&mut self.numbers, TRIANGLE),
-                (second, WEIGHTS[0]),
-                (third, WEIGHTS[1]),
-            ] {
-                Floats::load_array(simd, planes[plane])
-                    .permute(order)
-                    .store_slice(&mut list.0[first..]);
-            }
-            to_float((order & 7) + column as u32).store_slice(&mut columns.0[first..]);
-            splat(simd, (first_row + row) as i32 as f32).store_slice(&mut rows.0[first..]);
-            self.sources.push((column as u16, row as u8, lanes as u8));
-            self.count += lanes.count_ones() as usize;
-        }
+        let (numbers, next) = (planes[TRIANGLE].get(simd, 0), self.count.min(BATCH - 1));
+        self.numbers.set(next, numbers);
+        self.sources[next] = (corner.map(|place| place as u16), index as u32);
+        let shows = self.shows(simd, next);
+        self.count += usize::from(shows.any_true());
         shows
     }
 
-    /// Puts what has been drawn in its place, and forgets them. Unless they `fade`, they cover all that is there.
     #[inline(always)]
-    pub fn write<S: Simd>(&mut self, simd: S, fade: bool, canvas: &mut Canvas) {
-        let mut first = 0;
-        for (column, row, lanes) in self.sources.drain(..) {
-            let (order, pixels) = (
-                order(simd, lanes.into(), 1),
-                &mut canvas.pixels[usize::from(row) * canvas.stride + usize::from(column)..]
-                    [..LANES],
-            );
-            let [even, odd, cover] = each!(part => Floats::load_slice(simd, &self.drawn[part].0[first.min(BATCH * LANES)..]).permute(order));
-            let (behind, mut drawn) = (
-                Words::load_slice(simd, pixels),
-                Texels([even.bitcast(), odd.bitcast()]),
-            );
-            if fade {
-                drawn = Texels::from_pixels(behind).mix(drawn, weight_of(cover));
-            }
-            // As `select`, in a form that the compiler does not turn into a masked store.
-            let shows = Mask::from_bitmask(simd, lanes.into());
-            (behind.max(shows.bitcast::<u32>())
-                - shows.keep((drawn.to_pixels(dither(simd, row.into())) ^ u32::MAX) | OPAQUE))
-            .store_slice(pixels);
-            first += lanes.count_ones() as usize;
+    pub fn shows<S: Simd>(&self, simd: S, block: usize) -> Mask<S> {
+        self.numbers
+            .get(simd, block)
+            .bitcast::<u32>()
+            .simd_eq(0)
+            .not()
+    }
+
+    /// Puts a block's colours in their place. Without a `cover` they hide all that is there.
+    #[inline(always)]
+    pub fn write<S: Simd>(
+        &self,
+        simd: S,
+        block: usize,
+        (mut drawn, cover): (Texels<S::Wide>, Option<Floats<S::Wide>>),
+        canvas: &mut Canvas,
+    ) {
+        let [column, row] = self.sources[block].0.map(usize::from);
+        let pixels = &mut canvas.pixels[row * canvas.stride + column..];
+        let behind = load_block(simd, pixels, canvas.stride);
+        if let Some(cover) = cover {
+            drawn = Texels::from_pixels(behind).mix(drawn, weight_of(cover));
         }
-        self.count = 0;
+        let drawn = drawn.to_pixels(Shorts::join([dither(simd, row), dither(simd, row + 1)]));
+        let shown = self
+            .shows(simd.wide(), block)
+            .select(drawn & !OPAQUE, behind);
+        store_block(simd, shown, pixels, canvas.stride);
     }
 }

@@ -5,8 +5,8 @@
 use glam::{Mat3, Vec3};
 
 use super::draw::{Draw, Shadow};
-use super::fragments::{Fragments, Planes, STRIDE, rows_in_band, vectors_of};
-use super::raster::KEY;
+use super::fragments::*;
+use super::raster::{KEY, WEIGHTS};
 use crate::Style;
 use crate::air::{hazed, shoulder};
 use crate::scene::lamps::Lamp;
@@ -63,26 +63,26 @@ impl Kernel for Job<'_> {
             stride,
             canvas,
         } = self;
-        let [top, bottom] = rows_in_band(painter.draw.rows, canvas.first_row);
-        for (vector, column) in vectors_of(painter.draw.columns).zip(vectors.chunks(STRIDE)) {
-            for (row, planes) in column[..bottom].iter().enumerate().skip(top) {
-                let shows = fragments.add(simd, planes, [vector * LANES, row], canvas.first_row);
+        let pairs = pairs_of(rows_in_band(painter.draw.rows, canvas.first_row));
+        for (number, vector) in vectors_of(painter.draw.columns).enumerate() {
+            for pair in pairs.clone() {
+                let (index, column) = (number * STRIDE + pair, vector * LANES);
+                let shows = fragments.add(simd.wide(), &vectors[index], index, [column, 2 * pair]);
                 // A model's key is negative, so its bits are greater than those of any that it hides.
                 let (room, solid) = (
-                    &mut keys[row * stride + vector * LANES..][..LANES],
-                    shows.keep(-Floats::load_array(simd, planes[KEY])),
+                    &mut keys[2 * pair * stride + column..],
+                    shows.keep(-vectors[index][KEY].get(simd.wide(), 0)),
                 );
-                Floats::load_slice(simd, room)
+                let nearest = load_block(simd, room, stride)
                     .bitcast::<u32>()
-                    .max(solid.bitcast::<u32>())
-                    .bitcast::<f32>()
-                    .store_slice(room);
+                    .max(solid.bitcast::<u32>());
+                store_block(simd, nearest.bitcast(), room, stride);
                 if fragments.is_full() {
-                    painter.shade(simd, fragments, canvas);
+                    painter.shade(simd, vectors, fragments, canvas);
                 }
             }
         }
-        painter.shade(simd, fragments, canvas);
+        painter.shade(simd, vectors, fragments, canvas);
     }
 }
 
@@ -98,16 +98,22 @@ fn triangles<S: Simd>(simd: S, fragments: &Fragments, vector: usize) -> Words<S>
 
 impl Painter<'_> {
     #[inline(never)]
-    fn shade<S: Simd>(&self, simd: S, fragments: &mut Fragments, canvas: &mut Canvas) {
+    fn shade<S: Simd>(
+        &self,
+        simd: S,
+        planes: &[Planes],
+        fragments: &mut Fragments,
+        canvas: &mut Canvas,
+    ) {
         if fragments.vectors().is_empty() {
             return;
         }
         outlined!(simd, {
-            self.interpolate(simd, fragments);
-            self.light(simd, fragments);
-            self.add_textures(simd, fragments);
-            let fade = self.encode(simd, fragments);
-            fragments.write(simd, fade, canvas);
+            self.interpolate(simd.wide(), planes, canvas.first_row, fragments);
+            self.light(simd.wide(), fragments);
+            self.add_textures(simd.wide(), fragments);
+            self.encode(simd, fragments, canvas);
+            fragments.clear();
         })
     }
 
@@ -121,24 +127,29 @@ impl Painter<'_> {
 
     /// Finds the places, the weights, the normals and the colours of the vertices.
     #[inline(always)]
-    fn interpolate<S: Simd>(&self, simd: S, fragments: &mut Fragments) {
+    fn interpolate<S: Simd>(
+        &self,
+        simd: S,
+        planes: &[Planes],
+        first_row: usize,
+        fragments: &mut Fragments,
+    ) {
         let (viewport, shape) = (self.viewport, &*self.draw.shape);
         for vector in fragments.vectors() {
-            let depths = viewport.depths(fragments.keys.get(simd, vector));
-            let places = viewport.places(
-                [
-                    fragments.pixels[0].get(simd, vector),
-                    fragments.pixels[1].get(simd, vector),
-                ],
-                depths,
+            let ([column, row], index) = fragments.sources[vector];
+            let (planes, corner) = (
+                &planes[index as usize],
+                [column.into(), first_row + usize::from(row)],
             );
+            let depths = viewport.depths(planes[KEY].get(simd, 0));
+            let places = viewport.places(pixels_of(simd, corner), depths);
             let scale = if viewport.parallel.is_some() {
                 splat(simd, 1.0)
             } else {
                 depths
             };
-            let second = (fragments.weights[0].get(simd, vector) * scale).saturate();
-            let third = (fragments.weights[1].get(simd, vector) * scale)
+            let second = (planes[WEIGHTS[0]].get(simd, 0) * scale).saturate();
+            let third = (planes[WEIGHTS[1]].get(simd, 0) * scale)
                 .max(0.0)
                 .min(1.0 - second);
             fragments.weights[0].set(vector, second);
@@ -151,14 +162,12 @@ impl Painter<'_> {
             let own = [Texels::from_pixels(normal), Texels::from_pixels(color)];
             let mut blended = own;
             if !shape.is_flat {
-                for corner in 1..3 {
-                    let weight = weight_of(fragments.weights[corner - 1].get(simd, vector));
-                    for (part, words) in gather_pairs(&shape.corners, first + 2 * corner as u32)
-                        .into_iter()
-                        .enumerate()
-                    {
-                        blended[part] = blended[part]
-                            .plus(Texels::from_pixels(words).minus(own[part]).times(weight));
+                let others = gather_quads(&shape.corners, first + 2);
+                for (weights, words) in fragments.weights.iter().zip(others.as_chunks::<2>().0) {
+                    let weight = weight_of(weights.get(simd, vector));
+                    for part in 0..2 {
+                        let change = Texels::from_pixels(words[part]).minus(own[part]);
+                        blended[part] = blended[part].plus(change.times(weight));
                     }
                 }
             }
@@ -196,30 +205,43 @@ impl Painter<'_> {
                 (fragments.numbers.get(simd, vector).bitcast::<u32>() << 31).bitcast(),
             );
             let _ = each!(c => fragments.normals[c].set(vector, normal[c] * unit));
-            fragments
-                .sun
-                .set(vector, (dot(normal, toward_sun) * unit).max(0.0));
+            fragments.sun.set(
+                vector,
+                fragments
+                    .shows(simd, vector)
+                    .keep((dot(normal, toward_sun) * unit).max(0.0)),
+            );
         }
         for shadow in &self.shadows {
             let (matrix, shift) = (
                 Mat3::from(shadow.lookup.matrix3) * to_world,
                 Vec3::from(shadow.lookup.translation) + Vec3::Z * BIAS,
             );
-            for vector in fragments.vectors() {
-                let (point, sun) = (
-                    transformed(
-                        matrix,
-                        shift,
-                        each!(c => fragments.places[c].get(simd, vector)),
-                    ),
-                    fragments.sun.get(simd, vector),
+            let vectors = fragments.vectors();
+            // Nothing has been lit yet, so those lists are free.
+            let (mut lookups, mut inside, mut count) = (
+                shadow.map.lookups(simd, &mut fragments.light),
+                [(0, 0); BATCH],
+                0,
+            );
+            for vector in vectors {
+                let point = transformed(
+                    matrix,
+                    shift,
+                    each!(c => fragments.places[c].get(simd, vector)),
                 );
-                let inside = shadow.map.holds(point) & sun.simd_gt(0.0);
-                if inside.any_true() {
-                    fragments
-                        .sun
-                        .set(vector, sun * (1.0 - inside.keep(shadow.map.shade(point))));
-                }
+                let lanes =
+                    (shadow.map.holds(point) & fragments.sun.get(simd, vector).simd_gt(0.0)).bits();
+                lookups.set(count, point);
+                inside[count] = (vector, lanes);
+                count += usize::from(lanes != 0);
+            }
+            for (number, &(vector, lanes)) in inside[..count].iter().enumerate() {
+                let (sun, shade) = (
+                    fragments.sun.get(simd, vector),
+                    Mask::from_bitmask(simd, lanes).keep(lookups.shade(number)),
+                );
+                fragments.sun.set(vector, sun * (1.0 - shade));
             }
         }
 
@@ -289,7 +311,12 @@ impl Painter<'_> {
             // The colours have served, so their lists take the coordinates and the footprints.
             for vector in fragments.vectors() {
                 let first = triangles(simd, fragments, vector) * COORDINATE_WORDS;
-                let corners = each!(corner => gather_pairs(table, first + 2 * corner as u32));
+                let (words, more) = (gather_quads(table, first), gather_quads(table, first + 4));
+                let corners = [
+                    [words[0], words[1]],
+                    [words[2], words[3]],
+                    [more[0], more[1]],
+                ];
                 for (axis, list) in fragments.albedo[..2].iter_mut().enumerate() {
                     let [own, second, third] =
                         each!(corner => corners[corner][axis].bitcast::<f32>());
@@ -301,9 +328,10 @@ impl Painter<'_> {
                         ),
                     );
                 }
-                fragments.albedo[2].set(vector, gather(table, first + 6).bitcast::<f32>());
+                fragments.albedo[2].set(vector, more[2].bitcast::<f32>());
             }
-            let mut places = Places::new(simd);
+            let mut places = Places::<_, BATCH>::new(simd);
+            let mut lookups = texture.lookups(&mut places);
             for vector in fragments.vectors() {
                 let (normal, place) = (
                     transformed(
@@ -330,7 +358,10 @@ impl Painter<'_> {
                     .min(1.0)
                     .rough_log2()
                     .mul_add(-SLANT_EXPONENT, distance.rough_log2() + density + footprint);
-                let texels = texture.sample([across, down], footprint, &mut places);
+                texture.set(&mut lookups, vector, [across, down], footprint);
+            }
+            for vector in fragments.vectors() {
+                let texels = lookups.filtered(vector);
                 let _ = each!(c => {
                     let (color, light) = (texels.channel(c) * texels.channel(c), fragments.light[c].get(simd, vector));
                     fragments.light[c].set(vector, if is_glow { color.mul_add(glow[c], light) } else { color * light });
@@ -339,9 +370,10 @@ impl Painter<'_> {
         }
     }
 
-    /// Lays the air over the light, and tells whether any of it fades into the distance.
+    /// Lays the air over the light, and the result on the canvas.
     #[inline(always)]
-    fn encode<S: Simd>(&self, simd: S, fragments: &mut Fragments) -> bool {
+    fn encode<S: Simd>(&self, half: S, fragments: &Fragments, canvas: &mut Canvas) {
+        let simd = half.wide();
         let (draw, (to_world, eye), is_classic) = (
             self.draw,
             self.to_world(),
@@ -349,10 +381,7 @@ impl Painter<'_> {
         );
         let is_small =
             draw.radius < SMALL * draw.middle.length() || self.viewport.parallel.is_some();
-        let (mut haze, mut fade) = (
-            self.haze(each!(c => splat(simd, draw.middle[c] + eye[c]))),
-            false,
-        );
+        let mut haze = self.haze(each!(c => splat(simd, draw.middle[c] + eye[c])));
         for vector in fragments.vectors() {
             if !is_small {
                 haze = self.haze(transformed(
@@ -362,7 +391,7 @@ impl Painter<'_> {
                 ));
             }
             let light = each!(c => shoulder(fragments.light[c].get(simd, vector)));
-            let Texels([even, odd]) = Texels::from_rgb(match is_classic {
+            let drawn = Texels::from_rgb(match is_classic {
                 true => {
                     each!(c => light[c].sqrt().mul_add(haze.gain[c], haze.lift[c]) * FULL_CHANNEL)
                 }
@@ -370,11 +399,9 @@ impl Painter<'_> {
                     each!(c => light[c].mul_add(haze.gain[c], haze.lift[c]).sqrt() * FULL_CHANNEL)
                 }
             });
-            let parts = [even.bitcast(), odd.bitcast(), haze.cover];
-            let _ = each!(part => fragments.drawn[part].set(vector, parts[part]));
-            fade |= haze.cover.simd_lt(1.0).any_true();
+            let fades = (fragments.shows(simd, vector) & haze.cover.simd_lt(1.0)).any_true();
+            fragments.write(half, vector, (drawn, fades.then_some(haze.cover)), canvas);
         }
-        fade
     }
 
     /// At offsets from the eye. The classic style mixes its fog into encoded colours, so there it goes for those.

@@ -1,11 +1,12 @@
 //! Finds which triangle each pixel shows, and where in it.
 //!
-//! Small triangles are set up eight at a time. Large ones, and those that reach behind the eye, take Olano and Greer's
+//! Small triangles are set up sixteen at a time. Large ones, and those that reach behind the eye, take Olano and Greer's
 //! homogeneous edge functions, which need no clipping. Every edge is moved out by a sliver of a pixel, so that rounding
 //! leaves no cracks, even where a corner lies on another triangle's edge.
 
 use glam::{Affine3A, DVec3, Mat3, Vec3};
 
+use super::fragments::List;
 use crate::scene::models::shape::{GROUP, Packet, Shape, stretch_of, triangle_of};
 use crate::scene::models::{ModelArt, texture::Mipmaps};
 use crate::shade::viewport::{Viewport, transformed};
@@ -17,20 +18,23 @@ const LARGE: [f32; 2] = [64.0, 1024.0];
 /// A shadow map's keys are lowered by so many times their change from texel to texel, which counts up to a limit.
 const SLOPE_BIAS: [f32; 2] = [1.5, 5.0];
 
-/// The planes of eight pixels. A shadow map has only the first.
+/// The planes of a block of eight pixels by two rows. A shadow map has only the first.
 pub(super) const KEY: usize = 0;
 /// Twice the triangle's number from 1, and 1 more if it is seen from behind; or 0 for none.
 pub(super) const TRIANGLE: usize = 1;
 /// The weights of its second and third corner; in perspective, times the key.
 pub(super) const WEIGHTS: [usize; 2] = [2, 3];
 
-/// So many rows are filled at once, whether or not a triangle has them, which saves the processor many wrong guesses.
-pub(super) const ROWS_AT_ONCE: usize = 4;
+/// So many pairs of rows are filled at once, whether or not a triangle has them, which saves the processor many wrong guesses.
+pub(super) const PAIRS_AT_ONCE: usize = 2;
 
-/// Pixels to draw into: columns of vectors, from the one that holds the first of `columns`.
+/// So many packets are set up, with no branch between them, before they are filled.
+const BATCH: usize = 4;
+
+/// Pixels to draw into: columns of blocks, from the one that holds the first of `columns`.
 pub(super) struct Target<'a, const PLANES: usize> {
-    pub vectors: &'a mut [[[f32; LANES]; PLANES]],
-    /// The vectors of a column, with room for [`ROWS_AT_ONCE`] from the last row on.
+    pub vectors: &'a mut [[List<1>; PLANES]],
+    /// The blocks of a column, with room for [`PAIRS_AT_ONCE`] from the last on.
     pub stride: usize,
     pub first_row: usize,
     /// Each from the first to the one after the last. Rows count from `first_row`.
@@ -75,13 +79,14 @@ pub(super) struct Raster<'a, const PLANES: usize> {
 
 /// A lane for each triangle.
 #[derive(Default)]
+#[repr(align(64))]
 pub(super) struct Setups {
     /// The three edges and the key, each with the factors of the columns and rows from the box's corner, and a constant.
-    pub planes: [[[f32; LANES]; 3]; 4],
-    pub greatest_keys: [f32; LANES],
-    /// The first and the last vector, and row.
-    pub boxes: [[u32; LANES]; 4],
-    pub numbers: [u32; LANES],
+    pub planes: [[[f32; WIDE]; 3]; 4],
+    pub greatest_keys: [f32; WIDE],
+    /// The first and the last column of blocks, and pair of rows.
+    pub boxes: [[u32; WIDE]; 4],
+    pub numbers: [u32; WIDE],
 }
 
 /// From a mesh's axes to pixels from the viewport's centre, times the depth in perspective; and to the depth.
@@ -98,6 +103,7 @@ struct Projecting {
 impl<const PLANES: usize> Kernel for Raster<'_, PLANES> {
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
+        let simd = simd.wide();
         let Viewport {
             to_camera,
             focal,
@@ -137,7 +143,7 @@ impl<const PLANES: usize> Kernel for Raster<'_, PLANES> {
                 (projecting.shift.dot(normal) - constant) * scale,
             );
         }
-        let (shape, mut setups) = (self.shape, Setups::default());
+        let (shape, mut batch) = (self.shape, <[(Setups, u32); BATCH]>::default());
         for (group, sphere) in shape.groups.iter().enumerate() {
             if sides
                 .iter()
@@ -146,9 +152,9 @@ impl<const PLANES: usize> Kernel for Raster<'_, PLANES> {
                 continue;
             }
             let (first, mut inside) = (group * GROUP, 0);
-            for (vector, spheres) in shape.spheres[first / LANES..]
+            for (vector, spheres) in shape.spheres[first / WIDE..]
                 .iter()
-                .take(LANES)
+                .take(GROUP / WIDE)
                 .enumerate()
             {
                 let (centres, mut least) = (
@@ -162,17 +168,26 @@ impl<const PLANES: usize> Kernel for Raster<'_, PLANES> {
                     (least + Floats::load_array(simd, spheres[3]))
                         .simd_ge(0.0)
                         .bits(),
-                ) << (vector * LANES);
+                ) << (vector * WIDE);
             }
-            for index in set_bits(inside).map(|bit| first + bit) {
-                let Some(packet) = shape.packets.get(index) else {
-                    break;
-                };
-                let lanes = self.set_up(simd, &projecting, (index, packet), &mut setups);
-                if self.limit.is_some() || self.cutout.is_some() {
-                    self.fill_with_holes(simd, &setups, lanes);
-                } else {
-                    self.fill::<S, false>(simd, &setups, lanes);
+            inside &= u64::MAX >> GROUP.saturating_sub(shape.packets.len() - first);
+            while inside != 0 {
+                let mut count = 0;
+                for (bit, (setups, lanes)) in set_bits(inside).zip(&mut batch) {
+                    *lanes = self.set_up(
+                        simd,
+                        &projecting,
+                        (first + bit, &shape.packets[first + bit]),
+                        setups,
+                    );
+                    (inside, count) = (inside & (inside - 1), count + 1);
+                }
+                for (setups, lanes) in &batch[..count] {
+                    if self.limit.is_some() || self.cutout.is_some() {
+                        self.fill_with_holes(simd, setups, *lanes);
+                    } else {
+                        self.fill::<_, false>(simd, setups, *lanes);
+                    }
                 }
             }
         }
@@ -237,12 +252,12 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
             (shows & is_ahead).bits(),
             (is_ahead.select(shows & is_large, is_near)).bits(),
         );
-        if lanes | large == 0 {
-            return 0;
-        }
 
-        let left = (ends[0][0] * (1.0 / LANES as f32)).floor();
-        let (corner, per_area) = ([left * LANES as f32, ends[1][0]], 1.0 / area);
+        let (left, top) = (
+            (ends[0][0] * (1.0 / LANES as f32)).floor(),
+            (ends[1][0] * 0.5).floor(),
+        );
+        let (corner, per_area) = ([left * LANES as f32, top + top], 1.0 / area);
         let edges = each!(own => {
             let (from, to) = ((own + 1) % 3, (own + 2) % 3);
             let (per_column, per_row) = ((y[from] - y[to]) * per_area, (x[to] - x[from]) * per_area);
@@ -261,24 +276,24 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
                 per_row,
                 (per_column.abs() + per_row.abs()).mul_add(SLIVER, constant),
             ];
-            setups.planes[own] = each!(part => (edge[part] * scales[own]).to_array());
+            setups.planes[own] = each!(part => (edge[part] * scales[own]).to_wide_array());
         }
-        setups.planes[3] = each!(part => key[part].to_array());
-        setups.greatest_keys = keys[0].max(keys[1]).max(keys[2]).to_array();
+        setups.planes[3] = each!(part => key[part].to_wide_array());
+        setups.greatest_keys = keys[0].max(keys[1]).max(keys[2]).to_wide_array();
         setups.boxes = [
-            left.to_int().to_array(),
-            (ends[0][1].to_int() >> LANES.ilog2()).to_array(),
-            ends[1][0].to_int().to_array(),
-            ends[1][1].to_int().to_array(),
+            left.to_int().to_wide_array(),
+            (ends[0][1].to_int() >> LANES.ilog2()).to_wide_array(),
+            top.to_int().to_wide_array(),
+            (ends[1][1].to_int() >> 1).to_wide_array(),
         ];
         let is_behind = (area * projecting.front).bitcast::<u32>() >> 31;
         setups.numbers =
-            ((lane_numbers(simd).to_int() << 1) + is_behind + (2 + 2 * LANES * index) as u32)
-                .to_array();
+            ((lane_numbers(simd).to_int() << 1) + is_behind + (2 + 2 * WIDE * index) as u32)
+                .to_wide_array();
         if large != 0 {
-            let mut stored = [[[0.0; LANES]; 3]; 3];
+            let mut stored = [[[0.0; WIDE]; 3]; 3];
             for (stored, place) in stored.iter_mut().zip(places) {
-                *stored = each!(c => place[c].to_array());
+                *stored = each!(c => place[c].to_wide_array());
             }
             for lane in set_bits(large.into()) {
                 let shows = self.set_up_large(
@@ -350,10 +365,14 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
         let bounds = [
             ends[0][0] as u32 / LANES as u32,
             ends[0][1] as u32 / LANES as u32,
-            ends[1][0] as u32,
-            ends[1][1] as u32,
+            ends[1][0] as u32 / 2,
+            ends[1][1] as u32 / 2,
         ];
-        let corner = DVec3::new(f64::from(bounds[0] * LANES as u32), ends[1][0], 1.0);
+        let corner = DVec3::new(
+            f64::from(bounds[0] * LANES as u32),
+            f64::from(2 * bounds[2]),
+            1.0,
+        );
         for (number, plane) in edges.into_iter().chain([key]).enumerate() {
             let plane = plane.with_z(plane.dot(corner)).as_vec3();
             (0..3).for_each(|part| setups.planes[number][part][lane] = plane[part]);
@@ -362,7 +381,7 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
         if !is_ahead {
             setups.greatest_keys[lane] = f32::MAX;
         }
-        setups.numbers[lane] = (2 + 2 * (LANES * index + lane)) as u32 + u32::from(is_behind);
+        setups.numbers[lane] = (2 + 2 * (WIDE * index + lane)) as u32 + u32::from(is_behind);
         true
     }
 }

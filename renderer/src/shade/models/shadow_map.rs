@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
-use super::raster::{ROWS_AT_ONCE, Raster, Target, cutout_of};
+use super::fragments::{BATCH, List};
+use super::raster::{PAIRS_AT_ONCE, Raster, Target, cutout_of};
 use crate::scene::horizon::SunAxes;
 use crate::scene::models::shape::{box_of, corners_of, stretch_of};
 use crate::scene::models::{ModelArt, Piece};
@@ -71,9 +72,9 @@ impl ShadowMap {
         };
         let ([columns, rows], stride) = (
             size.as_usizevec2().to_array(),
-            size.y as usize + ROWS_AT_ONCE,
+            size.y as usize / 2 + PAIRS_AT_ONCE,
         );
-        let mut keys = vec![[[0.0; LANES]]; columns.div_ceil(LANES) * stride];
+        let mut keys = vec![[List::default()]; columns.div_ceil(LANES) * stride];
         for piece in caster.pieces {
             let (detail, shape) =
                 art.shape(piece, WIDEST_CELL / (focal * stretch_of(piece.transform)));
@@ -93,7 +94,6 @@ impl ShadowMap {
                     shape,
                     transform: turned(piece),
                     is_two_sided,
-
                     limit: None,
                     cutout: cutout_of(art, piece.mesh, detail),
                 },
@@ -104,7 +104,9 @@ impl ShadowMap {
             for (words, keys) in words.iter_mut().zip(keys.chunks(stride)) {
                 // Adding 2^23 leaves the whole number in the low bits.
                 let steps = |row: usize, lane: usize| {
-                    (keys[row][0][lane] * (focal * STEPS) + 8_388_608.0).to_bits() & 0xFFFF
+                    (keys[row / 2][0].0[0][row % 2 * LANES + lane] * (focal * STEPS) + 8_388_608.0)
+                        .to_bits()
+                        & 0xFFFF
                 };
                 *words = std::array::from_fn(|lane| steps(row, lane) | steps(row + 1, lane) << 16);
             }
@@ -128,22 +130,19 @@ impl ShadowMap {
         (column - half.x).abs().simd_lt(half.x - 0.01) & (row - half.y).abs().simd_lt(half.y - 0.01)
     }
 
-    /// How deep in its shadow some points are, from 0 to 1, if it [holds](Self::holds) them.
+    /// Room for lookups in it.
     #[inline(always)]
-    pub fn shade<S: Simd>(&self, [column, row, key]: Triple<S>) -> Floats<S> {
-        let (left, top, key) = (column.floor(), row.floor(), -key.max(0.0));
-        let mut shades = [key; 2];
-        for (shade, words) in shades.iter_mut().zip(gather_pairs(
-            &self.keys,
-            top.mul_add(self.stride as i32 as f32, left).to_int(),
-        )) {
-            let [upper, lower] = [
-                to_float(words & 0xFFFF).mul_add(1.0 / STEPS, key),
-                to_float(words >> 16).mul_add(1.0 / STEPS, key),
-            ];
-            *shade = upper.saturate().mix(lower.saturate(), row - top);
+    pub fn lookups<'a, S: Simd>(
+        &'a self,
+        simd: S,
+        room: &'a mut [List; 3],
+    ) -> ShadowLookups<'a, S> {
+        ShadowLookups {
+            simd,
+            stride: self.stride as f32,
+            texels: Gathers::new(simd, &self.keys),
+            room,
         }
-        shades[0].mix(shades[1], column - left)
     }
 
     /// Whether it may shade any of a sphere.
@@ -160,6 +159,41 @@ impl ShadowMap {
             && texel.cmplt(self.size).all()
             && f32::from(self.keys[texel.y as usize * self.stride + texel.x as usize] as u16)
                 > point.z.max(0.0) * STEPS
+    }
+}
+
+/// Setting many in one loop and shading them in another lets the processor overlap far more.
+pub(super) struct ShadowLookups<'a, S: Simd> {
+    simd: S,
+    stride: f32,
+    texels: Gathers<'a, S, BATCH>,
+    /// The fractions across and down, and the key, negated.
+    room: &'a mut [List; 3],
+}
+
+impl<S: Simd> ShadowLookups<'_, S> {
+    #[inline(always)]
+    pub fn set(&mut self, number: usize, [column, row, key]: Triple<S>) {
+        let (left, top) = (column.floor(), row.floor());
+        self.texels
+            .set(number, top.mul_add(self.stride, left).to_int());
+        let parts = [column - left, row - top, -key.max(0.0)];
+        let _ = each!(part => self.room[part].set(number, parts[part]));
+    }
+
+    /// How deep in the shadow some points are, from 0 to 1, if the map [holds](ShadowMap::holds) them.
+    #[inline(always)]
+    pub fn shade(&self, number: usize) -> Floats<S> {
+        let [across, down, key] = each!(part => self.room[part].get(self.simd, number));
+        let mut shades = [key; 2];
+        for (shade, words) in shades.iter_mut().zip(self.texels.pairs(number)) {
+            let [upper, lower] = [
+                to_float(words & 0xFFFF).mul_add(1.0 / STEPS, key),
+                to_float(words >> 16).mul_add(1.0 / STEPS, key),
+            ];
+            *shade = upper.saturate().mix(lower.saturate(), down);
+        }
+        shades[0].mix(shades[1], across)
     }
 }
 

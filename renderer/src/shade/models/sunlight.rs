@@ -98,7 +98,7 @@ impl Sunlight {
         let place = (dot(offsets, aside.0) + aside.1)
             .max(0.0)
             .min(PLACES as f32);
-        let heights = Floats::load_array(place.simd, *heights);
+        let heights = Floats::load_slice(place.simd, [*heights; 2].as_flattened());
         let height = heights
             .permute(place.to_int())
             .mix(heights.permute(place.to_int() + 1), place - place.floor());
