@@ -108,9 +108,19 @@ pub(super) fn bundle<S: Simd, const N: usize, const PLANES: usize>(
         }
     }
     let sky = (lines.each_ref()).map(|lines| Words::splat(simd, lines[resampled % BATCH].0[0]));
+    let mut wide_sky = [Words::splat(simd.wide(), 0); PLANES];
+    for (wide, sky) in wide_sky.iter_mut().zip(sky) {
+        *wide = Words::join([sky; 2]);
+    }
     for &run in &bundle.rows[resampled..] {
-        for start in output.starts(run, LANES) {
-            output.write(run, start, sky);
+        if output.is_whole(run, WIDE) {
+            for start in output.starts(run, WIDE) {
+                output.write(run, start, wide_sky);
+            }
+        } else {
+            for start in output.starts(run, LANES) {
+                output.write(run, start, sky);
+            }
         }
     }
     SkyRect::default()

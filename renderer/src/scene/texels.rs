@@ -37,8 +37,14 @@ impl TexelLevel {
         self.stride + 1
     }
 
+    #[inline]
+    fn index(&self, column: i64, row: i64) -> usize {
+        self.first() + self.grid.row(row) * self.stride + self.grid.column(column)
+    }
+
+    #[inline]
     pub fn at(&self, column: i64, row: i64) -> u32 {
-        self.texels[self.first() + self.grid.row(row) * self.stride + self.grid.column(column)]
+        self.texels[self.index(column, row)]
     }
 
     /// Refills a region from a function of row and column.
@@ -177,10 +183,21 @@ impl TexelMap {
     }
 
     /// The full-size texel at fractions of the map's width and height.
+    #[inline]
     pub fn nearest(&self, place: DVec2) -> u32 {
+        self.levels[0].texels[self.nearest_index(place)]
+    }
+
+    #[inline]
+    pub fn prefetch_nearest(&self, place: DVec2) {
+        crate::simd::prefetch(self.levels[0].texels.as_ptr(), self.nearest_index(place));
+    }
+
+    #[inline]
+    fn nearest_index(&self, place: DVec2) -> usize {
         let place = (place * self.grid().size.as_dvec2()).max(DVec2::splat(-1e15));
         let whole = place.as_i64vec2() - I64Vec2::from(place.cmplt(DVec2::ZERO));
-        self.levels[0].at(whole.x, whole.y)
+        self.levels[0].index(whole.x, whole.y)
     }
 
     /// The level that colours a level of the heights. The nearest land gets the stored colours.

@@ -143,7 +143,7 @@ impl Kernel for Job<'_> {
 
         let _timer = view.time(Stage::Output);
         if pass.is_alone() || band.accumulator.add(simd, pass, canvas) {
-            canvas.copy_to(simd, band.pixels, width);
+            canvas.copy_to(simd.wide(), band.pixels, width);
         }
     }
 }

@@ -25,12 +25,15 @@ impl Canvas {
             .chunks_mut(width)
             .zip(self.pixels.chunks(self.stride))
         {
-            let ((whole, rest), drawn) =
-                (row.as_chunks_mut::<LANES>(), drawn.as_chunks::<LANES>().0);
+            let ((whole, rest), drawn) = (row.as_chunks_mut::<WIDE>(), drawn.as_chunks::<WIDE>().0);
             for (room, &drawn) in whole.iter_mut().zip(drawn) {
-                *room = bytemuck::must_cast((Words::load_array(simd, drawn) | OPAQUE).to_array());
+                (Words::load_array(simd, drawn) | OPAQUE)
+                    .bitcast()
+                    .store_slice(room);
             }
-            store_pixels(Words::load_array(simd, drawn[whole.len()]) | OPAQUE, rest);
+            for (pixel, drawn) in rest.iter_mut().zip(drawn[whole.len()]) {
+                *pixel = (drawn | OPAQUE).to_le_bytes();
+            }
         }
     }
 }

@@ -149,14 +149,14 @@ pub(super) fn scattered(
             .length()
             / 2.0
             + overhang;
-        if !may_see(view.lowered(middle), radius) {
-            continue;
-        }
         let least_range = if is_parallel {
             1.0
         } else {
             middle.length() - radius
         } / focal;
+        if bucket.longest_range <= least_range || !may_see(view.lowered(middle), radius) {
+            continue;
+        }
         let shift = (((cell - inside).as_dvec2() * bucket_size).extend(0.0) - view.eye).as_vec3();
         for instance in grid.instances[bucket.instances.clone()]
             .iter()

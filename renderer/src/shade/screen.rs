@@ -100,7 +100,7 @@ impl Screen<'_> {
     }
 
     /// `sunlit` is asked only for one that shows. Tells how far it is seen from its side, from 0 to 1.
-    #[inline]
+    #[inline(always)]
     pub fn place(
         &mut self,
         mut candidate: Candidate,
@@ -185,7 +185,7 @@ impl Screen<'_> {
         side_view
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(
         &mut self,
         candidate: &Candidate,

@@ -22,9 +22,9 @@ const FLATTENED: f64 = 0.07;
 #[derive(Default)]
 pub(super) struct Sky {
     /// The grid's pixels in a band.
-    points: Vec<u32>,
+    points: AlignedWords,
     /// A row of them on its way to the full width.
-    rows: [Vec<u32>; 2],
+    rows: [AlignedWords; 2],
     /// The column and row of each vector of points that is needed.
     wanted: Vec<(usize, usize)>,
 }
@@ -72,10 +72,10 @@ impl Sky {
             (canvas.stride / across).next_multiple_of(WIDE) + 2 * WIDE,
             BAND / down + 1,
         );
-        self.points.resize(stride * rows, 0);
+        self.points.resize(stride * rows);
         self.rows
             .iter_mut()
-            .for_each(|row| row.resize(stride * across, 0));
+            .for_each(|row| row.resize(stride * across));
         let mut end = 0;
         for tiles in wanted.chunk_by(bool::eq) {
             let columns = end..end + tiles.len() * TILE_WIDTH;

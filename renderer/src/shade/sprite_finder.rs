@@ -14,7 +14,7 @@ const CLEARING: [f32; 2] = [1.9, 1.5];
 /// How far beside the picture one may stand, in its heights, and still cast a shadow in it.
 const SHADOW_REACH: f32 = 2.0;
 
-/// Scattered ones wait in batches of so many, while the depths that may hide them come from memory.
+/// Scattered ones wait in batches of so many, while their light and the depths that may hide them come from memory.
 const BATCH: usize = 24;
 
 impl Culler<'_> {
@@ -151,6 +151,7 @@ impl Culler<'_> {
             return;
         };
         let overhang = grid.tallest * art.aspect.max(SHADOW_REACH);
+        let per_extent = view.scene.ground.extent().recip();
         let (mut batch, mut count) = ([(Vec3::ZERO, [0.0; 3]); BATCH], 0);
         nearby::scattered(
             view,
@@ -163,6 +164,11 @@ impl Culler<'_> {
              offset,
              opacity| {
                 self.screen.prefetch_top(view.lowered(offset), height);
+                if let Some(light) = self.shading.light {
+                    light.prefetch_nearest(
+                        (view.eye.truncate() + offset.truncate().as_dvec2()) * per_extent,
+                    );
+                }
                 (batch[count], count) = ((offset, [height, variation, opacity]), count + 1);
                 if count == BATCH {
                     self.consider_scattered(grid.sprite, &batch[..std::mem::take(&mut count)]);

@@ -89,11 +89,6 @@ pub(crate) fn store_some<T: Copy>(lanes: [T; LANES], room: &mut [T]) {
     }
 }
 
-#[inline(always)]
-pub(crate) fn store_pixels<S: Simd>(pixels: Words<S>, room: &mut [[u8; 4]]) {
-    store_some(bytemuck::cast(pixels.to_array()), room);
-}
-
 /// East, south and up; or red, green and blue.
 pub(crate) type Triple<S> = [Floats<S>; 3];
 

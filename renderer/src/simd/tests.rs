@@ -32,7 +32,7 @@ const FLOATS: [f32; 24] = [
 ];
 
 /// Every pair of the special values, and then words at random.
-fn operands() -> impl Iterator<Item = [[u32; LANES]; 3]> {
+fn operands<const N: usize>() -> impl Iterator<Item = [[u32; N]; 3]> {
     let random = |index: usize| {
         (index as u32 + 1)
             .wrapping_mul(0x9E37_79B9)
@@ -43,7 +43,7 @@ fn operands() -> impl Iterator<Item = [[u32; LANES]; 3]> {
         0 => FLOATS[case / FLOATS.len().pow(operand as u32) % FLOATS.len()].to_bits(),
         _ => random(case * 3 + operand),
     };
-    (0..20_000).step_by(LANES).map(move |first| {
+    (0..20_000).step_by(N).map(move |first| {
         [0, 1, 2].map(|operand| std::array::from_fn(|lane| word(first + lane, operand)))
     })
 }
@@ -61,19 +61,41 @@ struct Comparison(SimdLevel);
 
 impl Kernel for Comparison {
     fn run<S: Simd>(self, simd: S) {
-        let load = |words: [u32; LANES]| simd.load(bytemuck::must_cast(words));
-        let store = |raw: S::Raw| -> [u32; LANES] { bytemuck::must_cast(simd.store(raw)) };
+        self.compare::<LANES>(simd, Scalar);
+        self.compare::<WIDE>(simd.wide(), Scalar.wide());
+
+        let numbers: [u32; WIDE] = std::array::from_fn(|lane| lane as u32);
+        let halves = Words::halves(simd, Words::load_array(simd.wide(), numbers));
+        assert_eq!(halves.map(Words::to_array).as_flattened(), numbers);
+        assert_eq!(Words::join(halves).to_wide_array(), numbers);
+    }
+}
+
+fn load<S: Simd, const N: usize>(simd: S, words: [u32; N]) -> S::Raw {
+    simd.load(bytemuck::must_cast(words))
+}
+
+fn store<S: Simd, const N: usize>(simd: S, raw: S::Raw) -> [u32; N] {
+    bytemuck::must_cast(simd.store(raw))
+}
+
+impl Comparison {
+    fn compare<const N: usize>(&self, simd: impl Simd, scalar: impl Simd) {
         let table: Vec<u32> = (0..80_u32)
             .map(|index| index.wrapping_mul(0x8193_F507))
             .collect();
-        for [a, b, c] in operands() {
+        for [a, b, c] in operands::<N>() {
             macro_rules! agree {
                 ($view:expr; $($operation:ident($($vector:expr),*))*) => {$(
-                    let ours = store(simd.$operation($(load($vector)),*));
-                    let scalar = Scalar.$operation($($vector),*);
-                    assert_eq!(ours.map($view), scalar.map($view), "{} at {} of {a:x?}, {b:x?}", stringify!($operation), self.0);
+                    let ours: [u32; N] = store(simd, simd.$operation($(load(simd, $vector)),*));
+                    let theirs: [u32; N] = store(scalar, scalar.$operation($(load(scalar, $vector)),*));
+                    assert_eq!(ours.map($view), theirs.map($view), "{} at {} of {a:x?}, {b:x?}", stringify!($operation), self.0);
                 )*};
             }
+            let (ours, theirs) = (
+                |raw| -> [u32; N] { store(simd, raw) },
+                |raw| -> [u32; N] { store(scalar, raw) },
+            );
             let mask = c.map(|word| (word as i32 >> 31) as u32);
             let (bits, weights) = (b.map(|word| word % 32), b.map(|word| word & 0x7FFF_7FFF));
             let may_convert =
@@ -86,8 +108,11 @@ impl Kernel for Comparison {
                 even_lanes(a, b) permute(a, b) and(a, b) or(a, b) xor(a, b) select(mask, a, b)
                 shift_left_u32(a, bits) shift_right_u32(a, bits));
 
-            let sums = store(simd.mul_add_f32(load(a), load(b), load(c)));
-            for (lane, sum) in sums.into_iter().enumerate() {
+            let [first, second, third] = [a, b, c].map(|words| load(simd, words));
+            for (lane, sum) in ours(simd.mul_add_f32(first, second, third))
+                .into_iter()
+                .enumerate()
+            {
                 let [a, b, c] = [a, b, c].map(|vector| f32::from_bits(vector[lane]));
                 let roundings = [a * b + c, a.mul_add(b, c)].map(|sum| canonical(sum.to_bits()));
                 assert!(
@@ -97,25 +122,36 @@ impl Kernel for Comparison {
                 );
             }
 
-            let (shorts, pairs, numbers) = (
-                a.map(|word| (word >> 9) as u16),
-                b.map(|word| word % 7),
-                Scalar.i32_to_f32(a),
-            );
-            assert_eq!(simd.bits(load(mask)), Scalar.bits(mask));
-            assert_eq!(simd.least_f32(load(numbers)), Scalar.least_f32(numbers));
-            assert_eq!(simd.zip(load(a), load(b)).map(store), Scalar.zip(a, b));
-            assert_eq!(store(simd.splat(a[1])), Scalar.splat(a[1]));
-            assert_eq!(store(simd.widen(&shorts)), Scalar.widen(&shorts));
+            let numbers = a.map(|word| word as i32 as f32);
+            assert_eq!(simd.bits(load(simd, mask)), scalar.bits(load(scalar, mask)));
             assert_eq!(
-                store(simd.window_pairs(&shorts, load(pairs))),
-                Scalar.window_pairs(&shorts, pairs)
+                simd.least_f32(load(simd, numbers.map(f32::to_bits))),
+                numbers.into_iter().fold(f32::MAX, f32::min)
             );
+            assert_eq!(
+                simd.zip(first, second).map(ours),
+                scalar.zip(load(scalar, a), load(scalar, b)).map(theirs)
+            );
+            assert_eq!(
+                ours(simd.pick([first, second], third)),
+                c.map(|index| [a, b].as_flattened()[index as usize % (2 * N)])
+            );
+            assert_eq!(ours(simd.splat(a[1])), [a[1]; N]);
 
-            let within = b.map(|word| word % 8);
+            let shorts: [u16; WINDOW] = std::array::from_fn(|lane| (a[lane] >> 9) as u16);
+            let short = |index: u32| u32::from(shorts[index as usize]);
+            let (pairs, within) = (b.map(|word| word % 7), b.map(|word| word % 8));
             assert_eq!(
-                store(simd.window_shorts(&shorts, load(within))),
-                within.map(|index| u32::from(shorts[index as usize]))
+                ours(simd.widen(&shorts)),
+                std::array::from_fn(|lane| short(lane as u32 % 8))
+            );
+            assert_eq!(
+                ours(simd.window_pairs(&shorts, load(simd, pairs))),
+                pairs.map(|index| short(index) | short(index + 1) << 16)
+            );
+            assert_eq!(
+                ours(simd.window_shorts(&shorts, load(simd, within))),
+                within.map(short)
             );
 
             let (indices, rows) = (
@@ -123,23 +159,26 @@ impl Kernel for Comparison {
                 [table.as_ptr(), table[9..].as_ptr()],
             );
             let (array, base) = (&bytemuck::must_cast(indices), rows[0].cast());
-            // SAFETY: two words from every index lie in the table, in either row.
+            let words = [0, 1, 2, 3].map(|next| indices.map(|index| table[index as usize + next]));
+            // SAFETY: four words from every index lie in the table, in either row.
             unsafe {
+                assert_eq!(simd.load_pairs(rows[0], array).map(ours), words[..2]);
+                assert_eq!(simd.load_quads(rows[0], array).map(ours), words);
                 assert_eq!(
-                    simd.load_pairs(rows[0], array).map(store),
-                    Scalar.load_pairs(rows[0], &indices)
+                    simd.bilinear(rows, array, first, third).map(ours),
+                    scalar
+                        .bilinear(
+                            rows,
+                            &bytemuck::must_cast(indices),
+                            load(scalar, a),
+                            load(scalar, c)
+                        )
+                        .map(theirs)
                 );
+                assert_eq!(ours(simd.gather::<4>(base, load(simd, indices))), words[0]);
                 assert_eq!(
-                    simd.bilinear(rows, array, load(a), load(c)).map(store),
-                    Scalar.bilinear(rows, &indices, a, c)
-                );
-                assert_eq!(
-                    store(simd.gather::<4>(base, load(indices))),
-                    indices.map(|index| table[index as usize])
-                );
-                assert_eq!(
-                    store(simd.gather::<2>(base, load(indices))),
-                    Scalar.gather::<2>(base, indices)
+                    ours(simd.gather::<2>(base, load(simd, indices))),
+                    theirs(scalar.gather::<2>(base, load(scalar, indices)))
                 );
             }
         }

@@ -30,6 +30,8 @@ impl Instance {
 pub(crate) struct Bucket {
     /// By falling range.
     pub instances: std::ops::Range<usize>,
+    /// No less than the first one's, which a bucket out of range then need not read.
+    pub longest_range: f32,
     pub lowest: f32,
     pub highest: f32,
 }
@@ -86,6 +88,9 @@ impl ScatterGrid {
         }
         let buckets = starts.windows(2).map(|ends| Bucket {
             instances: ends[0]..ends[1],
+            longest_range: instances[ends[0]..ends[1]]
+                .first()
+                .map_or(0.0, |first| first.range),
             lowest: 0.0,
             highest: 0.0,
         });
