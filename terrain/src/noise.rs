@@ -91,6 +91,7 @@ impl Noise {
     /// [`Self::at`]. Each octave is passed through `shape`: `f32::abs` gives billows, for one.
     pub fn texture(&self, side: u16, shape: impl Fn(f32) -> f32) -> Vec<f32> {
         let mut sums = vec![0.0; usize::from(side).pow(2)];
+        let mut values = vec![0.0; side.into()];
         for octave in self.octaves() {
             // Texel (n, n) lies in the lattice as column n and row n do.
             let centre = |texel: u16| Vec2::splat((f32::from(texel) + 0.5) / f32::from(side));
@@ -98,17 +99,8 @@ impl Noise {
             let diagonal: Vec<_> = points.map(|at| (at.as_i64vec2(), at.fract())).collect();
             let mut gradients = vec![(I64Vec2::MIN, [DVec2::ZERO; 4]); side.into()];
             for (sums, row) in sums.chunks_mut(side.max(1).into()).zip(&diagonal) {
-                for ((sum, column), known) in sums.iter_mut().zip(&diagonal).zip(&mut gradients) {
-                    let corner = column.0.with_y(row.0.y);
-                    if known.0 != corner {
-                        let steps = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE];
-                        *known = (corner, steps.map(|step| octave.gradient(corner + step)));
-                    }
-                    let within = column.1.with_y(row.1.y);
-                    let gradient = |step: I64Vec2| known.1[(step.x + 2 * step.y) as usize];
-                    *sum +=
-                        shape(in_cell(within, hermite(within), gradient) as f32) * octave.strength;
-                }
+                octave.row(row, &diagonal, &mut gradients, &mut values);
+                add_shaped(sums, &values, &shape, octave.strength);
             }
         }
         sums
@@ -128,6 +120,13 @@ impl Noise {
     }
 }
 
+#[inline(never)]
+fn add_shaped(sums: &mut [f32], values: &[f32], shape: impl Fn(f32) -> f32, strength: f32) {
+    for (sum, &value) in sums.iter_mut().zip(values) {
+        *sum += shape(value) * strength;
+    }
+}
+
 struct Octave {
     cells: UVec2,
     salt: u32,
@@ -139,6 +138,29 @@ impl Octave {
     fn point(&self, place: Vec2) -> DVec2 {
         let shift = UVec2::new(self.salt & 255, self.salt >> 8 & 255).as_dvec2() / 256.0;
         (place.as_dvec2() + shift) * self.cells.as_dvec2()
+    }
+
+    /// A texture's row. Rows and columns are a lattice's cell and a place within it; each column keeps its last cell's gradients.
+    ///
+    /// A browser optimises a function only for its later calls, so each row is one.
+    #[inline(never)]
+    fn row(
+        &self,
+        row: &(I64Vec2, DVec2),
+        columns: &[(I64Vec2, DVec2)],
+        gradients: &mut [(I64Vec2, [DVec2; 4])],
+        values: &mut [f32],
+    ) {
+        for ((value, column), known) in values.iter_mut().zip(columns).zip(gradients) {
+            let corner = column.0.with_y(row.0.y);
+            if known.0 != corner {
+                let steps = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE];
+                *known = (corner, steps.map(|step| self.gradient(corner + step)));
+            }
+            let within = column.1.with_y(row.1.y);
+            let gradient = |step: I64Vec2| known.1[(step.x + 2 * step.y) as usize];
+            *value = in_cell(within, hermite(within), gradient) as f32;
+        }
     }
 
     #[inline]

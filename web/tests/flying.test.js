@@ -1,10 +1,13 @@
 // Pictures, input and the address.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 
 import { PNG } from "pngjs";
 
+import { SITE } from "./browser.js";
 import { AT_REST, assertSame, difference, eventually, onBothHosts, render, visit } from "./visit.js";
 
 const HIGH = "/?at=4000,9000,2500&look=0,0,0";
@@ -30,6 +33,8 @@ onBothHosts((isIsolated) => {
     assert.match(String(await download(() => page.getByText("Save the path").first().click())), /^time,x,y,altitude,heading,pitch,roll\n0,.*\n\d.*\n$/);
     assert.deepEqual(requests.filter((request) => !request.startsWith(`GET ${server.url}/`)), []);
     assert.deepEqual(server.requests.filter((request) => request.endsWith(".wasm")), ["GET /lib/small.relaxed.wasm"]);
+    const sizes = [...new Set(server.requests)].map((request) => gzipSync(readFileSync(SITE + request.slice(4))).length);
+    assert.ok(sizes.reduce((sum, size) => sum + size) < 2e6, `gzipped bytes: ${sizes}`);
   });
 
   test("a link shows what the command draws", async (t) => {

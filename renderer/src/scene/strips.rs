@@ -157,17 +157,31 @@ impl<T: Copy + Default + Send + Sync> Strips<T> {
                     ) else {
                         continue;
                     };
-                    for row in
-                        rows.start.max(band * BAND_ROWS)..rows.end.min((band + 1) * BAND_ROWS)
-                    {
-                        cells[(strip * BAND_ROWS + row % BAND_ROWS) * STRIP_WIDTH + first..]
-                            .iter_mut()
-                            .zip(&columns[first..=last])
-                            .for_each(|(out, &column)| *out = cell(row, column));
-                    }
+                    let rows =
+                        rows.start.max(band * BAND_ROWS)..rows.end.min((band + 1) * BAND_ROWS);
+                    let cells = &mut cells[strip * BAND_ROWS * STRIP_WIDTH + first..];
+                    fill_strip(cells, rows, &columns[first..=last], &cell);
                 }
             };
             bands.for_bands(&mut self.cells, count * BAND_ROWS * STRIP_WIDTH, 1, fill);
+        }
+    }
+}
+
+/// A browser optimises a function only for its later calls, so each strip of a band is one.
+#[inline(never)]
+fn fill_strip<T>(
+    cells: &mut [T],
+    rows: std::ops::Range<usize>,
+    columns: &[usize],
+    cell: impl Fn(usize, usize) -> T,
+) {
+    for row in rows {
+        for (out, &column) in cells[row % BAND_ROWS * STRIP_WIDTH..]
+            .iter_mut()
+            .zip(columns)
+        {
+            *out = cell(row, column);
         }
     }
 }

@@ -5,8 +5,8 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use super::field::{Field, hash};
 
 /// The land with every hollow filled until it spills, at a slight slope, toward an outlet.
+#[inline(never)]
 pub(super) fn flooded(land: &Field, is_outlet: impl Fn(usize) -> bool) -> Field {
-    let raster = land.raster;
     let (low, high) = land.range();
     let rise = (high - low).max(low.abs()).max(high.abs()) * 2e-6;
     let mut water = land.clone();
@@ -15,10 +15,25 @@ pub(super) fn flooded(land: &Field, is_outlet: impl Fn(usize) -> bool) -> Field 
     for cell in (0..reached.len()).filter(|&cell| reached[cell]) {
         shore.push(cell, land.values[cell] - low);
     }
-    while let Some(cell) = shore.pop() {
+    while spread(&mut shore, &mut water, &mut reached, [low, rise]).is_some() {}
+    water
+}
+
+/// Floods the neighbours of the shore's next cells, if it has so many.
+///
+/// A browser optimises a function only for its later calls, so the work comes in parts.
+#[inline(never)]
+fn spread(
+    shore: &mut Shore,
+    water: &mut Field,
+    reached: &mut [bool],
+    [low, rise]: [f32; 2],
+) -> Option<()> {
+    for _ in 0..1024 {
+        let cell = shore.pop()?;
         // Without a branch for each neighbour, since no processor can guess which are new.
         let (mut new, mut count) = ([0; 8], 0);
-        for next in raster.neighbours(cell) {
+        for next in water.raster.neighbours(cell) {
             new[count % 8] = next;
             count += usize::from(!std::mem::replace(&mut reached[next], true));
         }
@@ -28,7 +43,7 @@ pub(super) fn flooded(land: &Field, is_outlet: impl Fn(usize) -> bool) -> Field 
             shore.push(next, water.values[next] - low);
         }
     }
-    water
+    Some(())
 }
 
 /// Gives out cells from the lowest up. They wait unsorted on shelves by height, so the heap stays tiny.

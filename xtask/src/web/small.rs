@@ -23,7 +23,6 @@ pub const LEFT_OUT: &[&str] = &[
     "skyridge_renderer::scene::stream",
     "skyridge_renderer::shade::models::finder",
     "skyridge_renderer::shade::models::painter",
-    "skyridge_renderer::shade::models::shadow_map",
     "skyridge_renderer::surface::planting",
     "skyridge_terrain::crs",
     "skyridge_terrain::georeference",

@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use wasm_encoder::{
     CodeSection, DataCountSection, DataSection, Encode, ExportKind, ExportSection, Module,
     RawSection, SectionId,
@@ -36,7 +36,7 @@ const TRAP: [u8; 3] = [0, 0, 0x0B];
 pub fn trim(linked: &Linked, paths: &[&str], simd: Simd) -> Result<Vec<u8>> {
     let mut exports = linked.exports.clone();
     exports.retain(|export| EXPORTS.contains(&export.name));
-    let reached = linked.reach(&exports, &functions_in(linked, paths)?);
+    let reached = linked.reach(&exports, &functions_in(linked, paths));
     let start = linked.start.context("the module has no start function")?;
     let (mut code, mut constants) = (CodeSection::new(), Constants::at(linked.memory));
     let mut data = DataSection::new();
@@ -74,20 +74,21 @@ pub fn trim(linked: &Linked, paths: &[&str], simd: Simd) -> Result<Vec<u8>> {
     Ok(module.finish())
 }
 
-fn functions_in(linked: &Linked, paths: &[&str]) -> Result<HashSet<u32>> {
+fn functions_in(linked: &Linked, paths: &[&str]) -> HashSet<u32> {
     let is_in = |name: &str, path: &str| name.trim_start_matches('<').starts_with(path);
     let (inside, outside): (Vec<_>, Vec<_>) =
         (linked.names()).partition(|(_, name)| paths.iter().any(|path| is_in(name, path)));
     for path in paths {
-        let exists = inside.iter().any(|(_, name)| is_in(name, path));
-        ensure!(
-            exists,
-            "the module has no function {path}; correct the list in xtask/src/web/small.rs"
-        );
+        // No error, since another compiler may inline them all.
+        if !inside.iter().any(|(_, name)| is_in(name, path)) {
+            eprintln!(
+                "warning: xtask/src/web/small.rs lists {path}, which the module does not have"
+            );
+        }
     }
     // The compiler makes one function of several that are alike.
     let numbers = |named: Vec<(u32, String)>| HashSet::from_iter(named.iter().map(|pair| pair.0));
-    Ok(&numbers(inside) - &numbers(outside))
+    &numbers(inside) - &numbers(outside)
 }
 
 /// A canvas can take its pixels straight from a memory that is not shared. A page with threads sets the flag again.
