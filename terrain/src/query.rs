@@ -163,8 +163,13 @@ impl Heightmap {
     }
 
     #[inline(always)]
-    fn patch(&self, corner: I64Vec2) -> Patch {
+    fn patch(&self, mut corner: I64Vec2) -> Patch {
         let (width, height) = (i64::from(self.width()), i64::from(self.rows()));
+        if self.edges() == Edges::Wrap
+            && !((0..width).contains(&corner.x) && (0..height).contains(&corner.y))
+        {
+            corner = corner.rem_euclid(I64Vec2::new(width, height));
+        }
         let samples = if (0..width - 1).contains(&corner.x) && (0..height - 1).contains(&corner.y) {
             let near = &self.samples()[(corner.y * width + corner.x) as usize..];
             let far = &near[width as usize..];

@@ -19,6 +19,8 @@ use crate::view::View;
 /// In pixels: the widest cells of the meshes that are drawn, and the least radius of a model that casts a shadow.
 const WIDEST_CELL: f32 = 0.8;
 const LEAST_CASTER: f32 = 1.5;
+/// The same cells in the mirror, whose points ripples blur.
+const WIDEST_MIRRORED_CELL: f32 = 1.5;
 /// A shadow map's texels for each pixel, and the fewest and most across a model.
 const TEXELS_PER_PIXEL: f32 = 0.45;
 const RESOLUTIONS: [f32; 2] = [16.0, 1024.0];
@@ -157,18 +159,8 @@ impl Finder<'_> {
             .viewport
             .may_see(middle - Vec3::Z * (2.0 * water.unwrap_or(0.0)), radius)
             && water.is_none_or(|water| middle.z + radius > water);
-        // A chain of spheres holds the shadow.
-        let casts = water.is_none()
-            && radius.is_normal()
-            && (is_seen || {
-                let [length] = self.landings(&placed, [(middle + self.sun.upward * radius, 0.0)]);
-                (0..4).any(|step| {
-                    self.viewport.may_see(
-                        middle - self.sun.toward * (length * step as f32 / 3.0),
-                        2.0 * radius + length / 4.0,
-                    )
-                })
-            });
+        let casts =
+            water.is_none() && radius.is_normal() && (is_seen || self.may_see_shadow(&placed));
         if !is_seen && !casts
             || !(radius.is_normal() && middle.is_finite())
             || self
@@ -210,6 +202,28 @@ impl Finder<'_> {
             }
         }
         self.pieces = pieces;
+    }
+
+    fn may_see_shadow(&mut self, placed: &Placed) -> bool {
+        let (viewport, sun, &Placed { middle, radius, .. }) = (self.viewport, self.sun, placed);
+        // A chain of spheres holds the shadow.
+        let shows = |length: f32| {
+            (0..4).any(|step| {
+                viewport.may_see(
+                    middle - sun.toward * (length * step as f32 / 3.0),
+                    2.0 * radius + length / 4.0,
+                )
+            })
+        };
+        // Most are too far aside even for the lowest land, which spares looking at the land.
+        let top = middle + sun.upward * radius;
+        let height = (self.over_probe(placed, top).z - self.probe.range()[0]) as f32
+            + radius
+            + placed.relief.abs();
+        let longest = (height / sun.toward.z.max(1e-3))
+            .min(LONGEST_SHADOW * radius)
+            .max(0.0);
+        shows(longest) && shows(self.landings(placed, [(top, 0.0)])[0])
     }
 
     fn sunlight(&mut self, placed: &Placed) -> Sunlight {
@@ -310,7 +324,8 @@ impl Finder<'_> {
         let nearest = (middle.length() - radius).max(0.0);
         let (level, shape) = placed.art.shape(
             piece,
-            WIDEST_CELL * self.view.detail_bias.exp2() / (self.viewport.scale(nearest) * stretch),
+            water.map_or(WIDEST_CELL, |_| WIDEST_MIRRORED_CELL) * self.view.detail_bias.exp2()
+                / (self.viewport.scale(nearest) * stretch),
         );
         if let Some([columns, rows]) = self.viewport.bounds(&corners_of(bounds, transform)) {
             let (model, mesh, shape) = (placed.instance.model, piece.mesh, shape.clone());

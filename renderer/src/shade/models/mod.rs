@@ -104,8 +104,9 @@ impl ModelList {
         self.draws.bin(viewport.size.y as usize, |draw| {
             (draw.rows, draw.middle.length().to_bits())
         });
-        self.shadows
-            .bin(viewport.size.y as usize, |shadow| (shadow.rows, 0));
+        self.shadows.bin(viewport.size.y as usize, |shadow| {
+            (shadow.rows, bytemuck::must_cast(shadow.columns))
+        });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -120,14 +121,13 @@ impl ModelList {
 
     /// Whether a model hides the sun from an offset from the eye, which lies over a pixel.
     pub fn shades(&self, offset: Vec3, [column, row]: [u16; 2]) -> bool {
-        let mut shadows = self
-            .shadows
-            .in_band(row.into())
-            .iter()
-            .map(|&entry| self.shadows.get(entry));
-        shadows.any(|shadow| {
-            (shadow.columns[0]..shadow.columns[1]).contains(&column)
-                && shadow.map.shades(shadow.lookup.transform_point3(offset))
+        self.shadows.in_band(row.into()).iter().any(|&entry| {
+            // Their keys are their columns.
+            let [first, end]: [u16; 2] = bytemuck::must_cast((entry >> 32) as u32);
+            column.wrapping_sub(first) < end - first && {
+                let shadow = self.shadows.get(entry);
+                shadow.map.shades(shadow.lookup.transform_point3(offset))
+            }
         })
     }
 }

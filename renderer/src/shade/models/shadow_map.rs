@@ -25,6 +25,8 @@ pub(super) struct ShadowMap {
     keys: Vec<u32>,
     stride: usize,
     size: Vec2,
+    /// The middle and half the size of the part that is not clear.
+    shaded: [Vec2; 2],
     greatest_key: f32,
     /// From an offset from the model's own origin, in its units and the world's axes, to a column, a row and a key.
     pub lookup: Affine3A,
@@ -100,8 +102,14 @@ impl ShadowMap {
             );
         }
         let mut words = vec![[0; LANES]; columns.div_ceil(LANES) * rows];
+        let (mut used_columns, mut used_rows) =
+            (vec![[0; LANES]; columns.div_ceil(LANES)], vec![0; rows]);
         for (row, words) in words.chunks_mut(columns.div_ceil(LANES)).enumerate() {
-            for (words, keys) in words.iter_mut().zip(keys.chunks(stride)) {
+            for ((words, keys), used) in words
+                .iter_mut()
+                .zip(keys.chunks(stride))
+                .zip(&mut used_columns)
+            {
                 // Adding 2^23 leaves the whole number in the low bits.
                 let steps = |row: usize, lane: usize| {
                     (keys[row / 2][0].0[0][row % 2 * LANES + lane] * (focal * STEPS) + 8_388_608.0)
@@ -109,13 +117,27 @@ impl ShadowMap {
                         & 0xFFFF
                 };
                 *words = std::array::from_fn(|lane| steps(row, lane) | steps(row + 1, lane) << 16);
+                *used = std::array::from_fn(|lane| used[lane] | words[lane]);
             }
+            used_rows[row] = words.as_flattened().iter().fold(0, |all, word| all | word);
         }
+        // A lookup also reads the next column, and a word holds the next row.
+        let [across, down] = [used_columns.as_flattened(), &used_rows].map(|words| {
+            let is_used = |&word: &u32| word != 0;
+            [
+                words.iter().position(is_used),
+                words.iter().rposition(is_used),
+            ]
+            .map(|end| end.unwrap_or(0) as f32)
+        });
+        let from = Vec2::new(across[0] - 1.0, down[0]).max(Vec2::ZERO);
+        let to = (Vec2::new(across[1], down[1]) + 1.0).min(size - 1.0);
         let scaled = Mat3::from_diagonal(Vec3::new(focal, focal, -focal)) * to_sun;
         Self {
             keys: words.into_flattened(),
             stride: columns.next_multiple_of(LANES),
             size,
+            shaded: [from.midpoint(to), (to - from) / 2.0 - 0.01],
             greatest_key: (base - low.z) * focal,
             lookup: Affine3A::from_mat3_translation(
                 scaled,
@@ -126,8 +148,8 @@ impl ShadowMap {
 
     #[inline(always)]
     pub fn holds<S: Simd>(&self, [column, row, _]: Triple<S>) -> Mask<S> {
-        let half = (self.size - 1.0) / 2.0;
-        (column - half.x).abs().simd_lt(half.x - 0.01) & (row - half.y).abs().simd_lt(half.y - 0.01)
+        let [middle, half] = self.shaded;
+        (column - middle.x).abs().simd_lt(half.x) & (row - middle.y).abs().simd_lt(half.y)
     }
 
     /// Room for lookups in it.
@@ -147,8 +169,10 @@ impl ShadowMap {
 
     /// Whether it may shade any of a sphere.
     pub fn reaches(&self, point: Vec3, radius: f32) -> bool {
-        point.x.min(point.y) > -radius
-            && point.truncate().cmplt(self.size + radius).all()
+        (point.truncate() - self.shaded[0])
+            .abs()
+            .cmplt(self.shaded[1] + radius)
+            .all()
             && point.z - radius < self.greatest_key
     }
 
