@@ -7,8 +7,9 @@ use super::horizon::PacketSpans;
 use super::open_sky::SkyRect;
 use crate::simd::*;
 
-/// How many rows ahead the picture's memory is prefetched.
+/// How many rows ahead the picture's memory is prefetched, in a rectangle and in any other bundle.
 const LOOK_AHEAD: isize = 8;
+const SLANTED_LOOK_AHEAD: isize = 16;
 /// Neighbouring lines whose inverse depth differs by more than this fraction show different surfaces.
 const SAME_SURFACE: f32 = 0.06;
 /// Rows that are filled in before they are resampled. A load across two recent stores would wait for them.
@@ -170,7 +171,7 @@ impl<const PLANES: usize> Output<'_, PLANES> {
     #[inline(always)]
     fn starts(self, run: Run, lanes: usize) -> impl Iterator<Item = usize> {
         if self.column_step == 1 {
-            let coming = (run.first_pixel).wrapping_add_signed(LOOK_AHEAD * self.row_step);
+            let coming = (run.first_pixel).wrapping_add_signed(SLANTED_LOOK_AHEAD * self.row_step);
             for plane in self.planes {
                 plane.prefetch(coming, BUNDLE_WIDTH);
             }
@@ -205,7 +206,8 @@ impl<const PLANES: usize> Output<'_, PLANES> {
 
     /// Gives each pixel the value of the nearest line, or the inverse depth between the two beside it.
     ///
-    /// A pixel's line is at most `SLIP` further on than its lane; with 0, it may be anywhere.
+    /// A pixel's line is at most `SLIP` further on than its lane; with 0, it may be anywhere. With [`WIDE`], it is
+    /// picked from two vectors of lines.
     #[inline(always)]
     fn resample<S: Simd, const N: usize, const SLIP: usize>(
         self,
@@ -217,8 +219,8 @@ impl<const PLANES: usize> Output<'_, PLANES> {
         let fixed = |lines: f32| (lines.min(BUNDLE_WIDTH as f32) * LINE as f32) as u32;
         let first = fixed(run.first_line + if is_depth { 0.0 } else { 0.5 });
         let per_pixel = fixed(run.lines_per_pixel).max(LINE);
-        let ahead =
-            lane_numbers(simd).to_int() * (per_pixel - if SLIP % WIDE > 0 { LINE } else { 0 });
+        let ahead = lane_numbers(simd).to_int()
+            * (per_pixel - if (1..WIDE).contains(&SLIP) { LINE } else { 0 });
         for start in self.starts(run, S::LANES) {
             let place = first + start as u32 * per_pixel;
             let places = ahead + if SLIP > 0 { place % LINE } else { place };

@@ -7,8 +7,8 @@ use super::sampling::{decoded, mean};
 use crate::air::SKY_ALPHA;
 use crate::simd::*;
 
-/// How many vectors ahead the colours are prefetched.
-const LOOK_AHEAD: usize = 32;
+/// How many vectors ahead the colours are prefetched into the first cache, and into the second.
+const LOOK_AHEAD: [usize; 2] = [8, 120];
 
 /// Without `samples`, the march's colours are in the `output`, where the band goes in the end.
 #[inline(never)]
@@ -36,7 +36,8 @@ pub(super) fn draw<S: Simd>(
                 });
                 let (whole, rest) = land.as_chunks::<WIDE>();
                 for (pixels, land) in pixels.iter_mut().zip(whole) {
-                    prefetch(land, LOOK_AHEAD);
+                    prefetch(land, LOOK_AHEAD[0]);
+                    prefetch_l2(land, LOOK_AHEAD[1]);
                     over(Vector::load_array(simd, *land).bitcast(), *pixels, gain)
                         .store_slice(pixels);
                 }

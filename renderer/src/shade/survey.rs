@@ -16,6 +16,9 @@ const SIDEWAYS_SLANT: f32 = 0.5;
 /// Ground with more slant than this seldom fits in a few pages.
 const COMPACT_SLANT: f32 = 20.0;
 
+/// How many columns ahead the depths are prefetched.
+const LOOK_AHEAD: usize = 16 * TILE_WIDTH;
+
 /// A band's tiles in one column.
 pub(super) type Covers = [Cover; BAND / TILE_HEIGHT];
 
@@ -45,7 +48,7 @@ pub(super) fn survey<S: Simd>(
             for (left, covers) in (0..width).step_by(TILE_WIDTH).zip(&mut *covers) {
                 let (mut least, mut most, mut across) = (splat(simd, f32::MAX), zero, zero);
                 for row in own {
-                    prefetch(row.as_ptr(), left + 6 * TILE_WIDTH);
+                    prefetch(row.as_ptr(), left + LOOK_AHEAD);
                     let row = &row[left..left + TILE_WIDTH + 1];
                     let here = Floats::load_slice(simd, row);
                     (least, most) = (least.min(here), most.max(here));
@@ -76,7 +79,7 @@ pub(super) fn survey<S: Simd>(
                 for (left, covers) in (0..width).step_by(TILE_WIDTH).zip(&mut *covers) {
                     let mut gap = zero;
                     for (row, own) in other.iter().zip(own) {
-                        prefetch(row.as_ptr(), left + 6 * TILE_WIDTH);
+                        prefetch(row.as_ptr(), left + LOOK_AHEAD);
                         let (here, own) = (
                             Floats::load_slice(simd, &row[left..]),
                             Floats::load_slice(simd, &own[left..]),

@@ -5,30 +5,31 @@
 use std::arch::{asm, x86_64::*};
 use std::mem::transmute;
 
-use super::x86::Avx512;
+use super::x86::{Avx512, Widen, intrinsics};
 use super::{LANES, Simd, WIDE, WINDOW, memory::load_lane, twice};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Zmm(pub(super) Avx512);
+pub(crate) struct Zmm(Avx512);
 
-/// Functions that the compiler may inline wherever AVX-512 is enabled.
-macro_rules! with_avx512 {
-    ($($function:item)*) => {
-        $(#[inline]
-        #[target_feature(enable = "avx512f,avx512vl,avx512bw,avx512dq")]
-        $function)*
-    };
-}
+impl Widen for Avx512 {
+    type Wide = Zmm;
 
-macro_rules! intrinsics {
-    ($($name:ident($($argument:ident),*) = $intrinsic:expr;)*) => {
-        $(#[inline(always)]
-        #[allow(clippy::missing_transmute_annotations, clippy::useless_transmute)]
-        fn $name(self, $($argument: __m512i),*) -> __m512i {
-            // SAFETY: `self` proves that the processor has it, and any 512 bits are a vector of any kind.
-            unsafe { transmute($intrinsic($(transmute($argument)),*)) }
-        })*
-    };
+    #[inline(always)]
+    fn widened(self) -> Zmm {
+        Zmm(self)
+    }
+
+    #[inline(always)]
+    fn joined(self, halves: [__m256i; 2]) -> __m512i {
+        // SAFETY: `self` proves that the processor has AVX-512.
+        unsafe { join(halves) }
+    }
+
+    #[inline(always)]
+    fn halves(self, a: __m512i) -> [__m256i; 2] {
+        // SAFETY: as above.
+        unsafe { split(a) }
+    }
 }
 
 impl Simd for Zmm {
@@ -197,111 +198,147 @@ impl Simd for Zmm {
     }
 }
 
-with_avx512! {
-    pub(super) fn join([low, high]: [__m256i; 2]) -> __m512i {
-        _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high)
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn join([low, high]: [__m256i; 2]) -> __m512i {
+    _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high)
+}
 
-    pub(super) fn split(a: __m512i) -> [__m256i; 2] {
-        [_mm512_castsi512_si256(a), _mm512_extracti64x4_epi64::<1>(a)]
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn split(a: __m512i) -> [__m256i; 2] {
+    [_mm512_castsi512_si256(a), _mm512_extracti64x4_epi64::<1>(a)]
+}
 
-    fn compare<const PREDICATE: i32>(a: __m512, b: __m512) -> __m512i {
-        _mm512_movm_epi32(_mm512_cmp_ps_mask::<PREDICATE>(a, b))
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn compare<const PREDICATE: i32>(a: __m512, b: __m512) -> __m512i {
+    _mm512_movm_epi32(_mm512_cmp_ps_mask::<PREDICATE>(a, b))
+}
 
-    fn equal(a: __m512i, b: __m512i) -> __m512i {
-        _mm512_movm_epi32(_mm512_cmpeq_epi32_mask(a, b))
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn equal(a: __m512i, b: __m512i) -> __m512i {
+    _mm512_movm_epi32(_mm512_cmpeq_epi32_mask(a, b))
+}
 
-    fn select(mask: __m512i, a: __m512i, b: __m512i) -> __m512i {
-        _mm512_mask_blend_epi32(_mm512_movepi32_mask(mask), b, a)
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn select(mask: __m512i, a: __m512i, b: __m512i) -> __m512i {
+    _mm512_mask_blend_epi32(_mm512_movepi32_mask(mask), b, a)
+}
 
-    fn permute(a: __m512i, indices: __m512i) -> __m512i {
-        let halves = join([_mm256_setzero_si256(), _mm256_set1_epi32(LANES as i32)]);
-        let within = _mm512_and_si512(indices, _mm512_set1_epi32(LANES as i32 - 1));
-        _mm512_permutexvar_epi32(_mm512_or_si512(within, halves), a)
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn permute(a: __m512i, indices: __m512i) -> __m512i {
+    let halves = join([_mm256_setzero_si256(), _mm256_set1_epi32(LANES as i32)]);
+    let within = _mm512_and_si512(indices, _mm512_set1_epi32(LANES as i32 - 1));
+    _mm512_permutexvar_epi32(_mm512_or_si512(within, halves), a)
+}
 
-    fn even_lanes(a: __m512i, b: __m512i) -> __m512i {
-        let evens = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
-        _mm512_permutex2var_epi32(a, evens, b)
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn even_lanes(a: __m512i, b: __m512i) -> __m512i {
+    let evens = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    _mm512_permutex2var_epi32(a, evens, b)
+}
 
-    /// One instruction. Given its intrinsic, the compiler rewrites it as several.
-    fn shuffled(a: __m512i, bytes: [u8; 16]) -> __m512i {
-        let (out, order): (__m512i, _);
-        order = _mm512_broadcast_i32x4(bytemuck::cast(bytes));
-        // SAFETY: it touches only these registers.
-        unsafe {
-            asm!("vpshufb {}, {}, {}", lateout(zmm_reg) out, in(zmm_reg) a, in(zmm_reg) order, options(pure, nomem, nostack, preserves_flags))
-        };
-        out
-    }
+/// One instruction. Given its intrinsic, the compiler rewrites it as several.
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn shuffled(a: __m512i, bytes: [u8; 16]) -> __m512i {
+    let order = _mm512_broadcast_i32x4(bytemuck::cast(bytes));
+    let out;
+    // SAFETY: it touches only these registers.
+    unsafe {
+        asm!("vpshufb {}, {}, {}", lateout(zmm_reg) out, in(zmm_reg) a, in(zmm_reg) order, options(pure, nomem, nostack, preserves_flags))
+    };
+    out
+}
 
-    fn low_u16_twice(a: __m512i) -> __m512i {
-        shuffled(a, [0, 1, 0, 1, 4, 5, 4, 5, 8, 9, 8, 9, 12, 13, 12, 13])
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn low_u16_twice(a: __m512i) -> __m512i {
+    shuffled(a, [0, 1, 0, 1, 4, 5, 4, 5, 8, 9, 8, 9, 12, 13, 12, 13])
+}
 
-    fn pack_channels(a: __m512i, b: __m512i) -> __m512i {
-        shuffled(
-            _mm512_packus_epi16(_mm512_srai_epi16::<6>(a), _mm512_srai_epi16::<6>(b)),
-            [0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15],
-        )
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn pack_channels(a: __m512i, b: __m512i) -> __m512i {
+    shuffled(
+        _mm512_packus_epi16(_mm512_srai_epi16::<6>(a), _mm512_srai_epi16::<6>(b)),
+        [0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15],
+    )
+}
 
-    /// For each row, the pairs of two lanes from `first` on, in each quarter.
-    unsafe fn eight_pairs<const ROWS: usize>(rows: [*const u32; ROWS], indices: &[u32; WIDE], first: usize) -> [__m512i; ROWS] {
-        let mut quarters = [[_mm512_setzero_si512(); 4]; ROWS];
-        for quarter in 0..4 {
-            let lanes = &indices[first + 4 * quarter..];
-            let (even, odd) = (load_lane(&lanes[0]) as usize, load_lane(&lanes[1]) as usize);
-            for (quarters, row) in quarters.iter_mut().zip(rows) {
-                // SAFETY: the caller promises that the pairs can be read. Given intrinsics, the compiler would use shuffles.
-                unsafe {
-                    asm!(
-                        "vpbroadcastq {0}, qword ptr [{2} + 4 * {3}]",
-                        "vpbroadcastq {0}{{{1}}}, qword ptr [{2} + 4 * {4}]",
-                        lateout(zmm_reg) quarters[quarter], in(kreg) 0xAA_u8, in(reg) row, in(reg) even, in(reg) odd,
-                        options(pure, readonly, nostack, preserves_flags)
-                    );
-                }
+/// For each row, the pairs of two lanes from `first` on, in each quarter.
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+unsafe fn eight_pairs<const ROWS: usize>(
+    rows: [*const u32; ROWS],
+    indices: &[u32; WIDE],
+    first: usize,
+) -> [__m512i; ROWS] {
+    let mut quarters = [[_mm512_setzero_si512(); 4]; ROWS];
+    for quarter in 0..4 {
+        let lanes = &indices[first + 4 * quarter..];
+        let (even, odd) = (load_lane(&lanes[0]) as usize, load_lane(&lanes[1]) as usize);
+        for (quarters, row) in quarters.iter_mut().zip(rows) {
+            // SAFETY: the caller promises that the pairs can be read. Given intrinsics, the compiler would use shuffles.
+            unsafe {
+                asm!(
+                    "vpbroadcastq {0}, qword ptr [{2} + 4 * {3}]",
+                    "vpbroadcastq {0}{{{1}}}, qword ptr [{2} + 4 * {4}]",
+                    lateout(zmm_reg) quarters[quarter], in(kreg) 0xAA_u8, in(reg) row, in(reg) even, in(reg) odd,
+                    options(pure, readonly, nostack, preserves_flags)
+                );
             }
         }
-        let mut pairs = [_mm512_setzero_si512(); ROWS];
-        for (pairs, [a, b, c, d]) in pairs.iter_mut().zip(quarters) {
-            *pairs = _mm512_shuffle_i64x2::<0x88>(_mm512_shuffle_i64x2::<0>(a, b), _mm512_shuffle_i64x2::<0>(c, d));
-        }
-        pairs
     }
+    let mut pairs = [_mm512_setzero_si512(); ROWS];
+    for (pairs, [a, b, c, d]) in pairs.iter_mut().zip(quarters) {
+        *pairs = _mm512_shuffle_i64x2::<0x88>(
+            _mm512_shuffle_i64x2::<0>(a, b),
+            _mm512_shuffle_i64x2::<0>(c, d),
+        );
+    }
+    pairs
+}
 
-    unsafe fn load_quads(first: *const u32, indices: &[u32; WIDE]) -> [__m512i; 4] {
-        let mut quads = [_mm512_setzero_si512(); 4];
-        for (lane, index) in indices.iter().enumerate() {
-            // SAFETY: the caller promises that the words can be read.
-            let words = unsafe { _mm_loadu_si128(first.add(load_lane(index) as usize).cast()) };
-            quads[lane % 4] = _mm512_mask_broadcast_i32x4(quads[lane % 4], 15 << (lane & 12), words);
-        }
-        let [a, b, c, d] = quads;
-        let [first, second] = transposed(_mm512_unpacklo_epi64(a, b), _mm512_unpacklo_epi64(c, d));
-        let [third, fourth] = transposed(_mm512_unpackhi_epi64(a, b), _mm512_unpackhi_epi64(c, d));
-        [first, second, third, fourth]
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+unsafe fn load_quads(first: *const u32, indices: &[u32; WIDE]) -> [__m512i; 4] {
+    let mut quads = [_mm512_setzero_si512(); 4];
+    for (lane, index) in indices.iter().enumerate() {
+        // SAFETY: the caller promises that the words can be read.
+        let words = unsafe { _mm_loadu_si128(first.add(load_lane(index) as usize).cast()) };
+        quads[lane % 4] = _mm512_mask_broadcast_i32x4(quads[lane % 4], 15 << (lane & 12), words);
     }
+    let [a, b, c, d] = quads;
+    let [first, second] = transposed(_mm512_unpacklo_epi64(a, b), _mm512_unpacklo_epi64(c, d));
+    let [third, fourth] = transposed(_mm512_unpackhi_epi64(a, b), _mm512_unpackhi_epi64(c, d));
+    [first, second, third, fourth]
+}
 
-    /// From two results of `eight_pairs` to each lane's first word, and its second.
-    fn transposed(a: __m512i, b: __m512i) -> [__m512i; 2] {
-        let (a, b) = (_mm512_castsi512_ps(a), _mm512_castsi512_ps(b));
-        [
-            _mm512_castps_si512(_mm512_shuffle_ps::<0x88>(a, b)),
-            _mm512_castps_si512(_mm512_shuffle_ps::<0xDD>(a, b)),
-        ]
-    }
+/// From two results of `eight_pairs` to each lane's first word, and its second.
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn transposed(a: __m512i, b: __m512i) -> [__m512i; 2] {
+    let (a, b) = (_mm512_castsi512_ps(a), _mm512_castsi512_ps(b));
+    [
+        _mm512_castps_si512(_mm512_shuffle_ps::<0x88>(a, b)),
+        _mm512_castps_si512(_mm512_shuffle_ps::<0xDD>(a, b)),
+    ]
+}
 
-    fn eight_filtered([upper, lower]: [__m512i; 2], [across, down]: [__m512i; 2]) -> __m512i {
-        const BY_CHANNEL: [u8; 16] = [0, 4, 2, 6, 1, 5, 3, 7, 8, 12, 10, 14, 9, 13, 11, 15];
-        let upper = _mm512_maddubs_epi16(shuffled(upper, BY_CHANNEL), across);
-        let lower = _mm512_maddubs_epi16(shuffled(lower, BY_CHANNEL), across);
-        _mm512_add_epi16(upper, _mm512_mulhrs_epi16(_mm512_sub_epi16(lower, upper), down))
-    }
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
+fn eight_filtered([upper, lower]: [__m512i; 2], [across, down]: [__m512i; 2]) -> __m512i {
+    const BY_CHANNEL: [u8; 16] = [0, 4, 2, 6, 1, 5, 3, 7, 8, 12, 10, 14, 9, 13, 11, 15];
+    let upper = _mm512_maddubs_epi16(shuffled(upper, BY_CHANNEL), across);
+    let lower = _mm512_maddubs_epi16(shuffled(lower, BY_CHANNEL), across);
+    _mm512_add_epi16(
+        upper,
+        _mm512_mulhrs_epi16(_mm512_sub_epi16(lower, upper), down),
+    )
 }

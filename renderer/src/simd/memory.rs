@@ -249,15 +249,14 @@ impl<'a, S: Simd, const N: usize> Lookups<'a, S, N> {
         Texels([Shorts::from_raw(simd, even), Shorts::from_raw(simd, odd)])
     }
 
-    /// Prefetches the texels of some lanes, which lie close to those of the rest.
+    /// Prefetches the texels of every lane. Fewer miss lines at a slant.
     #[inline(always)]
     pub fn prefetch(&self, number: usize) {
         let indices: &[u32] = bytemuck::must_cast_slice(&self.places.vectors[number][..1]);
-        for quarter in 0..4 {
-            prefetch(
-                self.rows[quarter % 2],
-                load_lane(&indices[quarter * (S::LANES - 1) / 3]) as usize,
-            );
+        for index in indices.iter().filter(|_| CAN_PREFETCH) {
+            let index = load_lane(index) as usize;
+            prefetch(self.rows[0], index);
+            prefetch(self.rows[1], index + 1);
         }
     }
 }

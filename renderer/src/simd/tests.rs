@@ -71,12 +71,16 @@ impl Kernel for Comparison {
     }
 }
 
+fn array_of<S: Simd>(_: S, words: &[u32]) -> S::Array {
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(words))
+}
+
 fn load<S: Simd, const N: usize>(simd: S, words: [u32; N]) -> S::Raw {
-    simd.load(bytemuck::must_cast(words))
+    simd.load(array_of(simd, &words))
 }
 
 fn store<S: Simd, const N: usize>(simd: S, raw: S::Raw) -> [u32; N] {
-    bytemuck::must_cast(simd.store(raw))
+    bytemuck::cast_slice(&[simd.store(raw)]).try_into().unwrap()
 }
 
 impl Comparison {
@@ -158,7 +162,7 @@ impl Comparison {
                 b.map(|word| word % 63),
                 [table.as_ptr(), table[9..].as_ptr()],
             );
-            let (array, base) = (&bytemuck::must_cast(indices), rows[0].cast());
+            let (array, base) = (&array_of(simd, &indices), rows[0].cast());
             let words = [0, 1, 2, 3].map(|next| indices.map(|index| table[index as usize + next]));
             // SAFETY: four words from every index lie in the table, in either row.
             unsafe {
@@ -169,7 +173,7 @@ impl Comparison {
                     scalar
                         .bilinear(
                             rows,
-                            &bytemuck::must_cast(indices),
+                            &array_of(scalar, &indices),
                             load(scalar, a),
                             load(scalar, c)
                         )

@@ -1,4 +1,4 @@
-//! Sixteen lanes, as two vectors of eight.
+//! Sixteen lanes as two vectors of eight, for levels whose registers are no wider.
 //!
 //! Shading has long chains of arithmetic, of which a processor overlaps few. Two chains, side by side in the
 //! code, keep its units far busier.

@@ -304,7 +304,10 @@ impl<S: Simd> Mask<S> {
 
     #[inline(always)]
     pub fn from_bitmask(simd: S, bits: u32) -> Self {
-        let lanes = Words::splat(simd, 1) << super::lane_numbers(simd).to_int();
+        const BITS: [u32; WIDE] = [
+            1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768,
+        ];
+        let lanes = Words::load_slice(simd, &BITS);
         (lanes & bits).simd_eq(lanes)
     }
 }

@@ -5,7 +5,6 @@
 use std::arch::{asm, x86_64::*};
 use std::mem::transmute;
 
-use super::avx512::{self, Zmm};
 use super::{LANES, Simd, Twice, WINDOW, memory::addresses};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,12 +62,13 @@ macro_rules! intrinsics {
     ($($name:ident($($argument:ident),*) = $intrinsic:expr;)*) => {
         $(#[inline(always)]
         #[allow(clippy::missing_transmute_annotations, clippy::useless_transmute)]
-        fn $name(self, $($argument: __m256i),*) -> __m256i {
-            // SAFETY: `self` proves that the processor has it, and any 256 bits are a vector of any kind.
+        fn $name(self, $($argument: Self::Raw),*) -> Self::Raw {
+            // SAFETY: `self` proves that the processor has it, and any bits are a vector of any kind.
             unsafe { transmute($intrinsic($(transmute($argument)),*)) }
         })*
     };
 }
+pub(super) use intrinsics;
 
 /// How a level has sixteen lanes.
 pub(crate) trait Widen: Copy {
@@ -95,27 +95,6 @@ impl Widen for Avx2 {
     #[inline(always)]
     fn halves(self, halves: [__m256i; 2]) -> [__m256i; 2] {
         halves
-    }
-}
-
-impl Widen for Avx512 {
-    type Wide = Zmm;
-
-    #[inline(always)]
-    fn widened(self) -> Zmm {
-        Zmm(self)
-    }
-
-    #[inline(always)]
-    fn joined(self, halves: [__m256i; 2]) -> __m512i {
-        // SAFETY: `self` proves that the processor has AVX-512.
-        unsafe { avx512::join(halves) }
-    }
-
-    #[inline(always)]
-    fn halves(self, a: __m512i) -> [__m256i; 2] {
-        // SAFETY: as above.
-        unsafe { avx512::split(a) }
     }
 }
 

@@ -1,0 +1,170 @@
+//! Where an instance's shadow falls, and how fine a map it needs.
+
+use glam::{Affine3A, Vec2, Vec3};
+
+use super::{Finder, Placed};
+use crate::shade::models::{draw::Shadow, shadow_map::Caster, sunlight::Sunlight};
+use crate::simd::set_bits;
+
+/// In pixels: the least radius of a model that casts a shadow.
+const LEAST_CASTER: f32 = 1.5;
+/// A shadow map's texels for each pixel, and the fewest and most across a model.
+const TEXELS_PER_PIXEL: f32 = 0.45;
+const RESOLUTIONS: [f32; 2] = [16.0, 1024.0];
+/// A texel that is so many pixels high on the land needs only every other row.
+const COARSE_TEXEL: f32 = 1.2;
+/// In radii of a model: how far its shadow reaches at most.
+const LONGEST_SHADOW: f32 = 120.0;
+
+impl Finder<'_> {
+    pub(super) fn may_see_shadow(&mut self, placed: &Placed) -> bool {
+        let (viewport, sun, &Placed { middle, radius, .. }) = (self.viewport, self.sun, placed);
+        // A chain of spheres holds the shadow.
+        let shows = |length: f32| {
+            (0..4).any(|step| {
+                viewport.may_see(
+                    middle - sun.toward * (length * step as f32 / 3.0),
+                    2.0 * radius + length / 4.0,
+                )
+            })
+        };
+        // Most are too far aside even for the lowest land, which spares looking at the land.
+        let top = middle + sun.upward * radius;
+        let height = (self.over_probe(placed, top).z - self.probe.range()[0]) as f32
+            + radius
+            + placed.relief.abs();
+        let longest = (height / sun.toward.z.max(1e-3))
+            .min(LONGEST_SHADOW * radius)
+            .max(0.0);
+        shows(longest) && shows(self.landings(placed, [(top, 0.0)])[0])
+    }
+
+    /// How far each point's shadow goes before it is surely under the ground or the water, if it goes at least so far.
+    ///
+    /// They take their steps in turn, so that the processor overlaps their lookups.
+    fn landings<const N: usize>(&mut self, placed: &Placed, points: [(Vec3, f32); N]) -> [f32; N] {
+        let (sun, margin) = (self.sun.toward, placed.radius / 16.0 + placed.relief.abs());
+        let level = self.probe.level_for(f64::from(placed.radius) / 4.0).0;
+        let (starts, mut alongs) = (
+            points.map(|point| self.over_probe(placed, point.0)),
+            points.map(|point| point.1.max(0.0)),
+        );
+        let (longest, water) = (
+            LONGEST_SHADOW * placed.radius,
+            self.view.water.unwrap_or(f32::MIN),
+        );
+        let (mut going, per_clearance) = ((1 << N) - 1, (sun.z + 0.4).recip());
+        while going != 0 {
+            for number in set_bits(std::mem::take(&mut going)) {
+                let along = alongs[number];
+                let point = starts[number] - (sun * along).as_dvec3();
+                let ground = self.probe.altitude(level, point.truncate());
+                let ground = ground.unwrap_or_else(|| self.probe.range()[0] as f32);
+                let clearance = point.z as f32 - ground.max(water) + margin;
+                let step = (clearance * per_clearance)
+                    .max(placed.radius / 3.0)
+                    .max(along / 16.0);
+                alongs[number] += step * f32::from(clearance > 0.0);
+                going |= u64::from((clearance > 0.0) & (alongs[number] < longest)) << number;
+            }
+        }
+        alongs.map(|along| along.min(longest))
+    }
+
+    pub(super) fn add_shadow(
+        &mut self,
+        placed: &Placed,
+        caster: Caster,
+        corners: [Vec3; 8],
+        sunlight: Sunlight,
+    ) {
+        let (view, sun) = (self.view, self.sun);
+        let [to_landing] = self.landings(placed, [(placed.middle, 0.0)]);
+        // Halfway to where it would land on level ground, it is seldom there yet.
+        let least = |corner: Vec3| {
+            (to_landing + (corner.z - placed.middle.z) / sun.toward.z.max(0.2)) / 2.0
+        };
+        let lengths = self.landings(placed, corners.map(|corner| (corner, least(corner))));
+        let hull: [Vec3; 16] = std::array::from_fn(|end| {
+            corners[end / 2] - sun.toward * (lengths[end / 2] * (end % 2) as f32)
+        });
+        let longest = lengths.into_iter().fold(0.0, f32::max);
+        let nearest =
+            placed.middle - sun.toward * placed.middle.dot(sun.toward).clamp(0.0, longest);
+        let pixels = placed.radius
+            * self
+                .viewport
+                .scale(nearest.length().max(placed.radius / 2.0));
+        let Some([columns, rows]) = self
+            .viewport
+            .bounds(&hull)
+            .filter(|_| pixels > LEAST_CASTER)
+        else {
+            return;
+        };
+        let finer = (-view.detail_bias).exp2();
+        let resolution = ((2.0 * pixels * TEXELS_PER_PIXEL * finer)
+            .clamp(RESOLUTIONS[0], RESOLUTIONS[1] * finer.min(2.0))
+            as u32)
+            .next_power_of_two();
+        let map = self.shadow_maps.get(
+            Caster {
+                pose: &self.pose,
+                resolution,
+                ..caster
+            },
+            &sun,
+        );
+        let unplacing = Affine3A::from_scale(Vec3::splat(
+            placed.art.scale(placed.instance.height).recip(),
+        )) * Affine3A::from_translation((-placed.transform.translation).into());
+
+        // The slope where it lands tells how much light it takes.
+        let landing = placed.middle - sun.toward * to_landing;
+        let (place, step) = (
+            self.over_probe(placed, landing).truncate(),
+            f64::from(placed.radius).max(self.probe.level_for(0.0).1 / 2.0),
+        );
+        let level = self.probe.level_for(step).0;
+        let slope = glam::DVec2::AXES.map(|axis| {
+            self.probe
+                .altitude(level, place + axis * step)
+                .zip(self.probe.altitude(level, place - axis * step))
+                .map_or(0.0, |(ahead, behind)| {
+                    (ahead - behind) / (2.0 * step as f32)
+                })
+        });
+        let normal = if view.scene.is_lit() {
+            (-Vec2::from(slope)).extend(1.0).normalize()
+        } else {
+            Vec3::Z
+        };
+        let fading = ((pixels / LEAST_CASTER - 1.0)
+            .min(4.0 - 4.0 * placed.middle.distance(landing) / (LONGEST_SHADOW * placed.radius)))
+        .clamp(0.0, 1.0);
+        let on_land = fading
+            * (normal.dot(sun.toward) / sun.toward.z.max(0.02))
+                .clamp(0.0, 1.0)
+                .sqrt();
+        let foreshortening = self
+            .viewport
+            .parallel
+            .map_or(nearest.normalize_or_zero(), |_| {
+                self.viewport.to_camera.row(2)
+            })
+            .dot(normal)
+            .abs();
+        let is_coarse = 2.0 * pixels / resolution as f32 * foreshortening > COARSE_TEXEL;
+        self.found.shadows.push(Shadow {
+            lookup: map.lookup * unplacing,
+            map,
+            columns,
+            rows,
+            sunlight,
+            on_land,
+            is_coarse,
+            landing,
+            reach: placed.radius + to_landing.max(longest - to_landing),
+        });
+    }
+}
