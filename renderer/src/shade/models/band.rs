@@ -2,7 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
-use super::fragments::{Fragments, Planes, STRIDE, load_block, pairs_of, rows_in_band, vectors_of};
+use super::blocks::{load_block, pairs_of, rows_in_band, vectors_of};
+use super::fragments::{Fragments, Planes, STRIDE};
 use super::painter::{self, Painter};
 use super::raster::{KEY, Raster, TRIANGLE, Target, cutout_of};
 use super::shadows::{Casting, Shades};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::fragments::pixels_of;
+use super::blocks::pixels_of;
 use super::raster::{KEY, PAIRS_AT_ONCE, Raster, Setups};
 use crate::scene::models::{mesh::COORDINATE_WORDS, shape::stretch_of};
 use crate::simd::*;

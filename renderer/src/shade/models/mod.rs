@@ -2,6 +2,7 @@
 //! and for each mesh finds the nearest triangle of every pixel ([`raster`]) and shades that once ([`painter`]).
 
 mod band;
+mod blocks;
 mod draw;
 mod fill;
 mod finder;

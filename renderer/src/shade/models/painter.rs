@@ -4,8 +4,9 @@
 
 use glam::{Mat3, Vec3};
 
+use super::blocks::*;
 use super::draw::{Draw, Shadow};
-use super::fragments::*;
+use super::fragments::{Fragments, Planes, STRIDE};
 use super::raster::{KEY, WEIGHTS};
 use crate::Style;
 use crate::air::{hazed, shoulder};

@@ -6,7 +6,7 @@
 
 use glam::{Affine3A, DVec3, Mat3, Vec3};
 
-use super::fragments::List;
+use super::blocks::List;
 use crate::scene::models::shape::{GROUP, Packet, Shape, stretch_of, triangle_of};
 use crate::scene::models::{ModelArt, texture::Mipmaps};
 use crate::shade::viewport::{Viewport, transformed};

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
-use super::fragments::{BATCH, List};
+use super::blocks::{BATCH, List};
 use super::raster::{PAIRS_AT_ONCE, Raster, Target, cutout_of};
 use crate::scene::horizon::SunAxes;
 use crate::scene::models::shape::{box_of, corners_of, stretch_of};

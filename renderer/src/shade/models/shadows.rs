@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::fragments::{BATCH, List, rows_in_band};
+use super::blocks::{BATCH, List, rows_in_band};
 use super::shadow_map::ShadowLookups;
 use super::{Sample, draw::Shadow};
 use crate::shade::{Shading, canvas::Canvas, tile::BAND, viewport::transformed};
@@ -83,9 +83,8 @@ impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
             );
             let (mut lookups, mut waiting, mut queued) =
                 (shadow.map.lookups(simd, room), [(0, 0); BATCH], 0);
-            for block in usize::from(shadow.columns[0]) / BLOCK
-                ..usize::from(shadow.columns[1]).div_ceil(BLOCK).min(count)
-            {
+            let [left, right] = shadow.columns.map(usize::from);
+            for block in (left / BLOCK..count).take_while(|block| block * BLOCK < right) {
                 let columns = lane_numbers(simd).mul_add(2.0, (block * BLOCK) as i32 as f32);
                 for row in (top / step * step..bottom + step - 1).step_by(step) {
                     let keys = Floats::load_slice(simd, &rows[row][block])
