@@ -8,7 +8,7 @@ pub(super) const JOBS: usize = 16;
 /// Things that each lie in some rows of a picture.
 pub(super) struct Binned<T> {
     pub by_job: [Vec<T>; JOBS],
-    /// For each band, those that touch it: a key to sort by, and below it the index times [`JOBS`] plus the job.
+    /// For each band, those that touch it: a key to sort or sift by, and below it the index times [`JOBS`] plus the job.
     bands: Vec<Vec<u64>>,
 }
 

@@ -1,5 +1,5 @@
 //! A band's pixels while they are drawn. They stay in the processor's cache, and rows have room to
-//! spare, so no stage has to mind the picture's edge. Alpha is 0, but under the shadows of billboards.
+//! spare, so no stage has to mind the picture's edge. Alpha is 0, but under the shadows of billboards and models.
 
 use super::tile::{BAND, TILE_WIDTH};
 use crate::simd::*;

@@ -256,7 +256,7 @@ impl Pipeline {
             }
         }
 
-        // Without sprites, models or depths, the classic march has left nothing to test against.
+        // Without sprites, models or depths, the classic march has left nothing to test against, and `colors` is not read.
         let land = match style {
             _ if !models.is_empty() => exact_depth,
             Style::Classic if !with_sprites && !needs_depth => &*colors,

@@ -58,8 +58,8 @@ impl Pass {
                 self.sub_rows,
                 SurfaceCache::bytes(pixels, self.detail_bias(pixels)),
             ),
-            // Colours and edges, and exact depths.
-            Style::Classic => (2 * self.sub_rows + 1, 0),
+            // Edges and exact depths, and colours unless the frame holds them.
+            Style::Classic => (2 * self.sub_rows + u32::from(!self.is_alone()), 0),
         };
         let sky_and_sums = if self.is_alone() { 0 } else { 4 };
         4 * u64::from(words + sky_and_sums) * pixels as u64 + pages

@@ -249,7 +249,7 @@ impl<'a, S: Simd, const N: usize> Lookups<'a, S, N> {
         Texels([Shorts::from_raw(simd, even), Shorts::from_raw(simd, odd)])
     }
 
-    /// Prefetches the texels of every lane. Fewer miss lines at a slant.
+    /// Prefetches every lane's texels, since at a slant a few lanes do not cover the cache lines.
     #[inline(always)]
     pub fn prefetch(&self, number: usize) {
         let indices: &[u32] = bytemuck::must_cast_slice(&self.places.vectors[number][..1]);

@@ -19,8 +19,6 @@ use crate::view::View;
 
 /// In pixels: the widest cells of the meshes that are drawn.
 const WIDEST_CELL: f32 = 0.8;
-/// The same cells in the mirror, whose points ripples blur.
-const WIDEST_MIRRORED_CELL: f32 = 1.5;
 
 pub(super) struct Finder<'a> {
     pub view: &'a View<'a>,
@@ -263,8 +261,7 @@ impl Finder<'_> {
         let nearest = (middle.length() - radius).max(0.0);
         let (level, shape) = placed.art.shape(
             piece,
-            water.map_or(WIDEST_CELL, |_| WIDEST_MIRRORED_CELL) * self.view.detail_bias.exp2()
-                / (self.viewport.scale(nearest) * stretch),
+            WIDEST_CELL * self.view.detail_bias.exp2() / (self.viewport.scale(nearest) * stretch),
         );
         if let Some([columns, rows]) = self.viewport.bounds(&corners_of(bounds, transform)) {
             let (model, mesh, shape) = (placed.instance.model, piece.mesh, shape.clone());

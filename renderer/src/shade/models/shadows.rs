@@ -86,6 +86,8 @@ impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
             let [left, right] = shadow.columns.map(usize::from);
             for block in (left / BLOCK..count).take_while(|block| block * BLOCK < right) {
                 let columns = lane_numbers(simd).mul_add(2.0, (block * BLOCK) as i32 as f32);
+                let is_reached = columns.simd_ge(left as i32 as f32 - 1.0)
+                    & columns.simd_le(right as i32 as f32);
                 for row in (top / step * step..bottom + step - 1).step_by(step) {
                     let keys = Floats::load_slice(simd, &rows[row][block])
                         .even_lanes(Floats::load_slice(simd, &rows[row][block][WIDE..]));
@@ -94,7 +96,7 @@ impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
                         viewport.depths(keys),
                     );
                     let point = transformed(matrix, shift, places);
-                    let inside = shadow.map.holds(point) & keys.simd_gt(0.0);
+                    let inside = shadow.map.holds(point) & keys.simd_gt(0.0) & is_reached;
                     // Land that is in shadow already gets no darker, and a lamp's light is not taken away.
                     let mut share = strength * shadow.sunlight.share;
                     if !is_plain && inside.any_true() {
@@ -151,6 +153,7 @@ impl Darkness {
                     lookups.shade(number) * shares.get(simd, number),
                     &mut self.depths[block],
                 );
+                // Lanes of sky are not numbers, which `max` drops if they come first.
                 depths.set(row, depth.max(depths.get(simd, row)));
                 let lanes = depth.simd_gt(0.0).bits();
                 self.rows[block] |= u32::from(lanes != 0) << row;
