@@ -11,6 +11,8 @@ import { firstFrame } from "./first-frame.js";
 
 const [ROUNDS, POSES_A_TURN, TOUR_POSES, FPS, STARTS] = [4, 8, 96, 30, 7];
 const folders = { "/": SITE, "/bench/": join(ROOT, "web/bench"), "/data/": data() };
+// The site has these only within its module.
+for (const name of ["downloads", "settings", "workers"]) folders[`/lib/${name}.js`] = join(ROOT, `web/page/lib/${name}.js`);
 
 /** The path of the program that cargo builds. */
 function built(...target) {

@@ -1,7 +1,6 @@
 // The page's address, which names a world and follows the camera.
 
-import { namesFile } from "./lib/downloads.js";
-import { LASTING, only } from "./lib/settings.js";
+import { LASTING, only, namesFile } from "./lib/settings.js";
 
 /** @import { Skyridge } from "./lib/skyridge.js" */
 

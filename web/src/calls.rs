@@ -12,7 +12,7 @@ use skyridge_handheld::host::{Art, Firmware};
 
 use crate::bindings::{emit, emit_list};
 use crate::keys::{DEGREES_PER_MOUSE_COUNT, PIXELS_PER_STEP};
-use crate::session::Session;
+use crate::session::{self, Session};
 use crate::{advice, device, dropped, host, settings};
 
 thread_local! {
@@ -27,7 +27,12 @@ pub fn call(words: &[&str]) {
 
 fn carry_out(session: &mut Option<Session>, words: &[&str]) -> Result<()> {
     match *words {
-        ["start", workers] => host::start(workers.parse()?)?,
+        ["start", workers] => {
+            host::start(workers.parse()?)?;
+            if workers != "0" {
+                rayon::spawn(session::warm_up);
+            }
+        }
         ["sort", may_drape, ref names @ ..] => {
             emit_list("sorted", dropped::sort(names, may_drape == "1"));
         }

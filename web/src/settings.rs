@@ -8,6 +8,10 @@ use crate::host::EARTH_URL;
 
 /// Each is `name=value`. A name that is no flag is passed over, since sites add their own to links.
 pub fn parse(settings: &[&str]) -> Result<Source> {
+    // A browser takes long over the parser's first run, which the opening page can do without.
+    if settings.is_empty() {
+        return Ok(Source::default());
+    }
     let command = Source::augment_args(Command::new("skyridge"));
     let (mut flags, mut worlds) = (vec!["skyridge".to_owned()], vec!["--".to_owned()]);
     for setting in settings {

@@ -9,10 +9,10 @@ import { AT_REST, assertSame, render, visit } from "./visit.js";
 
 for (const file of ["checks.relaxed.wasm", "checks.wasm"]) {
   test(`${file} agrees with the scalar operations and the reference pictures`, async (t) => {
-    const { page } = await visit(t, { ...AT_REST, folders: { "/checks/": join(ROOT, "target/web-checks") } });
+    const { page } = await visit(t, { ...AT_REST, folders: { "/checks/": join(ROOT, "target/web-checks"), "/source/": join(ROOT, "web/page") } });
     const lines = await page.evaluate(async (url) => {
       const [module, lines] = [await WebAssembly.compileStreaming(fetch(url)), []];
-      const memory = (await import("./lib/engine.js")).newMemory(false);
+      const memory = (await import("./source/lib/engine.js")).newMemory(false);
       const print = (at, length) => lines.push(new TextDecoder().decode(new Uint8Array(memory.buffer, at, length)));
       const imports = { env: { memory }, test: { print } };
       for (const { module: from, name } of WebAssembly.Module.imports(module)) (imports[from] ??= {})[name] ??= () => lines.push(name);

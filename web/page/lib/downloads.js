@@ -1,5 +1,7 @@
 // Fetching the module, and the files that settings name by their addresses.
 
+import { namesFile } from "./settings.js";
+
 /** @import { Shelf } from "./messages.js" */
 /** @typedef {(text: string, share?: number) => void} OnProgress */
 
@@ -19,10 +21,6 @@ export function threadsFor(settings) {
   const wanted = Math.floor(Number(settings.get("threads"))) || navigator.hardwareConcurrency;
   return crossOriginIsolated ? Math.max(1, Math.min(wanted, MOST_THREADS)) : 1;
 }
-
-/** @param {string} name @param {string} value */
-export const namesFile = (name, value) =>
-  ["world", "colormap", "track", "labels", "font"].includes(name) || (name === "landscape" && /\.toml$/i.test(value));
 
 /** @param {Response} response @param {(share?: number) => void} onShare */
 async function body(response, onShare) {

@@ -90,3 +90,7 @@ export function withView(settings, view, first) {
     ...(view.fov !== first.fov && { fov: view.fov }),
   });
 }
+
+/** @param {string} name @param {string} value */
+export const namesFile = (name, value) =>
+  ["world", "colormap", "track", "labels", "font"].includes(name) || (name === "landscape" && /\.toml$/i.test(value));

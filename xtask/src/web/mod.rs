@@ -4,6 +4,7 @@ mod constants;
 mod data;
 mod linked;
 mod relaxed;
+mod scripts;
 pub mod serve;
 mod small;
 mod trim;
@@ -76,7 +77,11 @@ pub fn build() -> Result<()> {
     if site.exists() {
         fs::remove_dir_all(&site)?;
     }
-    copy(&root().join("web/page"), &site)?;
+    let page = root().join("web/page");
+    copy(&page, &site)?;
+    for entry in scripts::ENTRIES {
+        fs::write(site.join(entry), scripts::joined(&page, entry)?)?;
+    }
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
         fs::copy(root().join(licence), site.join("lib").join(licence))?;
     }
@@ -123,6 +128,7 @@ pub fn lint() -> Result<()> {
     toolchain::run(cargo("clippy")?.args(arguments), GET_RUST)
 }
 
+/// All but the scripts.
 fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to)?;
     for entry in fs::read_dir(from)? {
@@ -130,7 +136,7 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
         let (from, to) = (entry.path(), to.join(entry.file_name()));
         if from.is_dir() {
             copy(&from, &to)?;
-        } else {
+        } else if from.extension().is_none_or(|extension| extension != "js") {
             fs::copy(from, to)?;
         }
     }
