@@ -151,9 +151,9 @@ impl Simd for Zmm {
     }
 
     #[inline(always)]
-    unsafe fn load_quads(self, first: *const u32, indices: &[u32; WIDE]) -> [__m512i; 4] {
+    unsafe fn load_eights(self, first: *const u32, indices: &[u32; WIDE]) -> [__m512i; 8] {
         // SAFETY: as above, and the caller's promise.
-        unsafe { load_quads(first, indices) }
+        unsafe { load_eights(first, indices) }
     }
 
     #[inline(always)]
@@ -307,17 +307,25 @@ unsafe fn eight_pairs<const ROWS: usize>(
 
 #[inline]
 #[target_feature(enable = "avx512bw,avx512dq,avx512vl")]
-unsafe fn load_quads(first: *const u32, indices: &[u32; WIDE]) -> [__m512i; 4] {
-    let mut quads = [_mm512_setzero_si512(); 4];
-    for (lane, index) in indices.iter().enumerate() {
-        // SAFETY: the caller promises that the words can be read.
-        let words = unsafe { _mm_loadu_si128(first.add(load_lane(index) as usize).cast()) };
-        quads[lane % 4] = _mm512_mask_broadcast_i32x4(quads[lane % 4], 15 << (lane & 12), words);
+unsafe fn load_eights(first: *const u32, indices: &[u32; WIDE]) -> [__m512i; 8] {
+    // SAFETY: the caller promises that the words can be read.
+    let words = |lane: usize| unsafe {
+        _mm256_loadu_si256(first.add(load_lane(&indices[lane]) as usize).cast())
+    };
+    let two = |lane: usize| join([words(lane), words(lane + 4)]);
+    // Their quarters are the first four words of four lanes, their last four, and the same of the next four lanes.
+    let eight = |lane: usize| {
+        let (a, b, c, d) = (two(lane), two(lane + 1), two(lane + 2), two(lane + 3));
+        let [first, second] = transposed(_mm512_unpacklo_epi64(a, b), _mm512_unpacklo_epi64(c, d));
+        let [third, fourth] = transposed(_mm512_unpackhi_epi64(a, b), _mm512_unpackhi_epi64(c, d));
+        [first, second, third, fourth]
+    };
+    let (low, high, mut all) = (eight(0), eight(LANES), [_mm512_setzero_si512(); 8]);
+    for word in 0..4 {
+        all[word] = _mm512_shuffle_i32x4::<0x88>(low[word], high[word]);
+        all[word + 4] = _mm512_shuffle_i32x4::<0xDD>(low[word], high[word]);
     }
-    let [a, b, c, d] = quads;
-    let [first, second] = transposed(_mm512_unpacklo_epi64(a, b), _mm512_unpacklo_epi64(c, d));
-    let [third, fourth] = transposed(_mm512_unpackhi_epi64(a, b), _mm512_unpackhi_epi64(c, d));
-    [first, second, third, fourth]
+    all
 }
 
 /// From two results of `eight_pairs` to each lane's first word, and its second.

@@ -18,6 +18,13 @@ pub(crate) fn lane_numbers<S: Simd>(simd: S) -> Floats<S> {
     Floats::load_slice(simd, &NUMBERS)
 }
 
+/// The same as whole numbers.
+#[inline(always)]
+pub(crate) fn lane_words<S: Simd>(simd: S) -> Words<S> {
+    const NUMBERS: [u32; WIDE] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+    Words::load_slice(simd, &NUMBERS)
+}
+
 impl<S: Simd> Floats<S> {
     /// Limited to 0..=1.
     #[inline(always)]

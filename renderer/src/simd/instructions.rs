@@ -124,21 +124,19 @@ pub(crate) trait Simd: Copy {
     #[allow(unsafe_code)]
     unsafe fn load_pairs(self, first: *const u32, indices: &Self::Array) -> [Self::Raw; 2];
 
-    /// The four words at each index from `first`.
+    /// The eight words at each index from `first`.
     ///
     /// # Safety
     /// They can be read.
     #[allow(unsafe_code)]
     #[inline(always)]
-    unsafe fn load_quads(self, first: *const u32, indices: &Self::Array) -> [Self::Raw; 4] {
-        // SAFETY: the caller's promise.
-        let ([a, b], [c, d]) = unsafe {
-            (
-                self.load_pairs(first, indices),
-                self.load_pairs(first.add(2), indices),
-            )
-        };
-        [a, b, c, d]
+    unsafe fn load_eights(self, first: *const u32, indices: &Self::Array) -> [Self::Raw; 8] {
+        let mut words = [self.splat(0); 8];
+        for (number, pair) in words.as_chunks_mut().0.iter_mut().enumerate() {
+            // SAFETY: the caller's promise.
+            *pair = unsafe { self.load_pairs(first.add(2 * number), indices) };
+        }
+        words
     }
 
     /// Filters each byte between the two words at an index in the first of the `rows` and the two in the second, by the low

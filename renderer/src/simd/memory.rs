@@ -81,43 +81,26 @@ fn split<S: Simd>(pairs: Words<S>) -> [Floats<S>; 2] {
 /// Two neighbouring words for each lane, from `table[index]` on.
 #[inline(always)]
 pub(crate) fn gather_pairs<S: Simd>(table: &[u32], indices: Words<S>) -> [Words<S>; 2] {
-    let simd = indices.simd;
-    let indices = simd.store(indices.min(last_index(table, 2)).raw);
-    // SAFETY: two entries from every index lie in the table.
-    let [first, second] = unsafe { simd.load_pairs(table.as_ptr(), &indices) };
-    [Words::from_raw(simd, first), Words::from_raw(simd, second)]
+    let mut gathers = Gathers::<S, 1, 2>::new(indices.simd, table);
+    gathers.set(0, indices);
+    gathers.pairs(0)
 }
 
-/// The same for four words.
-#[inline(always)]
-pub(crate) fn gather_quads<S: Simd>(table: &[u32], indices: Words<S>) -> [Words<S>; 4] {
-    let simd = indices.simd;
-    let indices = simd.store(indices.min(last_index(table, 4)).raw);
-    // SAFETY: four entries from every index lie in the table.
-    let [a, b, c, d] = unsafe { simd.load_quads(table.as_ptr(), &indices) };
-    [
-        Words::from_raw(simd, a),
-        Words::from_raw(simd, b),
-        Words::from_raw(simd, c),
-        Words::from_raw(simd, d),
-    ]
-}
-
-/// Up to `N` vectors of [`gather_pairs`], for setting in one loop and loading in another.
-pub(crate) struct Gathers<'a, S: Simd, const N: usize> {
+/// Up to `N` vectors of lookups of so many neighbouring `WORDS`, for setting in one loop and loading in another.
+pub(crate) struct Gathers<'a, S: Simd, const N: usize, const WORDS: usize> {
     simd: S,
     table: &'a [u32],
     last: u32,
     indices: [S::Array; N],
 }
 
-impl<'a, S: Simd, const N: usize> Gathers<'a, S, N> {
+impl<'a, S: Simd, const N: usize, const WORDS: usize> Gathers<'a, S, N, WORDS> {
     #[inline(always)]
     pub fn new(simd: S, table: &'a [u32]) -> Self {
         Self {
             simd,
             table,
-            last: last_index(table, 2),
+            last: last_index(table, WORDS),
             indices: [bytemuck::Zeroable::zeroed(); N],
         }
     }
@@ -126,18 +109,29 @@ impl<'a, S: Simd, const N: usize> Gathers<'a, S, N> {
     pub fn set(&mut self, number: usize, indices: Words<S>) {
         self.indices[number] = self.simd.store(indices.min(self.last).raw);
     }
+}
 
+impl<S: Simd, const N: usize> Gathers<'_, S, N, 2> {
     #[inline(always)]
     pub fn pairs(&self, number: usize) -> [Words<S>; 2] {
+        let (simd, indices) = (self.simd, &self.indices[number]);
         // SAFETY: two entries from every index lie in the table.
-        let [first, second] = unsafe {
-            self.simd
-                .load_pairs(self.table.as_ptr(), &self.indices[number])
-        };
-        [
-            Words::from_raw(self.simd, first),
-            Words::from_raw(self.simd, second),
-        ]
+        let [first, second] = unsafe { simd.load_pairs(self.table.as_ptr(), indices) };
+        [Words::from_raw(simd, first), Words::from_raw(simd, second)]
+    }
+}
+
+impl<S: Simd, const N: usize> Gathers<'_, S, N, 8> {
+    #[inline(always)]
+    pub fn eights(&self, number: usize) -> [Words<S>; 8] {
+        let (simd, indices) = (self.simd, &self.indices[number]);
+        // SAFETY: eight entries from every index lie in the table.
+        let loaded = unsafe { simd.load_eights(self.table.as_ptr(), indices) };
+        let mut words = [Words::splat(simd, 0); 8];
+        for word in 0..8 {
+            words[word] = Words::from_raw(simd, loaded[word]);
+        }
+        words
     }
 }
 

@@ -246,6 +246,14 @@ where
     }
 
     #[inline(always)]
+    unsafe fn load_eights(self, first: *const u32, indices: &[u32; LANES]) -> [__m256i; 8] {
+        let [starts] = addresses([first], indices);
+        // SAFETY: as above, and the caller's promise.
+        let ([a, b, c, d], [e, f, g, h]) = unsafe { (four_words(starts, 0), four_words(starts, 4)) };
+        [a, b, c, d, e, f, g, h]
+    }
+
+    #[inline(always)]
     unsafe fn bilinear(
         self,
         rows: [*const u32; 2],
@@ -336,6 +344,20 @@ unsafe fn four_pairs(starts: [*const u32; LANES], first: usize) -> __m256i {
     let low = _mm256_blend_epi32::<0x0C>(pair(first), pair(first + 1));
     let high = _mm256_blend_epi32::<0xC0>(pair(first + 4), pair(first + 5));
     _mm256_blend_epi32::<0xF0>(low, high)
+}
+
+/// Each lane's four words from `first` on.
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn four_words(starts: [*const u32; LANES], first: usize) -> [__m256i; 4] {
+    // SAFETY: the caller promises that the words can be read.
+    let two = |lane: usize| unsafe {
+        _mm256_loadu2_m128i(starts[lane + 4].add(first).cast(), starts[lane].add(first).cast())
+    };
+    let (a, b, c, d) = (two(0), two(1), two(2), two(3));
+    let [first, second] = transposed(_mm256_unpacklo_epi64(a, b), _mm256_unpacklo_epi64(c, d));
+    let [third, fourth] = transposed(_mm256_unpackhi_epi64(a, b), _mm256_unpackhi_epi64(c, d));
+    [first, second, third, fourth]
 }
 
 /// From two results of `four_pairs` to each lane's first word, and its second.

@@ -19,7 +19,8 @@ pub(crate) struct Level {
     /// Vertices within a cell this wide have become one.
     cell: f32,
     pub shape: Arc<Shape>,
-    /// For the texture and the glow's: each corner's coordinates, and the logarithm of the texels in a unit of length.
+    /// For the texture and the glow's: the first corner's coordinates, the changes to the others', and the logarithm of
+    /// the texels in a unit of length.
     pub coordinates: [Vec<u32>; 2],
     triangles: Vec<[u32; 3]>,
 }
@@ -45,7 +46,7 @@ fn coordinates(mesh: &Mesh, texture: &MeshTexture, triangles: &[[u32; 3]]) -> Ve
         let [u, v, w] = triangle.map(|vertex| texture.coordinates[vertex as usize]);
         let density =
             (texels * (v - u).perp_dot(w - u).abs() / (b - a).cross(c - a).length()).log2() / 2.0;
-        [u.x, u.y, v.x, v.y, w.x, w.y, density, 0.0].map(f32::to_bits)
+        [u.x, u.y, v.x - u.x, v.y - u.y, w.x - u.x, w.y - u.y, density, 0.0].map(f32::to_bits)
     };
     triangles.iter().flat_map(words).collect()
 }

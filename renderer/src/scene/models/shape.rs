@@ -2,12 +2,10 @@
 
 use glam::{Affine3A, BVec3, Vec3, Vec4};
 
-use crate::simd::WIDE;
+use crate::simd::{FRACTION_BITS, WIDE};
 
 /// A group has so many packets.
 pub(crate) const GROUP: usize = 64;
-/// The words that a triangle has in [`Shape::corners`].
-pub(crate) const CORNER_WORDS: u32 = 6;
 
 /// For each corner and each axis, a lane for each triangle. Spare lanes have no area.
 pub(crate) type Packet = [[[f32; WIDE]; 3]; 3];
@@ -26,10 +24,12 @@ pub(crate) struct Shape {
     pub packets: Vec<Packet>,
     /// The centres and the radii round sixteen packets.
     pub spheres: Vec<[[f32; WIDE]; 4]>,
-    /// The same for a group.
+    /// The cones round their normals: the unit axes, and the sines of half their angles, or over 1 if those are wider than right ones.
+    pub cones: Vec<[[f32; WIDE]; 4]>,
+    /// The sphere round each group.
     pub groups: Vec<Vec4>,
     pub bounds: [Vec3; 2],
-    /// For each triangle's corners: a normal, as bytes round 127.5, and a colour.
+    /// For each triangle, its [`words_of`] normals and colours; only the first two if it is flat.
     pub corners: Vec<u32>,
     /// No triangle's corners differ in those.
     pub is_flat: bool,
@@ -97,28 +97,62 @@ pub(super) fn sort<T>(triangles: &mut [(Vec3, T)]) {
     }
 }
 
+/// The side that shows. The axes are left-handed.
+fn normal_of([a, b, c]: [Vec3; 3]) -> Option<Vec3> {
+    let normal = (c - a).as_dvec3().cross((b - a).as_dvec3());
+    Some(normal.try_normalize()?.as_vec3())
+}
+
+fn cone_of(normals: &[Option<Vec3>]) -> Vec4 {
+    let axis = normals.iter().flatten().sum::<Vec3>().normalize_or_zero();
+    let cosine = normals.iter().flatten().fold(1.0, |least, normal| normal.dot(axis).min(least));
+    axis.extend(if cosine > 0.0 { (1.001 - cosine * cosine).sqrt() } else { 2.0 })
+}
+
+/// From each corner's six channels: a normal, as bytes round 127.5, and a colour.
+///
+/// The first corner has four bytes and two halves of a word. The change to each of the others has six halves, in the
+/// order in which `Texels` take those apart.
+fn words_of([own, second, third]: [[u8; 6]; 3]) -> [u32; 8] {
+    let fixed = |channel: u8| i32::from(channel) << FRACTION_BITS;
+    let word = |[low, high]: [i32; 2]| u32::from(low as u16) | u32::from(high as u16) << 16;
+    let changes = |other: [u8; 6]| {
+        [[0, 2], [1, 3], [4, 5]].map(|channels| {
+            let changes = channels.map(|channel| fixed(other[channel]) - fixed(own[channel]));
+            // A little short, so that rounding takes no channel below 0.
+            word(changes.map(|change| change - 2 * change.signum()))
+        })
+    };
+    let ([a, b, c], [d, e, f]) = (changes(second), changes(third));
+    let bytes = u32::from_le_bytes([own[0], own[1], own[2], own[3]]);
+    [bytes, word([own[4], own[5]].map(fixed)), a, b, c, d, e, f]
+}
+
+/// Sixteen to an entry, with a lane for each.
+fn in_lanes(all: impl Iterator<Item = Vec4>) -> Vec<[[f32; WIDE]; 4]> {
+    let mut entries = Vec::new();
+    for (number, parts) in all.enumerate() {
+        entries.resize(number / WIDE + 1, [[0.0; WIDE]; 4]);
+        (0..4).for_each(|part| entries[number / WIDE][part][number % WIDE] = parts[part]);
+    }
+    entries
+}
+
 impl Shape {
     pub(super) fn new(triangles: impl Iterator<Item = [Vertex; 3]>, is_two_sided: bool) -> Self {
-        let mut shape = Self {
-            is_flat: true,
-            ..Self::default()
-        };
+        let (mut shape, mut faces, mut words) = (Self::default(), Vec::new(), Vec::new());
         for (number, corners) in triangles.enumerate() {
-            let positions @ [a, b, c] = corners.map(|corner| corner.position);
+            let positions = corners.map(|corner| corner.position);
             if number % WIDE == 0 {
                 shape
                     .packets
-                    .push([a.to_array().map(|value| [value; WIDE]); 3]);
+                    .push([positions[0].to_array().map(|value| [value; WIDE]); 3]);
             }
             for (corner, position) in shape.packets[number / WIDE].iter_mut().zip(positions) {
                 (0..3).for_each(|axis| corner[axis][number % WIDE] = position[axis]);
             }
-            // The axes are left-handed.
-            let own = (c - a)
-                .as_dvec3()
-                .cross((b - a).as_dvec3())
-                .normalize_or(glam::DVec3::Z)
-                .as_vec3();
+            faces.push(normal_of(positions));
+            let own = faces[number].unwrap_or(Vec3::Z);
             let normals = corners.map(|corner| corner.normal.normalize_or(own));
             // Shading turns the normals of a triangle that is seen from behind, so they must be its front's.
             let side = if is_two_sided {
@@ -126,27 +160,19 @@ impl Shape {
             } else {
                 1.0
             };
-            let words = [0, 1, 2].map(|corner| {
+            words.push(words_of([0, 1, 2].map(|corner| {
+                let [x, y, z] = (normals[corner] * (side * 127.5) + 128.0).as_u8vec3().to_array();
                 let [red, green, blue] = corners[corner].color;
-                [
-                    (normals[corner] * (side * 127.5) + 128.0)
-                        .as_u8vec3()
-                        .extend(0)
-                        .to_array(),
-                    [red, green, blue, 0],
-                ]
-                .map(u32::from_le_bytes)
-            });
-            shape.is_flat &= words[0] == words[1] && words[0] == words[2];
-            shape.corners.extend(words.as_flattened());
+                [x, y, z, red, green, blue]
+            })));
         }
-        for packets in shape.packets.chunks(WIDE) {
-            let mut spheres = [[0.0; WIDE]; 4];
-            for (lane, sphere) in packets.chunks(1).map(sphere_of).enumerate() {
-                (0..4).for_each(|part| spheres[part][lane] = sphere[part]);
-            }
-            shape.spheres.push(spheres);
-        }
+        shape.is_flat = words.iter().all(|words| words[2..] == [0; 6]);
+        shape.corners = match shape.is_flat {
+            true => words.iter().flat_map(|words| [words[0], words[1]]).collect(),
+            false => words.into_flattened(),
+        };
+        shape.spheres = in_lanes(shape.packets.chunks(1).map(sphere_of));
+        shape.cones = in_lanes(faces.chunks(WIDE).map(cone_of));
         shape.groups = shape.packets.chunks(GROUP).map(sphere_of).collect();
         shape.bounds = box_of(points_of(&shape.packets));
         shape

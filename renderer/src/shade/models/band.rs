@@ -2,10 +2,11 @@
 
 use glam::{Vec2, Vec3};
 
-use super::blocks::{load_block, pairs_of, rows_in_band, vectors_of};
+use super::blocks::{rows_in_band, vectors_of};
 use super::fragments::{Fragments, Planes, STRIDE};
 use super::painter::{self, Painter};
-use super::raster::{KEY, Raster, TRIANGLE, Target, cutout_of};
+use super::raster::{self, Raster, RasterBuffer, Target, cutout_of};
+use super::shadow_map::ShadowLookups;
 use super::shadows::{Casting, Shades};
 use super::{ModelList, Sample, draw::Draw};
 use crate::shade::march_buffer::{MarchBuffer, Marched};
@@ -19,8 +20,10 @@ pub(in crate::shade) struct ModelBuffer {
     /// The band's keys, in rows of `stride`: the land's, or negated, a model's.
     keys: MarchBuffer,
     stride: usize,
-    /// One mesh's.
+    /// One mesh's. Between meshes their keys are 0.
     vectors: Vec<Planes>,
+    raster: Box<RasterBuffer>,
+    lookups: Box<ShadowLookups>,
     fragments: Box<Fragments>,
     order: Vec<u64>,
     shades: Shades,
@@ -54,8 +57,9 @@ impl ModelList {
             Casting {
                 shading,
                 sample: last,
-                shadows: shadows.clone(),
+                shadows,
                 shades: &mut buffer.shades,
+ lookups: &mut buffer.lookups,
                 canvas,
             },
         );
@@ -66,7 +70,7 @@ impl ModelList {
             stride,
             vectors,
             order,
-            fragments,
+ raster, lookups,           fragments,
             used,
             kept,
             ..
@@ -85,6 +89,7 @@ impl ModelList {
         );
         used.sort_unstable();
         used.dedup();
+        let mut shadows = Vec::new();
         for (number, &Sample { viewport, land }) in samples.iter().enumerate() {
             for (row, keys) in keys.chunks_mut(*stride).enumerate() {
                 keys.copy_from_slice(&land.row(first_row + row)[..*stride]);
@@ -111,16 +116,6 @@ impl ModelList {
                     vectors.len().max(vectors_of(draw.columns).len() * STRIDE),
                     Default::default(),
                 );
-                simd::run(
-                    level,
-                    Clearing {
-                        draw,
-                        rows,
-                        keys,
-                        stride: *stride,
-                        vectors,
-                    },
-                );
                 let target = Target {
                     vectors,
                     stride: STRIDE,
@@ -134,7 +129,7 @@ impl ModelList {
                 );
                 simd::run(
                     level,
-                    Raster {
+                    raster::Job(Raster {
                         target,
                         viewport,
                         shape: &draw.shape,
@@ -142,12 +137,15 @@ impl ModelList {
                         is_two_sided,
                         limit: limit(&viewport, draw),
                         cutout,
-                    },
+                    }, raster),
                 );
-                let shadows = shadows
-                    .clone()
-                    .filter(|shadow| shadow.may_fall_on(draw))
-                    .collect();
+                let touched = raster.touched[0]..raster.touched[1];
+                if touched.is_empty() {
+                    continue;
+                }
+                let columns = [touched.start, touched.end].map(|vector| (vector * LANES).min(width) as u16);
+                shadows.clear();
+                shadows.extend(self.shadows_in(first_row, columns).filter(|shadow| shadow.may_fall_on(draw)));
                 let lamps = shading.view.lamps_near(
                     draw.middle + Vec3::Z * (2.0 * draw.water.unwrap_or(0.0)),
                     draw.radius,
@@ -156,7 +154,7 @@ impl ModelList {
                     shading,
                     viewport,
                     draw,
-                    shadows,
+                    shadows: &shadows,
                     lamps,
                 };
                 simd::run(
@@ -164,7 +162,7 @@ impl ModelList {
                     painter::Job {
                         painter,
                         vectors,
-                        fragments,
+ touched, lookups,                       fragments,
                         keys,
                         stride: *stride,
                         canvas,
@@ -218,28 +216,6 @@ impl ModelBuffer {
                 let aside = (Vec2::new(column as f32, row as f32) + 0.5 - viewport.centre)
                     / viewport.scale(ahead);
                 *depth = aside.extend(ahead).length();
-            }
-        }
-    }
-}
-
-/// Gives a mesh's blocks the band's keys, and no triangle.
-struct Clearing<'a> {
-    draw: &'a Draw,
-    rows: [usize; 2],
-    keys: &'a [f32],
-    stride: usize,
-    vectors: &'a mut [Planes],
-}
-
-impl Kernel for Clearing<'_> {
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        for (vector, column) in vectors_of(self.draw.columns).zip(self.vectors.chunks_mut(STRIDE)) {
-            for pair in pairs_of(self.rows) {
-                let keys = &self.keys[2 * pair * self.stride + vector * LANES..];
-                column[pair][KEY].set(0, load_block(simd, keys, self.stride).abs());
-                column[pair][TRIANGLE] = Default::default();
             }
         }
     }

@@ -6,7 +6,7 @@ use crate::shade::tile::BAND;
 use crate::simd::*;
 
 /// A batch is full with so many blocks.
-pub(super) const BATCH: usize = 24;
+pub(super) const BATCH: usize = 32;
 
 /// The columns of blocks that hold some columns of pixels.
 pub(super) fn vectors_of([first, end]: [u16; 2]) -> Range<usize> {
@@ -26,7 +26,7 @@ pub(super) fn pairs_of([top, bottom]: [usize; 2]) -> Range<usize> {
 /// The columns and the rows of a block's pixels.
 #[inline(always)]
 pub(super) fn pixels_of<S: Simd>(simd: S, [column, row]: [usize; 2]) -> [Floats<S>; 2] {
-    let lanes = lane_numbers(simd).to_int();
+    let lanes = lane_words(simd);
     [
         to_float((lanes & (LANES as u32 - 1)) + column as u32),
         to_float((lanes >> LANES.ilog2()) + row as u32),

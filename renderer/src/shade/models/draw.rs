@@ -1,10 +1,10 @@
 //! What a frame lists of each instance.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
-use super::{shadow_map::ShadowMap, sunlight::Sunlight};
+use super::{lighting::Lighting, shadow_map::ShadowMap, sunlight::Sunlight};
 use crate::{ModelId, scene::models::shape::Shape};
 
 /// A mesh in the picture.
@@ -24,6 +24,8 @@ pub(super) struct Draw {
     pub glow: f32,
     /// The level above the eye of the water that mirrors it.
     pub water: Option<f32>,
+    /// The first band that shows it works that out.
+    pub lighting: OnceLock<Lighting>,
 }
 
 /// An instance's shadow in the picture.
@@ -46,9 +48,7 @@ pub(super) struct Shadow {
 impl Shadow {
     pub fn may_fall_on(&self, draw: &Draw) -> bool {
         let texels = self.lookup.matrix3.x_axis.length() * draw.radius;
-        self.columns[0] < draw.columns[1]
-            && draw.columns[0] < self.columns[1]
-            && self
+        self
                 .map
                 .reaches(self.lookup.transform_point3(draw.middle), texels)
     }

@@ -5,6 +5,7 @@ mod casting;
 use glam::{Affine3A, DVec3, Mat3, Vec2, Vec3};
 
 use super::draw::{Draw, Found};
+use super::raster::RasterBuffer;
 use super::shadow_map::{Caster, ShadowMaps};
 use super::sunlight::Sunlight;
 use crate::ModelInstance;
@@ -31,6 +32,8 @@ pub(super) struct Finder<'a> {
     pub probe: Probe<'a>,
     pub pose: Vec<Affine3A>,
     pub pieces: Vec<Piece>,
+    /// For shadow maps.
+    pub raster: Option<Box<RasterBuffer>>,
     pub found: Found<'a>,
 }
 
@@ -287,6 +290,7 @@ impl Finder<'_> {
                 tint,
                 glow,
                 water,
+                lighting: Default::default(),
             });
         }
     }

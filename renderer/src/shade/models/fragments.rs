@@ -1,90 +1,82 @@
 //! The blocks that show one mesh, and what shading works out for them.
 
-use std::ops::Range;
-
 use super::blocks::{BATCH, List, load_block, store_block};
-use super::raster::{PAIRS_AT_ONCE, TRIANGLE};
-use crate::shade::{canvas::Canvas, tile::BAND, tile::dither};
+use super::raster::PAIRS_AT_ONCE;
+use crate::shade::{tile::BAND, tile::dither};
 use crate::simd::*;
 
 /// All planes of a block, and how many of those a column of a band has.
 pub(super) type Planes = [List<1>; 4];
 pub(super) const STRIDE: usize = BAND / 2 + PAIRS_AT_ONCE - 1;
 
+pub(super) type Fragments = [Fragment; BATCH];
+
 #[derive(Default)]
-pub(super) struct Fragments {
-    count: usize,
-    /// Each block's first column and its first row in the band, and where its planes are.
-    pub sources: [([u16; 2], u32); BATCH],
-    /// As in the planes.
-    pub numbers: List,
-    pub weights: [List; 2],
-    /// What shading works out: right, down and ahead; the unit normal; the linear colour; the light; and the share of the sun.
-    pub places: [List; 3],
-    pub normals: [List; 3],
-    pub albedo: [List; 3],
-    pub light: [List; 3],
-    pub sun: List,
+pub(super) struct Fragment {
+    /// Its first column and its first row in the band, and where its planes are.
+    pub corner: [u16; 2],
+    pub planes: u32,
+    /// As in the planes, but no triangle where something hides it.
+    pub numbers: List<1>,
+    pub weights: List<2>,
+    /// Right, down and ahead; at first only the key, in the last.
+    pub places: List<3>,
+    /// The unit normal; the colour, and later the light that it sends; and the share of the sun.
+    pub normals: List<3>,
+    pub colors: List<3>,
+    pub sun: List<1>,
 }
 
-impl Fragments {
-    pub fn vectors(&self) -> Range<usize> {
-        0..self.count.min(BATCH)
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.count >= BATCH
-    }
-
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    /// Takes in a block if it shows a triangle, and tells where it does.
+impl List<3> {
     #[inline(always)]
-    pub fn add<S: Simd>(
-        &mut self,
-        simd: S,
-        planes: &Planes,
-        index: usize,
-        corner: [usize; 2],
-    ) -> Mask<S> {
-        let (numbers, next) = (planes[TRIANGLE].get(simd, 0), self.count.min(BATCH - 1));
-        self.numbers.set(next, numbers);
-        self.sources[next] = (corner.map(|place| place as u16), index as u32);
-        let shows = self.shows(simd, next);
-        self.count += usize::from(shows.any_true());
-        shows
+    pub fn all<S: Simd>(&self, simd: S) -> Triple<S> {
+        each!(part => self.get(simd, part))
     }
 
     #[inline(always)]
-    pub fn shows<S: Simd>(&self, simd: S, block: usize) -> Mask<S> {
-        self.numbers
-            .get(simd, block)
-            .bitcast::<u32>()
-            .simd_eq(0)
-            .not()
+    pub fn set_all<S: Simd>(&mut self, parts: Triple<S>) {
+        let _ = each!(part => self.set(part, parts[part]));
+    }
+}
+
+impl Fragment {
+    #[inline(always)]
+    pub fn shows<S: Simd>(&self, simd: S) -> Mask<S> {
+        self.numbers.get(simd, 0).bitcast::<u32>().simd_eq(0).not()
     }
 
-    /// Puts a block's colours in their place. Without a `cover` they hide all that is there.
+    /// Those of its triangles. Spare lanes have any.
+    #[inline(always)]
+    pub fn indices<S: Simd>(&self, simd: S) -> Words<S> {
+        (self.numbers.get(simd, 0).bitcast::<u32>() >> 1) - 1
+    }
+
+    /// Puts colours in their place. Without a `cover` they hide all that is there.
     #[inline(always)]
     pub fn write<S: Simd>(
         &self,
         simd: S,
-        block: usize,
         (mut drawn, cover): (Texels<S::Wide>, Option<Floats<S::Wide>>),
-        canvas: &mut Canvas,
+        (pixels, stride): (&mut [u32], usize),
+        dithers: &[Shorts<S::Wide>; 2],
     ) {
-        let [column, row] = self.sources[block].0.map(usize::from);
-        let pixels = &mut canvas.pixels[row * canvas.stride + column..];
-        let behind = load_block(simd, pixels, canvas.stride);
+        let [column, row] = self.corner.map(usize::from);
+        let pixels = &mut pixels[row * stride + column..];
+        let behind = load_block(simd, pixels, stride);
         if let Some(cover) = cover {
             drawn = Texels::from_pixels(behind).mix(drawn, weight_of(cover));
         }
-        let drawn = drawn.to_pixels(Shorts::join([dither(simd, row), dither(simd, row + 1)]));
-        let shown = self
-            .shows(simd.wide(), block)
-            .select(drawn & !OPAQUE, behind);
-        store_block(simd, shown, pixels, canvas.stride);
+        let drawn = drawn.to_pixels(dithers[row / 2 % 2]);
+        let shown = self.shows(simd.wide()).select(drawn & !OPAQUE, behind);
+        store_block(simd, shown, pixels, stride);
     }
+}
+
+/// For the even pairs of rows, and the odd ones.
+#[inline(always)]
+pub(super) fn dithers<S: Simd>(simd: S) -> [Shorts<S::Wide>; 2] {
+    [
+        Shorts::join([dither(simd, 0), dither(simd, 1)]),
+        Shorts::join([dither(simd, 2), dither(simd, 3)]),
+    ]
 }

@@ -7,8 +7,10 @@ mod draw;
 mod fill;
 mod finder;
 mod fragments;
+mod lighting;
 mod painter;
 mod raster;
+mod setup;
 mod shadow_map;
 mod shadows;
 mod sunlight;
@@ -94,6 +96,7 @@ impl ModelList {
                 probe,
                 pose: Vec::new(),
                 pieces: Vec::new(),
+ raster: None,
                 found,
             };
             for &mirror in mirrors.iter().filter(|_| is_wanted) {
@@ -122,13 +125,17 @@ impl ModelList {
 
     /// Whether a model hides the sun from an offset from the eye, which lies over a pixel.
     pub fn shades(&self, offset: Vec3, [column, row]: [u16; 2]) -> bool {
-        self.shadows.in_band(row.into()).iter().any(|&entry| {
+        self.shadows_in(row.into(), [column, column + 1]).fold(false, |is_shaded, shadow| {
+            is_shaded | shadow.map.shades(shadow.lookup.transform_point3(offset))
+        })
+    }
+
+    /// Those of a row's band that reach into some columns.
+    fn shadows_in(&self, row: usize, [left, right]: [u16; 2]) -> impl Iterator<Item = &Shadow> {
+        self.shadows.in_band(row).iter().filter_map(move |&entry| {
             // Their keys are their columns.
             let [first, end]: [u16; 2] = bytemuck::must_cast((entry >> 32) as u32);
-            column.wrapping_sub(first) < end - first && {
-                let shadow = self.shadows.get(entry);
-                shadow.map.shades(shadow.lookup.transform_point3(offset))
-            }
+            (first.max(left) < end.min(right)).then(|| self.shadows.get(entry))
         })
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
 use super::blocks::{BATCH, List};
-use super::raster::{PAIRS_AT_ONCE, Raster, Target, cutout_of};
+use super::raster::{self, PAIRS_AT_ONCE, Raster, RasterBuffer, Target, cutout_of};
 use crate::scene::horizon::SunAxes;
 use crate::scene::models::shape::{box_of, corners_of, stretch_of};
 use crate::scene::models::{ModelArt, Piece};
@@ -25,11 +25,24 @@ pub(super) struct ShadowMap {
     keys: Vec<u32>,
     stride: usize,
     size: Vec2,
-    /// The middle and half the size of the part that is not clear.
-    shaded: [Vec2; 2],
+    pub shaded: Shaded,
     greatest_key: f32,
     /// From an offset from the model's own origin, in its units and the world's axes, to a column, a row and a key.
     pub lookup: Affine3A,
+}
+
+/// The part of a map that is not clear.
+#[derive(Clone, Copy)]
+pub(super) struct Shaded {
+    middle: Vec2,
+    half: Vec2,
+}
+
+impl Shaded {
+    #[inline(always)]
+    pub fn holds<S: Simd>(self, [column, row, _]: Triple<S>) -> Mask<S> {
+        (column - self.middle.x).abs().simd_lt(self.half.x) & (row - self.middle.y).abs().simd_lt(self.half.y)
+    }
 }
 
 /// A posed model, turned and at its own size.
@@ -43,7 +56,7 @@ pub(super) struct Caster<'a> {
 }
 
 impl ShadowMap {
-    fn new(caster: &Caster, sun: &SunAxes, level: SimdLevel) -> Self {
+    fn new(caster: &Caster, sun: &SunAxes, level: SimdLevel, buffer: &mut RasterBuffer) -> Self {
         let (art, to_sun) = (
             caster.art,
             Mat3::from_cols(sun.aside, sun.upward, -sun.toward).transpose(),
@@ -90,7 +103,7 @@ impl ShadowMap {
             let is_two_sided = art.model.meshes()[piece.mesh].is_two_sided;
             simd::run(
                 level,
-                Raster {
+                raster::Job(Raster {
                     target,
                     viewport,
                     shape,
@@ -98,7 +111,7 @@ impl ShadowMap {
                     is_two_sided,
                     limit: None,
                     cutout: cutout_of(art, piece.mesh, detail),
-                },
+                }, buffer),
             );
         }
         let mut words = vec![[0; LANES]; columns.div_ceil(LANES) * rows];
@@ -137,7 +150,7 @@ impl ShadowMap {
             keys: words.into_flattened(),
             stride: columns.next_multiple_of(LANES),
             size,
-            shaded: [from.midpoint(to), (to - from) / 2.0 - 0.01],
+            shaded: Shaded { middle: from.midpoint(to), half: (to - from) / 2.0 - 0.01 },
             greatest_key: (base - low.z) * focal,
             lookup: Affine3A::from_mat3_translation(
                 scaled,
@@ -146,71 +159,64 @@ impl ShadowMap {
         }
     }
 
-    #[inline(always)]
-    pub fn holds<S: Simd>(&self, [column, row, _]: Triple<S>) -> Mask<S> {
-        let [middle, half] = self.shaded;
-        (column - middle.x).abs().simd_lt(half.x) & (row - middle.y).abs().simd_lt(half.y)
-    }
-
-    /// Room for lookups in it.
-    #[inline(always)]
-    pub fn lookups<'a, S: Simd>(
-        &'a self,
-        simd: S,
-        room: &'a mut [List; 3],
-    ) -> ShadowLookups<'a, S> {
-        ShadowLookups {
-            simd,
-            stride: self.stride as f32,
-            texels: Gathers::new(simd, &self.keys),
-            room,
-        }
+    /// Loads the texels round so many of the points.
+    #[inline(never)]
+    pub fn look_up<S: Simd>(&self, simd: S, lookups: &mut ShadowLookups, count: usize) {
+        outlined!(simd, {
+            let (mut texels, stride) = (Gathers::<S, BATCH, 2>::new(simd, &self.keys), self.stride as i32 as f32);
+            for (number, lookup) in lookups.0.iter_mut().enumerate().take(count) {
+                let (column, row) = (lookup.get(simd, 0), lookup.get(simd, 1));
+                let (left, top) = (column.floor(), row.floor());
+                texels.set(number, top.mul_add(stride, left).to_int());
+                lookup.set(0, column - left);
+                lookup.set(1, row - top);
+            }
+            for (number, lookup) in lookups.0.iter_mut().enumerate().take(count) {
+                let [left, right] = texels.pairs(number);
+                lookup.set(3, left.bitcast());
+                lookup.set(4, right.bitcast());
+            }
+        })
     }
 
     /// Whether it may shade any of a sphere.
     pub fn reaches(&self, point: Vec3, radius: f32) -> bool {
-        (point.truncate() - self.shaded[0])
+        (point.truncate() - self.shaded.middle)
             .abs()
-            .cmplt(self.shaded[1] + radius)
+            .cmplt(self.shaded.half + radius)
             .all()
             && point.z - radius < self.greatest_key
     }
 
-    /// The same for one point, from its nearest texel.
+    /// Whether it shades one point, by its nearest texel. It has no branch, which would wait for that texel.
     pub fn shades(&self, point: Vec3) -> bool {
-        let texel = point.truncate() + 0.5;
-        texel.min_element() >= 0.0
-            && texel.cmplt(self.size).all()
-            && f32::from(self.keys[texel.y as usize * self.stride + texel.x as usize] as u16)
-                > point.z.max(0.0) * STEPS
+        // The border is clear.
+        let texel = (point.truncate() + 0.5).max(Vec2::ZERO).min(self.size - 1.0).as_uvec2();
+        f32::from(self.keys[texel.y as usize * self.stride + texel.x as usize] as u16) > point.z.max(0.0) * STEPS
     }
 }
 
-/// Setting many in one loop and shading them in another lets the processor overlap far more.
-pub(super) struct ShadowLookups<'a, S: Simd> {
-    simd: S,
-    stride: f32,
-    texels: Gathers<'a, S, BATCH>,
-    /// The fractions across and down, and the key, negated.
-    room: &'a mut [List; 3],
-}
+/// Points in a map. Setting, loading and shading them each in a short loop lets the processor overlap far more.
+///
+/// Each has its column and row, or once it is looked up their fractions; its key; and two columns of texels.
+#[derive(Default)]
+pub(super) struct ShadowLookups([List<5>; BATCH]);
 
-impl<S: Simd> ShadowLookups<'_, S> {
+impl ShadowLookups {
+    /// Lanes that are not `inside` what the map [holds](Shaded::holds) go to its clear corner.
     #[inline(always)]
-    pub fn set(&mut self, number: usize, [column, row, key]: Triple<S>) {
-        let (left, top) = (column.floor(), row.floor());
-        self.texels
-            .set(number, top.mul_add(self.stride, left).to_int());
-        let parts = [column - left, row - top, -key.max(0.0)];
-        let _ = each!(part => self.room[part].set(number, parts[part]));
+    pub fn set<S: Simd>(&mut self, number: usize, point: Triple<S>, inside: Mask<S>) {
+        let _ = each!(part => self.0[number].set(part, inside.keep(point[part])));
     }
 
-    /// How deep in the shadow some points are, from 0 to 1, if the map [holds](ShadowMap::holds) them.
+    /// How deep in the shadow some points are, from 0 to 1.
     #[inline(always)]
-    pub fn shade(&self, number: usize) -> Floats<S> {
-        let [across, down, key] = each!(part => self.room[part].get(self.simd, number));
-        let mut shades = [key; 2];
-        for (shade, words) in shades.iter_mut().zip(self.texels.pairs(number)) {
+    pub fn shade<S: Simd>(&self, simd: S, number: usize) -> Floats<S> {
+        let lookup = &self.0[number];
+        let [across, down, key] = each!(part => lookup.get(simd, part));
+        let (key, mut shades) = (-key.max(0.0), [key; 2]);
+        for (column, shade) in shades.iter_mut().enumerate() {
+            let words = lookup.get(simd, 3 + column).bitcast::<u32>();
             let [upper, lower] = [
                 to_float(words & 0xFFFF).mul_add(1.0 / STEPS, key),
                 to_float(words >> 16).mul_add(1.0 / STEPS, key),
@@ -235,7 +241,7 @@ impl ShadowMaps {
         }
     }
 
-    pub fn get(&self, mut caster: Caster, sun: &SunAxes) -> Arc<ShadowMap> {
+    pub fn get(&self, mut caster: Caster, sun: &SunAxes, buffer: &mut Option<Box<RasterBuffer>>) -> Arc<ShadowMap> {
         // A turn of less than half a texel changes nothing.
         let steps = caster.resolution as f32;
         caster.rotation = Mat3::from_cols_array(
@@ -260,7 +266,7 @@ impl ShadowMaps {
             self.0.lock().unwrap_or_else(PoisonError::into_inner)
         });
         let known = maps().iter().find_map(|maps| maps.get(&key).cloned());
-        let map = known.unwrap_or_else(|| ShadowMap::new(&caster, sun, self.1).into());
+        let map = known.unwrap_or_else(|| ShadowMap::new(&caster, sun, self.1, buffer.get_or_insert_default()).into());
         maps()[0].insert(key, map.clone());
         map
     }

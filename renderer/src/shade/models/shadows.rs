@@ -2,35 +2,28 @@
 
 use glam::{Mat3, Vec3};
 
-use super::blocks::{BATCH, List, rows_in_band};
+use super::blocks::{BATCH, List, pixels_of, rows_in_band};
 use super::shadow_map::ShadowLookups;
 use super::{Sample, draw::Shadow};
-use crate::shade::{Shading, canvas::Canvas, tile::BAND, viewport::transformed};
+use crate::scene::lamps::Lamp;
+use crate::shade::{Shading, canvas::Canvas, tile::BAND, viewport::Viewport, viewport::transformed};
 use crate::simd::*;
 
 /// In texels: the land is not in the map, so it is moved away from the sun, which closes the gap under a wheel.
 const BIAS: f32 = -1.5;
-/// The columns that a vector stands for.
-const BLOCK: usize = 2 * WIDE;
-/// The band's rows, and after them its even ones again for coarse shadows, with the one under it.
-const ROWS: usize = BAND + BAND / 2 + 1;
+/// A block has the even ones of so many columns, in two rows.
+const COLUMNS: usize = WIDE;
+/// The blocks of a column: the band's pairs of rows; and after them, for coarse shadows, pairs of its even rows and the one
+/// under it.
+const PAIRS: usize = BAND / 2;
+const BLOCKS: usize = PAIRS + PAIRS / 2 + 1;
 
-/// A thread's memory.
+/// A thread's memory. Between bands it is all 0.
 #[derive(Default)]
 pub(super) struct Shades {
-    darkness: Darkness,
-    /// For the lookups that wait: room in the map, and the share of the light that each takes.
-    places: Box<[List; 3]>,
-    shares: Box<List>,
-}
-
-/// Between bands it is all 0.
-#[derive(Default)]
-struct Darkness {
-    /// For each [`BLOCK`] of columns and each of the [`ROWS`], how deep in shadow the even columns are.
-    depths: Vec<List<ROWS>>,
-    /// For each block, a bit for each row that has any.
-    rows: Vec<u32>,
+    /// For each column of blocks: how deep in shadow those are, and a bit for each that has any.
+    depths: Vec<List<BLOCKS>>,
+    used: Vec<u16>,
 }
 
 pub(super) struct Casting<'a, I> {
@@ -38,174 +31,187 @@ pub(super) struct Casting<'a, I> {
     pub sample: Sample<'a>,
     pub shadows: I,
     pub shades: &'a mut Shades,
+    pub lookups: &'a mut ShadowLookups,
     pub canvas: &'a mut Canvas,
+}
+
+/// One shadow on a band.
+struct Caster<'a> {
+    shadow: &'a Shadow,
+    viewport: Viewport,
+    first_row: usize,
+    /// The keys of the band's rows, and of those under it.
+    rows: &'a [&'a [[f32; COLUMNS]]; BAND + 4],
+    /// What the air leaves of it.
+    strength: f32,
+    daylight: f32,
+    lamps: Vec<(&'a Lamp, Vec3)>,
 }
 
 impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
     #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        let Self {
-            shading,
-            sample: Sample { viewport, land },
-            shadows,
-            shades:
-                Shades {
-                    darkness,
-                    places: room,
-                    shares,
-                },
-            canvas,
-        } = self;
-        let (to_world, simd, air) = (viewport.to_camera.transpose(), simd.wide(), &shading.air);
-        let count = (viewport.size.x as usize).div_ceil(BLOCK);
-        let rows: [_; BAND + 1] = std::array::from_fn(|row| {
-            &land.row(canvas.first_row + row).as_chunks::<BLOCK>().0[..count]
-        });
-        darkness.depths.resize(count + 1, List::default());
-        darkness.rows.resize(count, 0);
-        let daylight = air.skylight.y + air.sunlight.y * air.toward_sun.z;
+    fn run<S: Simd>(self, half: S) {
+        let Self { shading, sample: Sample { viewport, land }, shadows, shades, lookups, canvas } = self;
+        let (simd, air, first_row) = (half.wide(), &shading.air, canvas.first_row);
+        let count = (viewport.size.x as usize).div_ceil(COLUMNS);
+        let rows = std::array::from_fn(|row| &land.row(first_row + row.min(BAND)).as_chunks().0[..count]);
+        shades.depths.resize(count + 1, List::default());
+        shades.used.resize(count + 1, 0);
         for shadow in shadows {
-            let (matrix, shift) = (
-                Mat3::from(shadow.lookup.matrix3) * to_world,
-                Vec3::from(shadow.lookup.translation) + Vec3::Z * BIAS,
-            );
-            let landing = each!(c => splat(simd, shadow.landing[c]));
-            let strength = air
-                .along(splat(simd, shadow.landing.length()), landing[2])
-                .clearness(1.0)
-                * air.far_fade_at(landing[0], landing[1])
-                * shadow.on_land;
-            let lamps = shading.view.lamps_near(shadow.landing, shadow.reach);
-            let [top, bottom] = rows_in_band(shadow.rows, canvas.first_row);
-            let (step, is_plain) = (
-                1 + usize::from(shadow.is_coarse),
-                !shadow.sunlight.has_edge() && lamps.is_empty(),
-            );
-            let (mut lookups, mut waiting, mut queued) =
-                (shadow.map.lookups(simd, room), [(0, 0); BATCH], 0);
-            let [left, right] = shadow.columns.map(usize::from);
-            for block in (left / BLOCK..count).take_while(|block| block * BLOCK < right) {
-                let columns = lane_numbers(simd).mul_add(2.0, (block * BLOCK) as i32 as f32);
-                let is_reached = columns.simd_ge(left as i32 as f32 - 1.0)
-                    & columns.simd_le(right as i32 as f32);
-                for row in (top / step * step..bottom + step - 1).step_by(step) {
-                    let keys = Floats::load_slice(simd, &rows[row][block])
-                        .even_lanes(Floats::load_slice(simd, &rows[row][block][WIDE..]));
-                    let places = viewport.places(
-                        [columns, splat(simd, (canvas.first_row + row) as i32 as f32)],
-                        viewport.depths(keys),
-                    );
-                    let point = transformed(matrix, shift, places);
-                    let inside = shadow.map.holds(point) & keys.simd_gt(0.0) & is_reached;
-                    // Land that is in shadow already gets no darker, and a lamp's light is not taken away.
-                    let mut share = strength * shadow.sunlight.share;
-                    if !is_plain && inside.any_true() {
-                        let (offset, mut light) = (
-                            transformed(to_world, Vec3::ZERO, places),
-                            [splat(simd, daylight); 3],
-                        );
-                        for (lamp, place) in &lamps {
-                            lamp.shine(each!(c => place[c] - offset[c]), None, &mut light);
-                        }
-                        share =
-                            shadow.sunlight.at(offset) * (strength * daylight) / light[1].max(1e-9);
-                    }
-                    lookups.set(queued, point);
-                    shares.set(queued, inside.keep(share));
-                    waiting[queued] = (
-                        block,
-                        if shadow.is_coarse {
-                            BAND + row / 2
-                        } else {
-                            row
-                        },
-                    );
-                    queued += usize::from(inside.any_true());
-                    if queued == BATCH {
-                        darkness.deepen(
-                            simd,
-                            &lookups,
-                            shares,
-                            &waiting[..std::mem::take(&mut queued)],
-                        );
-                    }
-                }
-            }
-            darkness.deepen(simd, &lookups, shares, &waiting[..queued]);
+            let landing = each!(c => splat(half, shadow.landing[c]));
+            let strength = air.along(splat(half, shadow.landing.length()), landing[2]).clearness(1.0)
+                * air.far_fade_at(landing[0], landing[1]);
+            let caster = Caster {
+                shadow,
+                viewport,
+                first_row,
+                rows: &rows,
+                strength: strength.to_array()[0] * shadow.on_land,
+                daylight: air.skylight.y + air.sunlight.y * air.toward_sun.z,
+                lamps: shading.view.lamps_near(shadow.landing, shadow.reach),
+            };
+            caster.cast(simd, lookups, shades);
         }
-        darkness.lay(simd, air.shadow_darkening(), canvas);
+        shades.refine(half);
+        shades.lay(simd, air.shadow_darkening(), canvas);
     }
 }
 
-impl Darkness {
-    /// Adds the lookups that wait, each for a block and one of the [`ROWS`].
+impl Caster<'_> {
+    /// The rows from one of a block's to the other, and the place in a column of the first block that has that step.
+    fn spacing(&self) -> (usize, usize) {
+        if self.shadow.is_coarse { (2, PAIRS) } else { (1, 0) }
+    }
+
+    /// The keys of a block, which counts from the first of its spacing.
+    #[inline(always)]
+    fn keys<S: Simd>(&self, simd: S, column: usize, block: usize, step: usize) -> Floats<S> {
+        let row = 2 * step * block;
+        Floats::load_array(simd, self.rows[row][column]).even_lanes(Floats::load_array(simd, self.rows[row + step][column]))
+    }
+
+    #[inline(always)]
+    fn pixels<S: Simd>(&self, simd: S, column: usize, block: usize, step: usize) -> [Floats<S>; 2] {
+        let [columns, rows] = pixels_of(simd, [column * LANES, 2 * block]);
+        [columns + columns, rows.mul_add(step as i32 as f32, self.first_row as i32 as f32)]
+    }
+
     #[inline(never)]
-    fn deepen<S: Simd>(
-        &mut self,
-        simd: S,
-        lookups: &ShadowLookups<S>,
-        shares: &List,
-        waiting: &[(usize, usize)],
-    ) {
+    fn cast<S: Simd>(&self, simd: S, lookups: &mut ShadowLookups, shades: &mut Shades) {
         outlined!(simd, {
-            for (number, &(block, row)) in waiting.iter().enumerate() {
-                let (depth, depths) = (
-                    lookups.shade(number) * shares.get(simd, number),
-                    &mut self.depths[block],
-                );
-                // Lanes of sky are not numbers, which `max` drops if they come first.
-                depths.set(row, depth.max(depths.get(simd, row)));
-                let lanes = depth.simd_gt(0.0).bits();
-                self.rows[block] |= u32::from(lanes != 0) << row;
-                // The first column also shades the one before it.
-                self.rows[block.saturating_sub(1)] |= (lanes & 1) << row;
+            let (lookups, shadow, viewport, (step, _)) = (lookups, self.shadow, self.viewport, self.spacing());
+            let (matrix, shift) = (
+                Mat3::from(shadow.lookup.matrix3) * viewport.to_camera.transpose(),
+                Vec3::from(shadow.lookup.translation) + Vec3::Z * BIAS,
+            );
+            let ([top, bottom], [left, right]) = (rows_in_band(shadow.rows, self.first_row), shadow.columns.map(usize::from));
+            let blocks = top / (2 * step)..(bottom + step - 1).div_ceil(2 * step);
+            let (mut waiting, mut count, shaded) = ([[0; 2]; BATCH], 0, shadow.map.shaded);
+            let (per_block, last) = (matrix.y_axis * (2 * step) as i32 as f32 / viewport.focal, right.div_ceil(COLUMNS));
+            for column in left / COLUMNS..last {
+                let pixels = self.pixels(simd, column, blocks.start, step);
+                let is_reached = pixels[0].simd_ge(left as i32 as f32 - 1.0) & pixels[0].simd_le(right as i32 as f32);
+                let [across, down, _] = viewport.places(pixels, splat(simd, 1.0));
+                let mut aside = each!(c => across.mul_add(matrix.x_axis[c], down * matrix.y_axis[c]));
+                for block in blocks.clone() {
+                    let keys = self.keys(simd, column, block, step);
+                    let depths = viewport.depths(keys);
+                    let point = match viewport.parallel {
+                        Some(_) => each!(c => depths.mul_add(matrix.z_axis[c], aside[c] + shift[c])),
+                        None => each!(c => depths.mul_add(aside[c] + matrix.z_axis[c], shift[c])),
+                    };
+                    aside = each!(c => aside[c] + per_block[c]);
+                    let inside = shaded.holds(point) & keys.simd_gt(0.0) & is_reached;
+                    lookups.set(count, point, inside);
+                    waiting[count] = [column as u16, block as u16];
+                    count += usize::from(inside.any_true());
+                }
+                if count > 0 && (count + blocks.len() > BATCH || column + 1 == last) {
+                    self.deepen(simd, lookups, &waiting[..std::mem::take(&mut count)], shades);
+                }
             }
         })
     }
 
-    /// A row of a block, with the coarse shadows' rows on either side.
+    /// Adds the lookups that wait, each for a column and a block.
+    #[inline(never)]
+    fn deepen<S: Simd>(&self, simd: S, lookups: &mut ShadowLookups, waiting: &[[u16; 2]], shades: &mut Shades) {
+        outlined!(simd, {
+            let (shadow, (step, first)) = (self.shadow, self.spacing());
+            shadow.map.look_up(simd, lookups, waiting.len());
+            let (lookups, depths, used) = (&*lookups, &mut shades.depths[..], &mut shades.used[..]);
+            let (is_plain, even) = (!shadow.sunlight.has_edge() && self.lamps.is_empty(), splat(simd, self.strength * shadow.sunlight.share));
+            for (number, place) in waiting.iter().enumerate() {
+                let [column, block] = place.map(usize::from);
+                let share = if is_plain { even } else { self.share(simd, column, block, step) };
+                let (depth, depths) = (lookups.shade(simd, number) * share, &mut depths[column]);
+                // Lanes of sky are not numbers, which `max` drops if they come first.
+                depths.set(first + block, depth.max(depths.get(simd, first + block)));
+                used[column] |= u16::from(depth.simd_gt(0.0).any_true()) << (first + block);
+            }
+        })
+    }
+
+    /// Land that is in shadow already gets no darker, and a lamp's light is not taken away.
     #[inline(always)]
-    fn row<S: Simd>(&self, simd: S, block: usize, row: usize) -> Floats<S> {
-        let depths = &self.depths[block];
-        let coarse = depths.get(simd, BAND + row / 2) + depths.get(simd, BAND + row.div_ceil(2));
-        depths.get(simd, row).max(coarse * 0.5)
+    fn share<S: Simd>(&self, simd: S, column: usize, block: usize, step: usize) -> Floats<S> {
+        let (viewport, mut light) = (&self.viewport, [splat(simd, self.daylight); 3]);
+        let places = viewport.places(self.pixels(simd, column, block, step), viewport.depths(self.keys(simd, column, block, step)));
+        let offset = transformed(viewport.to_camera.transpose(), Vec3::ZERO, places);
+        for (lamp, place) in &self.lamps {
+            lamp.shine(each!(c => place[c] - offset[c]), None, &mut light);
+        }
+        self.shadow.sunlight.at(offset) * (self.strength * self.daylight) / light[1].max(1e-9)
+    }
+}
+
+impl Shades {
+    /// Moves the coarse shadows to the pairs of rows.
+    #[inline(always)]
+    fn refine<S: Simd>(&mut self, half: S) {
+        for (depths, used) in self.depths.iter_mut().zip(&mut self.used).filter(|column| *column.1 >> PAIRS != 0) {
+            let (fine, coarse) = depths.0.split_at_mut(PAIRS);
+            let (coarse, mut found) = (coarse.as_flattened_mut(), 0);
+            for (pair, fine) in fine.iter_mut().enumerate() {
+                let (own, next) = (Floats::load_slice(half, &coarse[pair * LANES..]), Floats::load_slice(half, &coarse[(pair + 1) * LANES..]));
+                let depth = Floats::join([own, (own + next) * 0.5]).max(Floats::load_array(half.wide(), *fine));
+                *fine = depth.to_wide_array();
+                found |= u16::from(depth.simd_gt(0.0).any_true()) << pair;
+            }
+            coarse.fill(0.0);
+            *used = found;
+        }
     }
 
     /// `darkening` is what full shadow takes.
-    #[inline(always)]
+    #[inline(never)]
     fn lay<S: Simd>(&mut self, simd: S, darkening: Vec3, canvas: &mut Canvas) {
-        let [red, green, blue] = (darkening * f32::from(i16::MAX)).as_uvec3().to_array();
-        let darkening = Texels([
-            Words::splat(simd, red | blue << 16).bitcast(),
-            Words::splat(simd, green).bitcast(),
-        ]);
-        for block in 0..self.rows.len() {
-            let used = std::mem::take(&mut self.rows[block]);
-            let near_coarse =
-                set_bits((used >> BAND).into()).fold(0, |rows, pair| rows | 7 << (2 * pair) >> 1);
-            for row in set_bits(u64::from(used | near_coarse) & ((1 << BAND) - 1)) {
-                let (even, next) = (self.row(simd, block, row), self.row(simd, block + 1, row));
-                let halves =
-                    even.zip((even + even.pick(next, lane_numbers(simd).to_int() + 1)) * 0.5);
-                let pixels = &mut canvas.pixels[row * canvas.stride + block * BLOCK..][..BLOCK];
-                for (pixels, depth) in pixels.chunks_exact_mut(WIDE).zip(halves) {
-                    let (old, weight) = (
-                        Texels::from_pixels(Words::load_slice(simd, pixels)),
-                        weight_of(depth),
-                    );
-                    let taken = darkening.times(weight);
-                    let new = old.minus(Texels([
-                        old.0[0].scaled(taken.0[0]),
-                        old.0[1].scaled(taken.0[1]),
-                    ]));
-                    // Alpha keeps the depth, as under the shadows of billboards.
-                    (new.to_pixels(32) | ((weight.bitcast::<u32>() << 1) & OPAQUE))
-                        .store_slice(pixels);
+        outlined!(simd, {
+            let [red, green, blue] = (darkening * f32::from(i16::MAX)).as_uvec3().to_array();
+            let darkening: [Shorts<S>; 2] = [Words::splat(simd, red | blue << 16).bitcast(), Words::splat(simd, green).bitcast()];
+            let (following, is_last) = (lane_words(simd) + 1, (lane_words(simd) & 7).simd_eq(7));
+            let (stride, pixels, depths, used) = (canvas.stride, &mut canvas.pixels[..], &mut self.depths[..], &mut self.used[..]);
+            for column in 0..used.len() - 1 {
+                // A block's first column also shades the one before it.
+                let pairs = std::mem::take(&mut used[column]) | used[column + 1];
+                let (own, next) = depths[column..].split_first_mut().expect("there is a spare column");
+                for pair in set_bits(pairs.into()) {
+                    let (even, next) = (own.get(simd, pair % PAIRS), next[0].get(simd, pair % PAIRS));
+                    own.0[pair % PAIRS].fill(0.0);
+                    let odd = (even + is_last.select(next.permute(following), even.permute(following))) * 0.5;
+                    let pixels = &mut pixels[2 * pair * stride + column * COLUMNS..][..stride + COLUMNS];
+                    for (start, depth) in [0, stride].into_iter().zip(even.zip(odd)) {
+                        let (old, weight) = (Words::load_slice(simd, &pixels[start..]), weight_of(depth));
+                        let taken = [
+                            (old & 0x00FF_00FF).bitcast::<u16>().scaled(darkening[0].scaled(weight)),
+                            ((old >> 8) & 0xFF).bitcast::<u16>().scaled(darkening[1].scaled(weight)),
+                        ];
+                        let new = old - (taken[0].bitcast::<u32>() | taken[1].bitcast::<u32>() << 8);
+                        // Alpha keeps the depth, as under the shadows of billboards.
+                        (new | ((weight.bitcast::<u32>() << 1) & OPAQUE)).store_slice(&mut pixels[start..]);
+                    }
                 }
             }
-            for row in set_bits(used.into()) {
-                self.depths[block].0[row].fill(0.0);
-            }
-        }
+        })
     }
 }

@@ -114,6 +114,7 @@ impl Finder<'_> {
                 ..caster
             },
             &sun,
+            &mut self.raster,
         );
         let unplacing = Affine3A::from_scale(Vec3::splat(
             placed.art.scale(placed.instance.height).recip(),

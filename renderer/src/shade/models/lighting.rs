@@ -1,0 +1,104 @@
+//! What is the same for all of a mesh's pixels: the light that falls on it, and often the air before it.
+
+use glam::{Affine3A, Mat3, Vec3};
+
+use crate::Style;
+use crate::air::hazed;
+use crate::scene::models::shape::stretch_of;
+use crate::shade::Shading;
+use crate::simd::*;
+
+/// The share of its light that the land gives back to what faces down.
+const GROUND_ALBEDO: Vec3 = Vec3::new(0.2, 0.2, 0.15);
+
+pub(super) struct Lighting {
+    /// From a normal's channels to the world: a matrix, and a shift.
+    pub for_normals: (Mat3, Vec3),
+    /// Each times the mesh's colour, and for channels that are squared: the sun's light, that on an upright side, and what
+    /// facing up adds.
+    pub sunlight: Vec3,
+    pub ambient: Vec3,
+    pub ambient_upward: Vec3,
+    pub color: Vec3,
+    /// If the air is the same all over it.
+    pub haze: Option<Haze<f32>>,
+}
+
+/// The air before some points: light becomes `light * gain + lift`, and covers so much of what lies behind.
+///
+/// The classic style mixes its fog into encoded colours, so there it goes for those. Either way, the encoded result is in
+/// the units of [`Texels`].
+#[derive(Clone, Copy)]
+pub(super) struct Haze<T> {
+    pub gain: [T; 3],
+    pub lift: [T; 3],
+    pub cover: T,
+}
+
+pub(super) fn linear(color: [u8; 3]) -> Vec3 {
+    Vec3::from(color.map(|channel| (f32::from(channel) / 255.0).powi(2)))
+}
+
+impl Lighting {
+    /// For a mesh of a linear colour, whose middle is at an offset from the eye and gets a share of the sun.
+    pub fn new(shading: &Shading, transform: Affine3A, color: Vec3, (middle, share): (Vec3, f32), haze: Option<Haze<f32>>) -> Self {
+        let air = &shading.air;
+        let for_normals = (Mat3::from(transform.matrix3) / stretch_of(transform)).inverse().transpose() * (2.0 / FULL_CHANNEL);
+        let high = ((shading.view.eye.z as f32 + middle.z - air.light.altitude) / air.light.rise).clamp(0.0, 1.0);
+        let sunlight = air.light.sunlight + air.light.gain_upward * high;
+        let bounce = (sunlight * (air.toward_sun.z * share) + air.skylight) * GROUND_ALBEDO;
+        let color = color / (FULL_CHANNEL * FULL_CHANNEL);
+        Self {
+            for_normals: (for_normals, for_normals * Vec3::splat(-FULL_CHANNEL / 2.0)),
+            sunlight: sunlight * color,
+            ambient: air.skylight.midpoint(bounce) * color,
+            ambient_upward: (air.skylight - bounce) / 2.0 * color,
+            color,
+            haze,
+        }
+    }
+}
+
+impl<S: Simd> Haze<Floats<S>> {
+    /// At offsets from the eye.
+    #[inline(never)]
+    pub fn at(shading: &Shading, offset: Triple<S>) -> Self {
+        outlined!(offset[0].simd, {
+            let (air, distance, zero) = (&shading.air, length(offset).max(1e-9), splat(offset[0].simd, 0.0));
+            let (sky, clearness) = (
+                air.sky(each!(c => offset[c] / distance)),
+                air.along(distance, offset[2]).clearness(1.0),
+            );
+            let white = FULL_CHANNEL * FULL_CHANNEL;
+            let (gain, lift) = match shading.style {
+                Style::Classic => (
+                    [clearness * FULL_CHANNEL; 3],
+                    each!(c => sky[c].sqrt() * (1.0 - clearness) * FULL_CHANNEL),
+                ),
+                _ => (
+                    each!(c => hazed(c, zero + white, zero, clearness)),
+                    each!(c => hazed(c, zero, sky[c] * white, clearness)),
+                ),
+            };
+            Self { gain, lift, cover: air.far_fade_at(offset[0], offset[1]) }
+        })
+    }
+
+    #[inline(always)]
+    pub fn first(self) -> Haze<f32> {
+        Haze {
+            gain: each!(c => self.gain[c].to_wide_array()[0]),
+            lift: each!(c => self.lift[c].to_wide_array()[0]),
+            cover: self.cover.to_wide_array()[0],
+        }
+    }
+
+    #[inline(always)]
+    pub fn splat(simd: S, haze: Haze<f32>) -> Self {
+        Self {
+            gain: each!(c => splat(simd, haze.gain[c])),
+            lift: each!(c => splat(simd, haze.lift[c])),
+            cover: splat(simd, haze.cover),
+        }
+    }
+}
