@@ -2,13 +2,28 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, FloatExt, I64Vec2, Vec2};
+use skyridge_terrain::Heightmap;
 
 use super::Scene;
 use super::stream::{Access, Kind, SIDE};
 
 /// A level and a place, and the block that lies there.
 type Held = Option<(i32, I64Vec2, Arc<[u32]>)>;
+
+/// Away from the rim, this takes a third of the time of the exact answer.
+#[inline]
+fn altitude_in(map: &Heightmap, position: DVec2) -> Option<f32> {
+    let (cell, width) = (position.as_vec2() / map.cell_size() - 0.5, map.width() as usize);
+    let last = glam::uvec2(map.width(), map.rows()).as_vec2() - 1.0;
+    if !(cell.cmpge(Vec2::ZERO) & cell.cmplt(last)).all() {
+        return map.altitude_at(position.as_vec2());
+    }
+    let whole = cell.as_ivec2();
+    let (within, samples) = (cell - whole.as_vec2(), &map.samples()[whole.y as usize * width + whole.x as usize..]);
+    let across = |row: usize| f32::from(samples[row]).lerp(samples[row + 1].into(), within.x);
+    Some(map.offset() + map.scale() * across(0).lerp(across(width), within.y))
+}
 
 /// It keeps a source's last blocks at hand.
 pub(crate) struct Probe<'a> {
@@ -40,7 +55,7 @@ impl<'a> Probe<'a> {
     #[inline]
     pub fn altitude(&mut self, level: i32, position: DVec2) -> Option<f32> {
         let Some(access) = self.access else {
-            return self.scene.heightmap().altitude_at(position.as_vec2());
+            return altitude_in(self.scene.heightmap(), position);
         };
         let cell = (position / (access.stream.cell_size * f64::from(1_u32 << level)) - 0.5)
             .clamp(DVec2::splat(-1e12), DVec2::splat(1e12));

@@ -77,6 +77,7 @@ impl Kernel for Job<'_> {
         let (shading, view, pass) = (sources.shading, sources.shading.view, sources.pass);
         let (width, first_row) = (view.projection.width, band.first_row);
         canvas.begin(first_row, width);
+        sources.things.models.prefetch(first_row);
 
         wants_sky.clear();
         if pages.is_some() {

@@ -181,19 +181,8 @@ impl SpriteList {
                         .for_each(|grid| culler.find_scattered(grid));
                     (view.plants().iter().zip(plantings))
                         .for_each(|(plants, planting)| culler.find_plants(plants, planting));
-                    for sprite in culler
-                        .screen
-                        .visible
-                        .iter_mut()
-                        .filter(|_| !models.is_empty())
-                    {
-                        sprite.sunlit *= f32::from(!models.shades(
-                            sprite.offset,
-                            [
-                                sprite.columns[0].midpoint(sprite.columns[1]),
-                                sprite.rows[1] - 1,
-                            ],
-                        ));
+                    if !models.is_empty() {
+                        models.shade(culler.screen.visible);
                     }
                     sprites::light(shading, culler.screen.visible);
                     sprites::light(shading, mirrored);

@@ -4,6 +4,8 @@
 
 #![allow(unsafe_code)]
 
+use std::mem::MaybeUninit;
+
 use super::*;
 
 /// The largest index from which `reach` entries can be read.
@@ -82,7 +84,7 @@ fn split<S: Simd>(pairs: Words<S>) -> [Floats<S>; 2] {
 #[inline(always)]
 pub(crate) fn gather_pairs<S: Simd>(table: &[u32], indices: Words<S>) -> [Words<S>; 2] {
     let mut gathers = Gathers::<S, 1, 2>::new(indices.simd, table);
-    gathers.set(0, indices);
+    gathers.push(indices);
     gathers.pairs(0)
 }
 
@@ -91,7 +93,9 @@ pub(crate) struct Gathers<'a, S: Simd, const N: usize, const WORDS: usize> {
     simd: S,
     table: &'a [u32],
     last: u32,
-    indices: [S::Array; N],
+    /// The first `count` are set. Zeroing the rest would cost as much as a short batch.
+    indices: [MaybeUninit<S::Array>; N],
+    count: usize,
 }
 
 impl<'a, S: Simd, const N: usize, const WORDS: usize> Gathers<'a, S, N, WORDS> {
@@ -101,20 +105,28 @@ impl<'a, S: Simd, const N: usize, const WORDS: usize> Gathers<'a, S, N, WORDS> {
             simd,
             table,
             last: last_index(table, WORDS),
-            indices: [bytemuck::Zeroable::zeroed(); N],
+            indices: [MaybeUninit::uninit(); N],
+            count: 0,
         }
     }
 
     #[inline(always)]
-    pub fn set(&mut self, number: usize, indices: Words<S>) {
-        self.indices[number] = self.simd.store(indices.min(self.last).raw);
+    pub fn push(&mut self, indices: Words<S>) {
+        self.indices[self.count].write(self.simd.store(indices.min(self.last).raw));
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    fn get(&self, number: usize) -> &S::Array {
+        // SAFETY: `push` has written those.
+        unsafe { self.indices[..self.count][number].assume_init_ref() }
     }
 }
 
 impl<S: Simd, const N: usize> Gathers<'_, S, N, 2> {
     #[inline(always)]
     pub fn pairs(&self, number: usize) -> [Words<S>; 2] {
-        let (simd, indices) = (self.simd, &self.indices[number]);
+        let (simd, indices) = (self.simd, self.get(number));
         // SAFETY: two entries from every index lie in the table.
         let [first, second] = unsafe { simd.load_pairs(self.table.as_ptr(), indices) };
         [Words::from_raw(simd, first), Words::from_raw(simd, second)]
@@ -124,7 +136,7 @@ impl<S: Simd, const N: usize> Gathers<'_, S, N, 2> {
 impl<S: Simd, const N: usize> Gathers<'_, S, N, 8> {
     #[inline(always)]
     pub fn eights(&self, number: usize) -> [Words<S>; 8] {
-        let (simd, indices) = (self.simd, &self.indices[number]);
+        let (simd, indices) = (self.simd, self.get(number));
         // SAFETY: eight entries from every index lie in the table.
         let loaded = unsafe { simd.load_eights(self.table.as_ptr(), indices) };
         let mut words = [Words::splat(simd, 0); 8];
@@ -324,6 +336,15 @@ pub(crate) const PIXELS_PER_CACHE_LINE: usize = 16;
 pub(crate) fn prefetch_pixels(pixels: *const [u8; 4], start: usize, count: usize) {
     for line in 0..count / PIXELS_PER_CACHE_LINE + 1 {
         prefetch(pixels, start.wrapping_add(line * PIXELS_PER_CACHE_LINE));
+    }
+}
+
+/// Prefetches all of a value into the L2 cache.
+#[inline(always)]
+pub(crate) fn prefetch_whole<T: ?Sized>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    for offset in (0..size_of_val(value)).step_by(PIXELS_PER_CACHE_LINE * size_of::<u32>()).filter(|_| CAN_PREFETCH) {
+        prefetch_l2(start, offset);
     }
 }
 

@@ -14,7 +14,7 @@ use skyridge_textures::{MeshTexture, Model};
 use super::revision::Revision;
 pub use instance::{ModelId, ModelInstance};
 use mesh::MeshArt;
-use shape::{Shape, box_of, corners_of};
+use shape::{Shape, box_of, box_round};
 use texture::Mipmaps;
 
 #[derive(Default)]
@@ -115,10 +115,7 @@ impl ModelArt {
                 );
                 [low - margin, high + margin]
             } else {
-                box_of(corners_of(
-                    self.meshes[mesh].levels[0].shape.bounds,
-                    pose[part],
-                ))
+                box_round(self.meshes[mesh].levels[0].shape.bounds, pose[part])
             };
             bounds = box_of(
                 bounds

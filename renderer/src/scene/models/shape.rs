@@ -1,6 +1,6 @@
 //! A mesh's triangles, laid out for vectors: in packets of sixteen that lie close together, with spheres round them.
 
-use glam::{Affine3A, BVec3, Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 
 use crate::simd::{FRACTION_BITS, WIDE};
 
@@ -44,13 +44,16 @@ pub(crate) fn box_of(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
 }
 
 pub(crate) fn corners_of([low, high]: [Vec3; 2], transform: Affine3A) -> [Vec3; 8] {
-    std::array::from_fn(|bits| {
-        transform.transform_point3(Vec3::select(
-            BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0),
-            high,
-            low,
-        ))
-    })
+    let (first, size) = (transform.transform_point3a(low.into()), high - low);
+    let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis) * size[axis]);
+    let (second, third, fourth) = (first + x, first + y, first + x + y);
+    [first, second, third, fourth, first + z, second + z, third + z, fourth + z].map(Vec3::from)
+}
+
+/// The box round those corners.
+pub(crate) fn box_round([low, high]: [Vec3; 2], transform: Affine3A) -> [Vec3; 2] {
+    let (middle, half) = (transform.transform_point3(low.midpoint(high)), transform.matrix3.abs() * ((high - low) / 2.0));
+    [middle - half, middle + half]
 }
 
 /// At least by how much a transform lengthens anything, and no more than that unless it shears.

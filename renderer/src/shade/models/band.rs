@@ -47,22 +47,6 @@ impl ModelList {
             shading.view.simd,
             samples[samples.len() - 1],
         );
-        let shadows = self
-            .shadows
-            .in_band(first_row)
-            .iter()
-            .map(|&entry| self.shadows.get(entry));
-        simd::run(
-            level,
-            Casting {
-                shading,
-                sample: last,
-                shadows,
-                shades: &mut buffer.shades,
- lookups: &mut buffer.lookups,
-                canvas,
-            },
-        );
 
         let width = last.viewport.size.x as usize;
         let ModelBuffer {
@@ -73,7 +57,7 @@ impl ModelList {
  raster, lookups,           fragments,
             used,
             kept,
-            ..
+            shades,
         } = buffer;
         *stride = width.next_multiple_of(LANES);
         let keys = bytemuck::cast_slice_mut(keys.of_length(*stride * BAND));
@@ -90,11 +74,14 @@ impl ModelList {
         used.sort_unstable();
         used.dedup();
         let mut shadows = Vec::new();
-        for (number, &Sample { viewport, land }) in samples.iter().enumerate() {
+        for (number, Sample { viewport, land }) in samples.iter().enumerate() {
             for (row, keys) in keys.chunks_mut(*stride).enumerate() {
                 keys.copy_from_slice(&land.row(first_row + row)[..*stride]);
             }
             if number == 0 {
+                // The copy has brought the keys into the cache.
+                let shadows = self.shadows.in_band(first_row).iter().map(|&entry| self.shadows.get(entry));
+                simd::run(level, Casting { shading, sample: last, shadows, shades, lookups, canvas });
                 kept.clear();
                 kept.extend(
                     (0..BAND)
@@ -123,19 +110,16 @@ impl ModelList {
                     columns: draw.columns.map(usize::from),
                     rows,
                 };
-                let (is_two_sided, cutout) = (
-                    art.model.meshes()[draw.mesh].is_two_sided,
-                    cutout_of(art, draw.mesh, draw.level),
-                );
+                let shape = draw.bent.as_deref().unwrap_or(&art.meshes[draw.mesh].levels[draw.level].shape);
+                let cutout = cutout_of(art, draw.mesh, draw.level);
                 simd::run(
                     level,
-                    raster::Job(Raster {
+                    raster::Job(&mut Raster {
                         target,
                         viewport,
-                        shape: &draw.shape,
-                        transform: draw.transform,
-                        is_two_sided,
-                        limit: limit(&viewport, draw),
+                        shape,
+                        projecting: &draw.projecting,
+                        limit: limit(viewport, draw),
                         cutout,
                     }, raster),
                 );
@@ -150,11 +134,11 @@ impl ModelList {
                     draw.middle + Vec3::Z * (2.0 * draw.water.unwrap_or(0.0)),
                     draw.radius,
                 );
-                let painter = Painter {
+                let painter = &Painter {
                     shading,
                     viewport,
                     draw,
-                    shadows: &shadows,
+ shape,                   shadows: &shadows,
                     lamps,
                 };
                 simd::run(

@@ -6,7 +6,7 @@ use crate::shade::tile::BAND;
 use crate::simd::*;
 
 /// A batch is full with so many blocks.
-pub(super) const BATCH: usize = 32;
+pub(super) const BATCH: usize = 28;
 
 /// The columns of blocks that hold some columns of pixels.
 pub(super) fn vectors_of([first, end]: [u16; 2]) -> Range<usize> {
@@ -63,6 +63,14 @@ pub(super) fn store_block<S: Simd, T: bytemuck::Pod>(
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct List<const BLOCKS: usize = BATCH>(pub [[f32; WIDE]; BLOCKS]);
+
+impl List<1> {
+    /// Its two rows.
+    #[inline(always)]
+    pub fn rows_mut(&mut self) -> &mut [[f32; LANES]] {
+        self.0[0].as_chunks_mut().0
+    }
+}
 
 impl<const BLOCKS: usize> Default for List<BLOCKS> {
     fn default() -> Self {

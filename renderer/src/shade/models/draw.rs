@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
-use super::{lighting::Lighting, shadow_map::ShadowMap, sunlight::Sunlight};
+use super::{lighting::Lighting, raster::Projecting, shadow_map::{Shaded, ShadowMap}, sunlight::Sunlight};
 use crate::{ModelId, scene::models::shape::Shape};
 
 /// A mesh in the picture.
@@ -12,11 +12,13 @@ pub(super) struct Draw {
     pub model: ModelId,
     pub mesh: usize,
     pub level: usize,
-    pub shape: Arc<Shape>,
+    /// In place of that level's shape.
+    pub bent: Option<Arc<Shape>>,
     /// To offsets from the eye, or from its image under the water; and a sphere round it there.
     pub transform: Affine3A,
     pub middle: Vec3,
     pub radius: f32,
+    pub projecting: Projecting,
     pub columns: [u16; 2],
     pub rows: [u16; 2],
     pub sunlight: Sunlight,
@@ -33,12 +35,16 @@ pub(super) struct Shadow {
     pub map: Arc<ShadowMap>,
     /// From an offset from the eye to the map.
     pub lookup: Affine3A,
+    /// The map's own, at hand.
+    pub shaded: Shaded,
     pub columns: [u16; 2],
     pub rows: [u16; 2],
     pub sunlight: Sunlight,
     /// How strong it is on the land, and the offset of its middle there.
     pub on_land: f32,
     pub landing: Vec3,
+    /// What the air leaves of that, which the first band works out.
+    pub strength: OnceLock<f32>,
     /// From there to its ends.
     pub reach: f32,
     /// On the land it is so soft that every other row will do.
@@ -49,8 +55,7 @@ impl Shadow {
     pub fn may_fall_on(&self, draw: &Draw) -> bool {
         let texels = self.lookup.matrix3.x_axis.length() * draw.radius;
         self
-                .map
-                .reaches(self.lookup.transform_point3(draw.middle), texels)
+                .shaded.reaches(self.lookup.transform_point3(draw.middle), texels)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::blocks::{List, pixels_of};
 use super::raster::{Cutout, KEY, PAIRS_AT_ONCE, Raster};
 use super::setup::Setups;
-use crate::scene::models::{mesh::COORDINATE_WORDS, shape::stretch_of};
+use crate::scene::models::mesh::COORDINATE_WORDS;
 use crate::simd::*;
 
 /// A step fills [`PAIRS_AT_ONCE`] blocks. Most triangles need no more than two across and two down, and a packet takes
@@ -28,12 +28,13 @@ struct Holes<'a> {
 }
 
 impl<const PLANES: usize> Raster<'_, PLANES> {
-    /// Widens the range of the `touched` columns of blocks.
+    /// Fills the packets with a bit in `kept`, and widens the range of the `touched` columns of blocks.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, packets: &mut [Setups], touched: &mut [usize; 2]) {
+    pub fn fill<S: Simd>(&mut self, simd: S, (packets, kept): (&mut [Setups], u64), touched: &mut [usize; 2]) {
         let (stride, first_vector) = (self.target.stride, (self.target.columns[0] / LANES) as i32 as f32);
         let (mut least, mut most) = (splat(simd, 1e9), splat(simd, 0.0));
-        for setups in &mut *packets {
+        for number in set_bits(kept) {
+ let setups = &mut packets[number];
             let [left, right, top] = each!(side => Floats::load_array(simd, setups.boxes[side]));
             let (width, height) = (right - left, Floats::load_array(simd, setups.boxes[3]) - top);
             let first = (left - first_vector).mul_add(stride as i32 as f32, top).to_int();
@@ -49,13 +50,14 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
             (least, most) = (shows.select(left, least).min(least), shows.keep(right + 1.0).max(most));
         }
         *touched = [
-            touched[0].min(least.reduce_min() as usize),
-            touched[1].max(most.reduce_max() as usize),
+            touched[0].min(least.reduce_min() as i32 as usize),
+            touched[1].max(most.reduce_max() as i32 as usize),
         ];
 
         if self.limit.is_some() || self.cutout.is_some() {
             let limit = self.limit.unwrap_or(glam::Vec3::Z * f32::MAX);
-            for setups in &mut *packets {
+            for number in set_bits(kept) {
+ let setups = &mut packets[number];
                 let column = Floats::load_array(simd, setups.boxes[0]) * LANES as f32;
                 let row = Floats::load_array(simd, setups.boxes[2]).mul_add(2.0, self.target.first_row as i32 as f32);
                 let limit = [splat(simd, limit.x), splat(simd, limit.y), column.mul_add(limit.x, row.mul_add(limit.y, limit.z))];
@@ -67,13 +69,13 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
             let holes = Holes {
                 cutout,
                 is_parallel: self.viewport.parallel.is_some(),
-                footprint: -(self.viewport.focal * stretch_of(self.transform)).log2(),
+                footprint: -self.projecting.scale.log2(),
             };
-            fill::<S, PLANES, 5, true>(simd, packets, target, stride, Some(&holes));
+            fill::<S, PLANES, 5, true>(simd, (packets, kept), target, stride, Some(&holes));
         } else if PLANES > 1 && self.limit.is_some() {
-            fill::<S, PLANES, 5, false>(simd, packets, target, stride, None);
+            fill::<S, PLANES, 5, false>(simd, (packets, kept), target, stride, None);
         } else {
-            fill::<S, PLANES, 4, false>(simd, packets, target, stride, None);
+            fill::<S, PLANES, 4, false>(simd, (packets, kept), target, stride, None);
         }
     }
 }
@@ -82,7 +84,7 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
 #[inline(never)]
 fn fill<S: Simd, const PLANES: usize, const VALUES: usize, const HAS_HOLES: bool>(
     simd: S,
-    packets: &[Setups],
+    (packets, kept): (&[Setups], u64),
     target: &mut [[List<1>; PLANES]],
     stride: usize,
     holes: Option<&Holes>,
@@ -96,7 +98,8 @@ fn fill<S: Simd, const PLANES: usize, const VALUES: usize, const HAS_HOLES: bool
         for (step, corner) in corners.iter_mut().enumerate() {
             *corner = pixels_of(simd, [step / 2 * LANES, step % 2 * 2 * PAIRS_AT_ONCE]);
         }
-        for setups in packets {
+        for number in set_bits(kept) {
+ let setups = &packets[number];
             let firsts = setups.steps.firsts.as_flattened();
             for bit in set_bits(setups.steps.few) {
                 let blocks = &mut target[firsts[bit] as usize..firsts[bit] as usize + PAIRS_AT_ONCE];

@@ -5,12 +5,12 @@ mod casting;
 use glam::{Affine3A, DVec3, Mat3, Vec2, Vec3};
 
 use super::draw::{Draw, Found};
-use super::raster::RasterBuffer;
-use super::shadow_map::{Caster, ShadowMaps};
+use super::raster::Projecting;
+use super::shadow_map::{Caster, ShadowBuffer, ShadowMaps};
 use super::sunlight::Sunlight;
 use crate::ModelInstance;
 use crate::scene::horizon::SunAxes;
-use crate::scene::models::shape::{box_of, corners_of, stretch_of};
+use crate::scene::models::shape::{box_of, box_round, corners_of, stretch_of};
 use crate::scene::models::{ModelArt, Piece};
 use crate::scene::{light, probe::Probe};
 use crate::shade::binned::JOBS;
@@ -26,14 +26,14 @@ pub(super) struct Finder<'a> {
     pub viewport: Viewport,
     /// With the level of its water above the eye.
     pub mirror: Option<(&'a Mirror, f32)>,
+    pub turn: Mat3,
     pub sun: SunAxes,
     pub clouds: Option<CloudShadows>,
     pub shadow_maps: &'a ShadowMaps,
     pub probe: Probe<'a>,
     pub pose: Vec<Affine3A>,
     pub pieces: Vec<Piece>,
-    /// For shadow maps.
-    pub raster: Option<Box<RasterBuffer>>,
+    pub shadow_buffer: Option<Box<ShadowBuffer>>,
     pub found: Found<'a>,
 }
 
@@ -66,15 +66,17 @@ impl Finder<'_> {
             let bounds = art.pose(instance, view.time, &mut self.pose);
             let reach = corners_of(bounds, placing)
                 .into_iter()
-                .map(Vec3::length)
-                .fold(0.0, f32::max);
+                .map(Vec3::length_squared)
+                .fold(0.0, f32::max).sqrt();
             for (offset, relief) in nearby::repeats(
                 view,
                 instance.position.as_dvec3(),
                 instance.on_ground,
                 2.0 * reach,
             ) {
-                self.add(art, instance, (offset, placing), bounds, relief);
+                if self.may_matter(offset, reach + relief.abs()) {
+                    self.add(art, instance, (offset, placing), bounds, relief);
+                }
             }
         }
         for grid in &scene.sprites.scattered {
@@ -113,6 +115,18 @@ impl Finder<'_> {
         }
     }
 
+    /// Whether a thing that reaches so far from an offset, or its shadow, may show. Most of a wrapping map's repeats do not.
+    fn may_matter(&self, offset: Vec3, reach: f32) -> bool {
+        let (lowered, reach) = (self.view.lowered(offset), reach * (1.0 + 2.0 * self.view.curvature * offset.length()));
+        if let Some((_, level)) = self.mirror {
+            let water = level + lowered.z - offset.z;
+            return self.viewport.may_see(lowered - Vec3::Z * (2.0 * water), 2.0 * reach);
+        }
+        let height = (self.view.eye.z - self.probe.range()[0]) as f32 + offset.z + 2.0 * reach;
+        let longest = self.longest_shadow(height, reach);
+        self.viewport.may_see(lowered - self.sun.toward * (longest / 2.0), 2.0 * reach + longest / 2.0)
+    }
+
     fn add(
         &mut self,
         art: &ModelArt,
@@ -122,7 +136,7 @@ impl Finder<'_> {
         relief: f32,
     ) {
         let view = self.view;
-        let turn = Mat3::from_rotation_z(view.turn as f32);
+        let turn = self.turn;
         let (level, drop) = (
             offset.truncate(),
             view.curvature * offset.truncate().length_squared(),
@@ -170,7 +184,7 @@ impl Finder<'_> {
         let bounds = box_of(
             pieces
                 .iter()
-                .flat_map(|piece| corners_of(art.shape(piece, 0.0).1.bounds, piece.transform)),
+                .flat_map(|piece| box_round(art.shape(piece, 0.0).1.bounds, piece.transform)),
         );
         let placed = Placed {
             middle: transform.transform_point3(bounds[0].midpoint(bounds[1])),
@@ -262,12 +276,12 @@ impl Finder<'_> {
         );
         let radius = stretch * bounds[0].distance(bounds[1]) / 2.0;
         let nearest = (middle.length() - radius).max(0.0);
-        let (level, shape) = placed.art.shape(
+        let (level, _) = placed.art.shape(
             piece,
             WIDEST_CELL * self.view.detail_bias.exp2() / (self.viewport.scale(nearest) * stretch),
         );
         if let Some([columns, rows]) = self.viewport.bounds(&corners_of(bounds, transform)) {
-            let (model, mesh, shape) = (placed.instance.model, piece.mesh, shape.clone());
+            let (model, mesh, bent) = (placed.instance.model, piece.mesh, piece.bent.clone());
             let (tint, glow) = (
                 placed.instance.tint,
                 if placed.instance.glow > 0.0 {
@@ -280,11 +294,11 @@ impl Finder<'_> {
                 model,
                 mesh,
                 level,
-                shape,
+                bent,
                 transform,
                 middle,
                 radius,
-                columns,
+ projecting: Projecting::new(&self.viewport, transform, placed.art.model.meshes()[mesh].is_two_sided),               columns,
                 rows,
                 sunlight,
                 tint,

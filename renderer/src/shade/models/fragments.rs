@@ -19,6 +19,9 @@ pub(super) struct Fragment {
     /// As in the planes, but no triangle where something hides it.
     pub numbers: List<1>,
     pub weights: List<2>,
+    /// In a texture, and later the texels there; and the logarithm of the texels in a pixel.
+    pub coordinates: List<2>,
+    pub footprints: List<1>,
     /// Right, down and ahead; at first only the key, in the last.
     pub places: List<3>,
     /// The unit normal; the colour, and later the light that it sends; and the share of the sun.

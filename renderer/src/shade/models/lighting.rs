@@ -1,7 +1,9 @@
 //! What is the same for all of a mesh's pixels: the light that falls on it, and often the air before it.
 
 use glam::{Affine3A, Mat3, Vec3};
+use skyridge_textures::Mesh;
 
+use super::raster::Projecting;
 use crate::Style;
 use crate::air::hazed;
 use crate::scene::models::shape::stretch_of;
@@ -10,6 +12,9 @@ use crate::simd::*;
 
 /// The share of its light that the land gives back to what faces down.
 const GROUND_ALBEDO: Vec3 = Vec3::new(0.2, 0.2, 0.15);
+
+/// From the square of a channel of [`Texels`] to linear light.
+pub(super) const PER_WHITE: f32 = 1.0 / (FULL_CHANNEL * FULL_CHANNEL);
 
 pub(super) struct Lighting {
     /// From a normal's channels to the world: a matrix, and a shift.
@@ -20,6 +25,10 @@ pub(super) struct Lighting {
     pub ambient: Vec3,
     pub ambient_upward: Vec3,
     pub color: Vec3,
+    pub glow: Vec3,
+    pub has_textures: bool,
+    /// The logarithm of the mesh's units in a pixel at depth 1.
+    pub footprint: f32,
     /// If the air is the same all over it.
     pub haze: Option<Haze<f32>>,
 }
@@ -35,26 +44,36 @@ pub(super) struct Haze<T> {
     pub cover: T,
 }
 
-pub(super) fn linear(color: [u8; 3]) -> Vec3 {
+/// A mesh as an instance has it.
+pub(super) struct Looks<'a> {
+    pub mesh: &'a Mesh,
+    pub tint: [u8; 3],
+    pub glow: f32,
+    pub transform: Affine3A,
+    pub projecting: &'a Projecting,
+}
+
+fn linear(color: [u8; 3]) -> Vec3 {
     Vec3::from(color.map(|channel| (f32::from(channel) / 255.0).powi(2)))
 }
 
 impl Lighting {
-    /// For a mesh of a linear colour, whose middle is at an offset from the eye and gets a share of the sun.
-    pub fn new(shading: &Shading, transform: Affine3A, color: Vec3, (middle, share): (Vec3, f32), haze: Option<Haze<f32>>) -> Self {
-        let air = &shading.air;
-        let for_normals = (Mat3::from(transform.matrix3) / stretch_of(transform)).inverse().transpose() * (2.0 / FULL_CHANNEL);
+    /// For a mesh whose middle is at an offset from the eye and gets a share of the sun.
+    pub fn new(shading: &Shading, looks: Looks, (middle, share): (Vec3, f32), haze: Option<Haze<f32>>) -> Self {
+        let Looks { mesh, tint, glow, transform, projecting } = looks;
+        let (air, stretch) = (&shading.air, stretch_of(transform));
+        let for_normals = (Mat3::from(transform.matrix3) / stretch).inverse().transpose() * (2.0 / FULL_CHANNEL);
         let high = ((shading.view.eye.z as f32 + middle.z - air.light.altitude) / air.light.rise).clamp(0.0, 1.0);
         let sunlight = air.light.sunlight + air.light.gain_upward * high;
         let bounce = (sunlight * (air.toward_sun.z * share) + air.skylight) * GROUND_ALBEDO;
-        let color = color / (FULL_CHANNEL * FULL_CHANNEL);
+        let color = linear(mesh.color) * linear(tint) * PER_WHITE.powi(1 + i32::from(mesh.texture.is_some()));
         Self {
             for_normals: (for_normals, for_normals * Vec3::splat(-FULL_CHANNEL / 2.0)),
             sunlight: sunlight * color,
             ambient: air.skylight.midpoint(bounce) * color,
             ambient_upward: (air.skylight - bounce) / 2.0 * color,
             color,
-            haze,
+ glow: linear(mesh.glow) * glow, has_textures: mesh.texture.is_some() || mesh.glow_texture.is_some(), footprint: -projecting.scale.log2(),           haze,
         }
     }
 }

@@ -15,13 +15,14 @@ mod shadow_map;
 mod shadows;
 mod sunlight;
 
-use glam::Vec3;
+use glam::Mat3;
 use rayon::prelude::*;
 
-use super::binned::Binned;
+use super::{binned::Binned, sprites::ProjectedSprite};
 use super::{march_buffer::Marched, mirror::Mirror, viewport::Viewport};
 use crate::profile::Stage;
 use crate::scene::{horizon::SunAxes, probe::Probe};
+use crate::simd::prefetch_whole;
 use crate::surface::CloudShadows;
 use crate::view::View;
 use crate::workers::in_parallel;
@@ -80,6 +81,9 @@ impl ModelList {
             .zip(&mut self.shadows.by_job)
             .enumerate();
         in_parallel(view, Stage::ModelList, jobs, |(job, (draws, shadows))| {
+            if job == 0 {
+ self.shadow_maps.drop_stale();
+}
             draws.clear();
             shadows.clear();
             let (probe, found) = (
@@ -96,7 +100,8 @@ impl ModelList {
                 probe,
                 pose: Vec::new(),
                 pieces: Vec::new(),
- raster: None,
+ shadow_buffer: None,
+ turn: Mat3::from_rotation_z(view.turn as f32),
                 found,
             };
             for &mirror in mirrors.iter().filter(|_| is_wanted) {
@@ -123,11 +128,32 @@ impl ModelList {
                 && self.shadows.in_band(first_row).is_empty())
     }
 
-    /// Whether a model hides the sun from an offset from the eye, which lies over a pixel.
-    pub fn shades(&self, offset: Vec3, [column, row]: [u16; 2]) -> bool {
-        self.shadows_in(row.into(), [column, column + 1]).fold(false, |is_shaded, shadow| {
-            is_shaded | shadow.map.shades(shadow.lookup.transform_point3(offset))
-        })
+    /// Starts loading what a band will need, which its land gives time to come.
+    pub fn prefetch(&self, first_row: usize) {
+        if self.is_filled {
+            self.draws.in_band(first_row).iter().for_each(|&entry| prefetch_whole(self.draws.get(entry)));
+            let shadows = self.shadows.in_band(first_row).iter().map(|&entry| self.shadows.get(entry));
+            shadows.clone().for_each(prefetch_whole);
+            shadows.for_each(|shadow| prefetch_whole(&*shadow.map));
+        }
+    }
+
+    /// Takes the sun from those billboards that a model hides it from.
+    pub fn shade(&self, sprites: &mut [ProjectedSprite]) {
+        // The texels are far apart in memory, so they are all found before any is loaded.
+        let mut texels = Vec::new();
+        for (index, sprite) in sprites.iter().enumerate().filter(|sprite| sprite.1.sunlit > 0.0) {
+            let column = sprite.columns[0].midpoint(sprite.columns[1]);
+            for shadow in self.shadows_in(usize::from(sprite.rows[1] - 1), [column, column + 1]) {
+                let point = shadow.lookup.transform_point3(sprite.offset);
+                if shadow.shaded.reaches(point, 0.0) {
+                    texels.push((index, shadow.map.nearest(point)));
+                }
+            }
+        }
+        for (index, texel) in texels {
+            sprites[index].sunlit *= f32::from(!texel.shades());
+        }
     }
 
     /// Those of a row's band that reach into some columns.

@@ -9,13 +9,13 @@ use glam::{Mat3, Vec3};
 use super::blocks::*;
 use super::draw::{Draw, Shadow};
 use super::fragments::{Fragment, Fragments, Planes, STRIDE, dithers};
-use super::lighting::{Haze, Lighting, linear};
+use super::lighting::{Haze, Lighting, Looks, PER_WHITE};
 use super::raster::{KEY, TRIANGLE, WEIGHTS};
 use super::shadow_map::ShadowLookups;
 use crate::Style;
 use crate::air::shoulder;
 use crate::scene::lamps::Lamp;
-use crate::scene::models::{mesh::COORDINATE_WORDS, shape::stretch_of};
+use crate::scene::models::{mesh::COORDINATE_WORDS, shape::Shape};
 use crate::shade::viewport::{Viewport, transformed};
 use crate::shade::{Shading, canvas::Canvas};
 use crate::simd::*;
@@ -30,15 +30,16 @@ const SMALL: f32 = 0.04;
 
 pub(super) struct Painter<'a> {
     pub shading: &'a Shading<'a>,
-    pub viewport: Viewport,
+    pub viewport: &'a Viewport,
     pub draw: &'a Draw,
+    pub shape: &'a Shape,
     /// Those that may fall on it.
     pub shadows: &'a [&'a Shadow],
     pub lamps: Vec<(&'a Lamp, Vec3)>,
 }
 
 pub(super) struct Job<'a> {
-    pub painter: Painter<'a>,
+    pub painter: &'a Painter<'a>,
     /// The mesh's, from its first column of blocks on. Their keys are left as 0.
     pub vectors: &'a mut [Planes],
     /// The columns of blocks that it was drawn in.
@@ -91,20 +92,22 @@ impl Painter<'_> {
             self.add_shadow(simd, shadow, lookups, fragments);
         }
         self.light(simd, lighting, fragments);
-        self.add_textures(simd, fragments);
+        if lighting.has_textures || lighting.glow != Vec3::ZERO {
+ self.add_textures(simd, lighting, fragments);
+}
         self.encode(half, lighting, fragments, canvas);
     }
 
     #[inline(always)]
     fn lighting<S: Simd>(&self, simd: S) -> Lighting {
         let (shading, draw) = (self.shading, self.draw);
-        let (middle, model) = (draw.middle + self.to_world().1, &shading.view.scene.models.art[draw.model.0 as usize].model);
-        let mut haze = None;
+        let (middle, mut haze) = (draw.middle + self.to_world().1, None);
         if draw.radius < SMALL * draw.middle.length() || self.viewport.parallel.is_some() {
             haze = Some(Haze::at(shading, each!(c => splat(simd, middle[c]))).first());
         }
-        let color = linear(model.meshes()[draw.mesh].color) * linear(draw.tint);
-        Lighting::new(shading, draw.transform, color, (middle, draw.sunlight.share), haze)
+        let mesh = &shading.view.scene.models.art[draw.model.0 as usize].model.meshes()[draw.mesh];
+        let looks = Looks { mesh, tint: draw.tint, glow: draw.glow, projecting: &draw.projecting, transform: draw.transform };
+        Lighting::new(shading, looks, (middle, draw.sunlight.share), haze)
     }
 
     /// From a place in the picture's axes to an offset from the true eye.
@@ -117,7 +120,7 @@ impl Painter<'_> {
     #[inline(never)]
     fn interpolate<S: Simd>(&self, simd: S, lighting: &Lighting, (planes, first_row): (&[Planes], usize), fragments: &mut [Fragment]) {
         outlined!(simd, {
-            let (fragments, viewport, shape) = (fragments, self.viewport, &*self.draw.shape);
+            let (fragments, viewport, shape) = (fragments, *self.viewport, self.shape);
             for fragment in &mut *fragments {
                 let ([column, row], planes) = (fragment.corner.map(usize::from), &planes[fragment.planes as usize]);
                 let depths = viewport.depths(fragment.places.get(simd, 2));
@@ -130,16 +133,16 @@ impl Painter<'_> {
             }
             if shape.is_flat {
                 let mut corners = Gathers::<S, BATCH, 2>::new(simd, &shape.corners);
-                for (number, fragment) in fragments.iter().enumerate() {
-                    corners.set(number, fragment.indices(simd) * 2);
+                for fragment in &*fragments {
+                    corners.push(fragment.indices(simd) * 2);
                 }
                 for (number, fragment) in fragments.iter_mut().enumerate() {
                     set_channels(channels_of(corners.pairs(number)), fragment);
                 }
             } else {
                 let mut corners = Gathers::<S, BATCH, 8>::new(simd, &shape.corners);
-                for (number, fragment) in fragments.iter().enumerate() {
-                    corners.set(number, fragment.indices(simd) * 8);
+                for fragment in &*fragments {
+                    corners.push(fragment.indices(simd) * 8);
                 }
                 for (number, fragment) in fragments.iter_mut().enumerate() {
                     let words = corners.eights(number);
@@ -172,7 +175,7 @@ impl Painter<'_> {
                 Mat3::from(shadow.lookup.matrix3) * self.to_world().0,
                 Vec3::from(shadow.lookup.translation) + Vec3::Z * BIAS,
             );
-            let (mut waiting, mut count, shaded) = ([0; BATCH], 0, map.shaded);
+            let (mut waiting, mut count, shaded) = ([0; BATCH], 0, shadow.shaded);
             for (number, fragment) in fragments.iter().enumerate() {
                 let point = transformed(matrix, shift, fragment.places.all(simd));
                 let inside = shaded.holds(point) & fragment.sun.get(simd, 0).simd_gt(0.0);
@@ -220,11 +223,11 @@ impl Painter<'_> {
 
     /// Multiplies the light by the texture, and adds the glow.
     #[inline(never)]
-    fn add_textures<S: Simd>(&self, simd: S, fragments: &mut [Fragment]) {
+    fn add_textures<S: Simd>(&self, simd: S, lighting: &Lighting, fragments: &mut [Fragment]) {
         outlined!(simd, {
-            let (fragments, draw, viewport, view) = (fragments, self.draw, self.viewport, self.shading.view);
+            let (fragments, draw, viewport, view) = (fragments, self.draw, *self.viewport, self.shading.view);
             let art = &view.scene.models.art[draw.model.0 as usize];
-            let (mesh, glow) = (&art.meshes[draw.mesh], linear(art.model.meshes()[draw.mesh].glow) * draw.glow);
+            let (mesh, glow) = (&art.meshes[draw.mesh], lighting.glow);
             let textures = mesh.textures.iter().zip(&mesh.levels[draw.level].coordinates);
             for (is_glow, (texture, table)) in [false, true].into_iter().zip(textures) {
                 let Some(texture) = texture else {
@@ -235,11 +238,10 @@ impl Painter<'_> {
                     }
                     continue;
                 };
-                let footprint = SOFTNESS + view.detail_bias - (viewport.focal * stretch_of(draw.transform)).log2();
+                let footprint = SOFTNESS + view.detail_bias + lighting.footprint;
                 let mut corners = Gathers::<S, BATCH, 8>::new(simd, table);
-                // The sun has served, so its list takes the footprints.
-                for (number, fragment) in fragments.iter_mut().enumerate() {
-                    corners.set(number, fragment.indices(simd) * COORDINATE_WORDS);
+                for fragment in &mut *fragments {
+                    corners.push(fragment.indices(simd) * COORDINATE_WORDS);
                     let (normal, place) = (
                         transformed(viewport.to_camera, Vec3::ZERO, fragment.normals.all(simd)),
                         fragment.places.all(simd),
@@ -249,28 +251,33 @@ impl Painter<'_> {
                         None => (normal[0].mul_add(place[0], normal[1] * place[1]) / place[2] + normal[2], place[2]),
                     };
                     let slant = facing.abs().max(0.1).min(1.0).rough_log2();
-                    fragment.sun.set(0, slant.mul_add(-SLANT_EXPONENT, distance.rough_log2() + footprint));
+                    fragment.footprints.set(0, slant.mul_add(-SLANT_EXPONENT, distance.rough_log2() + footprint));
                 }
-                let mut coordinates = [[splat(simd, 0.0); 2]; BATCH];
-                for (number, (fragment, coordinates)) in fragments.iter_mut().zip(&mut coordinates).enumerate() {
+                for (number, fragment) in fragments.iter_mut().enumerate() {
                     let words = corners.eights(number);
                     let (second, third) = (fragment.weights.get(simd, 0), fragment.weights.get(simd, 1));
-                    for (axis, coordinate) in coordinates.iter_mut().enumerate() {
+                    for axis in 0..2 {
                         let [own, to_second, to_third] = each!(corner => words[2 * corner + axis].bitcast::<f32>());
-                        *coordinate = to_second.mul_add(second, to_third.mul_add(third, own));
+                        fragment.coordinates.set(axis, to_second.mul_add(second, to_third.mul_add(third, own)));
                     }
-                    fragment.sun.set(0, fragment.sun.get(simd, 0) + words[6].bitcast::<f32>());
+                    fragment.footprints.set(0, fragment.footprints.get(simd, 0) + words[6].bitcast::<f32>());
                 }
                 let mut places = Places::<_, BATCH>::new(simd);
                 let mut lookups = texture.lookups(&mut places);
-                for (number, (fragment, coordinates)) in fragments.iter().zip(&coordinates).enumerate() {
-                    texture.set(&mut lookups, number, *coordinates, fragment.sun.get(simd, 0));
+                for (number, fragment) in fragments.iter().enumerate() {
+                    let coordinates = [fragment.coordinates.get(simd, 0), fragment.coordinates.get(simd, 1)];
+                    texture.set(&mut lookups, number, coordinates, fragment.footprints.get(simd, 0));
                 }
                 for (number, fragment) in fragments.iter_mut().enumerate() {
-                    let texels = lookups.filtered(number);
+                    let Texels([even, odd]) = lookups.filtered(number);
+                    fragment.coordinates.set(0, even.bitcast());
+                    fragment.coordinates.set(1, odd.bitcast());
+                }
+                for fragment in &mut *fragments {
+                    let texels = Texels([fragment.coordinates.get(simd, 0).bitcast(), fragment.coordinates.get(simd, 1).bitcast()]);
                     fragment.colors.set_all(each!(c => {
-                        let (color, light) = (texels.channel(c) * texels.channel(c), fragment.colors.get(simd, c));
-                        if is_glow { color.mul_add(glow[c], light) } else { color * light }
+                        let (color, light) = (texels.fixed(c) * texels.fixed(c), fragment.colors.get(simd, c));
+                        if is_glow { color.mul_add(glow[c] * PER_WHITE, light) } else { color * light }
                     }));
                 }
             }
@@ -303,7 +310,7 @@ impl Painter<'_> {
     }
 }
 
-/// Those of a triangle's first corner, as [`Shape::corners`](crate::scene::models::shape::Shape::corners) has them.
+/// Those of a triangle's first corner, as [`Shape::corners`] has them.
 #[inline(always)]
 fn channels_of<S: Simd>([bytes, halves]: [Words<S>; 2]) -> [Shorts<S>; 3] {
     let Texels([even, odd]) = Texels::from_pixels(bytes);

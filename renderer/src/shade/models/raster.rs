@@ -3,13 +3,13 @@
 //! Packets that lie aside or face away are culled. The rest are [set up](super::setup) and [filled](super::fill) a few at a
 //! time, each step in a short loop of its own, so that the processor overlaps their long chains of arithmetic.
 
-use glam::{Affine3A, Mat3, Vec3};
+use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 
 use super::blocks::List;
 use super::setup::{Projected, Setups};
 use crate::scene::models::shape::{GROUP, Shape, stretch_of};
 use crate::scene::models::{ModelArt, texture::Mipmaps};
-use crate::shade::viewport::Viewport;
+use crate::shade::viewport::{Viewport, transformed};
 use crate::simd::*;
 
 /// The planes of a block of eight pixels by two rows. A shadow map has only the first.
@@ -23,7 +23,7 @@ pub(super) const WEIGHTS: [usize; 2] = [2, 3];
 pub(super) const PAIRS_AT_ONCE: usize = 2;
 
 /// So many packets take each step together.
-const BATCH: usize = 8;
+const BATCH: usize = 12;
 
 /// A thread's memory.
 #[derive(Default)]
@@ -70,11 +70,9 @@ pub(super) fn cutout_of(art: &ModelArt, mesh: usize, level: usize) -> Option<Cut
 
 pub(super) struct Raster<'a, const PLANES: usize> {
     pub target: Target<'a, PLANES>,
-    pub viewport: Viewport,
+    pub viewport: &'a Viewport,
     pub shape: &'a Shape,
-    /// To offsets from the eye.
-    pub transform: Affine3A,
-    pub is_two_sided: bool,
+    pub projecting: &'a Projecting,
     /// Nothing is drawn with a key above this plane's: the factors of a pixel's column and row, and a constant.
     pub limit: Option<Vec3>,
     pub cutout: Option<Cutout<'a>>,
@@ -85,110 +83,128 @@ pub(super) struct Raster<'a, const PLANES: usize> {
 pub(super) struct Projecting {
     pub matrix: Mat3,
     pub shift: Vec3,
-    /// Where that centre lies in the target, whose pixels have their centres at whole numbers.
-    pub centre: [f32; 2],
+    /// At most so many pixels at depth 1 are one of the mesh's units.
+    pub scale: f32,
     /// The sign of the area of a triangle that shows its front.
     pub front: f32,
+    /// If backs do not show: in the mesh's axes, the way from the eye to a point is that point times the first, plus the second.
+    pub sight: Option<(f32, Vec3)>,
 }
 
-/// In a mesh's axes.
+impl Projecting {
+    /// For a transform to offsets from the eye.
+    pub fn new(viewport: &Viewport, transform: Affine3A, is_two_sided: bool) -> Self {
+        let scaled = Mat3::from_diagonal(Vec3::new(viewport.focal, viewport.focal, 1.0)) * viewport.to_camera;
+        // What is not a number culls nothing.
+        let (matrix, inverse) = (scaled * Mat3::from(transform.matrix3), transform.matrix3.inverse());
+        Self {
+            matrix,
+            shift: scaled * Vec3::from(transform.translation),
+            scale: viewport.focal * stretch_of(transform),
+            front: matrix.as_dmat3().determinant().signum() as f32,
+            sight: (!is_two_sided).then_some(match viewport.parallel {
+                Some(_) => (0.0, inverse * viewport.to_camera.row(2)),
+                None => (1.0, (inverse * transform.translation).into()),
+            }),
+        }
+    }
+}
+
+/// The planes left of the target, over it, right of it and under it. A projected sphere is outside one if its own column or
+/// row, less its depth times the tilt and the constant, is further out than its radius times the margin.
 struct Frustum {
-    /// The four planes round the target.
-    sides: [(Vec3, f32); 4],
-    /// If backs do not show: the way from the eye to a point is that point times the first, plus the second.
-    sight: Option<(f32, Vec3)>,
+    tilts: Vec4,
+    constants: Vec4,
+    margins: Vec4,
 }
 
 impl Frustum {
+    const OUTWARD: Vec4 = Vec4::new(-1.0, -1.0, 1.0, 1.0);
+
+    #[inline(always)]
+    fn holds(&self, projecting: &Projecting, sphere: Vec4) -> bool {
+        let Vec3 { x, y, z } = projecting.matrix * sphere.truncate() + projecting.shift;
+        let beyond = (Vec4::new(x, y, x, y) - self.tilts * z - self.constants) * Self::OUTWARD;
+        !beyond.cmpgt(self.margins * sphere.w).any()
+    }
+
     /// Which of sixteen packets may show.
     #[inline(always)]
-    fn holds<S: Simd>(&self, simd: S, spheres: &[[f32; WIDE]; 4], cones: &[[f32; WIDE]; 4]) -> u32 {
+    fn sift<S: Simd>(&self, simd: S, projecting: &Projecting, spheres: &[[f32; WIDE]; 4], cones: &[[f32; WIDE]; 4]) -> u32 {
         let (centres, radii) = (each!(c => Floats::load_array(simd, spheres[c])), Floats::load_array(simd, spheres[3]));
-        let mut least = splat(simd, f32::MAX);
-        for side in self.sides {
-            least = least.min(dot(centres, side.0) + side.1);
+        let (place, mut hidden) = (transformed(projecting.matrix, projecting.shift, centres), 0);
+        for side in 0..4 {
+            let beyond = place[2].mul_add(-self.tilts[side], place[side % 2] - self.constants[side]) * Self::OUTWARD[side];
+            hidden |= beyond.simd_gt(radii * self.margins[side]).bits();
         }
-        let inside = (least + radii).simd_ge(0.0).bits();
-        let Some((factor, shift)) = self.sight else {
-            return inside;
-        };
-        let way = each!(c => centres[c].mul_add(factor, shift[c]));
-        let along = each!(c => way[c] * Floats::load_array(simd, cones[c]));
-        let sines = Floats::load_array(simd, cones[3]);
-        let margin = length(way).mul_add(sines, radii * factor);
-        inside & !(along[0] + along[1] + along[2]).simd_gt(margin).bits()
+        if let Some((factor, shift)) = projecting.sight {
+            let way = each!(c => centres[c].mul_add(factor, shift[c]));
+            let along = each!(c => way[c] * Floats::load_array(simd, cones[c]));
+            let margin = length(way).mul_add(Floats::load_array(simd, cones[3]), radii * factor);
+            hidden |= (along[0] + along[1] + along[2]).simd_gt(margin).bits();
+        }
+        (!hidden as u16).into()
     }
 }
 
 /// Draws a mesh.
-pub(super) struct Job<'a, const PLANES: usize>(pub Raster<'a, PLANES>, pub &'a mut RasterBuffer);
+pub(super) struct Job<'a, 'b, const PLANES: usize>(pub &'b mut Raster<'a, PLANES>, pub &'b mut RasterBuffer);
 
-impl<const PLANES: usize> Kernel for Job<'_, PLANES> {
+impl<const PLANES: usize> Kernel for Job<'_, '_, PLANES> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let (Self(mut raster, buffer), simd) = (self, simd.wide());
-        let (shape, (projecting, frustum)) = (raster.shape, raster.projecting());
+        let (Self(raster, buffer), simd) = (self, simd.wide());
+        let (shape, projecting, frustum) = (raster.shape, raster.projecting, raster.frustum());
         let (mut batch, mut count) = ([0; BATCH], 0);
         buffer.touched = [usize::MAX, 0];
-        for (group, sphere) in shape.groups.iter().enumerate() {
-            if (frustum.sides.iter()).any(|side| side.0.dot(sphere.truncate()) + side.1 < -sphere.w) {
+        for (group, &sphere) in shape.groups.iter().enumerate() {
+            if !frustum.holds(projecting, sphere) {
                 continue;
             }
             let (first, mut inside) = (group * GROUP, 0);
             let bounds = shape.spheres[first / WIDE..].iter().zip(&shape.cones[first / WIDE..]);
             for (vector, (spheres, cones)) in bounds.take(GROUP / WIDE).enumerate() {
-                inside |= u64::from(frustum.holds(simd, spheres, cones)) << (vector * WIDE);
+                inside |= u64::from(frustum.sift(simd, projecting, spheres, cones)) << (vector * WIDE);
             }
             for bit in set_bits(inside & u64::MAX >> GROUP.saturating_sub(shape.packets.len() - first)) {
-                (batch[count], count) = (first + bit, count + 1);
                 if count == BATCH {
-                    raster.draw(simd, &projecting, &batch[..std::mem::take(&mut count)], buffer);
+                    raster.draw(simd, &batch[..std::mem::take(&mut count)], buffer);
                 }
+                (batch[count], count) = (first + bit, count + 1);
             }
         }
         if count > 0 {
-            raster.draw(simd, &projecting, &batch[..count], buffer);
+            raster.draw(simd, &batch[..count], buffer);
         }
     }
 }
 
 impl<const PLANES: usize> Raster<'_, PLANES> {
+    /// Where the viewport's centre lies in the target, whose pixels have their centres at whole numbers.
     #[inline(always)]
-    fn projecting(&self) -> (Projecting, Frustum) {
-        let Viewport { to_camera, focal, centre, parallel, .. } = self.viewport;
-        let scaled = Mat3::from_diagonal(Vec3::new(focal, focal, 1.0)) * to_camera;
-        let matrix = scaled * Mat3::from(self.transform.matrix3);
-        let projecting = Projecting {
-            matrix,
-            shift: scaled * Vec3::from(self.transform.translation),
-            centre: [centre.x - 0.5, centre.y - 0.5 - self.target.first_row as f32],
-            front: matrix.as_dmat3().determinant().signum() as f32,
+    pub fn centre(&self) -> Vec2 {
+        self.viewport.centre - Vec2::new(0.5, 0.5 + self.target.first_row as i32 as f32)
+    }
+
+    #[inline(always)]
+    fn frustum(&self) -> Frustum {
+        let (Target { columns, rows, .. }, Vec2 { x, y }) = (&self.target, self.centre());
+        let edges = Vec4::from([columns[0], rows[0], columns[1], rows[1]].map(|edge| edge as i32 as f32)) - 0.5 - Vec4::new(x, y, x, y);
+        let (tilts, constants) = match self.viewport.parallel {
+            Some(_) => (Vec4::ZERO, edges),
+            None => (edges, Vec4::ZERO),
         };
-        let (stretch, mut sides) = (stretch_of(self.transform), [(Vec3::ZERO, 0.0); 4]);
-        for (side, plane) in sides.iter_mut().enumerate() {
-            let (axis, sign) = (side / 2, [1.0, -1.0][side % 2]);
-            let edge = [self.target.columns, self.target.rows][axis][side % 2] as f32 - 0.5 - projecting.centre[axis];
-            let (tilt, constant) = if parallel.is_some() { (0.0, edge) } else { (edge, 0.0) };
-            let (normal, scale) = (
-                Vec3::AXES[axis] - Vec3::Z * tilt,
-                sign / (stretch * (focal * focal + tilt * tilt).sqrt()),
-            );
-            *plane = (matrix.transpose() * normal * scale, (projecting.shift.dot(normal) - constant) * scale);
-        }
-        // What is not a number culls nothing.
-        let inverse = self.transform.matrix3.inverse();
-        let sight = (!self.is_two_sided).then_some(match parallel {
-            Some(_) => (0.0, inverse * to_camera.row(2)),
-            None => (1.0, (inverse * self.transform.translation).into()),
-        });
-        (projecting, Frustum { sides, sight })
+        let slopes = tilts / self.viewport.focal;
+        Frustum { tilts, constants, margins: (slopes * slopes + 1.0).sqrt() * self.projecting.scale }
     }
 
     #[inline(never)]
-    fn draw<S: Simd>(&mut self, simd: S, projecting: &Projecting, packets: &[usize], buffer: &mut RasterBuffer) {
+    fn draw<S: Simd>(&mut self, simd: S, packets: &[usize], buffer: &mut RasterBuffer) {
         outlined!(simd, {
-            let count = self.set_up(simd, projecting, packets, &mut buffer.projected, &mut buffer.setups);
-            self.fill(simd, &mut buffer.setups[..count], &mut buffer.touched);
+            let kept = self.set_up(simd, packets, &mut buffer.projected, &mut buffer.setups);
+            if kept != 0 {
+ self.fill(simd, (&mut buffer.setups, kept), &mut buffer.touched);
+}
         })
     }
 }

@@ -38,8 +38,6 @@ pub(super) struct Setups {
     /// Those that may cover a pixel, and the large ones among them.
     pub lanes: u32,
     large: u32,
-    /// The packet's place in the batch.
-    source: usize,
 }
 
 #[inline(always)]
@@ -67,73 +65,72 @@ fn range_of<S: Simd>([a, b, c]: Triple<S>) -> [Floats<S>; 2] {
 }
 
 impl<const PLANES: usize> Raster<'_, PLANES> {
-    /// Sets up those packets that may cover a pixel, and counts them.
+    /// Sets up those packets that may cover a pixel, and gives a bit for each.
     #[inline(always)]
     pub fn set_up<S: Simd>(
         &self,
         simd: S,
-        projecting: &Projecting,
         packets: &[usize],
         projected: &mut [Projected],
         setups: &mut [Setups],
-    ) -> usize {
+    ) -> u64 {
         let (all, parallel) = (&self.shape.packets[..], self.viewport.parallel);
-        let (own, mut count) = (*projecting, 0);
+        let (own, centre, mut kept, mut large) = (*self.projecting, self.centre(), 0, 0);
         for (&index, projected) in packets.iter().zip(&mut *projected) {
             let places = places_of(simd, &own, &all[index]);
+            let depths = each!(corner => places[corner][2]);
+            let (scales, keys) = match parallel {
+                Some(base) => ([splat(simd, 1.0); 3], each!(corner => base - depths[corner])),
+                None => (each!(corner => 1.0 / depths[corner]), each!(corner => 1.0 / depths[corner])),
+            };
             let _ = each!(corner => {
-                let [x, y, depth] = places[corner];
-                let (scale, key) = match parallel {
-                    Some(base) => (splat(simd, 1.0), base - depth),
-                    None => (1.0 / depth, 1.0 / depth),
-                };
-                let parts = [x.mul_add(scale, own.centre[0]), y.mul_add(scale, own.centre[1]), key];
+                let ([x, y, _], scale) = (places[corner], scales[corner]);
+                let parts = [x.mul_add(scale, centre[0]), y.mul_add(scale, centre[1]), keys[corner]];
                 projected.0[corner] = each!(part => parts[part].to_wide_array());
             });
         }
         let bounds = [self.target.columns, self.target.rows].map(|[first, end]| [first as i32 as f32, end as i32 as f32 - 1.0]);
-        let front = (!self.is_two_sided).then_some(own.front);
-        for (source, projected) in projected.iter().enumerate().take(packets.len()) {
-            let setups = &mut setups[count];
-            setups.source = source;
-            count += usize::from(cull(simd, projected, (bounds, front, parallel.is_some()), setups));
+        let front = own.sight.map(|_| own.front);
+        for (number, (projected, setups)) in projected.iter().zip(&mut *setups).enumerate().take(packets.len()) {
+            cull(simd, projected, (bounds, front, parallel.is_some()), setups);
+            kept |= u64::from(setups.lanes != 0) << number;
+            large |= u64::from(setups.large != 0) << number;
         }
         let most_slope = (PLANES == 1).then_some(SLOPE_BIAS[1] / self.viewport.focal);
-        for setups in &mut setups[..count] {
-            let first = (2 + 2 * WIDE * packets[setups.source]) as u32;
-            set_up_small(simd, &projected[setups.source], (first, own.front), (parallel.is_some(), most_slope), setups);
+        for number in set_bits(kept) {
+            let first = (2 + 2 * WIDE * packets[number]) as u32;
+            set_up_small(simd, &projected[number], (first, own.front), (parallel.is_some(), most_slope), &mut setups[number]);
         }
-        for setups in setups[..count].iter_mut().filter(|setups| setups.large != 0) {
-            let index = packets[setups.source];
+        for number in set_bits(large) {
+            let (index, setups) = (packets[number], &mut setups[number]);
             // As the small ones were placed, or rounding would leave cracks between the two.
-            let places = places_of(simd, projecting, &all[index]);
+            let places = places_of(simd, &own, &all[index]);
             let places = each!(corner => each!(c => places[corner][c].to_wide_array()));
             for lane in set_bits(setups.large.into()) {
-                let shows = self.set_up_large(projecting, triangle_of(&places, lane), (index, lane), setups);
+                let shows = self.set_up_large(triangle_of(&places, lane), (index, lane), setups);
                 setups.lanes = setups.lanes & !(1 << lane) | u32::from(shows) << lane;
             }
         }
-        count
+        kept
     }
 
     #[inline(never)]
     fn set_up_large(
         &self,
-        projecting: &Projecting,
         places: [Vec3; 3],
         (index, lane): (usize, usize),
         setups: &mut Setups,
     ) -> bool {
-        let parallel = self.viewport.parallel;
+        let (parallel, projecting) = (self.viewport.parallel, self.projecting);
         let corners = places.map(|place| {
             let depth = parallel.map_or(f64::from(place.z), |_| 1.0);
-            (place.truncate().as_dvec2() + glam::Vec2::from(projecting.centre).as_dvec2() * depth)
+            (place.truncate().as_dvec2() + self.centre().as_dvec2() * depth)
                 .extend(depth)
         });
         let edges = each!(own => corners[(own + 1) % 3].cross(corners[(own + 2) % 3]));
         let volume = edges[0].dot(corners[0]);
         let is_behind = volume * f64::from(projecting.front) < 0.0;
-        if !volume.is_normal() || is_behind && !self.is_two_sided {
+        if !volume.is_normal() || is_behind && projecting.sight.is_some() {
             return false;
         }
         let edges = edges.map(|edge| edge / volume);
@@ -197,14 +194,14 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
     }
 }
 
-/// Finds the triangles' boxes within the first and last column and row, and tells whether any may cover a pixel.
+/// Finds the triangles' boxes within the first and last column and row, and which of them may cover a pixel.
 #[inline(always)]
 fn cull<S: Simd>(
     simd: S,
     projected: &Projected,
     (bounds, front, is_parallel): ([[f32; 2]; 2], Option<f32>, bool),
     setups: &mut Setups,
-) -> bool {
+) {
     let (x, y) = (projected.get(simd, 0), projected.get(simd, 1));
     let area = area_of(x, y);
     let mut shows = match front {
@@ -230,7 +227,6 @@ fn cull<S: Simd>(
         false => ((least.simd_gt(0.0) & greatest.simd_lt(1e20)).bits(), greatest.simd_gt(0.0).bits()),
     };
     (setups.lanes, setups.large) = (shows & ahead | near & !ahead, shows & large & ahead | near & !ahead);
-    setups.lanes != 0
 }
 
 /// `first` is the number of the first triangle's front. Keys are lowered if a `most_slope` counts for that.

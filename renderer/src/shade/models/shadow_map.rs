@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::{Affine3A, Mat3, Vec2, Vec3};
+use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3A};
 
 use super::blocks::{BATCH, List};
-use super::raster::{self, PAIRS_AT_ONCE, Raster, RasterBuffer, Target, cutout_of};
+use super::raster::{self, PAIRS_AT_ONCE, Projecting, Raster, RasterBuffer, Target, cutout_of};
 use crate::scene::horizon::SunAxes;
-use crate::scene::models::shape::{box_of, corners_of, stretch_of};
+use crate::scene::models::shape::{box_of, box_round, stretch_of};
 use crate::scene::models::{ModelArt, Piece};
 use crate::shade::viewport::Viewport;
 use crate::simd::{self, *};
@@ -19,14 +20,21 @@ const BORDER: f32 = 1.5;
 const WIDEST_CELL: f32 = 1.5;
 /// To a texel.
 const STEPS: f32 = 8.0;
+/// In texels.
+const MOST_PREFETCHED: usize = 1 << 13;
+
+/// Memory for drawing maps. Between them its keys are 0.
+#[derive(Default)]
+pub(super) struct ShadowBuffer {
+    raster: RasterBuffer,
+    keys: Vec<[List<1>; 1]>,
+}
 
 pub(super) struct ShadowMap {
     /// In [`STEPS`] toward the sun, or 0 where it is clear: each texel's in the low half, and that of the one under it in the high.
     keys: Vec<u32>,
     stride: usize,
-    size: Vec2,
     pub shaded: Shaded,
-    greatest_key: f32,
     /// From an offset from the model's own origin, in its units and the world's axes, to a column, a row and a key.
     pub lookup: Affine3A,
 }
@@ -34,11 +42,17 @@ pub(super) struct ShadowMap {
 /// The part of a map that is not clear.
 #[derive(Clone, Copy)]
 pub(super) struct Shaded {
-    middle: Vec2,
-    half: Vec2,
+    pub middle: Vec2,
+    pub half: Vec2,
+    greatest_key: f32,
 }
 
 impl Shaded {
+    /// Whether it may shade any of a sphere.
+    pub fn reaches(&self, point: Vec3, radius: f32) -> bool {
+        (point.truncate() - self.middle).abs().cmplt(self.half + radius).all() & (point.z - radius < self.greatest_key)
+    }
+
     #[inline(always)]
     pub fn holds<S: Simd>(self, [column, row, _]: Triple<S>) -> Mask<S> {
         (column - self.middle.x).abs().simd_lt(self.half.x) & (row - self.middle.y).abs().simd_lt(self.half.y)
@@ -56,14 +70,14 @@ pub(super) struct Caster<'a> {
 }
 
 impl ShadowMap {
-    fn new(caster: &Caster, sun: &SunAxes, level: SimdLevel, buffer: &mut RasterBuffer) -> Self {
+    fn new(caster: &Caster, sun: &SunAxes, level: SimdLevel, buffer: &mut ShadowBuffer) -> Self {
         let (art, to_sun) = (
             caster.art,
             Mat3::from_cols(sun.aside, sun.upward, -sun.toward).transpose(),
         );
         let turned = |piece: &Piece| Affine3A::from_mat3(caster.rotation) * piece.transform;
         let corners = |piece: &Piece| {
-            corners_of(
+            box_round(
                 art.shape(piece, 0.0).1.bounds,
                 Affine3A::from_mat3(to_sun) * turned(piece),
             )
@@ -89,12 +103,13 @@ impl ShadowMap {
             size.as_usizevec2().to_array(),
             size.y as usize / 2 + PAIRS_AT_ONCE,
         );
-        let mut keys = vec![[List::default()]; columns.div_ceil(LANES) * stride];
+        let (keys, mut touched) = (&mut buffer.keys, [usize::MAX, 0]);
+        keys.resize(keys.len().max(columns.div_ceil(LANES) * stride), Default::default());
         for piece in caster.pieces {
             let (detail, shape) =
                 art.shape(piece, WIDEST_CELL / (focal * stretch_of(piece.transform)));
             let target = Target {
-                vectors: &mut keys,
+                vectors: keys,
                 stride,
                 first_row: 0,
                 columns: [0, columns],
@@ -103,59 +118,32 @@ impl ShadowMap {
             let is_two_sided = art.model.meshes()[piece.mesh].is_two_sided;
             simd::run(
                 level,
-                raster::Job(Raster {
+                raster::Job(&mut Raster {
                     target,
-                    viewport,
+                    viewport: &viewport,
                     shape,
-                    transform: turned(piece),
-                    is_two_sided,
+                    projecting: &Projecting::new(&viewport, turned(piece), is_two_sided),
                     limit: None,
                     cutout: cutout_of(art, piece.mesh, detail),
-                }, buffer),
+                }, &mut buffer.raster),
             );
+ touched = [touched[0].min(buffer.raster.touched[0]), touched[1].max(buffer.raster.touched[1])];
         }
-        let mut words = vec![[0; LANES]; columns.div_ceil(LANES) * rows];
-        let (mut used_columns, mut used_rows) =
-            (vec![[0; LANES]; columns.div_ceil(LANES)], vec![0; rows]);
-        for (row, words) in words.chunks_mut(columns.div_ceil(LANES)).enumerate() {
-            for ((words, keys), used) in words
-                .iter_mut()
-                .zip(keys.chunks(stride))
-                .zip(&mut used_columns)
-            {
-                // Adding 2^23 leaves the whole number in the low bits.
-                let steps = |row: usize, lane: usize| {
-                    (keys[row / 2][0].0[0][row % 2 * LANES + lane] * (focal * STEPS) + 8_388_608.0)
-                        .to_bits()
-                        & 0xFFFF
-                };
-                *words = std::array::from_fn(|lane| steps(row, lane) | steps(row + 1, lane) << 16);
-                *used = std::array::from_fn(|lane| used[lane] | words[lane]);
-            }
-            used_rows[row] = words.as_flattened().iter().fold(0, |all, word| all | word);
-        }
-        // A lookup also reads the next column, and a word holds the next row.
-        let [across, down] = [used_columns.as_flattened(), &used_rows].map(|words| {
-            let is_used = |&word: &u32| word != 0;
-            [
-                words.iter().position(is_used),
-                words.iter().rposition(is_used),
-            ]
-            .map(|end| end.unwrap_or(0) as f32)
-        });
-        let from = Vec2::new(across[0] - 1.0, down[0]).max(Vec2::ZERO);
-        let to = (Vec2::new(across[1], down[1]) + 1.0).min(size - 1.0);
         let scaled = Mat3::from_diagonal(Vec3::new(focal, focal, -focal)) * to_sun;
-        Self {
-            keys: words.into_flattened(),
-            stride: columns.next_multiple_of(LANES),
-            size,
-            shaded: Shaded { middle: from.midpoint(to), half: (to - from) / 2.0 - 0.01 },
-            greatest_key: (base - low.z) * focal,
-            lookup: Affine3A::from_mat3_translation(
-                scaled,
-                (viewport.centre - 0.5).extend(base * focal),
-            ),
+        let mut map = Self {
+            keys: vec![0; 2],
+            stride: 0,
+            shaded: Shaded { middle: Vec2::ZERO, half: Vec2::splat(1e-6), greatest_key: (base - low.z) * focal },
+            lookup: Affine3A::from_mat3_translation(scaled, (viewport.centre - 0.5).extend(base * focal)),
+        };
+        simd::run(level, Packing { map: &mut map, keys, stride, touched: touched[0]..touched[1], focal });
+        map
+    }
+
+    /// Brings a small map into the cache. Its lookups are too few and too scattered for the processor to foresee.
+    pub fn prefetch(&self) {
+        if self.keys.len() <= MOST_PREFETCHED {
+            prefetch_whole(&self.keys[..]);
         }
     }
 
@@ -164,10 +152,10 @@ impl ShadowMap {
     pub fn look_up<S: Simd>(&self, simd: S, lookups: &mut ShadowLookups, count: usize) {
         outlined!(simd, {
             let (mut texels, stride) = (Gathers::<S, BATCH, 2>::new(simd, &self.keys), self.stride as i32 as f32);
-            for (number, lookup) in lookups.0.iter_mut().enumerate().take(count) {
+            for lookup in &mut lookups.0[..count] {
                 let (column, row) = (lookup.get(simd, 0), lookup.get(simd, 1));
                 let (left, top) = (column.floor(), row.floor());
-                texels.set(number, top.mul_add(stride, left).to_int());
+                texels.push(top.mul_add(stride, left).to_int());
                 lookup.set(0, column - left);
                 lookup.set(1, row - top);
             }
@@ -179,20 +167,75 @@ impl ShadowMap {
         })
     }
 
-    /// Whether it may shade any of a sphere.
-    pub fn reaches(&self, point: Vec3, radius: f32) -> bool {
-        (point.truncate() - self.shaded.middle)
-            .abs()
-            .cmplt(self.shaded.half + radius)
-            .all()
-            && point.z - radius < self.greatest_key
+    /// For one point that its shaded part [reaches](Shaded::reaches).
+    pub fn nearest(&self, point: Vec3) -> Nearest<'_> {
+        let texel = (point.truncate() + 0.5).as_ivec2().as_usizevec2();
+        Nearest { word: &self.keys[texel.y * self.stride + texel.x], key: point.z }
     }
+}
 
-    /// Whether it shades one point, by its nearest texel. It has no branch, which would wait for that texel.
-    pub fn shades(&self, point: Vec3) -> bool {
-        // The border is clear.
-        let texel = (point.truncate() + 0.5).max(Vec2::ZERO).min(self.size - 1.0).as_uvec2();
-        f32::from(self.keys[texel.y as usize * self.stride + texel.x as usize] as u16) > point.z.max(0.0) * STEPS
+/// A point's nearest texel, not loaded yet, and its own key.
+pub(super) struct Nearest<'a> {
+    word: &'a u32,
+    key: f32,
+}
+
+impl Nearest<'_> {
+    pub fn shades(&self) -> bool {
+        f32::from(*self.word as u16) > self.key.max(0.0) * STEPS
+    }
+}
+
+/// Gives a map the part of what was drawn that is not clear, and clears that for the next.
+struct Packing<'a> {
+    map: &'a mut ShadowMap,
+    /// In columns of `stride` blocks.
+    keys: &'a mut [[List<1>; 1]],
+    stride: usize,
+    touched: Range<usize>,
+    focal: f32,
+}
+
+impl Kernel for Packing<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let Self { map, keys, stride, touched, focal } = self;
+        let (mut columns, mut pairs) = ([usize::MAX, 0], [usize::MAX, 0]);
+        for vector in touched.clone() {
+            let mut lanes = 0;
+            for (pair, [block]) in keys[vector * stride..][..stride].iter().enumerate() {
+                let used = block.get(simd.wide(), 0).simd_gt(0.0).bits();
+                let (first, last) = if used == 0 { (usize::MAX, 0) } else { (pair, pair) };
+                (pairs, lanes) = ([pairs[0].min(first), pairs[1].max(last)], lanes | used | used >> LANES);
+            }
+            if let Some(last) = (lanes as u8).checked_ilog2() {
+                columns = [columns[0].min(vector * LANES + lanes.trailing_zeros() as usize), vector * LANES + last as usize];
+            }
+        }
+        if columns[0] > columns[1] {
+            return;
+        }
+        // A lookup also reads the next column, and a word holds the next row. The border has room for both.
+        let (vectors, rows) = (columns[0].saturating_sub(1) / LANES..(columns[1] + 1) / LANES + 1, (2 * pairs[0]).saturating_sub(1)..2 * pairs[1] + 2);
+        (map.stride, map.keys) = (vectors.len() * LANES, vec![0; vectors.len() * LANES * (rows.len() + 1)]);
+        for vector in touched.start.max(vectors.start)..touched.end.min(vectors.end) {
+            let column = &mut keys[vector * stride..][..stride];
+            let (words, mut above) = (map.keys[(vector - vectors.start) * LANES..].chunks_mut(map.stride), Words::splat(simd, 0));
+            for (words, row) in words.zip(rows.start + 1..rows.end) {
+ let keys = &mut column[row / 2][0].rows_mut()[row % 2];
+                let steps = Floats::load_array(simd, std::mem::take(keys)).mul_add(focal * STEPS, 0.5).to_int() & 0xFFFF;
+                (above | steps << 16).store_slice(words);
+                above = steps;
+            }
+            above.store_slice(&mut map.keys[(rows.len() - 1) * map.stride + (vector - vectors.start) * LANES..]);
+        }
+        let first = Vec2::new((vectors.start * LANES) as f32, rows.start as f32);
+        let (from, to) = (
+            Vec2::new(columns[0].saturating_sub(1) as f32 - first.x, 0.0),
+            Vec2::new((columns[1] + 1) as f32 - first.x, rows.len() as f32),
+        );
+        map.shaded = Shaded { middle: from.midpoint(to), half: (to - from) / 2.0 - 0.01, ..map.shaded };
+        map.lookup.translation -= Vec3A::from(first.extend(0.0));
     }
 }
 
@@ -227,21 +270,27 @@ impl ShadowLookups {
     }
 }
 
-/// Those of this frame and of the last, by a hash of all that they depend on but the vector level.
+/// Those of this frame, of the last and of the one before, by a hash of all that they depend on but the vector level.
 #[derive(Default)]
-pub(super) struct ShadowMaps(Mutex<[HashMap<u64, Arc<ShadowMap>>; 2]>, SimdLevel);
+pub(super) struct ShadowMaps(Mutex<[HashMap<u64, Arc<ShadowMap>>; 3]>, SimdLevel);
 
 impl ShadowMaps {
     pub fn begin_frame(&mut self, level: SimdLevel) {
         let maps = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        maps.reverse();
+        maps.rotate_right(1);
         maps[0].clear();
         if std::mem::replace(&mut self.1, level) != level {
             maps[1].clear();
         }
     }
 
-    pub fn get(&self, mut caster: Caster, sun: &SunAxes, buffer: &mut Option<Box<RasterBuffer>>) -> Arc<ShadowMap> {
+    /// Frees the oldest, which can be done beside other work.
+    pub fn drop_stale(&self) {
+        let stale = std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)[2]);
+        drop(stale);
+    }
+
+    pub fn get(&self, mut caster: Caster, sun: &SunAxes, buffer: &mut Option<Box<ShadowBuffer>>) -> Arc<ShadowMap> {
         // A turn of less than half a texel changes nothing.
         let steps = caster.resolution as f32;
         caster.rotation = Mat3::from_cols_array(
@@ -265,7 +314,7 @@ impl ShadowMaps {
         let (key, maps) = (hasher.finish(), || {
             self.0.lock().unwrap_or_else(PoisonError::into_inner)
         });
-        let known = maps().iter().find_map(|maps| maps.get(&key).cloned());
+        let known = maps()[..2].iter().find_map(|maps| maps.get(&key).cloned());
         let map = known.unwrap_or_else(|| ShadowMap::new(&caster, sun, self.1, buffer.get_or_insert_default()).into());
         maps()[0].insert(key, map.clone());
         map

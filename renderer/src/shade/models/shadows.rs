@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::blocks::{BATCH, List, pixels_of, rows_in_band};
-use super::shadow_map::ShadowLookups;
+use super::shadow_map::{Shaded, ShadowLookups};
 use super::{Sample, draw::Shadow};
 use crate::scene::lamps::Lamp;
 use crate::shade::{Shading, canvas::Canvas, tile::BAND, viewport::Viewport, viewport::transformed};
@@ -18,12 +18,14 @@ const COLUMNS: usize = WIDE;
 const PAIRS: usize = BAND / 2;
 const BLOCKS: usize = PAIRS + PAIRS / 2 + 1;
 
-/// A thread's memory. Between bands it is all 0.
+/// A thread's memory.
 #[derive(Default)]
 pub(super) struct Shades {
-    /// For each column of blocks: how deep in shadow those are, and a bit for each that has any.
+    /// For each column of blocks: how deep in shadow those are, and a bit for each that has any. Between bands they are 0.
     depths: Vec<List<BLOCKS>>,
     used: Vec<u16>,
+    /// The columns and blocks that one shadow may fall on.
+    found: Vec<[u16; 2]>,
 }
 
 pub(super) struct Casting<'a, I> {
@@ -42,7 +44,6 @@ struct Caster<'a> {
     first_row: usize,
     /// The keys of the band's rows, and of those under it.
     rows: &'a [&'a [[f32; COLUMNS]]; BAND + 4],
-    /// What the air leaves of it.
     strength: f32,
     daylight: f32,
     lamps: Vec<(&'a Lamp, Vec3)>,
@@ -57,16 +58,21 @@ impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
         let rows = std::array::from_fn(|row| &land.row(first_row + row.min(BAND)).as_chunks().0[..count]);
         shades.depths.resize(count + 1, List::default());
         shades.used.resize(count + 1, 0);
-        for shadow in shadows {
-            let landing = each!(c => splat(half, shadow.landing[c]));
-            let strength = air.along(splat(half, shadow.landing.length()), landing[2]).clearness(1.0)
-                * air.far_fade_at(landing[0], landing[1]);
+        shades.found.resize(count * PAIRS, [0; 2]);
+        let mut shadows = shadows.peekable();
+        while let Some(shadow) = shadows.next() {
+            shadows.peek().inspect(|next| next.map.prefetch());
+            let strength = *shadow.strength.get_or_init(|| outlined!(half, {
+                let landing = each!(c => splat(half, shadow.landing[c]));
+                let clearness = air.along(splat(half, shadow.landing.length()), landing[2]).clearness(1.0);
+                (clearness * air.far_fade_at(landing[0], landing[1])).to_array()[0] * shadow.on_land
+            }));
             let caster = Caster {
                 shadow,
                 viewport,
                 first_row,
                 rows: &rows,
-                strength: strength.to_array()[0] * shadow.on_land,
+                strength,
                 daylight: air.skylight.y + air.sunlight.y * air.toward_sun.z,
                 lamps: shading.view.lamps_near(shadow.landing, shadow.reach),
             };
@@ -96,58 +102,76 @@ impl Caster<'_> {
         [columns + columns, rows.mul_add(step as i32 as f32, self.first_row as i32 as f32)]
     }
 
+    /// From right, down and ahead to the map.
+    #[inline]
+    fn to_map(&self) -> (Mat3, Vec3) {
+        let lookup = self.shadow.lookup;
+        (
+            Mat3::from(lookup.matrix3) * self.viewport.to_camera.transpose(),
+            Vec3::from(lookup.translation) + Vec3::Z * BIAS,
+        )
+    }
+
+    /// Lists the columns and blocks whose land lies behind the shaded part of the map, and counts them.
+    #[inline(always)]
+    fn find<S: Simd>(&self, simd: S, found: &mut [[u16; 2]]) -> usize {
+        let (shadow, viewport, (step, _), (matrix, shift)) = (self.shadow, self.viewport, self.spacing(), self.to_map());
+        let ([top, bottom], [left, right]) = (rows_in_band(shadow.rows, self.first_row), shadow.columns.map(usize::from));
+        let (columns, Shaded { middle, half, .. }) = (left / COLUMNS..right.div_ceil(COLUMNS), shadow.shaded);
+        // From the middle of that part, in halves of its size; in perspective, times the key, which spares a division.
+        let [across, down, ahead] = each!(axis => matrix.col(axis).truncate() / half);
+        let (shift, per_column) = ((shift.truncate() - middle) / half, across * COLUMNS as f32 / viewport.focal);
+        let (constant, per_key) = match viewport.parallel {
+            Some(base) => (shift + ahead * base, -ahead),
+            None => (ahead, shift),
+        };
+        let (mut count, is_parallel) = (0, viewport.parallel.is_some());
+        for block in top / (2 * step)..(bottom + step - 1).div_ceil(2 * step) {
+            let [x, y, _] = viewport.places(self.pixels(simd, columns.start, block, step), splat(simd, 1.0));
+            let mut parts = [
+                x.mul_add(across.x, y.mul_add(down.x, constant.x)),
+                x.mul_add(across.y, y.mul_add(down.y, constant.y)),
+            ];
+            let [upper, lower] = [0, step].map(|below| &self.rows[2 * step * block + below][columns.clone()]);
+            for (column, (upper, lower)) in (columns.start as u16..).zip(upper.iter().zip(lower)) {
+                let keys = Floats::load_slice(simd, upper).even_lanes(Floats::load_slice(simd, lower));
+                let apart = keys.mul_add(per_key.x, parts[0]).abs().max(keys.mul_add(per_key.y, parts[1]).abs());
+                parts = [parts[0] + per_column.x, parts[1] + per_column.y];
+                found[count] = [column, block as u16];
+                count += usize::from(apart.simd_lt(if is_parallel { splat(simd, 1.0) } else { keys }).any_true());
+            }
+        }
+        count
+    }
+
     #[inline(never)]
     fn cast<S: Simd>(&self, simd: S, lookups: &mut ShadowLookups, shades: &mut Shades) {
         outlined!(simd, {
-            let (lookups, shadow, viewport, (step, _)) = (lookups, self.shadow, self.viewport, self.spacing());
-            let (matrix, shift) = (
-                Mat3::from(shadow.lookup.matrix3) * viewport.to_camera.transpose(),
-                Vec3::from(shadow.lookup.translation) + Vec3::Z * BIAS,
-            );
-            let ([top, bottom], [left, right]) = (rows_in_band(shadow.rows, self.first_row), shadow.columns.map(usize::from));
-            let blocks = top / (2 * step)..(bottom + step - 1).div_ceil(2 * step);
-            let (mut waiting, mut count, shaded) = ([[0; 2]; BATCH], 0, shadow.map.shaded);
-            let (per_block, last) = (matrix.y_axis * (2 * step) as i32 as f32 / viewport.focal, right.div_ceil(COLUMNS));
-            for column in left / COLUMNS..last {
-                let pixels = self.pixels(simd, column, blocks.start, step);
-                let is_reached = pixels[0].simd_ge(left as i32 as f32 - 1.0) & pixels[0].simd_le(right as i32 as f32);
-                let [across, down, _] = viewport.places(pixels, splat(simd, 1.0));
-                let mut aside = each!(c => across.mul_add(matrix.x_axis[c], down * matrix.y_axis[c]));
-                for block in blocks.clone() {
-                    let keys = self.keys(simd, column, block, step);
-                    let depths = viewport.depths(keys);
-                    let point = match viewport.parallel {
-                        Some(_) => each!(c => depths.mul_add(matrix.z_axis[c], aside[c] + shift[c])),
-                        None => each!(c => depths.mul_add(aside[c] + matrix.z_axis[c], shift[c])),
-                    };
-                    aside = each!(c => aside[c] + per_block[c]);
-                    let inside = shaded.holds(point) & keys.simd_gt(0.0) & is_reached;
-                    lookups.set(count, point, inside);
-                    waiting[count] = [column as u16, block as u16];
-                    count += usize::from(inside.any_true());
+            let (lookups, shadow, viewport, (step, first)) = (lookups, self.shadow, self.viewport, self.spacing());
+            let (depths, used, found) = (&mut shades.depths[..], &mut shades.used[..], &mut shades.found[..]);
+            let (count, (matrix, shift), shaded) = (self.find(simd, found), self.to_map(), shadow.shaded);
+            let [left, right] = shadow.columns.map(f32::from);
+            let is_plain = !shadow.sunlight.has_edge() && self.lamps.is_empty();
+            for batch in found[..count].chunks(BATCH) {
+                for (number, place) in batch.iter().enumerate() {
+                    let [column, block] = place.map(usize::from);
+                    let (keys, pixels) = (self.keys(simd, column, block, step), self.pixels(simd, column, block, step));
+                    let is_reached = keys.simd_gt(0.0) & pixels[0].simd_ge(left - 1.0) & pixels[0].simd_le(right);
+                    let point = transformed(matrix, shift, viewport.places(pixels, viewport.depths(keys)));
+                    lookups.set(number, point, shaded.holds(point) & is_reached);
                 }
-                if count > 0 && (count + blocks.len() > BATCH || column + 1 == last) {
-                    self.deepen(simd, lookups, &waiting[..std::mem::take(&mut count)], shades);
+                shadow.map.look_up(simd, lookups, batch.len());
+                let mut share = splat(simd, self.strength * shadow.sunlight.share);
+                for (number, place) in batch.iter().enumerate() {
+                    let [column, block] = place.map(usize::from);
+                    if !is_plain {
+                        share = self.share(simd, column, block, step);
+                    }
+                    let (depth, depths) = (lookups.shade(simd, number) * share, &mut depths[column]);
+                    // Lanes of sky are not numbers, which `max` drops if they come first.
+                    depths.set(first + block, depth.max(depths.get(simd, first + block)));
+                    used[column] |= u16::from(depth.simd_gt(0.0).any_true()) << (first + block);
                 }
-            }
-        })
-    }
-
-    /// Adds the lookups that wait, each for a column and a block.
-    #[inline(never)]
-    fn deepen<S: Simd>(&self, simd: S, lookups: &mut ShadowLookups, waiting: &[[u16; 2]], shades: &mut Shades) {
-        outlined!(simd, {
-            let (shadow, (step, first)) = (self.shadow, self.spacing());
-            shadow.map.look_up(simd, lookups, waiting.len());
-            let (lookups, depths, used) = (&*lookups, &mut shades.depths[..], &mut shades.used[..]);
-            let (is_plain, even) = (!shadow.sunlight.has_edge() && self.lamps.is_empty(), splat(simd, self.strength * shadow.sunlight.share));
-            for (number, place) in waiting.iter().enumerate() {
-                let [column, block] = place.map(usize::from);
-                let share = if is_plain { even } else { self.share(simd, column, block, step) };
-                let (depth, depths) = (lookups.shade(simd, number) * share, &mut depths[column]);
-                // Lanes of sky are not numbers, which `max` drops if they come first.
-                depths.set(first + block, depth.max(depths.get(simd, first + block)));
-                used[column] |= u16::from(depth.simd_gt(0.0).any_true()) << (first + block);
             }
         })
     }

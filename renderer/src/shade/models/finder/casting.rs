@@ -1,6 +1,6 @@
 //! Where an instance's shadow falls, and how fine a map it needs.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, vec2};
 
 use super::{Finder, Placed};
 use crate::shade::models::{draw::Shadow, shadow_map::Caster, sunlight::Sunlight};
@@ -17,6 +17,11 @@ const COARSE_TEXEL: f32 = 1.2;
 const LONGEST_SHADOW: f32 = 120.0;
 
 impl Finder<'_> {
+    /// That of a thing so high over the lowest land.
+    pub(super) fn longest_shadow(&self, height: f32, radius: f32) -> f32 {
+        (height / self.sun.toward.z.max(1e-3)).min(LONGEST_SHADOW * radius).max(0.0)
+    }
+
     pub(super) fn may_see_shadow(&mut self, placed: &Placed) -> bool {
         let (viewport, sun, &Placed { middle, radius, .. }) = (self.viewport, self.sun, placed);
         // A chain of spheres holds the shadow.
@@ -33,10 +38,7 @@ impl Finder<'_> {
         let height = (self.over_probe(placed, top).z - self.probe.range()[0]) as f32
             + radius
             + placed.relief.abs();
-        let longest = (height / sun.toward.z.max(1e-3))
-            .min(LONGEST_SHADOW * radius)
-            .max(0.0);
-        shows(longest) && shows(self.landings(placed, [(top, 0.0)])[0])
+        shows(self.longest_shadow(height, radius)) && shows(self.landings(placed, [(top, 0.0)])[0])
     }
 
     /// How far each point's shadow goes before it is surely under the ground or the water, if it goes at least so far.
@@ -80,28 +82,13 @@ impl Finder<'_> {
     ) {
         let (view, sun) = (self.view, self.sun);
         let [to_landing] = self.landings(placed, [(placed.middle, 0.0)]);
-        // Halfway to where it would land on level ground, it is seldom there yet.
-        let least = |corner: Vec3| {
-            (to_landing + (corner.z - placed.middle.z) / sun.toward.z.max(0.2)) / 2.0
-        };
-        let lengths = self.landings(placed, corners.map(|corner| (corner, least(corner))));
-        let hull: [Vec3; 16] = std::array::from_fn(|end| {
-            corners[end / 2] - sun.toward * (lengths[end / 2] * (end % 2) as f32)
-        });
-        let longest = lengths.into_iter().fold(0.0, f32::max);
-        let nearest =
-            placed.middle - sun.toward * placed.middle.dot(sun.toward).clamp(0.0, longest);
-        let pixels = placed.radius
-            * self
-                .viewport
-                .scale(nearest.length().max(placed.radius / 2.0));
-        let Some([columns, rows]) = self
-            .viewport
-            .bounds(&hull)
-            .filter(|_| pixels > LEAST_CASTER)
-        else {
+        let level_landing = |point: Vec3| to_landing + (point.z - placed.middle.z) / sun.toward.z.max(0.2);
+        let farthest = level_landing(placed.middle + sun.upward * placed.radius);
+        let nearest = placed.middle - sun.toward * placed.middle.dot(sun.toward).max(0.0).min(farthest);
+        let pixels = placed.radius * self.viewport.scale(nearest.length().max(placed.radius / 2.0));
+        if pixels <= LEAST_CASTER {
             return;
-        };
+        }
         let finer = (-view.detail_bias).exp2();
         let resolution = ((2.0 * pixels * TEXELS_PER_PIXEL * finer)
             .clamp(RESOLUTIONS[0], RESOLUTIONS[1] * finer.min(2.0))
@@ -114,11 +101,30 @@ impl Finder<'_> {
                 ..caster
             },
             &sun,
-            &mut self.raster,
+            &mut self.shadow_buffer,
         );
         let unplacing = Affine3A::from_scale(Vec3::splat(
             placed.art.scale(placed.instance.height).recip(),
         )) * Affine3A::from_translation((-placed.transform.translation).into());
+
+        // It ends where the rays through the corners of its shaded part do.
+        let lookup = map.lookup * unplacing;
+        let (from_middle, per_texel) = (
+            map.shaded.middle - lookup.transform_point3(placed.middle).truncate(),
+            lookup.matrix3.x_axis.length_recip(),
+        );
+        let starts = [Vec2::ONE, Vec2::NEG_ONE, vec2(1.0, -1.0), vec2(-1.0, 1.0)].map(|side| {
+            let apart = (from_middle + side * map.shaded.half) * per_texel;
+            placed.middle + sun.aside * apart.x + sun.upward * apart.y
+        });
+        let lengths = self.landings(placed, starts.map(|start| (start, level_landing(start))));
+        let hull: [Vec3; 12] = std::array::from_fn(|point| match point.checked_sub(corners.len()) {
+            Some(ray) => starts[ray] - sun.toward * lengths[ray],
+            None => corners[point],
+        });
+        let (Some([columns, rows]), longest) = (self.viewport.bounds(&hull), lengths.into_iter().fold(0.0, f32::max)) else {
+            return;
+        };
 
         // The slope where it lands tells how much light it takes.
         let landing = placed.middle - sun.toward * to_landing;
@@ -147,25 +153,22 @@ impl Finder<'_> {
             * (normal.dot(sun.toward) / sun.toward.z.max(0.02))
                 .clamp(0.0, 1.0)
                 .sqrt();
-        let foreshortening = self
-            .viewport
-            .parallel
-            .map_or(nearest.normalize_or_zero(), |_| {
-                self.viewport.to_camera.row(2)
-            })
-            .dot(normal)
-            .abs();
-        let is_coarse = 2.0 * pixels / resolution as f32 * foreshortening > COARSE_TEXEL;
+        // How the land there moves through the map from one row to the next.
+        let [down, ahead] = [1, 2].map(|axis| self.viewport.to_camera.row(axis));
+        let ray = self.viewport.parallel.map_or(landing, |_| ahead);
+        let per_row = (down - ray * (normal.dot(down) / normal.dot(ray))) / self.viewport.scale(landing.length());
+        let texels = lookup.transform_vector3(per_row).truncate().length();
+        let is_coarse = texels * COARSE_TEXEL < 1.0;
         self.found.shadows.push(Shadow {
-            lookup: map.lookup * unplacing,
-            map,
+            lookup,
+ shaded: map.shaded,            map,
             columns,
             rows,
             sunlight,
             on_land,
             is_coarse,
             landing,
-            reach: placed.radius + to_landing.max(longest - to_landing),
+ strength: Default::default(),           reach: placed.radius + to_landing.max(longest - to_landing),
         });
     }
 }
