@@ -40,3 +40,26 @@ impl DerefMut for AlignedWords {
         bytemuck::must_cast_slice_mut(&mut self.0)
     }
 }
+
+/// A value that starts a cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub T);
+
+impl<T> Deref for Aligned<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl FromIterator<u32> for AlignedWords {
+    fn from_iter<I: IntoIterator<Item = u32>>(words: I) -> Self {
+        let (words, mut aligned) = (Vec::from_iter(words), Self::default());
+        aligned.resize(words.len());
+        aligned.copy_from_slice(&words);
+        aligned
+    }
+}

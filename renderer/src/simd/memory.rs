@@ -89,13 +89,14 @@ pub(crate) fn gather_pairs<S: Simd>(table: &[u32], indices: Words<S>) -> [Words<
 }
 
 /// Up to `N` vectors of lookups of so many neighbouring `WORDS`, for setting in one loop and loading in another.
+#[repr(C, align(64))]
 pub(crate) struct Gathers<'a, S: Simd, const N: usize, const WORDS: usize> {
-    simd: S,
-    table: &'a [u32],
-    last: u32,
     /// The first `count` are set. Zeroing the rest would cost as much as a short batch.
     indices: [MaybeUninit<S::Array>; N],
     count: usize,
+    simd: S,
+    table: &'a [u32],
+    last: u32,
 }
 
 impl<'a, S: Simd, const N: usize, const WORDS: usize> Gathers<'a, S, N, WORDS> {

@@ -31,7 +31,7 @@ mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use aligned::AlignedWords;
+pub(crate) use aligned::{Aligned, AlignedWords};
 pub(crate) use helpers::*;
 pub(crate) use huge_pages::large_zeroed;
 pub(crate) use instructions::*;

@@ -38,6 +38,9 @@ fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
 #[inline]
 #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512bw,avx512dq")]
 fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
+    // Without an aligned local, the compiler spills registers across cache lines.
+    let anchor = std::mem::MaybeUninit::<super::Aligned<u8>>::uninit();
+    std::hint::black_box(&anchor);
     kernel()
 }
 

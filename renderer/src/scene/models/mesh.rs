@@ -8,6 +8,7 @@ use skyridge_textures::{Mesh, MeshTexture};
 
 use super::shape::{self, Shape, Vertex, box_of};
 use super::texture::Mipmaps;
+use crate::simd::AlignedWords;
 
 /// The words that a triangle has in [`Level::coordinates`].
 pub(crate) const COORDINATE_WORDS: u32 = 8;
@@ -21,7 +22,7 @@ pub(crate) struct Level {
     pub shape: Arc<Shape>,
     /// For the texture and the glow's: the first corner's coordinates, the changes to the others', and the logarithm of
     /// the texels in a unit of length.
-    pub coordinates: [Vec<u32>; 2],
+    pub coordinates: [AlignedWords; 2],
     triangles: Vec<[u32; 3]>,
 }
 
@@ -39,7 +40,7 @@ fn vertex(mesh: &Mesh, index: usize) -> Vertex {
     }
 }
 
-fn coordinates(mesh: &Mesh, texture: &MeshTexture, triangles: &[[u32; 3]]) -> Vec<u32> {
+fn coordinates(mesh: &Mesh, texture: &MeshTexture, triangles: &[[u32; 3]]) -> AlignedWords {
     let texels = texture.picture.width() as f32 * texture.picture.height() as f32;
     let words = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
@@ -80,7 +81,7 @@ impl Level {
             coordinates: [&mesh.texture, &mesh.glow_texture].map(|texture| {
                 texture
                     .as_ref()
-                    .map_or(Vec::new(), |texture| coordinates(mesh, texture, &triangles))
+                    .map_or(AlignedWords::default(), |texture| coordinates(mesh, texture, &triangles))
             }),
             triangles,
         }

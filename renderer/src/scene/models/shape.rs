@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3, Vec4};
 
-use crate::simd::{FRACTION_BITS, WIDE};
+use crate::simd::{Aligned, AlignedWords, FRACTION_BITS, WIDE};
 
 /// A group has so many packets.
 pub(crate) const GROUP: usize = 64;
@@ -21,16 +21,16 @@ pub(super) struct Vertex {
 
 #[derive(Default)]
 pub(crate) struct Shape {
-    pub packets: Vec<Packet>,
+    pub packets: Vec<Aligned<Packet>>,
     /// The centres and the radii round sixteen packets.
-    pub spheres: Vec<[[f32; WIDE]; 4]>,
+    pub spheres: Vec<Aligned<[[f32; WIDE]; 4]>>,
     /// The cones round their normals: the unit axes, and the sines of half their angles, or over 1 if those are wider than right ones.
-    pub cones: Vec<[[f32; WIDE]; 4]>,
+    pub cones: Vec<Aligned<[[f32; WIDE]; 4]>>,
     /// The sphere round each group.
     pub groups: Vec<Vec4>,
     pub bounds: [Vec3; 2],
     /// For each triangle, its [`words_of`] normals and colours; only the first two if it is flat.
-    pub corners: Vec<u32>,
+    pub corners: AlignedWords,
     /// No triangle's corners differ in those.
     pub is_flat: bool,
 }
@@ -68,13 +68,13 @@ pub(crate) fn triangle_of(packet: &Packet, lane: usize) -> [Vec3; 3] {
         .map(|corner| Vec3::new(corner[0][lane], corner[1][lane], corner[2][lane]))
 }
 
-fn points_of(packets: &[Packet]) -> impl Iterator<Item = Vec3> {
+fn points_of(packets: &[Aligned<Packet>]) -> impl Iterator<Item = Vec3> {
     packets
         .iter()
         .flat_map(|packet| (0..WIDE).flat_map(|lane| triangle_of(packet, lane)))
 }
 
-fn sphere_of(packets: &[Packet]) -> Vec4 {
+fn sphere_of(packets: &[Aligned<Packet>]) -> Vec4 {
     let [low, high] = box_of(points_of(packets));
     let centre = low.midpoint(high);
     centre.extend(
@@ -132,11 +132,11 @@ fn words_of([own, second, third]: [[u8; 6]; 3]) -> [u32; 8] {
 }
 
 /// Sixteen to an entry, with a lane for each.
-fn in_lanes(all: impl Iterator<Item = Vec4>) -> Vec<[[f32; WIDE]; 4]> {
+fn in_lanes(all: impl Iterator<Item = Vec4>) -> Vec<Aligned<[[f32; WIDE]; 4]>> {
     let mut entries = Vec::new();
     for (number, parts) in all.enumerate() {
-        entries.resize(number / WIDE + 1, [[0.0; WIDE]; 4]);
-        (0..4).for_each(|part| entries[number / WIDE][part][number % WIDE] = parts[part]);
+        entries.resize(number / WIDE + 1, Aligned([[0.0; WIDE]; 4]));
+        (0..4).for_each(|part| entries[number / WIDE].0[part][number % WIDE] = parts[part]);
     }
     entries
 }
@@ -149,9 +149,9 @@ impl Shape {
             if number % WIDE == 0 {
                 shape
                     .packets
-                    .push([positions[0].to_array().map(|value| [value; WIDE]); 3]);
+                    .push(Aligned([positions[0].to_array().map(|value| [value; WIDE]); 3]));
             }
-            for (corner, position) in shape.packets[number / WIDE].iter_mut().zip(positions) {
+            for (corner, position) in shape.packets[number / WIDE].0.iter_mut().zip(positions) {
                 (0..3).for_each(|axis| corner[axis][number % WIDE] = position[axis]);
             }
             faces.push(normal_of(positions));
@@ -172,7 +172,7 @@ impl Shape {
         shape.is_flat = words.iter().all(|words| words[2..] == [0; 6]);
         shape.corners = match shape.is_flat {
             true => words.iter().flat_map(|words| [words[0], words[1]]).collect(),
-            false => words.into_flattened(),
+            false => words.into_iter().flatten().collect(),
         };
         shape.spheres = in_lanes(shape.packets.chunks(1).map(sphere_of));
         shape.cones = in_lanes(faces.chunks(WIDE).map(cone_of));

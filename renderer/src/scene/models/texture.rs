@@ -10,6 +10,7 @@ use crate::simd::*;
 
 /// A word for each of sixteen levels: the first eight and the rest, each as often as it takes to fill a vector.
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 struct ByLevel([[u32; WIDE]; 2]);
 
 impl ByLevel {

@@ -23,7 +23,7 @@ pub(super) const WEIGHTS: [usize; 2] = [2, 3];
 pub(super) const PAIRS_AT_ONCE: usize = 2;
 
 /// So many packets take each step together.
-const BATCH: usize = 12;
+const BATCH: usize = 20;
 
 /// A thread's memory.
 #[derive(Default)]
