@@ -192,12 +192,12 @@ impl<const PLANES: usize> Output<'_, PLANES> {
         for (plane, values) in self.planes.iter().zip(values) {
             // SAFETY: each pixel is in one bundle of a fan, and fans take turns.
             unsafe {
-                if S::LANES == WIDE || self.is_whole(run, LANES) {
+                if self.is_whole(run, S::LANES) {
                     plane.write_vector(run.first_pixel + start, values);
                 } else {
                     let mut lanes = [0; WIDE];
                     values.store_slice(&mut lanes);
-                    let values = &lanes[..run.count.min(LANES)];
+                    let values = &lanes[..run.count.min(S::LANES)];
                     plane.write(run.first_pixel + start * step, step, values);
                 }
             }

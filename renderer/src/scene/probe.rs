@@ -14,13 +14,19 @@ type Held = Option<(i32, I64Vec2, Arc<[u32]>)>;
 /// Away from the rim, this takes a third of the time of the exact answer.
 #[inline]
 fn altitude_in(map: &Heightmap, position: DVec2) -> Option<f32> {
-    let (cell, width) = (position.as_vec2() / map.cell_size() - 0.5, map.width() as usize);
+    let (cell, width) = (
+        position.as_vec2() / map.cell_size() - 0.5,
+        map.width() as usize,
+    );
     let last = glam::uvec2(map.width(), map.rows()).as_vec2() - 1.0;
     if !(cell.cmpge(Vec2::ZERO) & cell.cmplt(last)).all() {
         return map.altitude_at(position.as_vec2());
     }
     let whole = cell.as_ivec2();
-    let (within, samples) = (cell - whole.as_vec2(), &map.samples()[whole.y as usize * width + whole.x as usize..]);
+    let (within, samples) = (
+        cell - whole.as_vec2(),
+        &map.samples()[whole.y as usize * width + whole.x as usize..],
+    );
     let across = |row: usize| f32::from(samples[row]).lerp(samples[row + 1].into(), within.x);
     Some(map.offset() + map.scale() * across(0).lerp(across(width), within.y))
 }

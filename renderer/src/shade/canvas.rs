@@ -37,3 +37,29 @@ impl Canvas {
         }
     }
 }
+
+/// The block of eight pixels by two rows that starts a picture with rows of `stride`.
+#[inline(always)]
+pub(super) fn load_block<S: Simd, T: bytemuck::Pod>(
+    simd: S,
+    picture: &[T],
+    stride: usize,
+) -> Vector<S::Wide, T> {
+    let picture = &picture[..stride + LANES];
+    Vector::join([
+        Vector::load_slice(simd, picture),
+        Vector::load_slice(simd, &picture[stride..]),
+    ])
+}
+
+#[inline(always)]
+pub(super) fn store_block<S: Simd, T: bytemuck::Pod>(
+    simd: S,
+    block: Vector<S::Wide, T>,
+    picture: &mut [T],
+    stride: usize,
+) {
+    let ([upper, lower], picture) = (Vector::halves(simd, block), &mut picture[..stride + LANES]);
+    upper.store_slice(picture);
+    lower.store_slice(&mut picture[stride..]);
+}

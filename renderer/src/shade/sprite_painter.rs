@@ -1,6 +1,6 @@
 //! Blends billboards into a band, in blocks of eight pixels by two rows.
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, load_block, store_block};
 use super::march_buffer::Marched;
 use super::sprites::{ProjectedSprite, SIDE_SHADE};
 use super::{tile::BAND, viewport::Viewport};
@@ -202,19 +202,14 @@ fn blend<S: Simd>(
     );
     for (number, &(start, opacity, lit)) in queue.iter().enumerate() {
         let art = lookups.filtered(number);
-        let (upper, lower) = canvas.pixels[start..start + stride + LANES].split_at_mut(stride);
-        let behind = Texels::from_pixels(Words::join([
-            Words::load_slice(simd, upper),
-            Words::load_slice(simd, lower),
-        ]));
+        let pixels = &mut canvas.pixels[start..];
+        let behind = Texels::from_pixels(load_block(simd, pixels, stride));
         let lit = Texels([art.0[0].scaled(gain[0]), art.0[1].scaled(gain[1])]).times(lit);
         let blended = behind
             .mix(lift, coverage(art).low_half_twice().scaled(opacity))
             .plus(lit)
             .to_pixels(32);
-        let blended = Words::halves(simd, blended);
-        blended[0].store_slice(upper);
-        blended[1].store_slice(lower);
+        store_block(simd, blended, pixels, stride);
     }
 }
 

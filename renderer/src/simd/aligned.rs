@@ -59,7 +59,7 @@ impl FromIterator<u32> for AlignedWords {
     fn from_iter<I: IntoIterator<Item = u32>>(words: I) -> Self {
         let (words, mut aligned) = (Vec::from_iter(words), Self::default());
         aligned.resize(words.len());
-        aligned.copy_from_slice(&words);
+        aligned[..words.len()].copy_from_slice(&words);
         aligned
     }
 }

@@ -344,7 +344,10 @@ pub(crate) fn prefetch_pixels(pixels: *const [u8; 4], start: usize, count: usize
 #[inline(always)]
 pub(crate) fn prefetch_whole<T: ?Sized>(value: &T) {
     let start = std::ptr::from_ref(value).cast::<u8>();
-    for offset in (0..size_of_val(value)).step_by(PIXELS_PER_CACHE_LINE * size_of::<u32>()).filter(|_| CAN_PREFETCH) {
+    for offset in (0..size_of_val(value))
+        .step_by(PIXELS_PER_CACHE_LINE * size_of::<u32>())
+        .filter(|_| CAN_PREFETCH)
+    {
         prefetch_l2(start, offset);
     }
 }

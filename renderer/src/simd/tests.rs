@@ -163,7 +163,8 @@ impl Comparison {
                 [table.as_ptr(), table[9..].as_ptr()],
             );
             let (array, base) = (&array_of(simd, &indices), rows[0].cast());
-            let words = [0, 1, 2, 3, 4, 5, 6, 7].map(|next| indices.map(|index| table[index as usize + next]));
+            let words = [0, 1, 2, 3, 4, 5, 6, 7]
+                .map(|next| indices.map(|index| table[index as usize + next]));
             // SAFETY: eight words from every index lie in the table, in either row.
             unsafe {
                 assert_eq!(simd.load_pairs(rows[0], array).map(ours), words[..2]);

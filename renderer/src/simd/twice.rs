@@ -127,7 +127,12 @@ impl<S: Simd> Simd for Twice<S> {
     #[inline(always)]
     unsafe fn load_eights(self, first: *const u32, [low, high]: &Self::Array) -> [Self::Raw; 8] {
         // SAFETY: the caller's promise.
-        let (low, high) = unsafe { (self.0.load_eights(first, low), self.0.load_eights(first, high)) };
+        let (low, high) = unsafe {
+            (
+                self.0.load_eights(first, low),
+                self.0.load_eights(first, high),
+            )
+        };
         let mut words = [self.splat(0); 8];
         for word in 0..8 {
             words[word] = [low[word], high[word]];

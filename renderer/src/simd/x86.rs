@@ -252,7 +252,8 @@ where
     unsafe fn load_eights(self, first: *const u32, indices: &[u32; LANES]) -> [__m256i; 8] {
         let [starts] = addresses([first], indices);
         // SAFETY: as above, and the caller's promise.
-        let ([a, b, c, d], [e, f, g, h]) = unsafe { (four_words(starts, 0), four_words(starts, 4)) };
+        let ([a, b, c, d], [e, f, g, h]) =
+            unsafe { (four_words(starts, 0), four_words(starts, 4)) };
         [a, b, c, d, e, f, g, h]
     }
 
@@ -355,7 +356,10 @@ unsafe fn four_pairs(starts: [*const u32; LANES], first: usize) -> __m256i {
 unsafe fn four_words(starts: [*const u32; LANES], first: usize) -> [__m256i; 4] {
     // SAFETY: the caller promises that the words can be read.
     let two = |lane: usize| unsafe {
-        _mm256_loadu2_m128i(starts[lane + 4].add(first).cast(), starts[lane].add(first).cast())
+        _mm256_loadu2_m128i(
+            starts[lane + 4].add(first).cast(),
+            starts[lane].add(first).cast(),
+        )
     };
     let (a, b, c, d) = (two(0), two(1), two(2), two(3));
     let [first, second] = transposed(_mm256_unpacklo_epi64(a, b), _mm256_unpacklo_epi64(c, d));

@@ -13,7 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::toolchain::{self, GET_RUST, root};
 use linked::Linked;
@@ -66,13 +66,14 @@ fn cargo(task: &str) -> Result<Command> {
     Ok(cargo)
 }
 
-pub fn build() -> Result<()> {
+fn module() -> Result<Vec<u8>> {
     toolchain::run(&mut cargo("build")?, GET_RUST)?;
-    let bytes = fs::read(
-        toolchain::build_folder()
-            .join(TARGET)
-            .join("web/skyridge_web.wasm"),
-    )?;
+    let folder = toolchain::build_folder().join(TARGET);
+    Ok(fs::read(folder.join("web/skyridge_web.wasm"))?)
+}
+
+pub fn build() -> Result<()> {
+    let bytes = module()?;
     let (linked, site) = (Linked::read(&bytes)?, site());
     if site.exists() {
         fs::remove_dir_all(&site)?;
@@ -124,6 +125,12 @@ fn write(linked: &Linked, without: &[&str], stem: &Path) -> Result<()> {
 
 /// No other build compiles the module's own code, or the `simd128` kernels.
 pub fn lint() -> Result<()> {
+    // Building lets this pass, since another compiler may inline all of a path's functions.
+    let unused = trim::unused(&Linked::read(&module()?)?, small::LEFT_OUT);
+    ensure!(
+        unused.is_empty(),
+        "xtask/src/web/small.rs lists what the module does not have: {unused:?}"
+    );
     let arguments = ["--lib", "--test", "checks", "--", "-D", "warnings"];
     toolchain::run(cargo("clippy")?.args(arguments), GET_RUST)
 }

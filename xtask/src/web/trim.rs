@@ -74,18 +74,20 @@ pub fn trim(linked: &Linked, paths: &[&str], simd: Simd) -> Result<Vec<u8>> {
     Ok(module.finish())
 }
 
+fn is_in(name: &str, path: &str) -> bool {
+    name.trim_start_matches('<').starts_with(path)
+}
+
+/// Those of some paths under which the module has no function.
+pub fn unused<'a>(linked: &Linked, paths: &[&'a str]) -> Vec<&'a str> {
+    let names: Vec<_> = linked.names().collect();
+    let is_unused = |path: &&str| !names.iter().any(|(_, name)| is_in(name, path));
+    paths.iter().copied().filter(is_unused).collect()
+}
+
 fn functions_in(linked: &Linked, paths: &[&str]) -> HashSet<u32> {
-    let is_in = |name: &str, path: &str| name.trim_start_matches('<').starts_with(path);
     let (inside, outside): (Vec<_>, Vec<_>) =
         (linked.names()).partition(|(_, name)| paths.iter().any(|path| is_in(name, path)));
-    for path in paths {
-        // No error, since another compiler may inline them all.
-        if !inside.iter().any(|(_, name)| is_in(name, path)) {
-            eprintln!(
-                "warning: xtask/src/web/small.rs lists {path}, which the module does not have"
-            );
-        }
-    }
     // The compiler makes one function of several that are alike.
     let numbers = |named: Vec<(u32, String)>| HashSet::from_iter(named.iter().map(|pair| pair.0));
     &numbers(inside) - &numbers(outside)

@@ -47,7 +47,17 @@ fn coordinates(mesh: &Mesh, texture: &MeshTexture, triangles: &[[u32; 3]]) -> Al
         let [u, v, w] = triangle.map(|vertex| texture.coordinates[vertex as usize]);
         let density =
             (texels * (v - u).perp_dot(w - u).abs() / (b - a).cross(c - a).length()).log2() / 2.0;
-        [u.x, u.y, v.x - u.x, v.y - u.y, w.x - u.x, w.y - u.y, density, 0.0].map(f32::to_bits)
+        [
+            u.x,
+            u.y,
+            v.x - u.x,
+            v.y - u.y,
+            w.x - u.x,
+            w.y - u.y,
+            density,
+            0.0,
+        ]
+        .map(f32::to_bits)
     };
     triangles.iter().flat_map(words).collect()
 }
@@ -79,9 +89,9 @@ impl Level {
             )
             .into(),
             coordinates: [&mesh.texture, &mesh.glow_texture].map(|texture| {
-                texture
-                    .as_ref()
-                    .map_or(AlignedWords::default(), |texture| coordinates(mesh, texture, &triangles))
+                texture.as_ref().map_or(AlignedWords::default(), |texture| {
+                    coordinates(mesh, texture, &triangles)
+                })
             }),
             triangles,
         }

@@ -47,12 +47,25 @@ pub(crate) fn corners_of([low, high]: [Vec3; 2], transform: Affine3A) -> [Vec3; 
     let (first, size) = (transform.transform_point3a(low.into()), high - low);
     let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis) * size[axis]);
     let (second, third, fourth) = (first + x, first + y, first + x + y);
-    [first, second, third, fourth, first + z, second + z, third + z, fourth + z].map(Vec3::from)
+    [
+        first,
+        second,
+        third,
+        fourth,
+        first + z,
+        second + z,
+        third + z,
+        fourth + z,
+    ]
+    .map(Vec3::from)
 }
 
 /// The box round those corners.
 pub(crate) fn box_round([low, high]: [Vec3; 2], transform: Affine3A) -> [Vec3; 2] {
-    let (middle, half) = (transform.transform_point3(low.midpoint(high)), transform.matrix3.abs() * ((high - low) / 2.0));
+    let (middle, half) = (
+        transform.transform_point3(low.midpoint(high)),
+        transform.matrix3.abs() * ((high - low) / 2.0),
+    );
     [middle - half, middle + half]
 }
 
@@ -108,8 +121,15 @@ fn normal_of([a, b, c]: [Vec3; 3]) -> Option<Vec3> {
 
 fn cone_of(normals: &[Option<Vec3>]) -> Vec4 {
     let axis = normals.iter().flatten().sum::<Vec3>().normalize_or_zero();
-    let cosine = normals.iter().flatten().fold(1.0, |least, normal| normal.dot(axis).min(least));
-    axis.extend(if cosine > 0.0 { (1.001 - cosine * cosine).sqrt() } else { 2.0 })
+    let cosine = normals
+        .iter()
+        .flatten()
+        .fold(1.0, |least, normal| normal.dot(axis).min(least));
+    axis.extend(if cosine > 0.0 {
+        (1.001 - cosine * cosine).sqrt()
+    } else {
+        2.0
+    })
 }
 
 /// From each corner's six channels: a normal, as bytes round 127.5, and a colour.
@@ -147,9 +167,9 @@ impl Shape {
         for (number, corners) in triangles.enumerate() {
             let positions = corners.map(|corner| corner.position);
             if number % WIDE == 0 {
-                shape
-                    .packets
-                    .push(Aligned([positions[0].to_array().map(|value| [value; WIDE]); 3]));
+                shape.packets.push(Aligned(
+                    [positions[0].to_array().map(|value| [value; WIDE]); 3],
+                ));
             }
             for (corner, position) in shape.packets[number / WIDE].0.iter_mut().zip(positions) {
                 (0..3).for_each(|axis| corner[axis][number % WIDE] = position[axis]);
@@ -164,14 +184,19 @@ impl Shape {
                 1.0
             };
             words.push(words_of([0, 1, 2].map(|corner| {
-                let [x, y, z] = (normals[corner] * (side * 127.5) + 128.0).as_u8vec3().to_array();
+                let [x, y, z] = (normals[corner] * (side * 127.5) + 128.0)
+                    .as_u8vec3()
+                    .to_array();
                 let [red, green, blue] = corners[corner].color;
                 [x, y, z, red, green, blue]
             })));
         }
         shape.is_flat = words.iter().all(|words| words[2..] == [0; 6]);
         shape.corners = match shape.is_flat {
-            true => words.iter().flat_map(|words| [words[0], words[1]]).collect(),
+            true => words
+                .iter()
+                .flat_map(|words| [words[0], words[1]])
+                .collect(),
             false => words.into_iter().flatten().collect(),
         };
         shape.spheres = in_lanes(shape.packets.chunks(1).map(sphere_of));

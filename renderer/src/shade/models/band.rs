@@ -54,7 +54,9 @@ impl ModelList {
             stride,
             vectors,
             order,
- raster, lookups,           fragments,
+            raster,
+            lookups,
+            fragments,
             used,
             kept,
             shades,
@@ -80,8 +82,22 @@ impl ModelList {
             }
             if number == 0 {
                 // The copy has brought the keys into the cache.
-                let shadows = self.shadows.in_band(first_row).iter().map(|&entry| self.shadows.get(entry));
-                simd::run(level, Casting { shading, sample: last, shadows, shades, lookups, canvas });
+                let shadows = self
+                    .shadows
+                    .in_band(first_row)
+                    .iter()
+                    .map(|&entry| self.shadows.get(entry));
+                simd::run(
+                    level,
+                    Casting {
+                        shading,
+                        sample: last,
+                        shadows,
+                        shades,
+                        lookups,
+                        canvas,
+                    },
+                );
                 kept.clear();
                 kept.extend(
                     (0..BAND)
@@ -110,26 +126,36 @@ impl ModelList {
                     columns: draw.columns.map(usize::from),
                     rows,
                 };
-                let shape = draw.bent.as_deref().unwrap_or(&art.meshes[draw.mesh].levels[draw.level].shape);
+                let shape = draw
+                    .bent
+                    .as_deref()
+                    .unwrap_or(&art.meshes[draw.mesh].levels[draw.level].shape);
                 let cutout = cutout_of(art, draw.mesh, draw.level);
                 simd::run(
                     level,
-                    raster::Job(&mut Raster {
-                        target,
-                        viewport,
-                        shape,
-                        projecting: &draw.projecting,
-                        limit: limit(viewport, draw),
-                        cutout,
-                    }, raster),
+                    raster::Job(
+                        &mut Raster {
+                            target,
+                            viewport,
+                            shape,
+                            projecting: &draw.projecting,
+                            limit: limit(viewport, draw),
+                            cutout,
+                        },
+                        raster,
+                    ),
                 );
                 let touched = raster.touched[0]..raster.touched[1];
                 if touched.is_empty() {
                     continue;
                 }
-                let columns = [touched.start, touched.end].map(|vector| (vector * LANES).min(width) as u16);
+                let columns =
+                    [touched.start, touched.end].map(|vector| (vector * LANES).min(width) as u16);
                 shadows.clear();
-                shadows.extend(self.shadows_in(first_row, columns).filter(|shadow| shadow.may_fall_on(draw)));
+                shadows.extend(
+                    self.shadows_in(first_row, columns)
+                        .filter(|shadow| shadow.may_fall_on(draw)),
+                );
                 let lamps = shading.view.lamps_near(
                     draw.middle + Vec3::Z * (2.0 * draw.water.unwrap_or(0.0)),
                     draw.radius,
@@ -138,7 +164,8 @@ impl ModelList {
                     shading,
                     viewport,
                     draw,
- shape,                   shadows: &shadows,
+                    shape,
+                    shadows: &shadows,
                     lamps,
                 };
                 simd::run(
@@ -146,7 +173,9 @@ impl ModelList {
                     painter::Job {
                         painter,
                         vectors,
- touched, lookups,                       fragments,
+                        touched,
+                        lookups,
+                        fragments,
                         keys,
                         stride: *stride,
                         canvas,

@@ -33,32 +33,6 @@ pub(super) fn pixels_of<S: Simd>(simd: S, [column, row]: [usize; 2]) -> [Floats<
     ]
 }
 
-/// The block that starts a picture with rows of `stride`.
-#[inline(always)]
-pub(super) fn load_block<S: Simd, T: bytemuck::Pod>(
-    simd: S,
-    picture: &[T],
-    stride: usize,
-) -> Vector<S::Wide, T> {
-    let picture = &picture[..stride + LANES];
-    Vector::join([
-        Vector::load_slice(simd, picture),
-        Vector::load_slice(simd, &picture[stride..]),
-    ])
-}
-
-#[inline(always)]
-pub(super) fn store_block<S: Simd, T: bytemuck::Pod>(
-    simd: S,
-    block: Vector<S::Wide, T>,
-    picture: &mut [T],
-    stride: usize,
-) {
-    let ([upper, lower], picture) = (Vector::halves(simd, block), &mut picture[..stride + LANES]);
-    upper.store_slice(picture);
-    lower.store_slice(&mut picture[stride..]);
-}
-
 /// One number for each pixel of some blocks.
 #[derive(Clone, Copy)]
 #[repr(align(64))]

@@ -4,7 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
-use super::{lighting::Lighting, raster::Projecting, shadow_map::{Shaded, ShadowMap}, sunlight::Sunlight};
+use super::{
+    lighting::Lighting,
+    raster::Projecting,
+    shadow_map::{Shaded, ShadowMap},
+    sunlight::Sunlight,
+};
 use crate::{ModelId, scene::models::shape::Shape};
 
 /// A mesh in the picture.
@@ -54,8 +59,8 @@ pub(super) struct Shadow {
 impl Shadow {
     pub fn may_fall_on(&self, draw: &Draw) -> bool {
         let texels = self.lookup.matrix3.x_axis.length() * draw.radius;
-        self
-                .shaded.reaches(self.lookup.transform_point3(draw.middle), texels)
+        self.shaded
+            .reaches(self.lookup.transform_point3(draw.middle), texels)
     }
 }
 

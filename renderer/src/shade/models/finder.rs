@@ -6,7 +6,8 @@ use glam::{Affine3A, DVec3, Mat3, Vec2, Vec3};
 
 use super::draw::{Draw, Found};
 use super::raster::Projecting;
-use super::shadow_map::{Caster, ShadowBuffer, ShadowMaps};
+use super::shadow_cache::ShadowMaps;
+use super::shadow_map::{Caster, ShadowBuffer};
 use super::sunlight::Sunlight;
 use crate::ModelInstance;
 use crate::scene::horizon::SunAxes;
@@ -67,7 +68,8 @@ impl Finder<'_> {
             let reach = corners_of(bounds, placing)
                 .into_iter()
                 .map(Vec3::length_squared)
-                .fold(0.0, f32::max).sqrt();
+                .fold(0.0, f32::max)
+                .sqrt();
             for (offset, relief) in nearby::repeats(
                 view,
                 instance.position.as_dvec3(),
@@ -117,14 +119,22 @@ impl Finder<'_> {
 
     /// Whether a thing that reaches so far from an offset, or its shadow, may show. Most of a wrapping map's repeats do not.
     fn may_matter(&self, offset: Vec3, reach: f32) -> bool {
-        let (lowered, reach) = (self.view.lowered(offset), reach * (1.0 + 2.0 * self.view.curvature * offset.length()));
+        let (lowered, reach) = (
+            self.view.lowered(offset),
+            reach * (1.0 + 2.0 * self.view.curvature * offset.length()),
+        );
         if let Some((_, level)) = self.mirror {
             let water = level + lowered.z - offset.z;
-            return self.viewport.may_see(lowered - Vec3::Z * (2.0 * water), 2.0 * reach);
+            return self
+                .viewport
+                .may_see(lowered - Vec3::Z * (2.0 * water), 2.0 * reach);
         }
         let height = (self.view.eye.z - self.probe.range()[0]) as f32 + offset.z + 2.0 * reach;
         let longest = self.longest_shadow(height, reach);
-        self.viewport.may_see(lowered - self.sun.toward * (longest / 2.0), 2.0 * reach + longest / 2.0)
+        self.viewport.may_see(
+            lowered - self.sun.toward * (longest / 2.0),
+            2.0 * reach + longest / 2.0,
+        )
     }
 
     fn add(
@@ -298,7 +308,12 @@ impl Finder<'_> {
                 transform,
                 middle,
                 radius,
- projecting: Projecting::new(&self.viewport, transform, placed.art.model.meshes()[mesh].is_two_sided),               columns,
+                projecting: Projecting::new(
+                    &self.viewport,
+                    transform,
+                    placed.art.model.meshes()[mesh].is_two_sided,
+                ),
+                columns,
                 rows,
                 sunlight,
                 tint,

@@ -1,8 +1,9 @@
 //! The blocks that show one mesh, and what shading works out for them.
 
-use super::blocks::{BATCH, List, load_block, store_block};
+use super::blocks::{BATCH, List};
 use super::raster::PAIRS_AT_ONCE;
-use crate::shade::{tile::BAND, tile::dither};
+use crate::shade::canvas::{load_block, store_block};
+use crate::shade::tile::{BAND, dither};
 use crate::simd::*;
 
 /// All planes of a block, and how many of those a column of a band has.

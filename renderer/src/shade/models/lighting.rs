@@ -59,21 +59,41 @@ fn linear(color: [u8; 3]) -> Vec3 {
 
 impl Lighting {
     /// For a mesh whose middle is at an offset from the eye and gets a share of the sun.
-    pub fn new(shading: &Shading, looks: Looks, (middle, share): (Vec3, f32), haze: Option<Haze<f32>>) -> Self {
-        let Looks { mesh, tint, glow, transform, projecting } = looks;
+    pub fn new(
+        shading: &Shading,
+        looks: Looks,
+        (middle, share): (Vec3, f32),
+        haze: Option<Haze<f32>>,
+    ) -> Self {
+        let Looks {
+            mesh,
+            tint,
+            glow,
+            transform,
+            projecting,
+        } = looks;
         let (air, stretch) = (&shading.air, stretch_of(transform));
-        let for_normals = (Mat3::from(transform.matrix3) / stretch).inverse().transpose() * (2.0 / FULL_CHANNEL);
-        let high = ((shading.view.eye.z as f32 + middle.z - air.light.altitude) / air.light.rise).clamp(0.0, 1.0);
+        let for_normals = (Mat3::from(transform.matrix3) / stretch)
+            .inverse()
+            .transpose()
+            * (2.0 / FULL_CHANNEL);
+        let high = ((shading.view.eye.z as f32 + middle.z - air.light.altitude) / air.light.rise)
+            .clamp(0.0, 1.0);
         let sunlight = air.light.sunlight + air.light.gain_upward * high;
         let bounce = (sunlight * (air.toward_sun.z * share) + air.skylight) * GROUND_ALBEDO;
-        let color = linear(mesh.color) * linear(tint) * PER_WHITE.powi(1 + i32::from(mesh.texture.is_some()));
+        let color = linear(mesh.color)
+            * linear(tint)
+            * PER_WHITE.powi(1 + i32::from(mesh.texture.is_some()));
         Self {
             for_normals: (for_normals, for_normals * Vec3::splat(-FULL_CHANNEL / 2.0)),
             sunlight: sunlight * color,
             ambient: air.skylight.midpoint(bounce) * color,
             ambient_upward: (air.skylight - bounce) / 2.0 * color,
             color,
- glow: linear(mesh.glow) * glow, has_textures: mesh.texture.is_some() || mesh.glow_texture.is_some(), footprint: -projecting.scale.log2(),           haze,
+            glow: linear(mesh.glow) * glow,
+            has_textures: mesh.texture.is_some() || mesh.glow_texture.is_some(),
+            footprint: -projecting.scale.log2(),
+            haze,
         }
     }
 }
@@ -83,7 +103,11 @@ impl<S: Simd> Haze<Floats<S>> {
     #[inline(never)]
     pub fn at(shading: &Shading, offset: Triple<S>) -> Self {
         outlined!(offset[0].simd, {
-            let (air, distance, zero) = (&shading.air, length(offset).max(1e-9), splat(offset[0].simd, 0.0));
+            let (air, distance, zero) = (
+                &shading.air,
+                length(offset).max(1e-9),
+                splat(offset[0].simd, 0.0),
+            );
             let (sky, clearness) = (
                 air.sky(each!(c => offset[c] / distance)),
                 air.along(distance, offset[2]).clearness(1.0),
@@ -99,7 +123,11 @@ impl<S: Simd> Haze<Floats<S>> {
                     each!(c => hazed(c, zero, sky[c] * white, clearness)),
                 ),
             };
-            Self { gain, lift, cover: air.far_fade_at(offset[0], offset[1]) }
+            Self {
+                gain,
+                lift,
+                cover: air.far_fade_at(offset[0], offset[1]),
+            }
         })
     }
 

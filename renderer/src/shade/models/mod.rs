@@ -1,5 +1,5 @@
 //! Models. A frame lists their meshes and their shadows once. Each band then lays the shadows on its land ([`shadows`]),
-//! and for each mesh finds the nearest triangle of every pixel ([`raster`]) and shades that once ([`painter`]).
+//! and for each mesh finds its nearest triangle in every pixel ([`raster`]) and shades that once where it shows ([`painter`]).
 
 mod band;
 mod blocks;
@@ -11,6 +11,7 @@ mod lighting;
 mod painter;
 mod raster;
 mod setup;
+mod shadow_cache;
 mod shadow_map;
 mod shadows;
 mod sunlight;
@@ -29,7 +30,7 @@ use crate::workers::in_parallel;
 pub(super) use band::ModelBuffer;
 use draw::{Draw, Found, Shadow};
 use finder::Finder;
-use shadow_map::ShadowMaps;
+use shadow_cache::ShadowMaps;
 
 /// A viewport that is moved by a part of a pixel, and the land's keys in it.
 #[derive(Clone, Copy)]
@@ -82,8 +83,8 @@ impl ModelList {
             .enumerate();
         in_parallel(view, Stage::ModelList, jobs, |(job, (draws, shadows))| {
             if job == 0 {
- self.shadow_maps.drop_stale();
-}
+                self.shadow_maps.drop_stale();
+            }
             draws.clear();
             shadows.clear();
             let (probe, found) = (
@@ -100,8 +101,8 @@ impl ModelList {
                 probe,
                 pose: Vec::new(),
                 pieces: Vec::new(),
- shadow_buffer: None,
- turn: Mat3::from_rotation_z(view.turn as f32),
+                shadow_buffer: None,
+                turn: Mat3::from_rotation_z(view.turn as f32),
                 found,
             };
             for &mirror in mirrors.iter().filter(|_| is_wanted) {
@@ -131,8 +132,15 @@ impl ModelList {
     /// Starts loading what a band will need, which its land gives time to come.
     pub fn prefetch(&self, first_row: usize) {
         if self.is_filled {
-            self.draws.in_band(first_row).iter().for_each(|&entry| prefetch_whole(self.draws.get(entry)));
-            let shadows = self.shadows.in_band(first_row).iter().map(|&entry| self.shadows.get(entry));
+            self.draws
+                .in_band(first_row)
+                .iter()
+                .for_each(|&entry| prefetch_whole(self.draws.get(entry)));
+            let shadows = self
+                .shadows
+                .in_band(first_row)
+                .iter()
+                .map(|&entry| self.shadows.get(entry));
             shadows.clone().for_each(prefetch_whole);
             shadows.for_each(|shadow| prefetch_whole(&*shadow.map));
         }
@@ -142,7 +150,11 @@ impl ModelList {
     pub fn shade(&self, sprites: &mut [ProjectedSprite]) {
         // The texels are far apart in memory, so they are all found before any is loaded.
         let mut texels = Vec::new();
-        for (index, sprite) in sprites.iter().enumerate().filter(|sprite| sprite.1.sunlit > 0.0) {
+        for (index, sprite) in sprites
+            .iter()
+            .enumerate()
+            .filter(|sprite| sprite.1.sunlit > 0.0)
+        {
             let column = sprite.columns[0].midpoint(sprite.columns[1]);
             for shadow in self.shadows_in(usize::from(sprite.rows[1] - 1), [column, column + 1]) {
                 let point = shadow.lookup.transform_point3(sprite.offset);

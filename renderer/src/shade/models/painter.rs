@@ -2,6 +2,8 @@
 //!
 //! Each step is a short loop over a batch of [`Fragments`], which keeps its values in registers.
 
+mod textures;
+
 use std::ops::Range;
 
 use glam::{Mat3, Vec3};
@@ -9,20 +11,18 @@ use glam::{Mat3, Vec3};
 use super::blocks::*;
 use super::draw::{Draw, Shadow};
 use super::fragments::{Fragment, Fragments, Planes, STRIDE, dithers};
-use super::lighting::{Haze, Lighting, Looks, PER_WHITE};
+use super::lighting::{Haze, Lighting, Looks};
 use super::raster::{KEY, TRIANGLE, WEIGHTS};
 use super::shadow_map::ShadowLookups;
 use crate::Style;
 use crate::air::shoulder;
 use crate::scene::lamps::Lamp;
-use crate::scene::models::{mesh::COORDINATE_WORDS, shape::Shape};
+use crate::scene::models::shape::Shape;
+use crate::shade::Shading;
+use crate::shade::canvas::{Canvas, load_block, store_block};
 use crate::shade::viewport::{Viewport, transformed};
-use crate::shade::{Shading, canvas::Canvas};
 use crate::simd::*;
 
-/// Added to the logarithm of a pixel's footprint, to choose a texture's level. A slant counts by this power.
-const SOFTNESS: f32 = 0.4;
-const SLANT_EXPONENT: f32 = 0.6;
 /// In texels: how far toward the sun a point is moved, so that a model does not streak itself with its shadow.
 const BIAS: f32 = 0.8;
 /// The air is the same all over a mesh whose radius is less than this share of its distance.
@@ -55,28 +55,54 @@ pub(super) struct Job<'a> {
 impl Kernel for Job<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, half: S) {
-        let Self { painter, vectors, touched, fragments, lookups, keys, stride, canvas } = self;
-        let (simd, pairs) = (half.wide(), pairs_of(rows_in_band(painter.draw.rows, canvas.first_row)));
+        let Self {
+            painter,
+            vectors,
+            touched,
+            fragments,
+            lookups,
+            keys,
+            stride,
+            canvas,
+        } = self;
+        let (simd, pairs) = (
+            half.wide(),
+            pairs_of(rows_in_band(painter.draw.rows, canvas.first_row)),
+        );
         let (first, mut count) = (vectors_of(painter.draw.columns).start, 0);
         for vector in touched.clone() {
             let start = (vector - first) * STRIDE;
             let column = &mut vectors[start..][..STRIDE];
             for pair in pairs.clone() {
-                let (planes, room) = (&mut column[pair], &mut keys[2 * pair * stride + vector * LANES..]);
+                let (planes, room) = (
+                    &mut column[pair],
+                    &mut keys[2 * pair * stride + vector * LANES..],
+                );
                 let (key, old) = (planes[KEY].get(simd, 0), load_block(half, room, stride));
                 let shows = key.simd_gt(old.abs());
                 store_block(half, shows.select(-key, old), room, stride);
                 planes[KEY] = List::default();
                 let fragment = &mut fragments[count];
-                (fragment.corner, fragment.planes) = ([(vector * LANES) as u16, 2 * pair as u16], (start + pair) as u32);
-                fragment.numbers.set(0, shows.keep(planes[TRIANGLE].get(simd, 0)));
+                (fragment.corner, fragment.planes) = (
+                    [(vector * LANES) as u16, 2 * pair as u16],
+                    (start + pair) as u32,
+                );
+                fragment
+                    .numbers
+                    .set(0, shows.keep(planes[TRIANGLE].get(simd, 0)));
                 fragment.places.set(2, key);
                 count += usize::from(shows.any_true());
             }
             // Filling goes on under the last row.
             column[pairs.end][KEY] = List::default();
             if count > 0 && (count + pairs.len() > BATCH || vector + 1 == touched.end) {
-                painter.shade(half, vectors, &mut fragments[..std::mem::take(&mut count)], lookups, canvas);
+                painter.shade(
+                    half,
+                    vectors,
+                    &mut fragments[..std::mem::take(&mut count)],
+                    lookups,
+                    canvas,
+                );
             }
         }
     }
@@ -84,17 +110,27 @@ impl Kernel for Job<'_> {
 
 impl Painter<'_> {
     #[inline(never)]
-    fn shade<S: Simd>(&self, half: S, planes: &[Planes], fragments: &mut [Fragment], lookups: &mut ShadowLookups, canvas: &mut Canvas) {
+    fn shade<S: Simd>(
+        &self,
+        half: S,
+        planes: &[Planes],
+        fragments: &mut [Fragment],
+        lookups: &mut ShadowLookups,
+        canvas: &mut Canvas,
+    ) {
         let simd = half.wide();
-        let lighting = self.draw.lighting.get_or_init(|| outlined!(simd, self.lighting(simd)));
+        let lighting = self
+            .draw
+            .lighting
+            .get_or_init(|| outlined!(simd, self.lighting(simd)));
         self.interpolate(simd, lighting, (planes, canvas.first_row), fragments);
         for shadow in self.shadows {
             self.add_shadow(simd, shadow, lookups, fragments);
         }
         self.light(simd, lighting, fragments);
         if lighting.has_textures || lighting.glow != Vec3::ZERO {
- self.add_textures(simd, lighting, fragments);
-}
+            self.add_textures(simd, lighting, fragments);
+        }
         self.encode(half, lighting, fragments, canvas);
     }
 
@@ -105,31 +141,59 @@ impl Painter<'_> {
         if draw.radius < SMALL * draw.middle.length() || self.viewport.parallel.is_some() {
             haze = Some(Haze::at(shading, each!(c => splat(simd, middle[c]))).first());
         }
-        let mesh = &shading.view.scene.models.art[draw.model.0 as usize].model.meshes()[draw.mesh];
-        let looks = Looks { mesh, tint: draw.tint, glow: draw.glow, projecting: &draw.projecting, transform: draw.transform };
+        let mesh = &shading.view.scene.models.art[draw.model.0 as usize]
+            .model
+            .meshes()[draw.mesh];
+        let looks = Looks {
+            mesh,
+            tint: draw.tint,
+            glow: draw.glow,
+            projecting: &draw.projecting,
+            transform: draw.transform,
+        };
         Lighting::new(shading, looks, (middle, draw.sunlight.share), haze)
     }
 
     /// From a place in the picture's axes to an offset from the true eye.
     #[inline]
     fn to_world(&self) -> (Mat3, Vec3) {
-        (self.viewport.to_camera.transpose(), Vec3::Z * (2.0 * self.draw.water.unwrap_or(0.0)))
+        (
+            self.viewport.to_camera.transpose(),
+            Vec3::Z * (2.0 * self.draw.water.unwrap_or(0.0)),
+        )
     }
 
     /// Finds the places, the weights, the colours of the vertices, the unit normals in the world, and how those face the sun.
     #[inline(never)]
-    fn interpolate<S: Simd>(&self, simd: S, lighting: &Lighting, (planes, first_row): (&[Planes], usize), fragments: &mut [Fragment]) {
+    fn interpolate<S: Simd>(
+        &self,
+        simd: S,
+        lighting: &Lighting,
+        (planes, first_row): (&[Planes], usize),
+        fragments: &mut [Fragment],
+    ) {
         outlined!(simd, {
             let (fragments, viewport, shape) = (fragments, *self.viewport, self.shape);
             for fragment in &mut *fragments {
-                let ([column, row], planes) = (fragment.corner.map(usize::from), &planes[fragment.planes as usize]);
+                let ([column, row], planes) = (
+                    fragment.corner.map(usize::from),
+                    &planes[fragment.planes as usize],
+                );
                 let depths = viewport.depths(fragment.places.get(simd, 2));
-                let scale = if viewport.parallel.is_some() { splat(simd, 1.0) } else { depths };
+                let scale = if viewport.parallel.is_some() {
+                    splat(simd, 1.0)
+                } else {
+                    depths
+                };
                 let second = (planes[WEIGHTS[0]].get(simd, 0) * scale).saturate();
-                let third = (planes[WEIGHTS[1]].get(simd, 0) * scale).max(0.0).min(1.0 - second);
+                let third = (planes[WEIGHTS[1]].get(simd, 0) * scale)
+                    .max(0.0)
+                    .min(1.0 - second);
                 fragment.weights.set(0, second);
                 fragment.weights.set(1, third);
-                fragment.places.set_all(viewport.places(pixels_of(simd, [column, first_row + row]), depths));
+                fragment
+                    .places
+                    .set_all(viewport.places(pixels_of(simd, [column, first_row + row]), depths));
             }
             if shape.is_flat {
                 let mut corners = Gathers::<S, BATCH, 2>::new(simd, &shape.corners);
@@ -160,7 +224,9 @@ impl Painter<'_> {
                 let normal = transformed(matrix, shift, fragment.normals.all(simd));
                 let side = fragment.numbers.get(simd, 0).bitcast::<u32>() << 31;
                 let unit = (1.0 / length(normal).max(1e-6)).with_sign_of(side.bitcast());
-                let sun = fragment.shows(simd).keep((dot(normal, toward_sun) * unit).max(0.0));
+                let sun = fragment
+                    .shows(simd)
+                    .keep((dot(normal, toward_sun) * unit).max(0.0));
                 fragment.normals.set_all(each!(c => normal[c] * unit));
                 fragment.sun.set(0, sun);
             }
@@ -168,7 +234,13 @@ impl Painter<'_> {
     }
 
     #[inline(never)]
-    fn add_shadow<S: Simd>(&self, simd: S, shadow: &Shadow, lookups: &mut ShadowLookups, fragments: &mut [Fragment]) {
+    fn add_shadow<S: Simd>(
+        &self,
+        simd: S,
+        shadow: &Shadow,
+        lookups: &mut ShadowLookups,
+        fragments: &mut [Fragment],
+    ) {
         outlined!(simd, {
             let (fragments, lookups, map) = (fragments, lookups, &*shadow.map);
             let (matrix, shift) = (
@@ -199,112 +271,97 @@ impl Painter<'_> {
     fn light<S: Simd>(&self, simd: S, lighting: &Lighting, fragments: &mut [Fragment]) {
         outlined!(simd, {
             let (fragments, draw, (to_world, eye)) = (fragments, self.draw, self.to_world());
-            let Lighting { sunlight, ambient, ambient_upward, color, .. } = *lighting;
+            let Lighting {
+                sunlight,
+                ambient,
+                ambient_upward,
+                color,
+                ..
+            } = *lighting;
             if self.lamps.is_empty() && !draw.sunlight.has_edge() {
                 let sunlight = sunlight * draw.sunlight.share;
                 for fragment in fragments {
-                    let (up, sun, albedo) = (fragment.normals.get(simd, 2), fragment.sun.get(simd, 0), fragment.colors.all(simd));
+                    let (up, sun, albedo) = (
+                        fragment.normals.get(simd, 2),
+                        fragment.sun.get(simd, 0),
+                        fragment.colors.all(simd),
+                    );
                     fragment.colors.set_all(each!(c => sun.mul_add(sunlight[c], up.mul_add(ambient_upward[c], ambient[c])) * (albedo[c] * albedo[c])));
                 }
                 return;
             }
             for fragment in fragments {
-                let (normal, offset) = (fragment.normals.all(simd), transformed(to_world, eye, fragment.places.all(simd)));
-                let (sun, mut lamplight) = (fragment.sun.get(simd, 0) * draw.sunlight.at(offset), [splat(simd, 0.0); 3]);
+                let (normal, offset) = (
+                    fragment.normals.all(simd),
+                    transformed(to_world, eye, fragment.places.all(simd)),
+                );
+                let (sun, mut lamplight) = (
+                    fragment.sun.get(simd, 0) * draw.sunlight.at(offset),
+                    [splat(simd, 0.0); 3],
+                );
                 for (lamp, place) in &self.lamps {
-                    lamp.shine(each!(c => place[c] - offset[c]), Some(normal), &mut lamplight);
+                    lamp.shine(
+                        each!(c => place[c] - offset[c]),
+                        Some(normal),
+                        &mut lamplight,
+                    );
                 }
                 let light = each!(c => lamplight[c].mul_add(color[c], normal[2].mul_add(ambient_upward[c], ambient[c])));
                 let albedo = fragment.colors.all(simd);
-                fragment.colors.set_all(each!(c => sun.mul_add(sunlight[c], light[c]) * (albedo[c] * albedo[c])));
-            }
-        })
-    }
-
-    /// Multiplies the light by the texture, and adds the glow.
-    #[inline(never)]
-    fn add_textures<S: Simd>(&self, simd: S, lighting: &Lighting, fragments: &mut [Fragment]) {
-        outlined!(simd, {
-            let (fragments, draw, viewport, view) = (fragments, self.draw, *self.viewport, self.shading.view);
-            let art = &view.scene.models.art[draw.model.0 as usize];
-            let (mesh, glow) = (&art.meshes[draw.mesh], lighting.glow);
-            let textures = mesh.textures.iter().zip(&mesh.levels[draw.level].coordinates);
-            for (is_glow, (texture, table)) in [false, true].into_iter().zip(textures) {
-                let Some(texture) = texture else {
-                    if is_glow && glow != Vec3::ZERO {
-                        for fragment in &mut *fragments {
-                            fragment.colors.set_all(each!(c => fragment.colors.get(simd, c) + glow[c]));
-                        }
-                    }
-                    continue;
-                };
-                let footprint = SOFTNESS + view.detail_bias + lighting.footprint;
-                let mut corners = Gathers::<S, BATCH, 8>::new(simd, table);
-                for fragment in &mut *fragments {
-                    corners.push(fragment.indices(simd) * COORDINATE_WORDS);
-                    let (normal, place) = (
-                        transformed(viewport.to_camera, Vec3::ZERO, fragment.normals.all(simd)),
-                        fragment.places.all(simd),
-                    );
-                    let (facing, distance) = match viewport.parallel {
-                        Some(_) => (normal[2], splat(simd, 1.0)),
-                        None => (normal[0].mul_add(place[0], normal[1] * place[1]) / place[2] + normal[2], place[2]),
-                    };
-                    let slant = facing.abs().max(0.1).min(1.0).rough_log2();
-                    fragment.footprints.set(0, slant.mul_add(-SLANT_EXPONENT, distance.rough_log2() + footprint));
-                }
-                for (number, fragment) in fragments.iter_mut().enumerate() {
-                    let words = corners.eights(number);
-                    let (second, third) = (fragment.weights.get(simd, 0), fragment.weights.get(simd, 1));
-                    for axis in 0..2 {
-                        let [own, to_second, to_third] = each!(corner => words[2 * corner + axis].bitcast::<f32>());
-                        fragment.coordinates.set(axis, to_second.mul_add(second, to_third.mul_add(third, own)));
-                    }
-                    fragment.footprints.set(0, fragment.footprints.get(simd, 0) + words[6].bitcast::<f32>());
-                }
-                let mut places = Places::<_, BATCH>::new(simd);
-                let mut lookups = texture.lookups(&mut places);
-                for (number, fragment) in fragments.iter().enumerate() {
-                    let coordinates = [fragment.coordinates.get(simd, 0), fragment.coordinates.get(simd, 1)];
-                    texture.set(&mut lookups, number, coordinates, fragment.footprints.get(simd, 0));
-                }
-                for (number, fragment) in fragments.iter_mut().enumerate() {
-                    let Texels([even, odd]) = lookups.filtered(number);
-                    fragment.coordinates.set(0, even.bitcast());
-                    fragment.coordinates.set(1, odd.bitcast());
-                }
-                for fragment in &mut *fragments {
-                    let texels = Texels([fragment.coordinates.get(simd, 0).bitcast(), fragment.coordinates.get(simd, 1).bitcast()]);
-                    fragment.colors.set_all(each!(c => {
-                        let (color, light) = (texels.fixed(c) * texels.fixed(c), fragment.colors.get(simd, c));
-                        if is_glow { color.mul_add(glow[c] * PER_WHITE, light) } else { color * light }
-                    }));
-                }
+                fragment.colors.set_all(
+                    each!(c => sun.mul_add(sunlight[c], light[c]) * (albedo[c] * albedo[c])),
+                );
             }
         })
     }
 
     /// Lays the air over the light, and the result on the canvas.
     #[inline(never)]
-    fn encode<S: Simd>(&self, half: S, lighting: &Lighting, fragments: &[Fragment], canvas: &mut Canvas) {
+    fn encode<S: Simd>(
+        &self,
+        half: S,
+        lighting: &Lighting,
+        fragments: &[Fragment],
+        canvas: &mut Canvas,
+    ) {
         outlined!(half, {
             let (simd, (to_world, eye), dithers) = (half.wide(), self.to_world(), dithers(half));
-            let (is_classic, stride, pixels) = (self.shading.style == Style::Classic, canvas.stride, &mut canvas.pixels[..]);
-            if let Some(haze) = lighting.haze.filter(|haze| haze.cover >= 1.0 && !is_classic) {
+            let (is_classic, stride, pixels) = (
+                self.shading.style == Style::Classic,
+                canvas.stride,
+                &mut canvas.pixels[..],
+            );
+            if let Some(haze) = lighting
+                .haze
+                .filter(|haze| haze.cover >= 1.0 && !is_classic)
+            {
                 let haze = Haze::splat(simd, haze);
                 for fragment in fragments {
-                    fragment.write(half, (encoded(simd, fragment, haze, false), None), (pixels, stride), &dithers);
+                    fragment.write(
+                        half,
+                        (encoded(simd, fragment, haze, false), None),
+                        (pixels, stride),
+                        &dithers,
+                    );
                 }
                 return;
             }
             for fragment in fragments {
                 let haze = match lighting.haze {
                     Some(haze) => Haze::splat(simd, haze),
-                    None => Haze::at(self.shading, transformed(to_world, eye, fragment.places.all(simd))),
+                    None => Haze::at(
+                        self.shading,
+                        transformed(to_world, eye, fragment.places.all(simd)),
+                    ),
                 };
                 let fades = (fragment.shows(simd) & haze.cover.simd_lt(1.0)).any_true();
                 let drawn = encoded(simd, fragment, haze, is_classic);
-                fragment.write(half, (drawn, fades.then_some(haze.cover)), (pixels, stride), &dithers);
+                fragment.write(
+                    half,
+                    (drawn, fades.then_some(haze.cover)),
+                    (pixels, stride),
+                    &dithers,
+                );
             }
         })
     }
@@ -321,11 +378,18 @@ fn channels_of<S: Simd>([bytes, halves]: [Words<S>; 2]) -> [Shorts<S>; 3] {
 fn set_channels<S: Simd>([even, odd, rest]: [Shorts<S>; 3], fragment: &mut Fragment) {
     let (first, last) = (Texels([even, odd]), Texels([rest; 2]));
     fragment.normals.set_all(each!(c => first.fixed(c)));
-    fragment.colors.set_all([first.fixed(3), last.fixed(0), last.fixed(2)]);
+    fragment
+        .colors
+        .set_all([first.fixed(3), last.fixed(0), last.fixed(2)]);
 }
 
 #[inline(always)]
-fn encoded<S: Simd>(simd: S, fragment: &Fragment, haze: Haze<Floats<S>>, is_classic: bool) -> Texels<S> {
+fn encoded<S: Simd>(
+    simd: S,
+    fragment: &Fragment,
+    haze: Haze<Floats<S>>,
+    is_classic: bool,
+) -> Texels<S> {
     let light = each!(c => shoulder(fragment.colors.get(simd, c)));
     Texels::from_rgb(match is_classic {
         true => each!(c => light[c].sqrt().mul_add(haze.gain[c], haze.lift[c])),

@@ -94,9 +94,13 @@ pub(super) struct Projecting {
 impl Projecting {
     /// For a transform to offsets from the eye.
     pub fn new(viewport: &Viewport, transform: Affine3A, is_two_sided: bool) -> Self {
-        let scaled = Mat3::from_diagonal(Vec3::new(viewport.focal, viewport.focal, 1.0)) * viewport.to_camera;
+        let scaled = Mat3::from_diagonal(Vec3::new(viewport.focal, viewport.focal, 1.0))
+            * viewport.to_camera;
         // What is not a number culls nothing.
-        let (matrix, inverse) = (scaled * Mat3::from(transform.matrix3), transform.matrix3.inverse());
+        let (matrix, inverse) = (
+            scaled * Mat3::from(transform.matrix3),
+            transform.matrix3.inverse(),
+        );
         Self {
             matrix,
             shift: scaled * Vec3::from(transform.translation),
@@ -130,11 +134,22 @@ impl Frustum {
 
     /// Which of sixteen packets may show.
     #[inline(always)]
-    fn sift<S: Simd>(&self, simd: S, projecting: &Projecting, spheres: &[[f32; WIDE]; 4], cones: &[[f32; WIDE]; 4]) -> u32 {
-        let (centres, radii) = (each!(c => Floats::load_array(simd, spheres[c])), Floats::load_array(simd, spheres[3]));
+    fn sift<S: Simd>(
+        &self,
+        simd: S,
+        projecting: &Projecting,
+        spheres: &[[f32; WIDE]; 4],
+        cones: &[[f32; WIDE]; 4],
+    ) -> u32 {
+        let (centres, radii) = (
+            each!(c => Floats::load_array(simd, spheres[c])),
+            Floats::load_array(simd, spheres[3]),
+        );
         let (place, mut hidden) = (transformed(projecting.matrix, projecting.shift, centres), 0);
         for side in 0..4 {
-            let beyond = place[2].mul_add(-self.tilts[side], place[side % 2] - self.constants[side]) * Self::OUTWARD[side];
+            let beyond = place[2]
+                .mul_add(-self.tilts[side], place[side % 2] - self.constants[side])
+                * Self::OUTWARD[side];
             hidden |= beyond.simd_gt(radii * self.margins[side]).bits();
         }
         if let Some((factor, shift)) = projecting.sight {
@@ -148,7 +163,10 @@ impl Frustum {
 }
 
 /// Draws a mesh.
-pub(super) struct Job<'a, 'b, const PLANES: usize>(pub &'b mut Raster<'a, PLANES>, pub &'b mut RasterBuffer);
+pub(super) struct Job<'a, 'b, const PLANES: usize>(
+    pub &'b mut Raster<'a, PLANES>,
+    pub &'b mut RasterBuffer,
+);
 
 impl<const PLANES: usize> Kernel for Job<'_, '_, PLANES> {
     #[inline(always)]
@@ -162,11 +180,16 @@ impl<const PLANES: usize> Kernel for Job<'_, '_, PLANES> {
                 continue;
             }
             let (first, mut inside) = (group * GROUP, 0);
-            let bounds = shape.spheres[first / WIDE..].iter().zip(&shape.cones[first / WIDE..]);
+            let bounds = shape.spheres[first / WIDE..]
+                .iter()
+                .zip(&shape.cones[first / WIDE..]);
             for (vector, (spheres, cones)) in bounds.take(GROUP / WIDE).enumerate() {
-                inside |= u64::from(frustum.sift(simd, projecting, spheres, cones)) << (vector * WIDE);
+                inside |=
+                    u64::from(frustum.sift(simd, projecting, spheres, cones)) << (vector * WIDE);
             }
-            for bit in set_bits(inside & u64::MAX >> GROUP.saturating_sub(shape.packets.len() - first)) {
+            for bit in
+                set_bits(inside & u64::MAX >> GROUP.saturating_sub(shape.packets.len() - first))
+            {
                 if count == BATCH {
                     raster.draw(simd, &batch[..std::mem::take(&mut count)], buffer);
                 }
@@ -189,13 +212,20 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
     #[inline(always)]
     fn frustum(&self) -> Frustum {
         let (Target { columns, rows, .. }, Vec2 { x, y }) = (&self.target, self.centre());
-        let edges = Vec4::from([columns[0], rows[0], columns[1], rows[1]].map(|edge| edge as i32 as f32)) - 0.5 - Vec4::new(x, y, x, y);
+        let edges =
+            Vec4::from([columns[0], rows[0], columns[1], rows[1]].map(|edge| edge as i32 as f32))
+                - 0.5
+                - Vec4::new(x, y, x, y);
         let (tilts, constants) = match self.viewport.parallel {
             Some(_) => (Vec4::ZERO, edges),
             None => (edges, Vec4::ZERO),
         };
         let slopes = tilts / self.viewport.focal;
-        Frustum { tilts, constants, margins: (slopes * slopes + 1.0).sqrt() * self.projecting.scale }
+        Frustum {
+            tilts,
+            constants,
+            margins: (slopes * slopes + 1.0).sqrt() * self.projecting.scale,
+        }
     }
 
     #[inline(never)]
@@ -203,8 +233,8 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
         outlined!(simd, {
             let kept = self.set_up(simd, packets, &mut buffer.projected, &mut buffer.setups);
             if kept != 0 {
- self.fill(simd, (&mut buffer.setups, kept), &mut buffer.touched);
-}
+                self.fill(simd, (&mut buffer.setups, kept), &mut buffer.touched);
+            }
         })
     }
 }

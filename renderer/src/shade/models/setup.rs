@@ -80,8 +80,14 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
             let places = places_of(simd, &own, &all[index]);
             let depths = each!(corner => places[corner][2]);
             let (scales, keys) = match parallel {
-                Some(base) => ([splat(simd, 1.0); 3], each!(corner => base - depths[corner])),
-                None => (each!(corner => 1.0 / depths[corner]), each!(corner => 1.0 / depths[corner])),
+                Some(base) => (
+                    [splat(simd, 1.0); 3],
+                    each!(corner => base - depths[corner]),
+                ),
+                None => (
+                    each!(corner => 1.0 / depths[corner]),
+                    each!(corner => 1.0 / depths[corner]),
+                ),
             };
             let _ = each!(corner => {
                 let ([x, y, _], scale) = (places[corner], scales[corner]);
@@ -89,9 +95,15 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
                 projected.0[corner] = each!(part => parts[part].to_wide_array());
             });
         }
-        let bounds = [self.target.columns, self.target.rows].map(|[first, end]| [first as i32 as f32, end as i32 as f32 - 1.0]);
+        let bounds = [self.target.columns, self.target.rows]
+            .map(|[first, end]| [first as i32 as f32, end as i32 as f32 - 1.0]);
         let front = own.sight.map(|_| own.front);
-        for (number, (projected, setups)) in projected.iter().zip(&mut *setups).enumerate().take(packets.len()) {
+        for (number, (projected, setups)) in projected
+            .iter()
+            .zip(&mut *setups)
+            .enumerate()
+            .take(packets.len())
+        {
             cull(simd, projected, (bounds, front, parallel.is_some()), setups);
             kept |= u64::from(setups.lanes != 0) << number;
             large |= u64::from(setups.large != 0) << number;
@@ -99,7 +111,13 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
         let most_slope = (PLANES == 1).then_some(SLOPE_BIAS[1] / self.viewport.focal);
         for number in set_bits(kept) {
             let first = (2 + 2 * WIDE * packets[number]) as u32;
-            set_up_small(simd, &projected[number], (first, own.front), (parallel.is_some(), most_slope), &mut setups[number]);
+            set_up_small(
+                simd,
+                &projected[number],
+                (first, own.front),
+                (parallel.is_some(), most_slope),
+                &mut setups[number],
+            );
         }
         for number in set_bits(large) {
             let (index, setups) = (packets[number], &mut setups[number]);
@@ -124,8 +142,7 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
         let (parallel, projecting) = (self.viewport.parallel, self.projecting);
         let corners = places.map(|place| {
             let depth = parallel.map_or(f64::from(place.z), |_| 1.0);
-            (place.truncate().as_dvec2() + self.centre().as_dvec2() * depth)
-                .extend(depth)
+            (place.truncate().as_dvec2() + self.centre().as_dvec2() * depth).extend(depth)
         });
         let edges = each!(own => corners[(own + 1) % 3].cross(corners[(own + 2) % 3]));
         let volume = edges[0].dot(corners[0]);
@@ -224,9 +241,15 @@ fn cull<S: Simd>(
     setups.greatest_keys = greatest.to_wide_array();
     let (ahead, near) = match is_parallel {
         true => (u32::MAX, 0),
-        false => ((least.simd_gt(0.0) & greatest.simd_lt(1e20)).bits(), greatest.simd_gt(0.0).bits()),
+        false => (
+            (least.simd_gt(0.0) & greatest.simd_lt(1e20)).bits(),
+            greatest.simd_gt(0.0).bits(),
+        ),
     };
-    (setups.lanes, setups.large) = (shows & ahead | near & !ahead, shows & large & ahead | near & !ahead);
+    (setups.lanes, setups.large) = (
+        shows & ahead | near & !ahead,
+        shows & large & ahead | near & !ahead,
+    );
 }
 
 /// `first` is the number of the first triangle's front. Keys are lowered if a `most_slope` counts for that.
@@ -251,11 +274,16 @@ fn set_up_small<S: Simd>(
         let (per_column, per_row) = (y[from] - y[to], x[to] - x[from]);
         [per_column, per_row, per_column.mul_add(corner[0] - x[from], per_row * (corner[1] - y[from]))]
     });
-    let changes = [(keys[1] - keys[0]) * per_area, (keys[2] - keys[0]) * per_area];
+    let changes = [
+        (keys[1] - keys[0]) * per_area,
+        (keys[2] - keys[0]) * per_area,
+    ];
     let mut key = each!(part => edges[1][part].mul_add(changes[0], edges[2][part] * changes[1]));
     key[2] = key[2] + keys[0];
     if let Some(most_slope) = most_slope {
-        key[2] = (key[0].abs() + key[1].abs()).min(most_slope).mul_add(-SLOPE_BIAS[0], key[2]);
+        key[2] = (key[0].abs() + key[1].abs())
+            .min(most_slope)
+            .mul_add(-SLOPE_BIAS[0], key[2]);
     }
     let sliver = splat(simd, SLIVER).with_sign_of(area);
     let _ = each!(own => {

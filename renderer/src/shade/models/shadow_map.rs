@@ -1,9 +1,6 @@
-//! A model as the sun sees it. The map does not depend on where the model is, so it is kept while the pose stays.
+//! A model as the sun sees it.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3A};
 
@@ -50,12 +47,17 @@ pub(super) struct Shaded {
 impl Shaded {
     /// Whether it may shade any of a sphere.
     pub fn reaches(&self, point: Vec3, radius: f32) -> bool {
-        (point.truncate() - self.middle).abs().cmplt(self.half + radius).all() & (point.z - radius < self.greatest_key)
+        (point.truncate() - self.middle)
+            .abs()
+            .cmplt(self.half + radius)
+            .all()
+            & (point.z - radius < self.greatest_key)
     }
 
     #[inline(always)]
     pub fn holds<S: Simd>(self, [column, row, _]: Triple<S>) -> Mask<S> {
-        (column - self.middle.x).abs().simd_lt(self.half.x) & (row - self.middle.y).abs().simd_lt(self.half.y)
+        (column - self.middle.x).abs().simd_lt(self.half.x)
+            & (row - self.middle.y).abs().simd_lt(self.half.y)
     }
 }
 
@@ -70,7 +72,12 @@ pub(super) struct Caster<'a> {
 }
 
 impl ShadowMap {
-    fn new(caster: &Caster, sun: &SunAxes, level: SimdLevel, buffer: &mut ShadowBuffer) -> Self {
+    pub fn new(
+        caster: &Caster,
+        sun: &SunAxes,
+        level: SimdLevel,
+        buffer: &mut ShadowBuffer,
+    ) -> Self {
         let (art, to_sun) = (
             caster.art,
             Mat3::from_cols(sun.aside, sun.upward, -sun.toward).transpose(),
@@ -104,7 +111,10 @@ impl ShadowMap {
             size.y as usize / 2 + PAIRS_AT_ONCE,
         );
         let (keys, mut touched) = (&mut buffer.keys, [usize::MAX, 0]);
-        keys.resize(keys.len().max(columns.div_ceil(LANES) * stride), Default::default());
+        keys.resize(
+            keys.len().max(columns.div_ceil(LANES) * stride),
+            Default::default(),
+        );
         for piece in caster.pieces {
             let (detail, shape) =
                 art.shape(piece, WIDEST_CELL / (focal * stretch_of(piece.transform)));
@@ -118,25 +128,47 @@ impl ShadowMap {
             let is_two_sided = art.model.meshes()[piece.mesh].is_two_sided;
             simd::run(
                 level,
-                raster::Job(&mut Raster {
-                    target,
-                    viewport: &viewport,
-                    shape,
-                    projecting: &Projecting::new(&viewport, turned(piece), is_two_sided),
-                    limit: None,
-                    cutout: cutout_of(art, piece.mesh, detail),
-                }, &mut buffer.raster),
+                raster::Job(
+                    &mut Raster {
+                        target,
+                        viewport: &viewport,
+                        shape,
+                        projecting: &Projecting::new(&viewport, turned(piece), is_two_sided),
+                        limit: None,
+                        cutout: cutout_of(art, piece.mesh, detail),
+                    },
+                    &mut buffer.raster,
+                ),
             );
- touched = [touched[0].min(buffer.raster.touched[0]), touched[1].max(buffer.raster.touched[1])];
+            touched = [
+                touched[0].min(buffer.raster.touched[0]),
+                touched[1].max(buffer.raster.touched[1]),
+            ];
         }
         let scaled = Mat3::from_diagonal(Vec3::new(focal, focal, -focal)) * to_sun;
         let mut map = Self {
             keys: vec![0; 2],
             stride: 0,
-            shaded: Shaded { middle: Vec2::ZERO, half: Vec2::splat(1e-6), greatest_key: (base - low.z) * focal },
-            lookup: Affine3A::from_mat3_translation(scaled, (viewport.centre - 0.5).extend(base * focal)),
+            shaded: Shaded {
+                middle: Vec2::ZERO,
+                half: Vec2::splat(1e-6),
+                greatest_key: (base - low.z) * focal,
+            },
+            lookup: Affine3A::from_mat3_translation(
+                scaled,
+                (viewport.centre - 0.5).extend(base * focal),
+            ),
         };
-        simd::run(level, Packing { map: &mut map, keys, stride, touched: touched[0]..touched[1], focal });
+        simd::run(
+            level,
+            Packing {
+                map: &mut map,
+                keys,
+                stride,
+                touched: touched[0]..touched[1],
+                focal,
+            },
+        );
         map
     }
 
@@ -151,7 +183,10 @@ impl ShadowMap {
     #[inline(never)]
     pub fn look_up<S: Simd>(&self, simd: S, lookups: &mut ShadowLookups, count: usize) {
         outlined!(simd, {
-            let (mut texels, stride) = (Gathers::<S, BATCH, 2>::new(simd, &self.keys), self.stride as i32 as f32);
+            let (mut texels, stride) = (
+                Gathers::<S, BATCH, 2>::new(simd, &self.keys),
+                self.stride as i32 as f32,
+            );
             for lookup in &mut lookups.0[..count] {
                 let (column, row) = (lookup.get(simd, 0), lookup.get(simd, 1));
                 let (left, top) = (column.floor(), row.floor());
@@ -170,7 +205,10 @@ impl ShadowMap {
     /// For one point that its shaded part [reaches](Shaded::reaches).
     pub fn nearest(&self, point: Vec3) -> Nearest<'_> {
         let texel = (point.truncate() + 0.5).as_ivec2().as_usizevec2();
-        Nearest { word: &self.keys[texel.y * self.stride + texel.x], key: point.z }
+        Nearest {
+            word: &self.keys[texel.y * self.stride + texel.x],
+            key: point.z,
+        }
     }
 }
 
@@ -199,42 +237,76 @@ struct Packing<'a> {
 impl Kernel for Packing<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let Self { map, keys, stride, touched, focal } = self;
+        let Self {
+            map,
+            keys,
+            stride,
+            touched,
+            focal,
+        } = self;
         let (mut columns, mut pairs) = ([usize::MAX, 0], [usize::MAX, 0]);
         for vector in touched.clone() {
             let mut lanes = 0;
             for (pair, [block]) in keys[vector * stride..][..stride].iter().enumerate() {
                 let used = block.get(simd.wide(), 0).simd_gt(0.0).bits();
-                let (first, last) = if used == 0 { (usize::MAX, 0) } else { (pair, pair) };
-                (pairs, lanes) = ([pairs[0].min(first), pairs[1].max(last)], lanes | used | used >> LANES);
+                let (first, last) = if used == 0 {
+                    (usize::MAX, 0)
+                } else {
+                    (pair, pair)
+                };
+                (pairs, lanes) = (
+                    [pairs[0].min(first), pairs[1].max(last)],
+                    lanes | used | used >> LANES,
+                );
             }
             if let Some(last) = (lanes as u8).checked_ilog2() {
-                columns = [columns[0].min(vector * LANES + lanes.trailing_zeros() as usize), vector * LANES + last as usize];
+                columns = [
+                    columns[0].min(vector * LANES + lanes.trailing_zeros() as usize),
+                    vector * LANES + last as usize,
+                ];
             }
         }
         if columns[0] > columns[1] {
             return;
         }
         // A lookup also reads the next column, and a word holds the next row. The border has room for both.
-        let (vectors, rows) = (columns[0].saturating_sub(1) / LANES..(columns[1] + 1) / LANES + 1, (2 * pairs[0]).saturating_sub(1)..2 * pairs[1] + 2);
-        (map.stride, map.keys) = (vectors.len() * LANES, vec![0; vectors.len() * LANES * (rows.len() + 1)]);
+        let (vectors, rows) = (
+            columns[0].saturating_sub(1) / LANES..(columns[1] + 1) / LANES + 1,
+            (2 * pairs[0]).saturating_sub(1)..2 * pairs[1] + 2,
+        );
+        (map.stride, map.keys) = (
+            vectors.len() * LANES,
+            vec![0; vectors.len() * LANES * (rows.len() + 1)],
+        );
         for vector in touched.start.max(vectors.start)..touched.end.min(vectors.end) {
             let column = &mut keys[vector * stride..][..stride];
-            let (words, mut above) = (map.keys[(vector - vectors.start) * LANES..].chunks_mut(map.stride), Words::splat(simd, 0));
+            let (words, mut above) = (
+                map.keys[(vector - vectors.start) * LANES..].chunks_mut(map.stride),
+                Words::splat(simd, 0),
+            );
             for (words, row) in words.zip(rows.start + 1..rows.end) {
- let keys = &mut column[row / 2][0].rows_mut()[row % 2];
-                let steps = Floats::load_array(simd, std::mem::take(keys)).mul_add(focal * STEPS, 0.5).to_int() & 0xFFFF;
+                let keys = &mut column[row / 2][0].rows_mut()[row % 2];
+                let steps = Floats::load_array(simd, std::mem::take(keys))
+                    .mul_add(focal * STEPS, 0.5)
+                    .to_int()
+                    & 0xFFFF;
                 (above | steps << 16).store_slice(words);
                 above = steps;
             }
-            above.store_slice(&mut map.keys[(rows.len() - 1) * map.stride + (vector - vectors.start) * LANES..]);
+            above.store_slice(
+                &mut map.keys[(rows.len() - 1) * map.stride + (vector - vectors.start) * LANES..],
+            );
         }
         let first = Vec2::new((vectors.start * LANES) as f32, rows.start as f32);
         let (from, to) = (
             Vec2::new(columns[0].saturating_sub(1) as f32 - first.x, 0.0),
             Vec2::new((columns[1] + 1) as f32 - first.x, rows.len() as f32),
         );
-        map.shaded = Shaded { middle: from.midpoint(to), half: (to - from) / 2.0 - 0.01, ..map.shaded };
+        map.shaded = Shaded {
+            middle: from.midpoint(to),
+            half: (to - from) / 2.0 - 0.01,
+            ..map.shaded
+        };
         map.lookup.translation -= Vec3A::from(first.extend(0.0));
     }
 }
@@ -267,56 +339,5 @@ impl ShadowLookups {
             *shade = upper.saturate().mix(lower.saturate(), down);
         }
         shades[0].mix(shades[1], across)
-    }
-}
-
-/// Those of this frame, of the last and of the one before, by a hash of all that they depend on but the vector level.
-#[derive(Default)]
-pub(super) struct ShadowMaps(Mutex<[HashMap<u64, Arc<ShadowMap>>; 3]>, SimdLevel);
-
-impl ShadowMaps {
-    pub fn begin_frame(&mut self, level: SimdLevel) {
-        let maps = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        maps.rotate_right(1);
-        maps[0].clear();
-        if std::mem::replace(&mut self.1, level) != level {
-            maps[1].clear();
-        }
-    }
-
-    /// Frees the oldest, which can be done beside other work.
-    pub fn drop_stale(&self) {
-        let stale = std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)[2]);
-        drop(stale);
-    }
-
-    pub fn get(&self, mut caster: Caster, sun: &SunAxes, buffer: &mut Option<Box<ShadowBuffer>>) -> Arc<ShadowMap> {
-        // A turn of less than half a texel changes nothing.
-        let steps = caster.resolution as f32;
-        caster.rotation = Mat3::from_cols_array(
-            &caster
-                .rotation
-                .to_cols_array()
-                .map(|entry| (entry * steps + 0.5).floor() / steps),
-        );
-        let mut hasher = DefaultHasher::new();
-        (
-            caster.art.number,
-            caster.resolution,
-            sun.toward.to_array().map(f32::to_bits),
-            caster.rotation.to_cols_array().map(f32::to_bits),
-        )
-            .hash(&mut hasher);
-        caster
-            .pose
-            .iter()
-            .for_each(|part| part.to_cols_array().map(f32::to_bits).hash(&mut hasher));
-        let (key, maps) = (hasher.finish(), || {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner)
-        });
-        let known = maps()[..2].iter().find_map(|maps| maps.get(&key).cloned());
-        let map = known.unwrap_or_else(|| ShadowMap::new(&caster, sun, self.1, buffer.get_or_insert_default()).into());
-        maps()[0].insert(key, map.clone());
-        map
     }
 }

@@ -19,7 +19,9 @@ const LONGEST_SHADOW: f32 = 120.0;
 impl Finder<'_> {
     /// That of a thing so high over the lowest land.
     pub(super) fn longest_shadow(&self, height: f32, radius: f32) -> f32 {
-        (height / self.sun.toward.z.max(1e-3)).min(LONGEST_SHADOW * radius).max(0.0)
+        (height / self.sun.toward.z.max(1e-3))
+            .min(LONGEST_SHADOW * radius)
+            .max(0.0)
     }
 
     pub(super) fn may_see_shadow(&mut self, placed: &Placed) -> bool {
@@ -82,10 +84,15 @@ impl Finder<'_> {
     ) {
         let (view, sun) = (self.view, self.sun);
         let [to_landing] = self.landings(placed, [(placed.middle, 0.0)]);
-        let level_landing = |point: Vec3| to_landing + (point.z - placed.middle.z) / sun.toward.z.max(0.2);
+        let level_landing =
+            |point: Vec3| to_landing + (point.z - placed.middle.z) / sun.toward.z.max(0.2);
         let farthest = level_landing(placed.middle + sun.upward * placed.radius);
-        let nearest = placed.middle - sun.toward * placed.middle.dot(sun.toward).max(0.0).min(farthest);
-        let pixels = placed.radius * self.viewport.scale(nearest.length().max(placed.radius / 2.0));
+        let nearest =
+            placed.middle - sun.toward * placed.middle.dot(sun.toward).max(0.0).min(farthest);
+        let pixels = placed.radius
+            * self
+                .viewport
+                .scale(nearest.length().max(placed.radius / 2.0));
         if pixels <= LEAST_CASTER {
             return;
         }
@@ -118,11 +125,15 @@ impl Finder<'_> {
             placed.middle + sun.aside * apart.x + sun.upward * apart.y
         });
         let lengths = self.landings(placed, starts.map(|start| (start, level_landing(start))));
-        let hull: [Vec3; 12] = std::array::from_fn(|point| match point.checked_sub(corners.len()) {
-            Some(ray) => starts[ray] - sun.toward * lengths[ray],
-            None => corners[point],
-        });
-        let (Some([columns, rows]), longest) = (self.viewport.bounds(&hull), lengths.into_iter().fold(0.0, f32::max)) else {
+        let hull: [Vec3; 12] =
+            std::array::from_fn(|point| match point.checked_sub(corners.len()) {
+                Some(ray) => starts[ray] - sun.toward * lengths[ray],
+                None => corners[point],
+            });
+        let (Some([columns, rows]), longest) = (
+            self.viewport.bounds(&hull),
+            lengths.into_iter().fold(0.0, f32::max),
+        ) else {
             return;
         };
 
@@ -156,19 +167,22 @@ impl Finder<'_> {
         // How the land there moves through the map from one row to the next.
         let [down, ahead] = [1, 2].map(|axis| self.viewport.to_camera.row(axis));
         let ray = self.viewport.parallel.map_or(landing, |_| ahead);
-        let per_row = (down - ray * (normal.dot(down) / normal.dot(ray))) / self.viewport.scale(landing.length());
+        let per_row = (down - ray * (normal.dot(down) / normal.dot(ray)))
+            / self.viewport.scale(landing.length());
         let texels = lookup.transform_vector3(per_row).truncate().length();
         let is_coarse = texels * COARSE_TEXEL < 1.0;
         self.found.shadows.push(Shadow {
             lookup,
- shaded: map.shaded,            map,
+            shaded: map.shaded,
+            map,
             columns,
             rows,
             sunlight,
             on_land,
             is_coarse,
             landing,
- strength: Default::default(),           reach: placed.radius + to_landing.max(longest - to_landing),
+            strength: Default::default(),
+            reach: placed.radius + to_landing.max(longest - to_landing),
         });
     }
 }
