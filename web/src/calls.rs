@@ -12,7 +12,8 @@ use skyridge_handheld::host::{Art, Firmware};
 
 use crate::bindings::{emit, emit_list};
 use crate::keys::{DEGREES_PER_MOUSE_COUNT, PIXELS_PER_STEP};
-use crate::session::{self, Session};
+use crate::session::Session;
+use crate::warm_up::warm_up;
 use crate::{advice, device, dropped, host, settings};
 
 thread_local! {
@@ -27,10 +28,11 @@ pub fn call(words: &[&str]) {
 
 fn carry_out(session: &mut Option<Session>, words: &[&str]) -> Result<()> {
     match *words {
-        ["start", workers] => {
+        ["start", workers, warms_up] => {
             host::start(workers.parse()?)?;
-            if workers != "0" {
-                rayon::spawn(session::warm_up);
+            if warms_up == "1" {
+                // The world itself will meet whatever fails there.
+                rayon::spawn(|| drop(warm_up()));
             }
         }
         ["sort", may_drape, ref names @ ..] => {

@@ -6,6 +6,7 @@
 
 #[path = "../../src/advice.rs"]
 mod advice;
+mod allocator;
 mod bindings;
 mod calls;
 #[path = "../../src/commands/device.rs"]
@@ -23,3 +24,4 @@ mod messages;
 mod pose;
 mod session;
 mod settings;
+mod warm_up;

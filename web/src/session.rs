@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use skyridge::glam::{UVec2, Vec2, Vec3};
+use skyridge::glam::{UVec2, Vec2};
 use skyridge::viewer::{Command, Controls, Viewer};
-use skyridge::world::{Landscape, built_in};
-use skyridge::{Camera, Frame, Renderer, Scene, renderer::Style, terrain::Heightmap};
+use skyridge::world::Landscape;
+use skyridge::{Frame, renderer::Style};
 use skyridge_system::Instant;
 
 use crate::bindings::{emit, emit_list};
@@ -16,16 +16,6 @@ use crate::pose::{self, Row};
 
 /// Without threads, the time after each frame that goes on loading land: in flight, and in a pause.
 const LOADING: [Duration; 2] = [Duration::from_millis(8), Duration::from_millis(60)];
-
-/// Has the browser compile the renderer, and that work out its tables, while another thread shapes the land.
-pub fn warm_up() {
-    built_in::small_font();
-    let Ok(land) = Heightmap::new(2, 2, vec![0; 4]) else {
-        return;
-    };
-    let (camera, pixels) = (Camera::new(Vec3::ONE), &mut [[0; 4]; 16]);
-    let _ = Renderer::new().render(&Scene::new(land), &camera, 0.0, Frame::new(pixels, 4, 4));
-}
 
 pub struct Session {
     pub viewer: Viewer,

@@ -1,7 +1,9 @@
-//! The renderer's own tests of a vector level, as a program for a browser. It prints a line for each that holds.
+//! The renderer's own tests of a vector level, and the allocator's, as a program for a browser. It prints a line for each that holds.
 
 #![allow(unused, reason = "the renderer's files serve its other code too")]
 
+#[path = "../src/allocator.rs"]
+mod allocator;
 #[path = "../../renderer/tests/pictures/reference_views.rs"]
 mod reference_views;
 #[path = "../../renderer/src/simd/mod.rs"]
@@ -40,6 +42,30 @@ fn print(line: &str) {
     unsafe { print(line.as_ptr(), line.len()) }
 }
 
+/// Blocks on both sides of the allocator's limits come zeroed, and keep their bytes as they and others grow, shrink and go.
+fn churn_memory() {
+    let (mut blocks, mut random) = (vec![Vec::new(); 12], 1_u32);
+    let mut next = |below: usize| {
+        random = random.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (random >> 8) as usize % below
+    };
+    for turn in 0..600 {
+        let (number, length) = (next(blocks.len()), (next(12) << 15) + next(3));
+        let (block, mark) = (&mut blocks[number], number as u8 + 1);
+        assert!(block.iter().all(|&byte| byte == mark), "turn {turn}");
+        if next(2) == 0 {
+            *block = std::hint::black_box(vec![0; length]);
+            assert!(block.iter().all(|&byte| byte == 0), "turn {turn}");
+            block.fill(mark);
+        } else {
+            block.reserve_exact(length.saturating_sub(block.len()));
+            block.resize(length, mark);
+            block.shrink_to_fit();
+        }
+    }
+    assert!(Vec::<u8>::new().try_reserve(200 << 20).is_ok());
+}
+
 fn main() {
     std::panic::set_hook(Box::new(|panic| print(&panic.to_string())));
     print(&skyridge_renderer::SimdLevel::default().to_string());
@@ -50,6 +76,8 @@ fn main() {
     a.iter_mut().zip(b).for_each(|(a, b)| *a = a.max(b));
     assert_eq!(a, [1.0; 64]);
     print("operations");
+    churn_memory();
+    print("memory");
     for_each_view(|name, scene, style, camera, size| {
         let file = REFERENCES.iter().find(|file| file.0 == name).unwrap().1;
         let reference = image::load_from_memory(file).unwrap().into_rgba8();

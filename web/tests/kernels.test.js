@@ -20,7 +20,7 @@ for (const file of ["checks.relaxed.wasm", "checks.wasm"]) {
       return Promise.try(exports.main).then(() => lines, (error) => [...lines, String(error)]);
     }, `/checks/${file}`);
     const pictures = ["classic-level", "classic-banked", "smooth-level", "smooth-banked", "smooth-outside", "smooth-large"];
-    assert.deepEqual(lines, ["simd128", "operations", ...pictures]);
+    assert.deepEqual(lines, ["simd128", "operations", "memory", ...pictures]);
   });
 }
 

@@ -18,7 +18,7 @@
 const [MISSING, FOLDER, FAILED, PENDING] = [-1, -2, -3, -4];
 const PAGE = 1 << 16;
 /** What the linker was told, and a megabyte for vector constants. */
-const FIRST_MEMORY = 161 << 20;
+const FIRST_MEMORY = 33 << 20;
 const STACK = 2 << 20;
 /** Enough for any thread-local value, and for the stack. */
 const ALIGNMENT = 128;

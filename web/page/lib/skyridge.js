@@ -50,7 +50,8 @@ export class Skyridge extends EventTarget {
     const keys = { KeyN: () => this.#told(this.#nextLandscape()), F2: () => this.#told(this.#screenshot()) };
     listenToDesk(this.#screen, send, keys, signal);
     listenToTouch(this.element, send, signal);
-    listenToGamepads(send, () => this.#screen.isInUse, signal);
+    // Looking for gamepads would take time from the first frame.
+    this.addEventListener("open", () => listenToGamepads(send, () => this.#screen.isInUse, signal), { once: true });
   }
 
   get world() {

@@ -124,7 +124,7 @@ function carryOut(request) {
       instantiate(request.module, request.shelf);
       screen = /** @type {OffscreenCanvasRenderingContext2D} */ (request.canvas.getContext("2d", { alpha: false }));
       enlist(request.helpers);
-      return call("start", request.helpers.length);
+      return call("start", request.helpers.length, Number(request.isNew && request.helpers.length > 0));
     case "enlist":
       enlist(request.helpers);
       return {};

@@ -5,6 +5,10 @@
 /** The module has stopped, and its workers with it. */
 export class Trap extends Error {}
 
+/** The browser has compiled what these have run.
+ * @type {WeakSet<WebAssembly.Module>} */
+const used = new WeakSet();
+
 export class Workers {
   canvas = document.createElement("canvas");
   /** @type {Worker[]} */
@@ -73,7 +77,9 @@ export class Workers {
   load(module, shelf) {
     this.#setup = { module, shelf };
     const [canvas, helpers] = [this.canvas.transferControlToOffscreen(), this.#introduce(this.#helpers)];
-    return this.ask({ kind: "lead", module, shelf, canvas, helpers }, [canvas, ...helpers]);
+    const isNew = !used.has(module);
+    used.add(module);
+    return this.ask({ kind: "lead", module, shelf, canvas, helpers, isNew }, [canvas, ...helpers]);
   }
 
   /** More threads, to load land beside the flight. Without threads, it is loaded between frames.

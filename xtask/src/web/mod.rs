@@ -26,8 +26,8 @@ const FLAGS: [&str; 10] = [
     "-Ctarget-feature=+simd128,+relaxed-simd,+atomics",
     "-Clink-arg=--shared-memory",
     "-Clink-arg=--import-memory",
-    // Enough for the built-in world, since each growth stops every thread.
-    "-Clink-arg=--initial-memory=167772160",
+    // Enough for the built-in world's small blocks, since each growth stops every thread.
+    "-Clink-arg=--initial-memory=33554432",
     "-Clink-arg=--max-memory=4294967296",
     "-Clink-arg=-zstack-size=4194304",
     "-Clink-arg=--export=__stack_pointer",
