@@ -100,6 +100,7 @@ impl Picture {
     }
 
     /// Every pixel's R, G, B and A, in rows from the top.
+    #[inline(never)]
     pub fn to_rgba(&self) -> Vec<[u8; 4]> {
         match &self.pixels {
             Pixels::Indexed(indices, palette) => {

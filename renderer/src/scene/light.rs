@@ -113,23 +113,26 @@ pub(crate) fn refresh(
     let bumps = &*BUMPS;
     light.refresh(region.grown(OPENNESS_REACH as i64), |patch, mut rows| {
         let relief = ground.relief(&patch, OPENNESS_REACH);
-        for row in patch.rows {
-            let first = per_column * patch.columns.start as i64 + per_row * row as i64;
-            let places = (0..patch.columns.len()).map(|column| first + per_column * column as i64);
-            let noises: Vec<_> = places.map(|place| bumps.at(place.as_uvec2())[2]).collect();
-            let shape = relief.normals(row).zip(relief.openness(row)).zip(noises);
-            let first = row * ground.map.columns() as usize + patch.columns.start;
-            for ((cell, texel), ((normal, openness), noise)) in
-                (first..).zip(rows.row(row)).zip(shape)
-            {
-                let noise = (f32::from(noise) - 128.0) / DEVIATION;
-                let exposure = exposure_of(openness, noise);
-                let exposure = (ground.lakes.as_ref()).map_or(exposure, |lakes| {
-                    lakes::marked(exposure, lakes.counts[cell])
-                });
-                let (east, south) = (byte(normal.x * 0.5 + 0.5), byte(normal.y * 0.5 + 0.5));
-                *texel = (*texel & SUN_BITS) | east | south << 8 | byte(exposure) << 24;
-            }
+        for row in patch.rows.clone() {
+            never_inlined(|| {
+                let first = per_column * patch.columns.start as i64 + per_row * row as i64;
+                let places =
+                    (0..patch.columns.len()).map(|column| first + per_column * column as i64);
+                let noises: Vec<_> = places.map(|place| bumps.at(place.as_uvec2())[2]).collect();
+                let shape = relief.normals(row).zip(relief.openness(row)).zip(noises);
+                let first = row * ground.map.columns() as usize + patch.columns.start;
+                for ((cell, texel), ((normal, openness), noise)) in
+                    (first..).zip(rows.row(row)).zip(shape)
+                {
+                    let noise = (f32::from(noise) - 128.0) / DEVIATION;
+                    let exposure = exposure_of(openness, noise);
+                    let exposure = (ground.lakes.as_ref()).map_or(exposure, |lakes| {
+                        lakes::marked(exposure, lakes.counts[cell])
+                    });
+                    let (east, south) = (byte(normal.x * 0.5 + 0.5), byte(normal.y * 0.5 + 0.5));
+                    *texel = (*texel & SUN_BITS) | east | south << 8 | byte(exposure) << 24;
+                }
+            });
         }
     });
     let rays = ShadowSweep::new(ground, sun.bearing(), sun.elevation);

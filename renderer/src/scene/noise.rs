@@ -55,6 +55,7 @@ pub fn prepare_noise() {
 struct Field(Vec<f32>);
 
 impl Field {
+    #[inline(never)]
     fn standardised(mut values: Vec<f32>) -> Self {
         let count = values.len() as f32;
         let mean = values.iter().sum::<f32>() / count;
@@ -82,6 +83,7 @@ impl Field {
         Self::standardised(noise.texture(SIDE as u16, shape))
     }
 
+    #[inline(never)]
     fn slopes(&self, step: UVec2) -> Self {
         let at = |place: UVec2| self.0[(place.y % SIDE * SIDE + place.x % SIDE) as usize];
         let places = (0..SIDE * SIDE).map(|index| UVec2::new(index % SIDE, index / SIDE) + SIDE);

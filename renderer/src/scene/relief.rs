@@ -89,6 +89,7 @@ impl Relief {
             [..self.patch.columns.len()]
     }
 
+    #[inline(never)]
     pub fn normals(&self, row: usize) -> impl Iterator<Item = Vec3> + use<> {
         // Smoothing across a difference, and the weights of differences over 2, 4 and 6 cells.
         let (across, along): (&[f32], &[f32]) = match self.terraced {
@@ -126,6 +127,7 @@ impl Relief {
     }
 
     /// By how high the horizon stands in eight directions: 0 on a plane, less in hollows, more on ridges.
+    #[inline(never)]
     pub fn openness(&self, row: usize) -> Vec<f32> {
         let distances: &[isize] = if self.terraced {
             &[6, 12, OPENNESS_REACH as isize]

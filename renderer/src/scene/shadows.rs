@@ -105,10 +105,10 @@ impl<'a> ShadowSweep<'a> {
                 };
                 // Where the plane's rows are the map's columns, four of the map's rows are picked out at once.
                 let mut fours = vec![0; part.columns.len()];
-                autovectorized(
-                    #[inline(always)]
-                    || {
-                        for (number, row) in part.rows.enumerate() {
+                for (number, row) in part.rows.enumerate() {
+                    autovectorized(
+                        #[inline(always)]
+                        || {
                             let (texels, row) = (rows.row(row), row - patch.rows.start);
                             if self.axis == 1 {
                                 for (texel, &fraction) in
@@ -116,7 +116,7 @@ impl<'a> ShadowSweep<'a> {
                                 {
                                     *texel = with_sun(*texel, fraction);
                                 }
-                                continue;
+                                return;
                             }
                             if number % 4 == 0 {
                                 for (four, column) in
@@ -130,9 +130,9 @@ impl<'a> ShadowSweep<'a> {
                             for (texel, four) in texels.iter_mut().zip(&fours) {
                                 *texel = with_sun(*texel, (four >> (number % 4 * 8)) as u8);
                             }
-                        }
-                    },
-                );
+                        },
+                    );
+                }
             });
         }
         light.refresh_levels(region);
@@ -215,14 +215,9 @@ impl<'a> ShadowSweep<'a> {
                     caster.end.max(steps.start)..last.max(steps.start + 1),
                 );
                 let mut shadows = Shadows::none(self.distinct_lines(&lines, caster.clone()));
-                autovectorized(
-                    #[inline(always)]
-                    || {
-                        for step in caster.clone() {
-                            shadows.advance::<false>(self, step);
-                        }
-                    },
-                );
+                for step in caster.clone() {
+                    shadows.advance::<false>(self, step);
+                }
                 Cast {
                     end: caster.end,
                     lines,
@@ -233,32 +228,30 @@ impl<'a> ShadowSweep<'a> {
 
         chunks.into_par_iter().for_each(|(steps, fractions)| {
             let mut shadows = Shadows::none(self.lines(&patch.columns, steps.clone()));
-            autovectorized(
-                #[inline(always)]
-                || {
-                    for cast in cast.iter().filter(|cast| cast.end <= steps.start) {
-                        shadows.add(cast, self.ground.map.edges());
-                    }
-                    for step in steps.clone() {
-                        let between = shadows.advance::<true>(self, step);
-                        let seen = &shadows.seen[(self.lines(&patch.columns, step..step + 1).start
-                            - shadows.lines.start)
-                            as usize..];
-                        let row = if self.direction > 0 {
-                            step - steps.start
-                        } else {
-                            steps.end - 1 - step
-                        };
-                        let fractions =
-                            &mut fractions[row as usize * stride..][..patch.columns.len()];
+            for cast in cast.iter().filter(|cast| cast.end <= steps.start) {
+                shadows.add(cast, self.ground.map.edges());
+            }
+            for step in steps.clone() {
+                let between = shadows.advance::<true>(self, step);
+                let seen = &shadows.seen[(self.lines(&patch.columns, step..step + 1).start
+                    - shadows.lines.start) as usize..];
+                let row = if self.direction > 0 {
+                    step - steps.start
+                } else {
+                    steps.end - 1 - step
+                };
+                let fractions = &mut fractions[row as usize * stride..][..patch.columns.len()];
+                autovectorized(
+                    #[inline(always)]
+                    || {
                         for ((fraction, left), right) in
                             fractions.iter_mut().zip(seen).zip(&seen[1..])
                         {
                             *fraction = byte(right + (left - right) * between) as u8;
                         }
-                    }
-                },
-            );
+                    },
+                );
+            }
         });
         fractions
     }
@@ -301,7 +294,7 @@ impl Shadows {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn add(&mut self, cast: &Cast, edges: Edges) {
         let (other, end) = (&cast.shadows, self.lines.end.min(cast.lines.end));
         let (mut line, count) = (
@@ -338,7 +331,7 @@ impl Shadows {
     }
 
     /// Takes a step, and tells the fraction of a column by which the lines are shifted there.
-    #[inline(always)]
+    #[inline(never)]
     fn advance<const SEES: bool>(&mut self, sweep: &ShadowSweep, step: i64) -> f32 {
         let (map, shift) = (&sweep.ground.map, sweep.shift(step));
         let water = (sweep.ground.water).map_or(0.0, |level| (level - map.offset()) / map.scale());
@@ -355,19 +348,26 @@ impl Shadows {
             .iter_mut()
             .zip(&mut self.bottoms)
             .zip(&mut self.seen);
-        for (((top, bottom), seen), (left, right)) in
-            shadows.zip(self.samples.iter().zip(&self.samples[1..]))
-        {
-            let height = larger(left + (right - left) * between, water);
-            if SEES {
-                let over_top = larger(height + top_rise - *top + softness, f32::MIN_POSITIVE);
-                *seen = over_top / (over_top + larger(*bottom - (height + bottom_rise), 0.0));
-            }
-            (*top, *bottom) = (
-                larger(*top, height + top_rise),
-                larger(*bottom, height + bottom_rise),
-            );
-        }
+        autovectorized(
+            #[inline(always)]
+            || {
+                for (((top, bottom), seen), (left, right)) in
+                    shadows.zip(self.samples.iter().zip(&self.samples[1..]))
+                {
+                    let height = larger(left + (right - left) * between, water);
+                    if SEES {
+                        let over_top =
+                            larger(height + top_rise - *top + softness, f32::MIN_POSITIVE);
+                        *seen =
+                            over_top / (over_top + larger(*bottom - (height + bottom_rise), 0.0));
+                    }
+                    (*top, *bottom) = (
+                        larger(*top, height + top_rise),
+                        larger(*bottom, height + bottom_rise),
+                    );
+                }
+            },
+        );
         between
     }
 }

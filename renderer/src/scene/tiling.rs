@@ -38,12 +38,21 @@ impl TilingLevel {
     }
 
     fn fill(self, atlas: &mut [u32], stride: usize, texel: impl Fn(&[u32], UVec2) -> u32) {
+        (0..=self.size().y).for_each(|v| self.fill_row(atlas, stride, v, &texel));
+    }
+
+    #[inline(never)]
+    fn fill_row(
+        self,
+        atlas: &mut [u32],
+        stride: usize,
+        v: u32,
+        texel: &impl Fn(&[u32], UVec2) -> u32,
+    ) {
         let size = self.size();
-        for v in 0..=size.y {
-            for u in 0..=size.x {
-                atlas[self.first + v as usize * stride + u as usize] =
-                    texel(atlas, UVec2::new(u, v) & (size - 1));
-            }
+        for u in 0..=size.x {
+            atlas[self.first + v as usize * stride + u as usize] =
+                texel(atlas, UVec2::new(u, v) & (size - 1));
         }
     }
 }

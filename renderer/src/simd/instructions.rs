@@ -24,6 +24,22 @@ macro_rules! outlined {
 }
 pub(crate) use outlined;
 
+/// The same for a part of a kernel, which is never inlined. A browser compiles a function only if it runs.
+macro_rules! apart {
+    ($simd:expr, $body:expr) => {
+        $crate::simd::never_inlined(
+            #[inline(always)]
+            || outlined!($simd, $body),
+        )
+    };
+}
+pub(crate) use apart;
+
+#[inline(never)]
+pub(crate) fn never_inlined<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
 /// Gives a macro the operations that take vectors and give one.
 macro_rules! with_operations {
     ($macro:ident) => {

@@ -107,6 +107,9 @@ pub(crate) fn run(level: SimdLevel, kernel: impl Kernel) {
 
 /// Has the compiler use this processor's best instructions for plain loops in an `#[inline(always)]` closure.
 /// Unlike a kernel's, their results are the same everywhere.
+///
+/// They stay a function of their own. A browser optimises one only for its later calls, so give it a row at a time.
+#[inline(never)]
 pub(crate) fn autovectorized(loops: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
     if let Some(simd) = super::x86::Avx2::detect() {

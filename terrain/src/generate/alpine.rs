@@ -82,6 +82,7 @@ struct Geology {
 }
 
 impl Geology {
+    #[inline(never)]
     fn new(seed: u32) -> Self {
         let massifs = Fractal::new(hash(seed, 1), 2.5, 20.0, 0.45);
         let mut uplift = Field::from_fn(Raster::square(128, EXTENT), |x, y| massifs.fbm(x, y));
@@ -101,6 +102,7 @@ impl Geology {
 }
 
 /// Moves the land toward the slopes at which its rivers carry off just what rises.
+#[inline(never)]
 fn balance(land: &mut Field, geology: &Geology, seed: u32, rounds: u32) {
     let (uplift, hardness) = (&geology.uplift.values, &geology.hardness.values);
     let (side, spacing) = (land.raster.width, land.raster.cell_size.x);
@@ -146,6 +148,7 @@ fn balance(land: &mut Field, geology: &Geology, seed: u32, rounds: u32) {
 }
 
 /// The land at twice the resolution, with gullies in its slopes and crags on its rock.
+#[inline(never)]
 fn gullied(coarse: &Field, hardness: &Field, seed: u32) -> Field {
     let raster = Raster::square(2 * coarse.raster.width, EXTENT);
     let spacing = raster.cell_size.x;

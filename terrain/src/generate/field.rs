@@ -69,6 +69,7 @@ impl Field {
     }
 
     #[inline(never)]
+    #[inline(never)]
     pub fn range(&self) -> (f32, f32) {
         let widen = |(low, high): (f32, f32), &value: &f32| (low.min(value), high.max(value));
         self.values.iter().fold((f32::MAX, f32::MIN), widen)
@@ -82,6 +83,7 @@ impl Field {
     }
 
     /// The value that this share of the cells lies below.
+    #[inline(never)]
     pub fn quantile(&self, share: f32) -> f32 {
         let rank = ((self.values.len() - 1) as f32 * share) as usize;
         *self

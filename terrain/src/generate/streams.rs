@@ -58,6 +58,7 @@ impl Streams {
     /// Orders the cells, and counts those that drain through each, itself included.
     ///
     /// A pit is its own receiver: as a donor that never comes, it keeps itself out of the order.
+    #[inline(never)]
     pub fn gather(&mut self, raster: Raster, receivers: &[u32], catchments: &mut [f32]) {
         let (width, length) = (raster.width, BAND_ROWS * raster.width);
         let rim = move |cells: usize| (0..width).chain((cells - width).max(width)..cells);

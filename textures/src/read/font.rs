@@ -105,6 +105,7 @@ pub(crate) fn decode_font_sheet(bytes: &[u8]) -> Result<Picture, Error> {
 }
 
 /// Which pixels are ink, in rows from the top.
+#[inline(never)]
 fn find_ink(sheet: &Picture, ink: Option<[u8; 3]>) -> Result<Vec<bool>, Error> {
     let pixels = sheet.to_rgba();
     let is_opaque = |pixel: &[u8; 4]| pixel[3] >= 128;

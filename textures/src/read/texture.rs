@@ -79,21 +79,26 @@ fn resample(mut pixels: Vec<[u8; 4]>, from: [u32; 2], to: [u32; 2]) -> Vec<[u8; 
 fn halve(pixels: &[[u8; 4]], width: usize) -> Vec<[u8; 4]> {
     let mut half = Vec::with_capacity(pixels.len() / 2);
     for rows in pixels.chunks(2 * width) {
-        let (upper, lower) = (&rows[..width], &rows[rows.len() - width..]);
-        for (upper, lower) in upper.chunks(2).zip(lower.chunks(2)) {
-            let block = || upper.iter().chain(lower).map(|pixel| pixel.map(u32::from));
-            let weight: u32 = block().map(|pixel| pixel[3]).sum();
-            let mean = |channel: usize| {
-                let sum: u32 = block().map(|pixel| pixel[channel] * pixel[3]).sum();
-                ((sum + weight / 2) / weight.max(1)) as u8
-            };
-            half.push([
-                mean(0),
-                mean(1),
-                mean(2),
-                weight.div_ceil(2 * upper.len() as u32) as u8,
-            ]);
-        }
+        halve_rows([&rows[..width], &rows[rows.len() - width..]], &mut half);
     }
     half
+}
+
+#[inline(never)]
+fn halve_rows([upper, lower]: [&[[u8; 4]]; 2], half: &mut Vec<[u8; 4]>) {
+    for (upper, lower) in upper.chunks(2).zip(lower.chunks(2)) {
+        let (mut sums, mut weight) = ([0; 3], 0);
+        for &[red, green, blue, alpha] in upper.iter().chain(lower) {
+            let weighted = |channel: u8| u32::from(channel) * u32::from(alpha);
+            sums = [
+                sums[0] + weighted(red),
+                sums[1] + weighted(green),
+                sums[2] + weighted(blue),
+            ];
+            weight += u32::from(alpha);
+        }
+        let mean = |sum: u32| ((sum + weight / 2) / weight.max(1)) as u8;
+        let alpha = weight.div_ceil(2 * upper.len() as u32) as u8;
+        half.push([mean(sums[0]), mean(sums[1]), mean(sums[2]), alpha]);
+    }
 }

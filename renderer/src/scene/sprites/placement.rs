@@ -91,7 +91,9 @@ impl<'a> Placer<'a> {
                 let start = first + job * TRIES_PER_JOB;
                 self.try_places(start..tries.min(start + TRIES_PER_JOB))
             });
-            instances.extend(jobs.collect::<Vec<_>>().into_iter().flatten());
+            for found in jobs.collect::<Vec<_>>() {
+                instances.extend(found);
+            }
             if instances.len() >= count {
                 break;
             }

@@ -135,15 +135,18 @@ impl Kernel for Job<'_> {
 
         prefetch_pixels(texels.as_ptr().cast(), 0, PAGE_TEXELS - 1);
         if has_colors {
-            composer
-                .maps
-                .colors(simd, page, composer.has_alpha, workspace);
+            apart!(
+                simd,
+                composer
+                    .maps
+                    .colors(simd, page, composer.has_alpha, workspace)
+            );
             if composer.has_alpha {
                 workspace.remove_backdrop();
             }
         }
         if lit || materials.is_some() {
-            composer.maps.light(simd, page, workspace);
+            apart!(simd, composer.maps.light(simd, page, workspace));
         } else if view.water.is_none() && composer.unlit == glam::Vec3::ONE && !has_lamps {
             for first in (0..PAGE_TEXELS).step_by(LANES) {
                 let color =
@@ -152,7 +155,7 @@ impl Kernel for Job<'_> {
             }
             return;
         }
-        let (scale, offset) = composer.maps.heights(simd, page, false, workspace);
+        let (scale, offset) = apart!(simd, composer.maps.heights(simd, page, false, workspace));
         let glaciers = materials
             .and_then(|(set, _)| set.glaciers)
             .filter(|_| !has_colors);
@@ -160,12 +163,12 @@ impl Kernel for Job<'_> {
             glaciers.reach(workspace.heights[0].highest(simd) * scale + offset)
         });
         if has_ice {
-            composer.maps.heights(simd, page, true, workspace);
+            apart!(simd, composer.maps.heights(simd, page, true, workspace));
         }
         let has_lakes = lit && !has_colors && view.scene.has_lakes();
 
         let [has_paint, has_painted_materials] = if materials.is_some() {
-            composer.maps.paint(simd, page, workspace)
+            apart!(simd, composer.maps.paint(simd, page, workspace))
         } else {
             [false; 2]
         };
@@ -262,12 +265,14 @@ impl Kernel for Job<'_> {
                 }
             }
             if has_painted_materials {
-                let painted = ground.painted.insert([[shallowest; 5]; BATCH]);
-                for (material, channel) in workspace.paint[4..].iter().enumerate() {
-                    for (weights, &values) in painted.iter_mut().zip(part(channel)) {
-                        weights[material] = Floats::load_array(simd, values) * (1.0 / 255.0);
+                apart!(simd, {
+                    let painted = ground.painted.insert([[shallowest; 5]; BATCH]);
+                    for (material, channel) in workspace.paint[4..].iter().enumerate() {
+                        for (weights, &values) in painted.iter_mut().zip(part(channel)) {
+                            weights[material] = Floats::load_array(simd, values) * (1.0 / 255.0);
+                        }
                     }
-                }
+                });
             }
             if erosion.shows() {
                 erosion.carve(&mut ground);
@@ -281,18 +286,21 @@ impl Kernel for Job<'_> {
                 );
             }
             if let (Layer::Survey(material), Some((stage, _))) = (layer, &mut stage) {
-                let mut shares = [[shallowest; 2]; BATCH];
-                stage.survey(&ground, material as usize, &mut shares);
-                for (vector, texels) in texels.as_chunks_mut::<WIDE>().0.iter_mut().enumerate() {
-                    let (share, noise) = (
-                        depths[vector].simd_lt(0.0).keep(shares[vector][0]),
-                        shares[vector][1].linear_step(-3.0, 3.0),
-                    );
-                    // On a slope that faces away, trees shade each other.
-                    let sun = sunlit[vector]
-                        * dot(ground.normals[vector], air.toward_sun).linear_step(-0.1, 0.5);
-                    pack_rgb([share * 255.0, sun * 255.0, noise * 255.0]).store_slice(texels);
-                }
+                apart!(simd, {
+                    let mut shares = [[shallowest; 2]; BATCH];
+                    stage.survey(&ground, material as usize, &mut shares);
+                    for (vector, texels) in texels.as_chunks_mut::<WIDE>().0.iter_mut().enumerate()
+                    {
+                        let (share, noise) = (
+                            depths[vector].simd_lt(0.0).keep(shares[vector][0]),
+                            shares[vector][1].linear_step(-3.0, 3.0),
+                        );
+                        // On a slope that faces away, trees shade each other.
+                        let sun = sunlit[vector]
+                            * dot(ground.normals[vector], air.toward_sun).linear_step(-0.1, 0.5);
+                        pack_rgb([share * 255.0, sun * 255.0, noise * 255.0]).store_slice(texels);
+                    }
+                });
                 continue;
             }
             if has_colors {
@@ -308,34 +316,40 @@ impl Kernel for Job<'_> {
                     .any_true();
             match (stage.as_mut().filter(|_| shows), has_colors) {
                 (Some((stage, _)), false) => stage.shade(&mut ground, &mut colors),
-                (Some((stage, detail)), true) => stage.add_detail(
-                    *detail,
-                    (!lit).then_some(air.toward_sun),
-                    &mut ground,
-                    &mut colors,
-                ),
+                (Some((stage, detail)), true) => {
+                    let toward_sun = (!lit).then_some(air.toward_sun);
+                    apart!(
+                        simd,
+                        stage.add_detail(*detail, toward_sun, &mut ground, &mut colors)
+                    );
+                }
                 (None, _) => {}
             }
 
             if let Some((stage, _)) = stage.as_ref().filter(|_| has_paint && shows && !has_colors) {
-                for (vector, color) in colors.iter_mut().enumerate() {
-                    let (grain, alpha) = (
-                        stage.grain(vector, *color) * (1.0 / 255.0),
-                        Floats::load_array(simd, part(&workspace.paint[3])[vector]),
-                    );
-                    *color = each!(c => Floats::load_array(simd, part(&workspace.paint[c])[vector]).mul_add(grain, color[c] * alpha.mul_add(-1.0 / 255.0, 1.0)));
-                }
+                apart!(simd, {
+                    for (vector, color) in colors.iter_mut().enumerate() {
+                        let (grain, alpha) = (
+                            stage.grain(vector, *color) * (1.0 / 255.0),
+                            Floats::load_array(simd, part(&workspace.paint[3])[vector]),
+                        );
+                        *color = each!(c => Floats::load_array(simd, part(&workspace.paint[c])[vector]).mul_add(grain, color[c] * alpha.mul_add(-1.0 / 255.0, 1.0)));
+                    }
+                });
             }
             if layer == Layer::Albedo {
-                for (vector, texels) in texels.as_chunks_mut::<WIDE>().0.iter_mut().enumerate() {
-                    let color =
-                        pack_rgb(each!(c => colors[vector][c].saturate().mul_add(255.0, 0.5)));
-                    match &stage {
-                        Some((stage, _)) => color | (stage.main_material(vector) << 24),
-                        None => color,
+                apart!(simd, {
+                    for (vector, texels) in texels.as_chunks_mut::<WIDE>().0.iter_mut().enumerate()
+                    {
+                        let color =
+                            pack_rgb(each!(c => colors[vector][c].saturate().mul_add(255.0, 0.5)));
+                        match &stage {
+                            Some((stage, _)) => color | (stage.main_material(vector) << 24),
+                            None => color,
+                        }
+                        .store_slice(texels);
                     }
-                    .store_slice(texels);
-                }
+                });
                 continue;
             }
 
