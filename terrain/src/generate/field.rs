@@ -69,7 +69,6 @@ impl Field {
     }
 
     #[inline(never)]
-    #[inline(never)]
     pub fn range(&self) -> (f32, f32) {
         let widen = |(low, high): (f32, f32), &value: &f32| (low.min(value), high.max(value));
         self.values.iter().fold((f32::MAX, f32::MIN), widen)
