@@ -59,6 +59,8 @@ fn take(size: usize) -> Option<(*mut u8, usize)> {
             (first != usize::MAX).then(|| first..first + added)
         };
         pages[grow(count.max(GROWTH)).or_else(|| grow(count))?].fill(Page::Fresh);
+        // The end of a block must have an address.
+        pages[(1 << 16) - 1] = Page::Taken;
         find(&*pages, count)
     })?;
     let last_used = pages[run.clone()]

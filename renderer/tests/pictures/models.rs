@@ -103,6 +103,30 @@ fn depth_is_the_exact_ray_casters_in_every_style_projection_and_vector_level() {
     }
 }
 
+/// Packets that face away are culled in the mesh's own units, whatever those are.
+#[test]
+fn a_model_shows_the_same_pixels_in_any_units() {
+    let covered = |unit: f32| {
+        let (mut scene, mut mesh) = (Scene::new(hills()), ring(24, [200; 3]));
+        mesh.positions.iter_mut().for_each(|point| *point *= unit);
+        place(
+            &mut scene,
+            &mesh,
+            vec3(100.0, 80.0, 500.0),
+            [20.0, 10.0, 0.0],
+            9.0 / unit,
+        );
+        let camera = Camera::new(vec3(100.0, 110.0, 500.0));
+        let shot = Shot::take(&mut Renderer::new(), &scene, &camera, 0.0, [160, 120]);
+        Vec::from_iter(shot.depths.iter().map(|&depth| depth < 60.0))
+    };
+    let usual = covered(1.0);
+    assert!(usual.iter().filter(|&&shows| shows).count() > 1000);
+    for unit in [2_f32.powi(-43), 2_f32.powi(20)] {
+        assert!(covered(unit) == usual, "{unit}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

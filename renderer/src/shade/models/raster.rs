@@ -14,7 +14,8 @@ use crate::simd::*;
 
 /// The planes of a block of eight pixels by two rows. A shadow map has only the first.
 pub(super) const KEY: usize = 0;
-/// Twice the triangle's number from 1, and 1 more if it is seen from behind; or 0 for none.
+/// Twice the triangle's number from 1, and 1 more if it is seen from behind. Where the key is 0, this and the
+/// weights are those of an earlier mesh.
 pub(super) const TRIANGLE: usize = 1;
 /// The weights of its second and third corner; in perspective, times the key.
 pub(super) const WEIGHTS: [usize; 2] = [2, 3];
@@ -96,15 +97,16 @@ impl Projecting {
     pub fn new(viewport: &Viewport, transform: Affine3A, is_two_sided: bool) -> Self {
         let scaled = Mat3::from_diagonal(Vec3::new(viewport.focal, viewport.focal, 1.0))
             * viewport.to_camera;
-        // What is not a number culls nothing.
-        let (matrix, inverse) = (
+        let (matrix, stretch) = (
             scaled * Mat3::from(transform.matrix3),
-            transform.matrix3.inverse(),
+            stretch_of(transform),
         );
+        // Scaled first, or the determinant might overflow. What is not a number culls nothing.
+        let inverse = (transform.matrix3 / stretch).inverse() / stretch;
         Self {
             matrix,
             shift: scaled * Vec3::from(transform.translation),
-            scale: viewport.focal * stretch_of(transform),
+            scale: viewport.focal * stretch,
             front: matrix.as_dmat3().determinant().signum() as f32,
             sight: (!is_two_sided).then_some(match viewport.parallel {
                 Some(_) => (0.0, inverse * viewport.to_camera.row(2)),

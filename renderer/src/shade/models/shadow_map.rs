@@ -280,6 +280,8 @@ impl Kernel for Packing<'_> {
         );
         for vector in touched.start.max(vectors.start)..touched.end.min(vectors.end) {
             let column = &mut keys[vector * stride..][..stride];
+            // Rounding may have drawn in the border.
+            column[rows.start / 2][0].rows_mut()[rows.start % 2].fill(0.0);
             let (words, mut above) = (
                 map.keys[(vector - vectors.start) * LANES..].chunks_mut(map.stride),
                 Words::splat(simd, 0),
