@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use skyridge::glam::{UVec2, Vec2, Vec3};
-use skyridge::renderer::{Billboard, MaterialTextures, Materials};
+use skyridge::renderer::{Billboard, MaterialTextures, Materials, prepare_noise};
 use skyridge::textures::{Picture, Sprite, Texture};
 use skyridge::{Camera, Frame, Renderer, Scene, terrain::Heightmap, world::built_in};
 
@@ -12,6 +12,9 @@ const SIZE: UVec2 = UVec2::new(128, 72);
 /// Draws a tiny world with materials, water and a sprite.
 pub fn warm_up() -> Result<()> {
     built_in::small_font();
+    prepare_noise();
+    // The world's art is waiting by now. After it, the land keeps the compiler less busy.
+    rayon::yield_now();
     let ridge = (0..16 * 16).map(|cell: u16| (cell / 16).abs_diff(8) * 200);
     let land = Heightmap::new(16, 16, ridge.collect())?;
     let art = Picture::from_rgba(8, 8, vec![[255; 4]; 64])?;

@@ -330,6 +330,17 @@ pub(crate) fn touch<T: Copy>(window: &[T; WINDOW]) {
     }
 }
 
+/// Prefetches an entry, or where that cannot be done, reads it.
+#[inline(always)]
+pub(crate) fn fetch<T: Copy>(entry: &T) {
+    if CAN_PREFETCH {
+        prefetch(entry, 0);
+    } else {
+        // SAFETY: it reads through a reference.
+        unsafe { std::ptr::read_volatile(entry) };
+    }
+}
+
 pub(crate) const PIXELS_PER_CACHE_LINE: usize = 16;
 
 /// Prefetches a run of pixels. It may reach outside the picture.

@@ -156,7 +156,7 @@ fn gullied(coarse: &Field, hardness: &Field, seed: u32) -> Field {
     let slopes = coarse.slopes().blurred(1).resampled(raster).values;
     let hardness = hardness.resampled(raster).values;
     let white = raster.fill(|x, y| jitter(seed, y * raster.width + x));
-    let mut grain = Field {
+    let grain = Field {
         raster,
         values: white,
     }
@@ -183,7 +183,8 @@ fn gullied(coarse: &Field, hardness: &Field, seed: u32) -> Field {
     slide(&mut land, 1.4);
 
     // The grain once more, from elsewhere on the map, folded into sharp ribs.
-    grain.rotate_left(slopes.len() / 2);
+    let (first, second) = grain.split_at(slopes.len() / 2);
+    let grain = [second, first].concat();
     land.combine(
         [&grain, &slopes, &hardness],
         |height, [grain, slope, hardness]| {

@@ -11,7 +11,8 @@ export interface Shelf {
 }
 
 export type Request =
-  | { kind: "lead"; module: WebAssembly.Module; shelf: Shelf; canvas: OffscreenCanvas; helpers: MessagePort[]; isNew: boolean }
+  | { kind: "canvas"; canvas: OffscreenCanvas; width: number; height: number }
+  | { kind: "lead"; module: WebAssembly.Module; shelf: Shelf; helpers: MessagePort[]; isNew: boolean }
   | { kind: "help"; module: WebAssembly.Module; shelf: Shelf; lead: MessagePort }
   | { kind: "enlist"; helpers: MessagePort[] }
   | { kind: "show"; width: number; height: number; isVisible: boolean }

@@ -243,7 +243,9 @@ export class Skyridge extends EventTarget {
     /** @param {string} text @param {number} [share] */
     const progress = (text, share) => signal.aborted || this.#emit("progress", { text, share });
     try {
-      const [module, words] = await Promise.all([loadModule(Boolean(order.isWhole), workers.hasThreads), shelve(settings, shelf, progress, signal)]);
+      const fetched = Promise.all([loadModule(Boolean(order.isWhole), workers.hasThreads), shelve(settings, shelf, progress, signal)]);
+      workers.giveCanvas(this.#screen.state);
+      const [module, words] = await fetched;
       progress("Shaping the land");
       await workers.load(module, shelf);
       const facts = fromPairs((await workers.call("open", ...words)).facts ?? []);

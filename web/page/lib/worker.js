@@ -119,10 +119,17 @@ function guarded(work) {
 /** @param {Request} request @returns {Answers | Promise<Answers>} */
 function carryOut(request) {
   switch (request.kind) {
+    case "canvas":
+      ({ width, height } = request);
+      screen = /** @type {OffscreenCanvasRenderingContext2D} */ (Object.assign(request.canvas, { width, height }).getContext("2d", { alpha: false }));
+      // The module is still on its way, so the first frame is spared touching this memory.
+      image = new ImageData(width, height);
+      image.data.fill(0);
+      screen.putImageData(image, 0, 0);
+      return {};
     case "lead":
       memory = newMemory(request.helpers.length > 0);
       instantiate(request.module, request.shelf);
-      screen = /** @type {OffscreenCanvasRenderingContext2D} */ (request.canvas.getContext("2d", { alpha: false }));
       enlist(request.helpers);
       return call("start", request.helpers.length, Number(request.isNew && request.helpers.length > 0));
     case "enlist":

@@ -73,13 +73,20 @@ export class Workers {
     });
   }
 
+  /** For those that will draw.
+   * @param {{ width: number, height: number }} size */
+  giveCanvas({ width, height }) {
+    const canvas = this.canvas.transferControlToOffscreen();
+    this.#lead.postMessage({ kind: "canvas", canvas, width, height }, [canvas]);
+  }
+
   /** @param {WebAssembly.Module} module @param {Shelf} shelf */
   load(module, shelf) {
     this.#setup = { module, shelf };
-    const [canvas, helpers] = [this.canvas.transferControlToOffscreen(), this.#introduce(this.#helpers)];
+    const helpers = this.#introduce(this.#helpers);
     const isNew = !used.has(module);
     used.add(module);
-    return this.ask({ kind: "lead", module, shelf, canvas, helpers, isNew }, [canvas, ...helpers]);
+    return this.ask({ kind: "lead", module, shelf, helpers, isNew }, helpers);
   }
 
   /** More threads, to load land beside the flight. Without threads, it is loaded between frames.

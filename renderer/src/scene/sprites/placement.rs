@@ -9,7 +9,7 @@ use skyridge_terrain::noise::hash;
 use super::{Scatter, grid::Instance};
 use crate::scene::texels::{TexelLevel, TexelMap};
 use crate::scene::{ground::Ground, light, materials::ForestRule};
-use crate::simd::prefetch;
+use crate::simd::fetch;
 
 /// Places that are tried for each billboard that is asked for.
 const TRIES: usize = 24;
@@ -124,10 +124,8 @@ impl<'a> Placer<'a> {
             // The surface there lies between two rows of samples.
             let cell = candidate.cell(UVec2::new(map.width(), 2 * map.rows()));
             for row in [cell.y.saturating_sub(1) / 2, cell.y.div_ceil(2)] {
-                prefetch(
-                    map.samples().as_ptr(),
-                    (row * map.width() + cell.x) as usize,
-                );
+                let index = (row * map.width() + cell.x) as usize;
+                map.samples().get(index).into_iter().for_each(fetch);
             }
         }
         let altitude =
