@@ -40,7 +40,7 @@ pub(super) struct Casting<'a, I> {
 }
 
 /// One shadow on a band.
-struct Caster<'a> {
+struct BandShadow<'a> {
     shadow: &'a Shadow,
     viewport: Viewport,
     first_row: usize,
@@ -82,7 +82,7 @@ impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
                         * shadow.on_land
                 })
             });
-            let caster = Caster {
+            let in_band = BandShadow {
                 shadow,
                 viewport,
                 first_row,
@@ -91,14 +91,14 @@ impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
                 daylight: air.skylight.y + air.sunlight.y * air.toward_sun.z,
                 lamps: shading.view.lamps_near(shadow.landing, shadow.reach),
             };
-            caster.cast(simd, lookups, shades);
+            in_band.cast(simd, lookups, shades);
         }
         shades.refine(half);
         shades.lay(simd, air.shadow_darkening(), canvas);
     }
 }
 
-impl Caster<'_> {
+impl BandShadow<'_> {
     /// The rows from one of a block's to the other, and the place in a column of the first block that has that step.
     fn spacing(&self) -> (usize, usize) {
         if self.shadow.is_coarse {
