@@ -6,9 +6,9 @@ use glam::{Affine3A, Vec3};
 
 use super::{
     lighting::Lighting,
-    raster::Projecting,
     shadow_map::{Shaded, ShadowMap},
     sunlight::Sunlight,
+    target::Projecting,
 };
 use crate::{ModelId, scene::models::shape::Shape};
 

@@ -1,23 +1,10 @@
 //! Tests the pixels in the boxes of triangles that have been set up, and keeps the nearest.
 
 use super::blocks::{List, pixels_of};
-use super::raster::{Cutout, KEY, PAIRS_AT_ONCE, Raster};
 use super::setup::Setups;
+use super::target::{Cutout, KEY, PAIRS_AT_ONCE, Raster};
 use crate::scene::models::mesh::COORDINATE_WORDS;
 use crate::simd::*;
-
-/// A step fills [`PAIRS_AT_ONCE`] blocks. Most triangles need no more than two across and two down, and a packet takes
-/// all of those in one loop, whose end is the processor's one wrong guess.
-#[derive(Default)]
-#[repr(C)]
-pub(super) struct Steps {
-    /// The target's first block for each triangle's first step, the one under it, and the same in the next column.
-    firsts: [[u32; WIDE]; 4],
-    /// A bit for each of those that is taken.
-    few: u64,
-    /// The triangles that need more.
-    many: u32,
-}
 
 /// What tells the holes in a mesh.
 struct Holes<'a> {

@@ -5,10 +5,10 @@ mod casting;
 use glam::{Affine3A, DVec3, Mat3, Vec2, Vec3};
 
 use super::draw::{Draw, Found};
-use super::raster::Projecting;
 use super::shadow_cache::ShadowMaps;
 use super::shadow_map::{Caster, ShadowBuffer};
 use super::sunlight::Sunlight;
+use super::target::Projecting;
 use crate::ModelInstance;
 use crate::scene::horizon::SunAxes;
 use crate::scene::models::shape::{box_of, box_round, corners_of, stretch_of};

@@ -1,7 +1,7 @@
 //! The blocks that show one mesh, and what shading works out for them.
 
 use super::blocks::{BATCH, List};
-use super::raster::PAIRS_AT_ONCE;
+use super::target::PAIRS_AT_ONCE;
 use crate::shade::canvas::{load_block, store_block};
 use crate::shade::tile::{BAND, dither};
 use crate::simd::*;

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Mat3, Vec3};
 use skyridge_textures::Mesh;
 
-use super::raster::Projecting;
+use super::target::Projecting;
 use crate::Style;
 use crate::air::hazed;
 use crate::scene::models::shape::stretch_of;

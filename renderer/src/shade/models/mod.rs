@@ -15,6 +15,7 @@ mod shadow_cache;
 mod shadow_map;
 mod shadows;
 mod sunlight;
+mod target;
 
 use glam::Mat3;
 use rayon::prelude::*;

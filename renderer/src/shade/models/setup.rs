@@ -6,8 +6,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::fill::Steps;
-use super::raster::{Projecting, Raster};
+use super::target::{Projecting, Raster};
 use crate::scene::models::shape::{Packet, triangle_of};
 use crate::shade::viewport::transformed;
 use crate::simd::*;
@@ -22,6 +21,19 @@ const SLOPE_BIAS: [f32; 2] = [1.5, 5.0];
 #[derive(Default)]
 #[repr(align(64))]
 pub(super) struct Projected(Packet);
+
+/// A step fills [`PAIRS_AT_ONCE`](super::target::PAIRS_AT_ONCE) blocks. Most triangles need no more than two across and two down, and a packet takes
+/// all of those in one loop, whose end is the processor's one wrong guess.
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Steps {
+    /// The target's first block for each triangle's first step, the one under it, and the same in the next column.
+    pub firsts: [[u32; WIDE]; 4],
+    /// A bit for each of those that is taken.
+    pub few: u64,
+    /// The triangles that need more.
+    pub many: u32,
+}
 
 /// A lane for each triangle of a packet.
 #[derive(Default)]

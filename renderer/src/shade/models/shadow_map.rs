@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3A};
 
 use super::blocks::{BATCH, List};
-use super::raster::{self, PAIRS_AT_ONCE, Projecting, Raster, RasterBuffer, Target, cutout_of};
+use super::raster::{self, RasterBuffer};
+use super::target::{PAIRS_AT_ONCE, Projecting, Raster, Target, cutout_of};
 use crate::scene::horizon::SunAxes;
 use crate::scene::models::shape::{box_of, box_round, stretch_of};
 use crate::scene::models::{ModelArt, Piece};
