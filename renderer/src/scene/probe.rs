@@ -11,7 +11,7 @@ use super::stream::{Access, Kind, SIDE};
 /// A level and a place, and the block that lies there.
 type Held = Option<(i32, I64Vec2, Arc<[u32]>)>;
 
-/// Away from the rim, this takes a third of the time of the exact answer.
+/// Away from the rim it works in single precision, which is quicker than the map's own answer.
 #[inline]
 fn altitude_in(map: &Heightmap, position: DVec2) -> Option<f32> {
     let (cell, width) = (

@@ -48,7 +48,7 @@ pub(super) struct Shadow {
     /// How strong it is on the land, and the offset of its middle there.
     pub on_land: f32,
     pub landing: Vec3,
-    /// What the air leaves of that, which the first band works out.
+    /// What the air leaves of `on_land`, which the first band works out.
     pub strength: OnceLock<f32>,
     /// From there to its ends.
     pub reach: f32,

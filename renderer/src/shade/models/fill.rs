@@ -100,6 +100,7 @@ fn fill<S: Simd, const PLANES: usize, const VALUES: usize, const HAS_HOLES: bool
     holes: Option<&Holes>,
 ) {
     outlined!(simd, {
+        // Moved in, since a closure would reach it through a second pointer.
         let target = target;
         let holes = if HAS_HOLES { holes } else { None };
         // Or the compiler would make masked stores of the blends, which in AVX2 are many times as slow on AMD's processors.

@@ -7,14 +7,14 @@ use super::target::Projecting;
 use crate::Style;
 use crate::air::hazed;
 use crate::scene::models::shape::stretch_of;
-use crate::shade::Shading;
+use crate::shade::{Shading, tile::WHITE};
 use crate::simd::*;
 
 /// The share of its light that the land gives back to what faces down.
 const GROUND_ALBEDO: Vec3 = Vec3::new(0.2, 0.2, 0.15);
 
 /// From the square of a channel of [`Texels`] to linear light.
-pub(super) const PER_WHITE: f32 = 1.0 / (FULL_CHANNEL * FULL_CHANNEL);
+pub(super) const PER_WHITE: f32 = 1.0 / WHITE;
 
 pub(super) struct Lighting {
     /// From a normal's channels to the world: a matrix, and a shift.
@@ -112,15 +112,14 @@ impl<S: Simd> Haze<Floats<S>> {
                 air.sky(each!(c => offset[c] / distance)),
                 air.along(distance, offset[2]).clearness(1.0),
             );
-            let white = FULL_CHANNEL * FULL_CHANNEL;
             let (gain, lift) = match shading.style {
                 Style::Classic => (
                     [clearness * FULL_CHANNEL; 3],
                     each!(c => sky[c].sqrt() * (1.0 - clearness) * FULL_CHANNEL),
                 ),
                 _ => (
-                    each!(c => hazed(c, zero + white, zero, clearness)),
-                    each!(c => hazed(c, zero, sky[c] * white, clearness)),
+                    each!(c => hazed(c, zero + WHITE, zero, clearness)),
+                    each!(c => hazed(c, zero, sky[c] * WHITE, clearness)),
                 ),
             };
             Self {
