@@ -13,6 +13,7 @@ const [FOV, FAR] = [90, 2000];
 async function skyridge(threads, settings, shotOf) {
   const [workers, shelf] = [new Workers(threads, () => {}), { blobs: new Map(), origins: new Map() }];
   const words = await shelve(new URLSearchParams(settings), shelf, () => {}, new AbortController().signal);
+  workers.giveCanvas({ width: WIDTH, height: HEIGHT });
   await workers.load(await loadModule(words.length > 0, workers.hasThreads), shelf);
   await workers.call("open", ...words);
   workers.send({ kind: "show", width: WIDTH, height: HEIGHT, isVisible: false });
