@@ -380,11 +380,10 @@ impl Renderer {
             depth.unwrap_or_default().fill(0.0);
             return Ok(false);
         }
-        self.pipeline.find_models(view, finest);
         // A depth is that of the pixel's centre, which several samples miss.
         let for_depth = Pass::all(1).find(|_| self.samples > 1 && depth.is_some());
         for pass in for_depth.into_iter().chain(Pass::all(self.samples)) {
-            (self.pipeline).draw(view, self.style, pass, pixels, depth.take());
+            (self.pipeline).draw(view, self.style, (pass, finest), pixels, depth.take());
         }
         Ok(true)
     }

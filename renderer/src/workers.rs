@@ -16,6 +16,13 @@ pub(crate) struct Workers<T> {
 }
 
 impl<T: Default + Send> Workers<T> {
+    /// The memory of every thread.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.scratch
+            .iter_mut()
+            .map(|memory| memory.get_mut().unwrap_or_else(PoisonError::into_inner))
+    }
+
     /// Does the jobs on the current thread pool. `work` must not start parallel work itself.
     pub fn run<J: IndexedParallelIterator>(
         &mut self,

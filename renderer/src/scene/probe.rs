@@ -7,6 +7,7 @@ use skyridge_terrain::Heightmap;
 
 use super::Scene;
 use super::stream::{Access, Kind, SIDE};
+use crate::simd::prefetch;
 
 /// A level and a place, and the block that lies there.
 type Held = Option<(i32, I64Vec2, Arc<[u32]>)>;
@@ -86,6 +87,33 @@ impl<'a> Probe<'a> {
         let [upper, lower] =
             [0, 2].map(|row| corners[row] + (corners[row + 1] - corners[row]) * within.x);
         Some(upper + (lower - upper) * within.y)
+    }
+
+    /// Starts loading the rows of a whole map that lie within a margin of a line, if they are few.
+    pub fn prefetch(&self, ends: [Vec2; 2], margin: f32) {
+        const MOST_ROWS: f32 = 48.0;
+        let map = self.scene.heightmap();
+        let [from, to] = ends.map(|end| end / map.cell_size() - 0.5);
+        let (margin, size) = (
+            margin / map.cell_size().y,
+            glam::uvec2(map.width(), map.rows()).as_vec2(),
+        );
+        let (top, bottom) = (from.y.min(to.y) - margin, from.y.max(to.y) + margin + 2.0);
+        let shift = (from / size).floor() * size;
+        for row in (top as i32..bottom as i32).take(if bottom - top < MOST_ROWS {
+            usize::MAX
+        } else {
+            0
+        }) {
+            let share = ((row as f32 - from.y) / (to.y - from.y)).max(0.0).min(1.0);
+            let cell = (Vec2::new(from.x.lerp(to.x, share), row as f32) - shift).as_uvec2();
+            prefetch(
+                map.samples().as_ptr(),
+                (cell.y as usize)
+                    .wrapping_mul(map.width() as usize)
+                    .wrapping_add(cell.x as usize),
+            );
+        }
     }
 
     /// No altitude lies outside these.

@@ -1,9 +1,16 @@
 //! Sorting what a frame shows into its bands.
 
+use std::ops::Range;
+
 use super::tile::BAND;
 
 /// Billboards and models are dealt out to this many jobs, whatever the threads, so that their order is always the same.
 pub(super) const JOBS: usize = 16;
+
+/// The bands that hold some rows.
+pub(super) fn bands_of([top, bottom]: [u16; 2]) -> Range<usize> {
+    usize::from(top) / BAND..usize::from(bottom).div_ceil(BAND)
+}
 
 /// Things that each lie in some rows of a picture.
 pub(super) struct Binned<T> {
@@ -27,11 +34,9 @@ impl<T> Binned<T> {
             .resize_with(height.div_ceil(BAND).max(self.bands.len()), Vec::new);
         self.bands.iter_mut().for_each(Vec::clear);
         for (job, things) in self.by_job.iter().enumerate() {
-            for (index, ([top, bottom], key)) in things.iter().map(&rows_and_key).enumerate() {
+            for (index, (rows, key)) in things.iter().map(&rows_and_key).enumerate() {
                 let entry = u64::from(key) << 32 | (index * JOBS + job) as u64;
-                for band in
-                    &mut self.bands[usize::from(top) / BAND..usize::from(bottom).div_ceil(BAND)]
-                {
+                for band in &mut self.bands[bands_of(rows)] {
                     band.push(entry);
                 }
             }

@@ -26,6 +26,8 @@ const ROUGH_TILT: f32 = 0.16;
 const ROUGH_LOSS: [f32; 2] = [0.85, 0.55];
 /// In world units: levels that differ by less are the same lake's.
 const LEAST_STEP: f32 = 0.2;
+/// Sprites and models show in waters of up to so many levels.
+pub(super) const MOST_LEVELS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Mirror {
@@ -100,8 +102,8 @@ impl Mirror {
     }
 
     /// The different levels that were traced, as far as there is room for them.
-    pub fn levels(&self) -> [Option<f32>; 4] {
-        let mut found = [None; 4];
+    pub fn levels(&self) -> [Option<f32>; MOST_LEVELS] {
+        let mut found = [None; MOST_LEVELS];
         for &level in self.levels.iter().rev().filter(|level| level.is_some()) {
             if let Some(room) = found
                 .iter_mut()

@@ -57,7 +57,7 @@ pub(crate) use sampling::Pass;
 use shading::Shading;
 use tile::BAND;
 pub(crate) use tile::EARTH;
-use {cloud_table::CloudTable, models::ModelList, models::Sample, sprite_list::SpriteList};
+use {cloud_table::CloudTable, models::Models, models::Sample, sprite_list::SpriteList};
 use {things::Things, viewport::Viewport};
 
 /// The stages of a frame, and the memory that they keep.
@@ -71,8 +71,7 @@ pub(crate) struct Pipeline {
     surface: SurfaceCache,
     mirror: Mirror,
     sprites: SpriteList,
-    models: ModelList,
-    model_images: ModelList,
+    models: Models,
     /// One for each of the scene's plants.
     plantings: Vec<Planting>,
     clouds: CloudTable,
@@ -103,20 +102,12 @@ impl Pipeline {
             .at((pixel.y * self.sub_rows[0] + self.sub_rows[1]) * width + pixel.x)
     }
 
-    /// Lists the models for all of a frame's passes, of which the finest has this [`View::detail_bias`].
-    pub fn find_models(&mut self, frame: &View, detail_bias: f32) {
-        self.models.collect(&View {
-            detail_bias,
-            ..*frame
-        });
-    }
-
-    /// Draws one pass. `pixels` are written by the last.
+    /// Draws one pass. `pixels` are written by the last. Models are listed for the finest [`View::detail_bias`] of all.
     pub fn draw(
         &mut self,
         frame: &View,
         style: Style,
-        pass: Pass,
+        (pass, finest_bias): (Pass, f32),
         pixels: &mut [[u8; 4]],
         mut depth: Option<&mut [f32]>,
     ) {
@@ -132,7 +123,6 @@ impl Pipeline {
             mirror,
             sprites,
             models,
-            model_images,
             plantings,
             clouds,
             workers,
@@ -164,12 +154,6 @@ impl Pipeline {
             }
             Style::Classic => march.run(marched, Output::CellColor(cells)),
         }
-        let mut exact_depth = &*inverse_depth;
-        if style == Style::Classic && (depth.is_some() || !models.is_empty()) {
-            march.run(marched, Output::CellDepth(cell_depth.for_writing(view)));
-            exact_depth = cell_depth;
-        }
-
         if pass.is_first() && style == Style::Smooth && !view.plain {
             clouds.update(
                 view,
@@ -209,26 +193,30 @@ impl Pipeline {
         for (number, ((composer, plants), planting)) in (0..).zip(plants.zip(&mut *plantings)) {
             planting.update(composer, (number, plants));
         }
-        let is_mirror_new = shading.water.is_some() && pass.is_first();
+        let new_mirror = (shading.water.is_some() && pass.is_first()).then(|| {
+            (
+                &*mirror,
+                Viewport::new(view).mirrored(shading.centred.centre, mirror.spacing),
+            )
+        });
+        if pass.is_first() {
+            models.collect(
+                &View {
+                    detail_bias: finest_bias,
+                    ..*frame
+                },
+                new_mirror,
+            );
+        }
+        let (models, model_images) = (&models.seen, &models.images);
         sprites.collect(
             shading,
             &plantings[..count],
             with_sprites.then(|| inverse_depth.rows(view, view.sub_row)),
-            (Some(&*mirror).filter(|_| is_mirror_new), models),
+            (new_mirror.map(|mirror| mirror.0), models),
         );
-        if is_mirror_new {
-            let (viewport, width) = (
-                Viewport::new(view).mirrored(shading.centred.centre, mirror.spacing),
-                mirror.stride,
-            );
-            model_images.collect_images(
-                &View {
-                    detail_bias: 0.0,
-                    ..*frame
-                },
-                viewport,
-                mirror,
-            );
+        if let Some((_, viewport)) = new_mirror {
+            let width = mirror.stride;
             if sprites.has_images() || !model_images.is_empty() {
                 let (bands, land) = mirror.bands();
                 let things = Things {
@@ -256,6 +244,11 @@ impl Pipeline {
             }
         }
 
+        let mut exact_depth = &*inverse_depth;
+        if style == Style::Classic && (depth.is_some() || !models.is_empty()) {
+            march.run(marched, Output::CellDepth(cell_depth.for_writing(view)));
+            exact_depth = cell_depth;
+        }
         // Without sprites, models or depths, the classic march has left nothing to test against, and `colors` is not read.
         let land = match style {
             _ if !models.is_empty() => exact_depth,

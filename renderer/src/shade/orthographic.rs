@@ -140,9 +140,9 @@ impl Pipeline {
             &Shading::new(view, *projection, Style::Smooth, &clouds),
             self.inverse_depth.rows(view, 0),
         );
-        self.models.collect(view);
+        self.models.collect(view, None);
         self.sprites
-            .collect(shading, &[], Some(land), (None, &self.models));
+            .collect(shading, &[], Some(land), (None, &self.models.seen));
         let sample = |number: usize| {
             let viewport = Viewport::new(view);
             Sample {
@@ -156,7 +156,7 @@ impl Pipeline {
         let samples: Vec<_> = (0..count).rev().map(sample).collect();
         let things = Things {
             shading,
-            models: &self.models,
+            models: &self.models.seen,
             sprites: &self.sprites,
             are_images: false,
             samples: &samples,

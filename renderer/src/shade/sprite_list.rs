@@ -182,7 +182,7 @@ impl SpriteList {
                     (view.plants().iter().zip(plantings))
                         .for_each(|(plants, planting)| culler.find_plants(plants, planting));
                     if !models.is_empty() {
-                        models.shade(culler.screen.visible);
+                        models.shade(&viewport, culler.screen.visible);
                     }
                     sprites::light(shading, culler.screen.visible);
                     sprites::light(shading, mirrored);

@@ -113,8 +113,19 @@ impl<'a, S: Simd, const N: usize, const WORDS: usize> Gathers<'a, S, N, WORDS> {
 
     #[inline(always)]
     pub fn push(&mut self, indices: Words<S>) {
+        self.push_if(true, indices);
+    }
+
+    /// Without a branch. There must be room either way.
+    #[inline(always)]
+    pub fn push_if(&mut self, is_wanted: bool, indices: Words<S>) {
         self.indices[self.count].write(self.simd.store(indices.min(self.last).raw));
-        self.count += 1;
+        self.count += usize::from(is_wanted);
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.count
     }
 
     #[inline(always)]

@@ -6,23 +6,25 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use skyridge_textures::{Mesh, MeshTexture};
 
+use super::collapse::Collapser;
+use super::mapping::{self, Mapping};
 use super::shape::{self, Shape, Vertex, box_of};
 use super::texture::Mipmaps;
-use crate::simd::AlignedWords;
 
-/// The words that a triangle has in [`Level::coordinates`].
-pub(crate) const COORDINATE_WORDS: u32 = 8;
 /// A coarser level is kept if it has at most this share of the last one's triangles. Fewer than so many need none.
-const SAVING: f32 = 0.6;
+const SAVING: f32 = 0.75;
 const FEWEST_TRIANGLES: usize = 48;
+/// Collapsing the edges of a larger mesh would take too long.
+const MOST_COLLAPSED: usize = 1 << 15;
+/// In cells: how far that may move the surface, which is as far as a cell's corner lies from its middle.
+const TOLERANCE: f32 = 0.87;
 
 pub(crate) struct Level {
     /// Vertices within a cell this wide have become one.
     cell: f32,
     pub shape: Arc<Shape>,
-    /// For the texture and the glow's: the first corner's coordinates, the changes to the others', and the logarithm of
-    /// the texels in a unit of length.
-    pub coordinates: [AlignedWords; 2],
+    /// For the texture and the glow's.
+    pub mappings: [Mapping; 2],
     triangles: Vec<[u32; 3]>,
 }
 
@@ -38,28 +40,6 @@ fn vertex(mesh: &Mesh, index: usize) -> Vertex {
         normal: mesh.normals.get(index).copied().unwrap_or_default(),
         color: mesh.colors.get(index).copied().unwrap_or([255; 3]),
     }
-}
-
-fn coordinates(mesh: &Mesh, texture: &MeshTexture, triangles: &[[u32; 3]]) -> AlignedWords {
-    let texels = texture.picture.width() as f32 * texture.picture.height() as f32;
-    let words = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
-        let [u, v, w] = triangle.map(|vertex| texture.coordinates[vertex as usize]);
-        let density =
-            (texels * (v - u).perp_dot(w - u).abs() / (b - a).cross(c - a).length()).log2() / 2.0;
-        [
-            u.x,
-            u.y,
-            v.x - u.x,
-            v.y - u.y,
-            w.x - u.x,
-            w.y - u.y,
-            density,
-            0.0,
-        ]
-        .map(f32::to_bits)
-    };
-    triangles.iter().flat_map(words).collect()
 }
 
 impl Level {
@@ -81,6 +61,17 @@ impl Level {
             position: positions[index as usize],
             ..vertex(mesh, index as usize)
         };
+        let mapped = |&vertices: &[u32; 3]| {
+            let corners = vertices.map(corner);
+            let positions = corners.map(|corner| corner.position);
+            let channels =
+                shape::channels_of(corners, shape::normal_of(positions), mesh.is_two_sided);
+            mapping::Triangle {
+                vertices,
+                positions,
+                normals: channels.map(|[x, y, z, ..]| [x, y, z]),
+            }
+        };
         Self {
             cell,
             shape: Shape::new(
@@ -88,47 +79,45 @@ impl Level {
                 mesh.is_two_sided,
             )
             .into(),
-            coordinates: [&mesh.texture, &mesh.glow_texture].map(|texture| {
-                texture.as_ref().map_or(AlignedWords::default(), |texture| {
-                    coordinates(mesh, texture, &triangles)
+            mappings: [&mesh.texture, &mesh.glow_texture].map(|texture| {
+                texture.as_ref().map_or_else(Mapping::default, |texture| {
+                    Mapping::new(texture, &Vec::from_iter(triangles.iter().map(mapped)))
                 })
             }),
             triangles,
         }
     }
+}
 
-    /// Rossignac and Borrel's vertex clustering, if it saves enough.
-    fn coarser(&self, mesh: &Mesh, cell: f32) -> Option<Self> {
-        let (mut numbers, mut sums) = (HashMap::new(), Vec::new());
-        let mut cluster = |position: Vec3| {
+/// Rossignac and Borrel's vertex clustering: the triangles that are left, and the new positions.
+fn clustered(triangles: &[[u32; 3]], positions: &[Vec3], cell: f32) -> (Vec<[u32; 3]>, Vec<Vec3>) {
+    let (mut numbers, mut sums, mut clusters) =
+        (HashMap::new(), Vec::new(), vec![None; positions.len()]);
+    let mut cluster = |vertex: u32| {
+        *clusters[vertex as usize].get_or_insert_with(|| {
+            let position = positions[vertex as usize];
             let number = *numbers
                 .entry((position / cell).floor().as_ivec3())
                 .or_insert(sums.len());
             sums.resize(sums.len().max(number + 1), glam::DVec4::ZERO);
             sums[number] += position.as_dvec3().extend(1.0);
             number
-        };
-        let (clusters, mut seen): (Vec<_>, _) = (
-            mesh.positions
-                .iter()
-                .map(|&position| cluster(position))
-                .collect(),
-            HashSet::new(),
-        );
-        let is_kept = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|vertex| clusters[vertex as usize]);
-            a != b && b != c && c != a && seen.insert([a, b, c].min([b, c, a]).min([c, a, b]))
-        };
-        let triangles: Vec<_> = self.triangles.iter().copied().filter(is_kept).collect();
-        (!triangles.is_empty() && (triangles.len() as f32) < SAVING * self.triangles.len() as f32)
-            .then(|| {
-                let positions: Vec<_> = clusters
-                    .iter()
-                    .map(|&number| (sums[number].truncate() / sums[number].w).as_vec3())
-                    .collect();
-                Self::new(mesh, cell, &triangles, &positions)
-            })
-    }
+        })
+    };
+    let mut seen = HashSet::new();
+    let is_kept = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(&mut cluster);
+        a != b && b != c && c != a && seen.insert([a, b, c].min([b, c, a]).min([c, a, b]))
+    };
+    let triangles = triangles.iter().copied().filter(is_kept).collect();
+    let mean = |number: usize| (sums[number].truncate() / sums[number].w).as_vec3();
+    (
+        triangles,
+        clusters
+            .into_iter()
+            .map(|number| number.map_or(Vec3::ZERO, mean))
+            .collect(),
+    )
 }
 
 impl MeshArt {
@@ -136,16 +125,32 @@ impl MeshArt {
         let mut levels = vec![Level::new(mesh, 0.0, &mesh.triangles, &mesh.positions)];
         let [low, high] = box_of(mesh.positions.iter().copied());
         let size = (high - low).max_element();
-        // Powers of two, so that the meshes of a model share their cells.
-        let mut cell = (size / (mesh.triangles.len() as f32).sqrt())
-            .log2()
-            .ceil()
-            .exp2();
-        while let Some(last) = levels.last().filter(|last| {
-            last.triangles.len() > FEWEST_TRIANGLES && cell.is_normal() && cell < size / 2.0
-        }) {
-            levels.extend(last.coarser(mesh, cell));
-            cell *= 2.0;
+        let collapser = (FEWEST_TRIANGLES + 1..=MOST_COLLAPSED)
+            .contains(&mesh.triangles.len())
+            .then(|| Collapser::new(mesh));
+        // Powers of two, or of its root, so that the meshes of a model share their cells.
+        let (mut power, step) = (
+            (size / (mesh.triangles.len() as f32).sqrt()).log2().ceil(),
+            if collapser.is_some() { 0.5 } else { 1.0 },
+        );
+        while let (Some(last), cell) = (levels.last(), power.exp2())
+            && last.triangles.len() > FEWEST_TRIANGLES
+            && cell.is_normal()
+            && cell < size / 2.0
+        {
+            let (triangles, positions) = match collapser
+                .as_ref()
+                .map(|collapser| collapser.collapse(TOLERANCE * cell))
+            {
+                Some(collapsed) => clustered(&collapsed.triangles, &collapsed.positions, cell),
+                None => clustered(&mesh.triangles, &mesh.positions, cell),
+            };
+            if !triangles.is_empty()
+                && (triangles.len() as f32) < SAVING * last.triangles.len() as f32
+            {
+                levels.push(Level::new(mesh, cell, &triangles, &positions));
+            }
+            power += step;
         }
         Self {
             levels,

@@ -1,6 +1,8 @@
 //! Models in the world: their art, where they stand, and their poses.
 
+mod collapse;
 mod instance;
+pub(crate) mod mapping;
 pub(crate) mod mesh;
 pub(crate) mod shape;
 pub(crate) mod texture;

@@ -29,6 +29,8 @@ pub(crate) struct Shape {
     /// The sphere round each group.
     pub groups: Vec<Vec4>,
     pub bounds: [Vec3; 2],
+    /// Of the sphere round the middle of those.
+    pub radius: f32,
     /// For each triangle, its [`words_of`] normals and colours; only the first two if it is flat.
     pub corners: AlignedWords,
     /// No triangle's corners differ in those.
@@ -114,7 +116,7 @@ pub(super) fn sort<T>(triangles: &mut [(Vec3, T)]) {
 }
 
 /// The side that shows. The axes are left-handed.
-fn normal_of([a, b, c]: [Vec3; 3]) -> Option<Vec3> {
+pub(super) fn normal_of([a, b, c]: [Vec3; 3]) -> Option<Vec3> {
     let normal = (c - a).as_dvec3().cross((b - a).as_dvec3());
     Some(normal.try_normalize()?.as_vec3())
 }
@@ -132,7 +134,30 @@ fn cone_of(normals: &[Option<Vec3>]) -> Vec4 {
     })
 }
 
-/// From each corner's six channels: a normal, as bytes round 127.5, and a colour.
+/// Each corner's normal, as bytes round 127.5, and its colour.
+pub(super) fn channels_of(
+    corners: [Vertex; 3],
+    face: Option<Vec3>,
+    is_two_sided: bool,
+) -> [[u8; 6]; 3] {
+    let own = face.unwrap_or(Vec3::Z);
+    let normals = corners.map(|corner| corner.normal.normalize_or(own));
+    // Shading turns the normals of a triangle that is seen from behind, so they must be its front's.
+    let side = if is_two_sided {
+        own.dot(normals.iter().sum()).signum()
+    } else {
+        1.0
+    };
+    [0, 1, 2].map(|corner| {
+        let [x, y, z] = (normals[corner] * (side * 127.5) + 128.0)
+            .as_u8vec3()
+            .to_array();
+        let [red, green, blue] = corners[corner].color;
+        [x, y, z, red, green, blue]
+    })
+}
+
+/// From a triangle's [`channels_of`].
 ///
 /// The first corner has four bytes and two halves of a word. The change to each of the others has six halves, in the
 /// order in which `Texels` take those apart.
@@ -175,21 +200,7 @@ impl Shape {
                 (0..3).for_each(|axis| corner[axis][number % WIDE] = position[axis]);
             }
             faces.push(normal_of(positions));
-            let own = faces[number].unwrap_or(Vec3::Z);
-            let normals = corners.map(|corner| corner.normal.normalize_or(own));
-            // Shading turns the normals of a triangle that is seen from behind, so they must be its front's.
-            let side = if is_two_sided {
-                own.dot(normals.iter().sum()).signum()
-            } else {
-                1.0
-            };
-            words.push(words_of([0, 1, 2].map(|corner| {
-                let [x, y, z] = (normals[corner] * (side * 127.5) + 128.0)
-                    .as_u8vec3()
-                    .to_array();
-                let [red, green, blue] = corners[corner].color;
-                [x, y, z, red, green, blue]
-            })));
+            words.push(words_of(channels_of(corners, faces[number], is_two_sided)));
         }
         shape.is_flat = words.iter().all(|words| words[2..] == [0; 6]);
         shape.corners = match shape.is_flat {
@@ -203,6 +214,7 @@ impl Shape {
         shape.cones = in_lanes(faces.chunks(WIDE).map(cone_of));
         shape.groups = shape.packets.chunks(GROUP).map(sphere_of).collect();
         shape.bounds = box_of(points_of(&shape.packets));
+        shape.radius = sphere_of(&shape.packets).w;
         shape
     }
 }

@@ -27,6 +27,9 @@ impl ByLevel {
             Words::load_slice(levels.simd, &self.0[0]),
             Words::load_slice(levels.simd, &self.0[1]),
         );
+        if S::IS_AVX512 {
+            return fine.pick(coarse, levels + (levels & LANES as u32));
+        }
         (levels & LANES as u32)
             .simd_eq(0)
             .select(fine.permute(levels), coarse.permute(levels))
@@ -36,13 +39,19 @@ impl ByLevel {
 pub(crate) struct Mipmaps {
     /// The levels lie under each other, each inside a border.
     texels: Vec<u32>,
+    sampler: Sampler,
+    pub least_alpha: u8,
+}
+
+/// From coordinates to texels. A loop takes a copy, which can stay in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Sampler {
     stride: usize,
     /// For each level: its width and height in 64ths of a texel, and where its border starts.
     levels: [ByLevel; 3],
     last_level: f32,
     wrap: [Wrap; 2],
     is_pixelated: bool,
-    pub least_alpha: u8,
 }
 
 impl Mipmaps {
@@ -93,11 +102,13 @@ impl Mipmaps {
         Self {
             least_alpha,
             texels,
-            stride,
-            levels,
-            last_level: (map.levels.len() - 1) as f32,
-            wrap: texture.wrap,
-            is_pixelated: texture.is_pixelated,
+            sampler: Sampler {
+                stride,
+                levels,
+                last_level: (map.levels.len() - 1) as f32,
+                wrap: texture.wrap,
+                is_pixelated: texture.is_pixelated,
+            },
         }
     }
 
@@ -106,9 +117,16 @@ impl Mipmaps {
         &'a self,
         places: &'a mut Places<S, N>,
     ) -> Lookups<'a, S, N> {
-        Lookups::new(&self.texels, self.stride, places)
+        Lookups::new(&self.texels, self.sampler.stride, places)
     }
 
+    #[inline(always)]
+    pub fn sampler(&self) -> Sampler {
+        self.sampler
+    }
+}
+
+impl Sampler {
     /// `footprint` is the logarithm of the full-size texels that a pixel is wide.
     #[inline(always)]
     pub fn set<S: Simd, const N: usize>(

@@ -1,18 +1,18 @@
 //! The models of one band, with their shadows, in one sample or in the mean of several.
 
-use glam::{Vec2, Vec3};
+use std::sync::PoisonError;
 
-use super::blocks::{rows_in_band, vectors_of};
-use super::fragments::{Fragments, Planes, STRIDE};
-use super::painter::{self, Painter};
-use super::raster::{self, RasterBuffer};
-use super::shadow_map::ShadowLookups;
-use super::shadows::{Casting, Shades};
-use super::target::{Raster, Target, cutout_of};
-use super::{ModelList, Sample, draw::Draw};
+use glam::Vec2;
+
+use super::blocks::vectors_of;
+use super::draw::{Draw, Whole};
+use super::mesh::{MeshBuffer, Painting};
+use super::painted::{BandKeys, Painted, Spare};
+use super::shadows::{Casting, CastingBuffer};
+use super::{ModelList, Sample};
 use crate::shade::march_buffer::{MarchBuffer, Marched};
 use crate::shade::sampling::{decoded, mean};
-use crate::shade::{Shading, canvas::Canvas, tile::BAND, viewport::Viewport};
+use crate::shade::{Shading, binned::bands_of, canvas::Canvas, tile::BAND, viewport::Viewport};
 use crate::simd::{self, *};
 
 /// A thread's memory.
@@ -21,13 +21,10 @@ pub(in crate::shade) struct ModelBuffer {
     /// The band's keys, in rows of `stride`: the land's, or negated, a model's.
     keys: MarchBuffer,
     stride: usize,
-    /// One mesh's. Between meshes their keys are 0.
-    vectors: Vec<Planes>,
-    raster: Box<RasterBuffer>,
-    lookups: Box<ShadowLookups>,
-    fragments: Box<Fragments>,
+    mesh: Box<MeshBuffer>,
+    spare: Vec<Painted>,
     order: Vec<u64>,
-    shades: Shades,
+    casting: CastingBuffer,
     /// In several samples: the columns of vectors that models may reach; and for each of those vectors, the canvas as it
     /// was and the sum of light so far.
     used: Vec<usize>,
@@ -53,20 +50,25 @@ impl ModelList {
         let ModelBuffer {
             keys,
             stride,
-            vectors,
+            mesh,
+            spare,
             order,
-            raster,
-            lookups,
-            fragments,
             used,
             kept,
-            shades,
+            casting,
         } = buffer;
         *stride = width.next_multiple_of(LANES);
         let keys = bytemuck::cast_slice_mut(keys.of_length(*stride * BAND));
         self.draws.in_band(first_row).clone_into(order);
         order.sort_unstable();
         let draws = order.iter().map(|&entry| self.draws.get(entry));
+        for draw in draws.clone() {
+            if let Some(Ok(whole)) = draw.whole.as_ref().map(|whole| whole.try_lock())
+                && let Some((painted, range)) = whole.in_band(draw.number_of_band(first_row))
+            {
+                painted.prefetch(range);
+            }
+        }
         used.clear();
         used.extend(
             draws
@@ -76,26 +78,20 @@ impl ModelList {
         );
         used.sort_unstable();
         used.dedup();
-        let mut shadows = Vec::new();
         for (number, Sample { viewport, land }) in samples.iter().enumerate() {
             for (row, keys) in keys.chunks_mut(*stride).enumerate() {
                 keys.copy_from_slice(&land.row(first_row + row)[..*stride]);
             }
             if number == 0 {
                 // The copy has brought the keys into the cache.
-                let shadows = self
-                    .shadows
-                    .in_band(first_row)
-                    .iter()
-                    .map(|&entry| self.shadows.get(entry));
                 simd::run(
                     level,
                     Casting {
                         shading,
                         sample: last,
-                        shadows,
-                        shades,
-                        lookups,
+                        shadows: &self.shadows,
+                        buffer: casting,
+                        lookups: &mut mesh.painter.lookups,
                         canvas,
                     },
                 );
@@ -111,78 +107,29 @@ impl ModelList {
                         }),
                 );
             }
-            for draw in draws.clone() {
-                let (art, rows) = (
-                    &shading.view.scene.models.art[draw.model.0 as usize],
-                    rows_in_band(draw.rows, first_row),
-                );
-                vectors.resize(
-                    vectors.len().max(vectors_of(draw.columns).len() * STRIDE),
-                    Default::default(),
-                );
-                let target = Target {
-                    vectors,
-                    stride: STRIDE,
-                    first_row,
-                    columns: draw.columns.map(usize::from),
-                    rows,
-                };
-                let shape = draw
-                    .bent
-                    .as_deref()
-                    .unwrap_or(&art.meshes[draw.mesh].levels[draw.level].shape);
-                let cutout = cutout_of(art, draw.mesh, draw.level);
-                simd::run(
-                    level,
-                    raster::Job(
-                        &mut Raster {
-                            target,
-                            viewport,
-                            shape,
-                            projecting: &draw.projecting,
-                            limit: limit(viewport, draw),
-                            cutout,
-                        },
-                        raster,
-                    ),
-                );
-                let touched = raster.touched[0]..raster.touched[1];
-                if touched.is_empty() {
-                    continue;
-                }
-                let columns =
-                    [touched.start, touched.end].map(|vector| (vector * LANES).min(width) as u16);
-                shadows.clear();
-                shadows.extend(
-                    self.shadows_in(first_row, columns)
-                        .filter(|shadow| shadow.may_fall_on(draw)),
-                );
-                let lamps = shading.view.lamps_near(
-                    draw.middle + Vec3::Z * (2.0 * draw.water.unwrap_or(0.0)),
-                    draw.radius,
-                );
-                let painter = &Painter {
-                    shading,
-                    viewport,
-                    draw,
-                    shape,
-                    shadows: &shadows,
-                    lamps,
-                };
-                simd::run(
-                    level,
-                    painter::Job {
-                        painter,
-                        vectors,
-                        touched,
-                        lookups,
-                        fragments,
+            simd::run(
+                level,
+                Meshes {
+                    painting: Painting {
+                        shading,
+                        viewport,
+                        shadows: &self.shadows,
+                    },
+                    draws: draws.clone(),
+                    is_alone: samples.len() == 1,
+                    keys: BandKeys {
                         keys,
                         stride: *stride,
-                        canvas,
+                        first_row,
                     },
-                );
-            }
+                    buffer: mesh,
+                    spare: Spare {
+                        own: spare,
+                        shared: &self.spare,
+                    },
+                    canvas,
+                },
+            );
             if samples.len() > 1 {
                 simd::run(
                     level,
@@ -198,17 +145,96 @@ impl ModelList {
     }
 }
 
-/// Water mirrors nothing that is under it, and parallel rays start at depth 0.
-fn limit(viewport: &Viewport, draw: &Draw) -> Option<Vec3> {
-    if let Some(water) = draw.water {
-        let up = viewport.to_camera.z_axis / -water;
-        let per_pixel = up.truncate() / viewport.focal;
-        return Some(per_pixel.extend(up.z + per_pixel.dot(Vec2::splat(0.5) - viewport.centre)));
+/// One sample of a band's meshes.
+struct Meshes<'a, I> {
+    painting: Painting<'a>,
+    draws: I,
+    /// There is no other sample.
+    is_alone: bool,
+    keys: BandKeys<'a>,
+    buffer: &'a mut MeshBuffer,
+    spare: Spare<'a>,
+    canvas: &'a mut Canvas,
+}
+
+impl<'a, I: Iterator<Item = &'a Draw> + Clone> Kernel for Meshes<'_, I> {
+    #[inline(always)]
+    fn run<S: Simd>(mut self, half: S) {
+        while let Some(draw) = self.draws.next() {
+            let Some(whole) = draw.whole.as_ref().filter(|_| self.is_alone) else {
+                if !self.hides(half, draw) {
+                    let (rows, mut painted) = (self.rows_of(draw), self.spare.take());
+                    self.painting.paint(
+                        half,
+                        (draw, rows),
+                        Some(&self.keys),
+                        self.buffer,
+                        &mut painted,
+                    );
+                    painted.lay(half, 0..painted.places.len(), &mut self.keys, self.canvas);
+                    self.spare.give(painted);
+                }
+                continue;
+            };
+            // While another thread has it, this one paints those that come later.
+            let mut later = self.draws.clone();
+            let mut whole = loop {
+                if let Ok(whole) = whole.try_lock() {
+                    break whole;
+                }
+                let Some(draw) = later.next() else {
+                    break whole.lock().unwrap_or_else(PoisonError::into_inner);
+                };
+                if let Some(Ok(mut whole)) = draw.whole.as_ref().map(|whole| whole.try_lock()) {
+                    self.paint(half, draw, &mut whole);
+                }
+            };
+            self.paint(half, draw, &mut whole);
+            if let Some((painted, range)) = whole.in_band(draw.number_of_band(self.keys.first_row))
+            {
+                painted.lay(half, range, &mut self.keys, self.canvas);
+            }
+            whole.bands_done += 1;
+            if whole.bands_done == bands_of(draw.rows).len() {
+                std::mem::take(&mut *whole)
+                    .painted
+                    .into_iter()
+                    .for_each(|painted| self.spare.give(painted));
+            }
+        }
     }
-    viewport
-        .parallel
-        .filter(|_| (viewport.to_camera * draw.middle).z < draw.radius)
-        .map(|base| Vec3::Z * base)
+}
+
+impl<I> Meshes<'_, I> {
+    fn rows_of(&self, draw: &Draw) -> [usize; 2] {
+        let first = self.keys.first_row;
+        draw.rows
+            .map(|row| usize::from(row).clamp(first, first + BAND))
+    }
+
+    #[inline(always)]
+    fn hides<S: Simd>(&self, half: S, draw: &Draw) -> bool {
+        self.keys
+            .hides(half, draw.columns, self.rows_of(draw), draw.greatest_key)
+    }
+
+    /// Paints all of a mesh, unless that is done, or this band hides it.
+    #[inline(never)]
+    fn paint<S: Simd>(&mut self, half: S, draw: &Draw, whole: &mut Whole) {
+        if whole.painted.is_none() && !outlined!(half, self.hides(half, draw)) {
+            let painted = whole.painted.insert(self.spare.take());
+            self.painting.paint(
+                half,
+                (draw, draw.rows.map(usize::from)),
+                None,
+                self.buffer,
+                painted,
+            );
+            for (band, end) in bands_of(draw.rows).zip(&mut whole.starts[1..]) {
+                *end = painted.end_of_band(band * BAND) as u16;
+            }
+        }
+    }
 }
 
 impl ModelBuffer {

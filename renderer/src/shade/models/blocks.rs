@@ -53,6 +53,16 @@ impl<const BLOCKS: usize> Default for List<BLOCKS> {
 }
 
 impl<const BLOCKS: usize> List<BLOCKS> {
+    /// Counted over all vectors.
+    #[inline(always)]
+    pub fn lane(&self, number: usize) -> f32 {
+        self.0.as_flattened()[number]
+    }
+
+    pub fn lane_mut(&mut self, number: usize) -> &mut f32 {
+        &mut self.0.as_flattened_mut()[number]
+    }
+
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
         Floats::load_array(simd, self.0[block])

@@ -1,40 +1,64 @@
 //! From the scene's instances to what a picture shows of them: meshes to draw, and shadows.
 
 mod casting;
+mod drawing;
 
 use glam::{Affine3A, DVec3, Mat3, Vec2, Vec3};
 
-use super::draw::{Draw, Found};
-use super::shadow_cache::ShadowMaps;
-use super::shadow_map::{Caster, ShadowBuffer};
+use super::draw::Found;
+use super::shadow_cache::{NewMaps, ShadowMaps};
+use super::shadow_map::Caster;
 use super::sunlight::Sunlight;
-use super::target::Projecting;
 use crate::ModelInstance;
 use crate::scene::horizon::SunAxes;
-use crate::scene::models::shape::{box_of, box_round, corners_of, stretch_of};
+use crate::scene::models::shape::{box_of, box_round, corners_of};
 use crate::scene::models::{ModelArt, Piece};
 use crate::scene::{light, probe::Probe};
-use crate::shade::binned::JOBS;
-use crate::shade::{mirror::Mirror, nearby, viewport::Viewport};
+use crate::shade::{binned::JOBS, mirror::Mirror, nearby, viewport::Viewport};
+use crate::simd::prefetch_whole;
 use crate::surface::CloudShadows;
 use crate::view::View;
 
-/// In pixels: the widest cells of the meshes that are drawn.
-const WIDEST_CELL: f32 = 0.8;
+/// In its radii: where the ground under a model is asked for its light.
+const WAYS: [Vec2; 5] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
+
+/// A thread's memory.
+#[derive(Default)]
+pub(super) struct FinderBuffer {
+    pose: Vec<Affine3A>,
+    pieces: Vec<Piece>,
+    pub new_maps: NewMaps,
+}
+
+/// Where water shows the models.
+#[derive(Clone, Copy)]
+pub(super) struct Images<'a> {
+    pub mirror: &'a Mirror,
+    pub viewport: Viewport,
+    /// Those of the waters above the eye.
+    pub levels: &'a [f32],
+}
+
+impl Images<'_> {
+    /// Whether the image of a sphere may show, if the planet's curve has lowered that and the water by `drop`.
+    fn may_see(&self, offset: Vec3, radius: f32, drop: f32) -> bool {
+        self.levels.iter().any(|level| {
+            self.viewport
+                .may_see(offset - Vec3::Z * (2.0 * (level - drop)), radius)
+        })
+    }
+}
 
 pub(super) struct Finder<'a> {
     pub view: &'a View<'a>,
     pub viewport: Viewport,
-    /// With the level of its water above the eye.
-    pub mirror: Option<(&'a Mirror, f32)>,
+    pub images: Option<Images<'a>>,
     pub turn: Mat3,
     pub sun: SunAxes,
     pub clouds: Option<CloudShadows>,
     pub shadow_maps: &'a ShadowMaps,
     pub probe: Probe<'a>,
-    pub pose: Vec<Affine3A>,
-    pub pieces: Vec<Piece>,
-    pub shadow_buffer: Option<Box<ShadowBuffer>>,
+    pub buffer: &'a mut FinderBuffer,
     pub found: Found<'a>,
 }
 
@@ -55,7 +79,11 @@ struct Placed<'a> {
 impl Finder<'_> {
     pub fn find(&mut self, job: usize) {
         let (view, scene) = (self.view, self.view.scene);
-        for instance in scene.models.placed.iter().skip(job).step_by(JOBS) {
+        let placed = &scene.models.placed;
+        for (number, instance) in placed.iter().enumerate().skip(job).step_by(JOBS) {
+            placed
+                .get(number + 2 * JOBS)
+                .inspect(|&coming| prefetch_whole(coming));
             let Some((art, placing)) = scene
                 .models
                 .art
@@ -64,7 +92,7 @@ impl Finder<'_> {
             else {
                 continue;
             };
-            let bounds = art.pose(instance, view.time, &mut self.pose);
+            let bounds = art.pose(instance, view.time, &mut self.buffer.pose);
             let reach = corners_of(bounds, placing)
                 .into_iter()
                 .map(Vec3::length_squared)
@@ -77,6 +105,9 @@ impl Finder<'_> {
                 2.0 * reach,
             ) {
                 if self.may_matter(offset, reach + relief.abs()) {
+                    placed
+                        .get(number + JOBS)
+                        .inspect(|next| self.prefetch(next));
                     self.add(art, instance, (offset, placing), bounds, relief);
                 }
             }
@@ -88,16 +119,17 @@ impl Finder<'_> {
             else {
                 continue;
             };
-            let (mut instance, viewport, level) = (
+            let (mut instance, viewport, images) = (
                 ModelInstance::flying(model, Vec3::ZERO),
                 self.viewport,
-                self.mirror.map_or(0.0, |mirror| mirror.1),
+                self.images,
             );
             let overhang =
                 art.scale(Some(grid.tallest)) * art.bounds[0].distance(art.bounds[1]) * 2.0;
-            let bounds = art.pose(&instance, 0.0, &mut self.pose);
+            let bounds = art.pose(&instance, 0.0, &mut self.buffer.pose);
             let may_see = |offset: Vec3, radius: f32| {
-                viewport.may_see(offset - Vec3::Z * (2.0 * level), radius)
+                viewport.may_see(offset, radius)
+                    || images.is_some_and(|images| images.may_see(offset, radius, 0.0))
             };
             nearby::scattered(
                 view,
@@ -117,24 +149,43 @@ impl Finder<'_> {
         }
     }
 
-    /// Whether a thing that reaches so far from an offset, or its shadow, may show. Most of a wrapping map's repeats do not.
+    /// Starts loading the land under an instance and its shadow, which would else be waited for step by step.
+    fn prefetch(&self, instance: &ModelInstance) {
+        let scene = self.view.scene;
+        let (Some(art), None) = (
+            scene.models.art.get(instance.model.0 as usize),
+            &scene.stream,
+        ) else {
+            return;
+        };
+        let (place, radius) = (
+            instance.position.truncate(),
+            art.scale(instance.height) * art.bounds[0].distance(art.bounds[1]) / 2.0,
+        );
+        let shadow = -self.sun.toward.truncate() * self.longest_shadow(2.0 * radius, radius);
+        self.probe.prefetch([place, place + shadow], radius);
+        for way in WAYS.into_iter().filter(|_| scene.is_lit()) {
+            scene
+                .light()
+                .prefetch_nearest((place + way * radius).as_dvec2() / scene.ground.extent());
+        }
+    }
+
+    /// Whether a thing that reaches so far from an offset, its shadow or its image may show. Most of a wrapping map's
+    /// repeats do not.
     fn may_matter(&self, offset: Vec3, reach: f32) -> bool {
         let (lowered, reach) = (
             self.view.lowered(offset),
             reach * (1.0 + 2.0 * self.view.curvature * offset.length()),
         );
-        if let Some((_, level)) = self.mirror {
-            let water = level + lowered.z - offset.z;
-            return self
-                .viewport
-                .may_see(lowered - Vec3::Z * (2.0 * water), 2.0 * reach);
-        }
         let height = (self.view.eye.z - self.probe.range()[0]) as f32 + offset.z + 2.0 * reach;
         let longest = self.longest_shadow(height, reach);
         self.viewport.may_see(
             lowered - self.sun.toward * (longest / 2.0),
             2.0 * reach + longest / 2.0,
-        )
+        ) || self
+            .images
+            .is_some_and(|images| images.may_see(lowered, 2.0 * reach, offset.z - lowered.z))
     }
 
     fn add(
@@ -172,25 +223,21 @@ impl Finder<'_> {
             drop,
             relief,
         };
-        let water = self.mirror.map(|mirror| mirror.1 - drop);
-        let is_seen = self
-            .viewport
-            .may_see(middle - Vec3::Z * (2.0 * water.unwrap_or(0.0)), radius)
-            && water.is_none_or(|water| middle.z + radius > water);
-        let casts =
-            water.is_none() && radius.is_normal() && (is_seen || self.may_see_shadow(&placed));
-        if !is_seen && !casts
-            || !(radius.is_normal() && middle.is_finite())
-            || self
-                .mirror
-                .is_some_and(|mirror| !self.is_mirrored(&placed, bounds, mirror))
-        {
+        if !(radius.is_normal() && middle.is_finite()) {
+            return;
+        }
+        let (is_seen, waters) = (
+            self.viewport.may_see(middle, radius),
+            self.waters(&placed, bounds),
+        );
+        let casts = is_seen || self.may_see_shadow(&placed);
+        if !casts && waters.iter().all(Option::is_none) {
             return;
         }
 
-        let mut pieces = std::mem::take(&mut self.pieces);
+        let mut pieces = std::mem::take(&mut self.buffer.pieces);
         pieces.clear();
-        pieces.extend(art.pieces(&self.pose));
+        pieces.extend(art.pieces(&self.buffer.pose));
         let bounds = box_of(
             pieces
                 .iter()
@@ -203,7 +250,11 @@ impl Finder<'_> {
         };
         if placed.radius.is_normal() && !pieces.is_empty() {
             let sunlight = self.sunlight(&placed);
-            if is_seen {
+            for water in is_seen
+                .then_some(None)
+                .into_iter()
+                .chain(waters.into_iter().filter(Option::is_some))
+            {
                 pieces
                     .iter()
                     .for_each(|piece| self.add_draw(&placed, piece, sunlight, water));
@@ -213,13 +264,13 @@ impl Finder<'_> {
                     art,
                     pose: &[],
                     pieces: &pieces,
-                    rotation: turn * instance.rotation(),
+                    rotation: turn * Mat3::from(placing.matrix3 / scale),
                     resolution: 0,
                 };
                 self.add_shadow(&placed, caster, corners_of(bounds, transform), sunlight);
             }
         }
-        self.pieces = pieces;
+        self.buffer.pieces = pieces;
     }
 
     fn sunlight(&mut self, placed: &Placed) -> Sunlight {
@@ -236,11 +287,7 @@ impl Finder<'_> {
                 (point.truncate() + (way * placed.radius).as_dvec2()) / scene.ground.extent(),
             )) > 0.99
         };
-        if scene.stream.is_none()
-            && [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y]
-                .into_iter()
-                .all(is_sunny)
-        {
+        if scene.stream.is_none() && WAYS.into_iter().all(is_sunny) {
             return Sunlight::even(clouds);
         }
         Sunlight::new(
@@ -252,75 +299,8 @@ impl Finder<'_> {
         )
     }
 
-    fn is_mirrored(
-        &self,
-        placed: &Placed,
-        bounds: [Vec3; 2],
-        (mirror, level): (&Mirror, f32),
-    ) -> bool {
-        let image =
-            Affine3A::from_translation(Vec3::Z * (-2.0 * (level - placed.drop))) * placed.transform;
-        self.viewport
-            .bounds(&corners_of(bounds, image))
-            .is_some_and(|[columns, rows]| {
-                mirror.has_level(
-                    level,
-                    [0, 1].map(|end| Vec2::new(columns[end].into(), rows[end].into())),
-                )
-            })
-    }
-
     /// The position of an offset from the eye, as the probe's surface has it.
     fn over_probe(&self, placed: &Placed, offset: Vec3) -> DVec3 {
         self.view.eye + (offset + Vec3::Z * (placed.drop - placed.relief)).as_dvec3()
-    }
-
-    fn add_draw(&mut self, placed: &Placed, piece: &Piece, sunlight: Sunlight, water: Option<f32>) {
-        let transform = Affine3A::from_translation(Vec3::Z * (-2.0 * water.unwrap_or(0.0)))
-            * placed.transform
-            * piece.transform;
-        let bounds = placed.art.shape(piece, 0.0).1.bounds;
-        let (stretch, middle) = (
-            stretch_of(transform),
-            transform.transform_point3(bounds[0].midpoint(bounds[1])),
-        );
-        let radius = stretch * bounds[0].distance(bounds[1]) / 2.0;
-        let nearest = (middle.length() - radius).max(0.0);
-        let (level, _) = placed.art.shape(
-            piece,
-            WIDEST_CELL * self.view.detail_bias.exp2() / (self.viewport.scale(nearest) * stretch),
-        );
-        if let Some([columns, rows]) = self.viewport.bounds(&corners_of(bounds, transform)) {
-            let (model, mesh, bent) = (placed.instance.model, piece.mesh, piece.bent.clone());
-            let (tint, glow) = (
-                placed.instance.tint,
-                if placed.instance.glow > 0.0 {
-                    placed.instance.glow.min(1e6)
-                } else {
-                    0.0
-                },
-            );
-            self.found.draws.push(Draw {
-                model,
-                mesh,
-                level,
-                bent,
-                transform,
-                middle,
-                radius,
-                projecting: Projecting::new(
-                    &self.viewport,
-                    transform,
-                    placed.art.model.meshes()[mesh].is_two_sided,
-                ),
-                columns,
-                rows,
-                sunlight,
-                tint,
-                glow,
-                water,
-                lighting: Default::default(),
-            });
-        }
     }
 }

@@ -16,9 +16,12 @@ const GROUND_ALBEDO: Vec3 = Vec3::new(0.2, 0.2, 0.15);
 /// From the square of a channel of [`Texels`] to linear light.
 pub(super) const PER_WHITE: f32 = 1.0 / WHITE;
 
+#[derive(Clone, Copy)]
 pub(super) struct Lighting {
-    /// From a normal's channels to the world: a matrix, and a shift.
+    /// From a normal's channels to right, down and ahead: a matrix, and a shift. The ways to the sun and up are in those axes too.
     pub for_normals: (Mat3, Vec3),
+    pub toward_sun: Vec3,
+    pub up: Vec3,
     /// Each times the mesh's colour, and for channels that are squared: the sun's light, that on an upright side, and what
     /// facing up adds.
     pub sunlight: Vec3,
@@ -26,7 +29,6 @@ pub(super) struct Lighting {
     pub ambient_upward: Vec3,
     pub color: Vec3,
     pub glow: Vec3,
-    pub has_textures: bool,
     /// The logarithm of the mesh's units in a pixel at depth 1.
     pub footprint: f32,
     /// If the air is the same all over it.
@@ -51,6 +53,9 @@ pub(super) struct Looks<'a> {
     pub glow: f32,
     pub transform: Affine3A,
     pub projecting: &'a Projecting,
+    pub to_camera: Mat3,
+    /// Shading multiplies by the colours of its vertices.
+    pub has_colors: bool,
 }
 
 fn linear(color: [u8; 3]) -> Vec3 {
@@ -71,11 +76,14 @@ impl Lighting {
             glow,
             transform,
             projecting,
+            to_camera,
+            has_colors,
         } = looks;
         let (air, stretch) = (&shading.air, stretch_of(transform));
-        let for_normals = (Mat3::from(transform.matrix3) / stretch)
-            .inverse()
-            .transpose()
+        let for_normals = to_camera
+            * (Mat3::from(transform.matrix3) / stretch)
+                .inverse()
+                .transpose()
             * (2.0 / FULL_CHANNEL);
         let high = ((shading.view.eye.z as f32 + middle.z - air.light.altitude) / air.light.rise)
             .clamp(0.0, 1.0);
@@ -83,15 +91,16 @@ impl Lighting {
         let bounce = (sunlight * (air.toward_sun.z * share) + air.skylight) * GROUND_ALBEDO;
         let color = linear(mesh.color)
             * linear(tint)
-            * PER_WHITE.powi(1 + i32::from(mesh.texture.is_some()));
+            * PER_WHITE.powi(i32::from(has_colors) + i32::from(mesh.texture.is_some()));
         Self {
             for_normals: (for_normals, for_normals * Vec3::splat(-FULL_CHANNEL / 2.0)),
+            toward_sun: to_camera * air.toward_sun,
+            up: to_camera.z_axis,
             sunlight: sunlight * color,
             ambient: air.skylight.midpoint(bounce) * color,
             ambient_upward: (air.skylight - bounce) / 2.0 * color,
             color,
             glow: linear(mesh.glow) * glow,
-            has_textures: mesh.texture.is_some() || mesh.glow_texture.is_some(),
             footprint: -projecting.scale.log2(),
             haze,
         }

@@ -8,29 +8,37 @@ mod fill;
 mod finder;
 mod fragments;
 mod lighting;
+mod mesh;
+mod painted;
 mod painter;
 mod raster;
 mod setup;
+mod setup_large;
+mod setups;
+mod shades;
 mod shadow_cache;
 mod shadow_map;
 mod shadows;
 mod sunlight;
 mod target;
 
+use std::sync::Mutex;
+
 use glam::Mat3;
 use rayon::prelude::*;
 
 use super::{binned::Binned, sprites::ProjectedSprite};
-use super::{march_buffer::Marched, mirror::Mirror, viewport::Viewport};
+use super::{march_buffer::Marched, mirror::Mirror, tile::BAND, viewport::Viewport};
 use crate::profile::Stage;
 use crate::scene::{horizon::SunAxes, probe::Probe};
 use crate::simd::prefetch_whole;
 use crate::surface::CloudShadows;
 use crate::view::View;
-use crate::workers::in_parallel;
+use crate::workers::Workers;
 pub(super) use band::ModelBuffer;
 use draw::{Draw, Found, Shadow};
-use finder::Finder;
+use finder::{Finder, FinderBuffer, Images};
+use painted::Painted;
 use shadow_cache::ShadowMaps;
 
 /// A viewport that is moved by a part of a pixel, and the land's keys in it.
@@ -40,84 +48,92 @@ pub(super) struct Sample<'a> {
     pub land: Marched<'a>,
 }
 
-/// What a picture shows of the models: the frame, or its mirror.
+/// What a frame shows of the models.
+#[derive(Default)]
+pub(super) struct Models {
+    pub seen: ModelList,
+    /// In the water's mirror.
+    pub images: ModelList,
+    shadow_maps: ShadowMaps,
+    workers: Workers<FinderBuffer>,
+}
+
 #[derive(Default)]
 pub(super) struct ModelList {
     draws: Binned<Draw>,
     shadows: Binned<Shadow>,
-    shadow_maps: ShadowMaps,
     is_filled: bool,
+    /// What one thread has too many of. It takes away meshes that another has painted.
+    spare: Mutex<Vec<Painted>>,
 }
 
-impl ModelList {
+impl Models {
     /// For all passes of a frame, from its view with their finest [`View::detail_bias`].
-    pub fn collect(&mut self, view: &View) {
-        self.fill(view, Viewport::new(view), &[None]);
-    }
-
-    pub fn collect_images(&mut self, view: &View, viewport: Viewport, mirror: &Mirror) {
-        let levels = mirror
-            .levels()
-            .map(|level| level.map(|level| (mirror, level)));
-        self.fill(view, viewport, &levels[..levels.iter().flatten().count()]);
-    }
-
-    fn fill(&mut self, view: &View, viewport: Viewport, mirrors: &[Option<(&Mirror, f32)>]) {
-        let is_wanted = !view.plain && view.scene.has_models() && !mirrors.is_empty();
-        if !std::mem::replace(&mut self.is_filled, is_wanted) && !is_wanted {
+    pub fn collect(&mut self, view: &View, mirror: Option<(&Mirror, Viewport)>) {
+        let (is_wanted, viewport) = (!view.plain && view.scene.has_models(), Viewport::new(view));
+        self.images.is_filled = is_wanted;
+        if !std::mem::replace(&mut self.seen.is_filled, is_wanted) && !is_wanted {
             return;
         }
         if is_wanted && view.scene.is_lit() && view.access.is_none() {
             // Built on first use, in parallel, which a worker must not start.
             view.scene.light();
         }
-        self.shadow_maps.begin_frame(view.simd);
+        let mut new_maps =
+            Vec::from_iter(self.workers.iter_mut().map(|buffer| &mut buffer.new_maps));
+        self.shadow_maps.begin_frame(view.simd, &mut new_maps);
+        let levels = Vec::from_iter(mirror.iter().flat_map(|mirror| mirror.0.levels()).flatten());
         let (sun, clouds) = (
             SunAxes::new(view.scene.key_light().direction()),
             CloudShadows::new(view.scene),
         );
-        let jobs = self
-            .draws
-            .by_job
-            .par_iter_mut()
-            .zip(&mut self.shadows.by_job)
-            .enumerate();
-        in_parallel(view, Stage::ModelList, jobs, |(job, (draws, shadows))| {
-            if job == 0 {
-                self.shadow_maps.drop_stale();
-            }
-            draws.clear();
-            shadows.clear();
-            let (probe, found) = (
-                Probe::new(view.scene, view.access),
-                Found { draws, shadows },
-            );
-            let mut finder = Finder {
-                view,
-                viewport,
-                mirror: None,
-                sun,
-                clouds,
-                shadow_maps: &self.shadow_maps,
-                probe,
-                pose: Vec::new(),
-                pieces: Vec::new(),
-                shadow_buffer: None,
-                turn: Mat3::from_rotation_z(view.turn as f32),
-                found,
-            };
-            for &mirror in mirrors.iter().filter(|_| is_wanted) {
-                finder.mirror = mirror;
-                finder.find(job);
-            }
-        });
+        let jobs = (self.seen.draws.by_job.par_iter_mut())
+            .zip(&mut self.seen.shadows.by_job)
+            .zip(&mut self.images.draws.by_job);
+        self.workers.run(
+            view,
+            Stage::ModelList,
+            jobs.enumerate(),
+            |buffer, (job, ((draws, shadows), images))| {
+                draws.clear();
+                shadows.clear();
+                images.clear();
+                let mut finder = Finder {
+                    view,
+                    viewport,
+                    images: mirror.map(|(mirror, viewport)| Images {
+                        mirror,
+                        viewport,
+                        levels: &levels,
+                    }),
+                    sun,
+                    clouds,
+                    shadow_maps: &self.shadow_maps,
+                    probe: Probe::new(view.scene, view.access),
+                    buffer,
+                    turn: Mat3::from_rotation_z(view.turn as f32),
+                    found: Found {
+                        draws,
+                        shadows,
+                        images,
+                    },
+                };
+                if is_wanted {
+                    finder.find(job);
+                }
+            },
+        );
+        self.seen.bin(viewport.size.y as usize);
+        self.images.bin(viewport.size.y as usize);
+    }
+}
+
+impl ModelList {
+    fn bin(&mut self, height: usize) {
         // The nearest first, since it hides the most.
-        self.draws.bin(viewport.size.y as usize, |draw| {
-            (draw.rows, draw.middle.length().to_bits())
-        });
-        self.shadows.bin(viewport.size.y as usize, |shadow| {
-            (shadow.rows, bytemuck::must_cast(shadow.columns))
-        });
+        self.draws
+            .bin(height, |draw| (draw.rows, draw.middle.length().to_bits()));
+        self.shadows.bin_by_columns(height);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -148,7 +164,7 @@ impl ModelList {
     }
 
     /// Takes the sun from those billboards that a model hides it from.
-    pub fn shade(&self, sprites: &mut [ProjectedSprite]) {
+    pub fn shade(&self, viewport: &Viewport, sprites: &mut [ProjectedSprite]) {
         // The texels are far apart in memory, so they are all found before any is loaded.
         let mut texels = Vec::new();
         for (index, sprite) in sprites
@@ -157,24 +173,20 @@ impl ModelList {
             .filter(|sprite| sprite.1.sunlit > 0.0)
         {
             let column = sprite.columns[0].midpoint(sprite.columns[1]);
-            for shadow in self.shadows_in(usize::from(sprite.rows[1] - 1), [column, column + 1]) {
-                let point = shadow.lookup.transform_point3(sprite.offset);
+            let (band, place) = (
+                usize::from(sprite.rows[1] - 1) / BAND,
+                viewport.to_camera * sprite.offset,
+            );
+            self.shadows.within(band, [column, column + 1], |entry| {
+                let shadow = self.shadows.get(entry);
+                let point = shadow.lookup.transform_point3(place);
                 if shadow.shaded.reaches(point, 0.0) {
                     texels.push((index, shadow.map.nearest(point)));
                 }
-            }
+            });
         }
         for (index, texel) in texels {
             sprites[index].sunlit *= f32::from(!texel.shades());
         }
-    }
-
-    /// Those of a row's band that reach into some columns.
-    fn shadows_in(&self, row: usize, [left, right]: [u16; 2]) -> impl Iterator<Item = &Shadow> {
-        self.shadows.in_band(row).iter().filter_map(move |&entry| {
-            // Their keys are their columns.
-            let [first, end]: [u16; 2] = bytemuck::must_cast((entry >> 32) as u32);
-            (first.max(left) < end.min(right)).then(|| self.shadows.get(entry))
-        })
     }
 }

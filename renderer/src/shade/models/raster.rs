@@ -5,22 +5,25 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::setup::{Projected, Setups};
+use super::setup::Projected;
+use super::setups::{BATCH, Setups};
 use super::target::{Projecting, Raster, Target};
 use crate::scene::models::shape::GROUP;
 use crate::shade::viewport::transformed;
 use crate::simd::*;
 
-/// So many packets take each step together.
-const BATCH: usize = 20;
-
 /// A thread's memory.
 #[derive(Default)]
 pub(super) struct RasterBuffer {
     projected: [Projected; BATCH],
-    setups: [Setups; BATCH],
-    /// The first column of blocks that the last mesh may have been drawn in, and the one after the last.
-    pub touched: [usize; 2],
+    setups: Setups,
+}
+
+impl RasterBuffer {
+    /// The last mesh's [`Setups::touched`].
+    pub fn touched(&self) -> [[usize; 2]; 2] {
+        self.setups.touched
+    }
 }
 
 /// The planes left of the target, over it, right of it and under it. A projected sphere is outside one if its own column or
@@ -83,7 +86,7 @@ impl<const PLANES: usize> Kernel for Job<'_, '_, PLANES> {
         let (Self(raster, buffer), simd) = (self, simd.wide());
         let (shape, projecting, frustum) = (raster.shape, raster.projecting, raster.frustum());
         let (mut batch, mut count) = ([0; BATCH], 0);
-        buffer.touched = [usize::MAX, 0];
+        buffer.setups.touched = [[usize::MAX, 0]; 2];
         for (group, &sphere) in shape.groups.iter().enumerate() {
             if !frustum.holds(projecting, sphere) {
                 continue;
@@ -134,10 +137,8 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
     #[inline(never)]
     fn draw<S: Simd>(&mut self, simd: S, packets: &[usize], buffer: &mut RasterBuffer) {
         outlined!(simd, {
-            let kept = self.set_up(simd, packets, &mut buffer.projected, &mut buffer.setups);
-            if kept != 0 {
-                self.fill(simd, (&mut buffer.setups, kept), &mut buffer.touched);
-            }
+            self.set_up(simd, packets, &mut buffer.projected, &mut buffer.setups);
+            self.fill(simd, &buffer.setups);
         })
     }
 }

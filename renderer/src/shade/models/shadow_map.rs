@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3A};
 
 use super::blocks::{BATCH, List};
 use super::raster::{self, RasterBuffer};
-use super::target::{PAIRS_AT_ONCE, Projecting, Raster, Target, cutout_of};
+use super::target::{Projecting, Raster, Target, cutout_of};
 use crate::scene::horizon::SunAxes;
 use crate::scene::models::shape::{box_of, box_round, stretch_of};
 use crate::scene::models::{ModelArt, Piece};
@@ -28,6 +28,7 @@ pub(super) struct ShadowBuffer {
     keys: Vec<[List<1>; 1]>,
 }
 
+#[derive(Clone, Default)]
 pub(super) struct ShadowMap {
     /// In [`STEPS`] toward the sun, or 0 where it is clear: each texel's in the low half, and that of the one under it in the high.
     keys: Vec<u32>,
@@ -38,7 +39,7 @@ pub(super) struct ShadowMap {
 }
 
 /// The part of a map that is not clear.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Shaded {
     pub middle: Vec2,
     pub half: Vec2,
@@ -73,12 +74,16 @@ pub(super) struct Caster<'a> {
 }
 
 impl ShadowMap {
-    pub fn new(
+    /// In place of what it shows.
+    pub fn draw(
+        &mut self,
         caster: &Caster,
         sun: &SunAxes,
         level: SimdLevel,
         buffer: &mut ShadowBuffer,
-    ) -> Self {
+    ) {
+        // They are written once the mesh is drawn.
+        self.prefetch();
         let (art, to_sun) = (
             caster.art,
             Mat3::from_cols(sun.aside, sun.upward, -sun.toward).transpose(),
@@ -107,10 +112,7 @@ impl ShadowMap {
             size,
             parallel: Some(base),
         };
-        let ([columns, rows], stride) = (
-            size.as_usizevec2().to_array(),
-            size.y as usize / 2 + PAIRS_AT_ONCE,
-        );
+        let ([columns, rows], stride) = (size.as_usizevec2().to_array(), size.y as usize / 2 + 2);
         let (keys, mut touched) = (&mut buffer.keys, [usize::MAX, 0]);
         keys.resize(
             keys.len().max(columns.div_ceil(LANES) * stride),
@@ -142,35 +144,35 @@ impl ShadowMap {
                 ),
             );
             touched = [
-                touched[0].min(buffer.raster.touched[0]),
-                touched[1].max(buffer.raster.touched[1]),
+                touched[0].min(buffer.raster.touched()[0][0]),
+                touched[1].max(buffer.raster.touched()[0][1]),
             ];
         }
         let scaled = Mat3::from_diagonal(Vec3::new(focal, focal, -focal)) * to_sun;
-        let mut map = Self {
-            keys: vec![0; 2],
-            stride: 0,
-            shaded: Shaded {
+        self.keys.clear();
+        self.keys.resize(2, 0);
+        (self.stride, self.shaded) = (
+            0,
+            Shaded {
                 middle: Vec2::ZERO,
                 half: Vec2::splat(1e-6),
                 greatest_key: (base - low.z) * focal,
             },
-            lookup: Affine3A::from_mat3_translation(
-                scaled,
-                (viewport.centre - 0.5).extend(base * focal),
-            ),
-        };
+        );
+        self.lookup =
+            Affine3A::from_mat3_translation(scaled, (viewport.centre - 0.5).extend(base * focal));
         simd::run(
             level,
             Packing {
-                map: &mut map,
+                map: self,
                 keys,
                 stride,
                 touched: touched[0]..touched[1],
                 focal,
             },
         );
-        map
+        self.keys
+            .shrink_to(MOST_PREFETCHED.max(2 * self.keys.len()));
     }
 
     /// Brings a small map into the cache. Its lookups are too few and too scattered for the processor to foresee.
@@ -180,27 +182,13 @@ impl ShadowMap {
         }
     }
 
-    /// Loads the texels round so many of the points.
-    #[inline(never)]
-    pub fn look_up<S: Simd>(&self, simd: S, lookups: &mut ShadowLookups, count: usize) {
-        outlined!(simd, {
-            let (mut texels, stride) = (
-                Gathers::<S, BATCH, 2>::new(simd, &self.keys),
-                self.stride as i32 as f32,
-            );
-            for lookup in &mut lookups.0[..count] {
-                let (column, row) = (lookup.get(simd, 0), lookup.get(simd, 1));
-                let (left, top) = (column.floor(), row.floor());
-                texels.push(top.mul_add(stride, left).to_int());
-                lookup.set(0, column - left);
-                lookup.set(1, row - top);
-            }
-            for (number, lookup) in lookups.0.iter_mut().enumerate().take(count) {
-                let [left, right] = texels.pairs(number);
-                lookup.set(3, left.bitcast());
-                lookup.set(4, right.bitcast());
-            }
-        })
+    #[inline(always)]
+    pub fn queue<'a, S: Simd>(&'a self, simd: S, points: &'a mut ShadowLookups) -> Queue<'a, S> {
+        Queue {
+            texels: Gathers::new(simd, &self.keys),
+            stride: self.stride as i32 as f32,
+            points,
+        }
     }
 
     /// For one point that its shaded part [reaches](Shaded::reaches).
@@ -275,10 +263,8 @@ impl Kernel for Packing<'_> {
             columns[0].saturating_sub(1) / LANES..(columns[1] + 1) / LANES + 1,
             (2 * pairs[0]).saturating_sub(1)..2 * pairs[1] + 2,
         );
-        (map.stride, map.keys) = (
-            vectors.len() * LANES,
-            vec![0; vectors.len() * LANES * (rows.len() + 1)],
-        );
+        map.stride = vectors.len() * LANES;
+        map.keys.resize(map.stride * (rows.len() + 1), 0);
         for vector in touched.start.max(vectors.start)..touched.end.min(vectors.end) {
             let column = &mut keys[vector * stride..][..stride];
             // Rounding may have drawn in the border.
@@ -314,33 +300,73 @@ impl Kernel for Packing<'_> {
     }
 }
 
-/// Points in a map. Setting, loading and shading them each in a short loop lets the processor overlap far more.
-///
-/// Each has its column and row, or once it is looked up their fractions; its key; and two columns of texels.
+/// Room for a [`Queue`]'s columns, rows and keys.
 #[derive(Default)]
-pub(super) struct ShadowLookups([List<5>; BATCH]);
+pub(super) struct ShadowLookups([List<3>; BATCH]);
 
-impl ShadowLookups {
-    /// Lanes that are not `inside` what the map [holds](Shaded::holds) go to its clear corner.
+/// Points in a map. Queueing them in one loop and loading them in another lets the processor overlap far more.
+pub(super) struct Queue<'a, S: Simd> {
+    texels: Gathers<'a, S, BATCH, 2>,
+    stride: f32,
+    points: &'a mut ShadowLookups,
+}
+
+/// Points, and the two columns of texels round each.
+pub(super) struct Around<'a, S: Simd>(&'a List<3>, [Words<S>; 2]);
+
+impl<S: Simd> Queue<'_, S> {
     #[inline(always)]
-    pub fn set<S: Simd>(&mut self, number: usize, point: Triple<S>, inside: Mask<S>) {
-        let _ = each!(part => self.0[number].set(part, inside.keep(point[part])));
+    pub fn len(&self) -> usize {
+        self.texels.len()
     }
 
-    /// How deep in the shadow some points are, from 0 to 1.
+    /// Lanes that are not `inside` what the map [holds](Shaded::holds) go to its clear corner.
     #[inline(always)]
-    pub fn shade<S: Simd>(&self, simd: S, number: usize) -> Floats<S> {
-        let lookup = &self.0[number];
-        let [across, down, key] = each!(part => lookup.get(simd, part));
-        let (key, mut shades) = (-key.max(0.0), [key; 2]);
-        for (column, shade) in shades.iter_mut().enumerate() {
-            let words = lookup.get(simd, 3 + column).bitcast::<u32>();
+    pub fn push_if(&mut self, is_wanted: bool, [column, row, key]: Triple<S>, inside: Mask<S>) {
+        let point = [
+            inside.keep(column),
+            inside.keep(row),
+            inside.keep(key.max(0.0)),
+        ];
+        self.points.0[self.texels.len()].set_all(point);
+        self.texels.push_if(
+            is_wanted,
+            point[1]
+                .floor()
+                .mul_add(self.stride, point[0].floor())
+                .to_int(),
+        );
+    }
+
+    #[inline(always)]
+    pub fn load(&self, number: usize) -> Around<'_, S> {
+        Around(&self.points.0[number], self.texels.pairs(number))
+    }
+}
+
+impl<S: Simd> Around<'_, S> {
+    /// Whether any texel is nearer the sun than its point.
+    #[inline(always)]
+    pub fn may_shade(&self) -> bool {
+        let [left, right] = self.1;
+        let nearest = left.max(right).max((left << 16).max(right << 16)) >> 16;
+        to_float(nearest)
+            .simd_gt(self.0.get(left.simd, 2) * STEPS)
+            .any_true()
+    }
+
+    /// How deep in the shadow the points are, from 0 to 1.
+    #[inline(always)]
+    pub fn shade(&self) -> Floats<S> {
+        let [column, row, key] = self.0.all(self.1[0].simd);
+        let mut shades = [key; 2];
+        for (shade, words) in shades.iter_mut().zip(self.1) {
             let [upper, lower] = [
-                to_float(words & 0xFFFF).mul_add(1.0 / STEPS, key),
-                to_float(words >> 16).mul_add(1.0 / STEPS, key),
+                to_float(words & 0xFFFF).mul_add(1.0 / STEPS, -key),
+                to_float(words >> 16).mul_add(1.0 / STEPS, -key),
             ];
-            *shade = upper.saturate().mix(lower.saturate(), down);
+            *shade = upper.saturate().mix(lower.saturate(), row - row.floor());
         }
-        shades[0].mix(shades[1], across)
+        shades[0].mix(shades[1], column - column.floor())
     }
 }

@@ -1,40 +1,43 @@
 //! Lays the models' shadows on a band's land. They are soft, so every other column is looked up, and often every other row.
 
-use glam::{Mat3, Vec3};
+use std::ops::Range;
 
+use glam::Vec3;
+
+use super::Sample;
 use super::blocks::{BATCH, List, pixels_of, rows_in_band};
+use super::draw::{Shadow, columns_of};
+use super::shades::{BLOCKS, COLUMNS, Column, PAIRS, Shades, TOPS};
 use super::shadow_map::{Shaded, ShadowLookups};
-use super::{Sample, draw::Shadow};
 use crate::scene::lamps::Lamp;
 use crate::shade::{
-    Shading, canvas::Canvas, tile::BAND, viewport::Viewport, viewport::transformed,
+    Shading, binned::Binned, canvas::Canvas, tile::BAND, viewport::Viewport, viewport::transformed,
 };
 use crate::simd::*;
 
 /// In texels: the land is not in the map, so it is moved away from the sun, which closes the gap under a wheel.
 const BIAS: f32 = -1.5;
-/// A block has the even ones of so many columns, in two rows.
-const COLUMNS: usize = WIDE;
-/// The blocks of a column: the band's pairs of rows; and after them, for coarse shadows, pairs of its even rows and the one
-/// under it.
-const PAIRS: usize = BAND / 2;
-const BLOCKS: usize = PAIRS + PAIRS / 2 + 1;
 
 /// A thread's memory.
 #[derive(Default)]
-pub(super) struct Shades {
-    /// For each column of blocks: how deep in shadow those are, and a bit for each that has any. Between bands they are 0.
-    depths: Vec<List<BLOCKS>>,
-    used: Vec<u16>,
-    /// The columns and blocks that one shadow may fall on.
-    found: Vec<[u16; 2]>,
+pub(super) struct CastingBuffer {
+    shades: Shades,
+    found: Found,
+    order: Vec<u64>,
 }
 
-pub(super) struct Casting<'a, I> {
+/// The blocks that one shadow may fall on: their columns and their numbers there, and their keys.
+#[derive(Default)]
+struct Found {
+    places: Vec<[u16; 2]>,
+    keys: Vec<List<1>>,
+}
+
+pub(super) struct Casting<'a> {
     pub shading: &'a Shading<'a>,
     pub sample: Sample<'a>,
-    pub shadows: I,
-    pub shades: &'a mut Shades,
+    pub shadows: &'a Binned<Shadow>,
+    pub buffer: &'a mut CastingBuffer,
     pub lookups: &'a mut ShadowLookups,
     pub canvas: &'a mut Canvas,
 }
@@ -42,36 +45,51 @@ pub(super) struct Casting<'a, I> {
 /// One shadow on a band.
 struct BandShadow<'a> {
     shadow: &'a Shadow,
-    viewport: Viewport,
+    viewport: &'a Viewport,
     first_row: usize,
-    /// The keys of the band's rows, and of those under it.
-    rows: &'a [&'a [[f32; COLUMNS]]; BAND + 4],
+    /// The keys of the band's rows.
+    rows: &'a [&'a [[f32; COLUMNS]]; BAND],
     strength: f32,
     daylight: f32,
     lamps: Vec<(&'a Lamp, Vec3)>,
 }
 
-impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
+impl Kernel for Casting<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, half: S) {
         let Self {
             shading,
             sample: Sample { viewport, land },
             shadows,
-            shades,
+            buffer:
+                CastingBuffer {
+                    shades,
+                    found,
+                    order,
+                },
             lookups,
             canvas,
         } = self;
         let (simd, air, first_row) = (half.wide(), &shading.air, canvas.first_row);
         let count = (viewport.size.x as usize).div_ceil(COLUMNS);
-        let rows =
-            std::array::from_fn(|row| &land.row(first_row + row.min(BAND)).as_chunks().0[..count]);
-        shades.depths.resize(count + 1, List::default());
-        shades.used.resize(count + 1, 0);
-        shades.found.resize(count * PAIRS, [0; 2]);
-        let mut shadows = shadows.peekable();
-        while let Some(shadow) = shadows.next() {
-            shadows.peek().inspect(|next| next.map.prefetch());
+        let rows = std::array::from_fn(|row| &land.row(first_row + row).as_chunks().0[..count]);
+        shadows.in_band(first_row).clone_into(order);
+        order.sort_unstable();
+        let Some(widest) = order
+            .iter()
+            .map(|&entry| blocks_of(columns_of(entry)).len())
+            .max()
+        else {
+            return;
+        };
+        shades.begin(widest, air.shadow_darkening());
+        found
+            .places
+            .resize(found.places.len().max(widest * PAIRS), [0; 2]);
+        found.keys.resize(found.places.len(), List::default());
+        for (number, &entry) in order.iter().enumerate() {
+            let (shadow, next) = (shadows.get(entry), order.get(number + 1));
+            next.inspect(|&&next| shadows.get(next).map.prefetch());
             let strength = *shadow.strength.get_or_init(|| {
                 outlined!(half, {
                     let landing = each!(c => splat(half, shadow.landing[c]));
@@ -84,99 +102,124 @@ impl<'a, I: Iterator<Item = &'a Shadow>> Kernel for Casting<'_, I> {
             });
             let in_band = BandShadow {
                 shadow,
-                viewport,
+                viewport: &viewport,
                 first_row,
                 rows: &rows,
                 strength,
                 daylight: air.skylight.y + air.sunlight.y * air.toward_sun.z,
                 lamps: shading.view.lamps_near(shadow.landing, shadow.reach),
             };
-            in_band.cast(simd, lookups, shades);
+            shades.open(blocks_of(shadow.columns));
+            in_band.cast(simd, lookups, found, shades);
+            shades.lay(
+                half,
+                next.map(|&next| blocks_of(columns_of(next)).start),
+                canvas,
+            );
         }
-        shades.refine(half);
-        shades.lay(simd, air.shadow_darkening(), canvas);
+    }
+}
+
+/// The columns of blocks that hold some columns of pixels.
+fn blocks_of([first, end]: [u16; 2]) -> Range<usize> {
+    usize::from(first) / COLUMNS..usize::from(end).div_ceil(COLUMNS)
+}
+
+/// From a block's pixels and their keys to a map's column, row and key; in perspective, times the pixels' keys.
+#[derive(Clone, Copy)]
+struct Mapping<S: Simd> {
+    /// For the lanes of the band's first block.
+    first: Triple<S>,
+    /// For a column of blocks, and for a row of pixels.
+    per_column: Vec3,
+    per_row: Vec3,
+    per_key: Vec3,
+}
+
+impl<S: Simd> Mapping<S> {
+    #[inline(always)]
+    fn at(&self, column: Floats<S>, row: Floats<S>) -> Triple<S> {
+        each!(c => column.mul_add(self.per_column[c], row.mul_add(self.per_row[c], self.first[c])))
     }
 }
 
 impl BandShadow<'_> {
-    /// The rows from one of a block's to the other, and the place in a column of the first block that has that step.
-    fn spacing(&self) -> (usize, usize) {
-        if self.shadow.is_coarse {
-            (2, PAIRS)
-        } else {
-            (1, 0)
+    /// The rows from one of a block's to the other, and the blocks that have that step.
+    fn spacing(&self) -> (usize, Range<usize>) {
+        match self.shadow.is_coarse {
+            true => (2, PAIRS..BLOCKS),
+            false => (1, 0..PAIRS),
         }
     }
 
-    /// The keys of a block, which counts from the first of its spacing.
     #[inline(always)]
-    fn keys<S: Simd>(&self, simd: S, column: usize, block: usize, step: usize) -> Floats<S> {
-        let row = 2 * step * block;
-        Floats::load_array(simd, self.rows[row][column])
-            .even_lanes(Floats::load_array(simd, self.rows[row + step][column]))
-    }
-
-    #[inline(always)]
-    fn pixels<S: Simd>(&self, simd: S, column: usize, block: usize, step: usize) -> [Floats<S>; 2] {
-        let [columns, rows] = pixels_of(simd, [column * LANES, 2 * block]);
+    fn pixels<S: Simd>(&self, simd: S, column: usize, block: usize) -> [Floats<S>; 2] {
+        let ([columns, rows], top) = (
+            pixels_of(simd, [column * LANES, 0]),
+            self.first_row + usize::from(TOPS[block]),
+        );
         [
             columns + columns,
-            rows.mul_add(step as i32 as f32, self.first_row as i32 as f32),
+            rows.mul_add(self.spacing().0 as i32 as f32, top as i32 as f32),
         ]
     }
 
-    /// From right, down and ahead to the map.
-    #[inline]
-    fn to_map(&self) -> (Mat3, Vec3) {
-        let lookup = self.shadow.lookup;
-        (
-            Mat3::from(lookup.matrix3) * self.viewport.to_camera.transpose(),
-            Vec3::from(lookup.translation) + Vec3::Z * BIAS,
-        )
-    }
-
-    /// Lists the columns and blocks whose land lies behind the shaded part of the map, and counts them.
+    /// Its columns and rows count from the middle of the shaded part, in halves of its size.
     #[inline(always)]
-    fn find<S: Simd>(&self, simd: S, found: &mut [[u16; 2]]) -> usize {
-        let (shadow, viewport, (step, _), (matrix, shift)) =
-            (self.shadow, self.viewport, self.spacing(), self.to_map());
-        let ([top, bottom], [left, right]) = (
-            rows_in_band(shadow.rows, self.first_row),
-            shadow.columns.map(usize::from),
-        );
-        let (columns, Shaded { middle, half, .. }) =
-            (left / COLUMNS..right.div_ceil(COLUMNS), shadow.shaded);
-        // From the middle of that part, in halves of its size; in perspective, times the key, which spares a division.
-        let [across, down, ahead] = each!(axis => matrix.col(axis).truncate() / half);
-        let (shift, per_column) = (
-            (shift.truncate() - middle) / half,
-            across * COLUMNS as f32 / viewport.focal,
+    fn mapping<S: Simd>(&self, simd: S) -> Mapping<S> {
+        let (Shaded { middle, half, .. }, viewport, (matrix, shift)) =
+            (self.shadow.shaded, self.viewport, self.shadow.to_map(BIAS));
+        let scale = half.recip().extend(1.0);
+        let ([across, down, ahead], shift) = (
+            each!(axis => matrix.col(axis) * scale),
+            (shift - middle.extend(0.0)) * scale,
         );
         let (constant, per_key) = match viewport.parallel {
             Some(base) => (shift + ahead * base, -ahead),
             None => (ahead, shift),
         };
-        let (mut count, is_parallel) = (0, viewport.parallel.is_some());
-        for block in top / (2 * step)..(bottom + step - 1).div_ceil(2 * step) {
-            let [x, y, _] = viewport.places(
-                self.pixels(simd, columns.start, block, step),
-                splat(simd, 1.0),
+        let [x, y, _] = viewport.places(self.pixels(simd, 0, 0), splat(simd, 1.0));
+        Mapping {
+            first: each!(c => x.mul_add(across[c], y.mul_add(down[c], constant[c]))),
+            per_column: across * (COLUMNS as f32 / viewport.focal),
+            per_row: down / viewport.focal,
+            per_key,
+        }
+    }
+
+    /// Lists the blocks whose land lies behind the shaded part of the map, and counts them.
+    #[inline(always)]
+    fn find<S: Simd>(&self, simd: S, mapping: &Mapping<S>, found: &mut Found) -> usize {
+        let ((step, blocks), [top, bottom]) = (
+            self.spacing(),
+            rows_in_band(self.shadow.rows, self.first_row),
+        );
+        let (columns, is_parallel) = (
+            blocks_of(self.shadow.columns),
+            self.viewport.parallel.is_some(),
+        );
+        let (places, mut count) = (&mut found.places[..], 0);
+        let all_keys = &mut found.keys[..places.len()];
+        for block in blocks {
+            let row = usize::from(TOPS[block]);
+            if row + step < top || row >= bottom {
+                continue;
+            }
+            let [mut x, mut y, _] = mapping.at(
+                splat(simd, columns.start as i32 as f32),
+                splat(simd, row as i32 as f32),
             );
-            let mut parts = [
-                x.mul_add(across.x, y.mul_add(down.x, constant.x)),
-                x.mul_add(across.y, y.mul_add(down.y, constant.y)),
-            ];
-            let [upper, lower] =
-                [0, step].map(|below| &self.rows[2 * step * block + below][columns.clone()]);
+            let [upper, lower] = [row, row + step].map(|row| &self.rows[row][columns.clone()]);
             for (column, (upper, lower)) in (columns.start as u16..).zip(upper.iter().zip(lower)) {
                 let keys =
                     Floats::load_slice(simd, upper).even_lanes(Floats::load_slice(simd, lower));
                 let apart = keys
-                    .mul_add(per_key.x, parts[0])
+                    .mul_add(mapping.per_key.x, x)
                     .abs()
-                    .max(keys.mul_add(per_key.y, parts[1]).abs());
-                parts = [parts[0] + per_column.x, parts[1] + per_column.y];
-                found[count] = [column, block as u16];
+                    .max(keys.mul_add(mapping.per_key.y, y).abs());
+                (x, y) = (x + mapping.per_column.x, y + mapping.per_column.y);
+                places[count] = [column, block as u16];
+                all_keys[count].set(0, keys);
                 count += usize::from(
                     apart
                         .simd_lt(if is_parallel { splat(simd, 1.0) } else { keys })
@@ -188,48 +231,65 @@ impl BandShadow<'_> {
     }
 
     #[inline(never)]
-    fn cast<S: Simd>(&self, simd: S, lookups: &mut ShadowLookups, shades: &mut Shades) {
+    fn cast<S: Simd>(
+        &self,
+        simd: S,
+        lookups: &mut ShadowLookups,
+        found: &mut Found,
+        shades: &mut Shades,
+    ) {
         outlined!(simd, {
-            let (lookups, shadow, viewport, (step, first)) =
-                (lookups, self.shadow, self.viewport, self.spacing());
-            let (depths, used, found) = (
-                &mut shades.depths[..],
-                &mut shades.used[..],
-                &mut shades.found[..],
+            let (lookups, shadow, mapping) = (lookups, self.shadow, self.mapping(simd));
+            let (count, ring) = (self.find(simd, &mapping, found), shades.ring());
+            let (Shaded { middle, half, .. }, [left, right]) =
+                (shadow.shaded, shadow.columns.map(f32::from));
+            // From the middle of the shadow's columns.
+            let (columns, reach) = (
+                self.pixels(simd, 0, 0)[0] - (left + right - 1.0) / 2.0,
+                (right - left + 1.5) / 2.0,
             );
-            let (count, (matrix, shift), shaded) =
-                (self.find(simd, found), self.to_map(), shadow.shaded);
-            let [left, right] = shadow.columns.map(f32::from);
-            let is_plain = !shadow.sunlight.has_edge() && self.lamps.is_empty();
-            for batch in found[..count].chunks(BATCH) {
-                for (number, place) in batch.iter().enumerate() {
-                    let [column, block] = place.map(usize::from);
-                    let (keys, pixels) = (
-                        self.keys(simd, column, block, step),
-                        self.pixels(simd, column, block, step),
+            let (is_plain, is_parallel) = (
+                !shadow.sunlight.has_edge() && self.lamps.is_empty(),
+                self.viewport.parallel.is_some(),
+            );
+            for (places, keys) in found.places[..count]
+                .chunks(BATCH)
+                .zip(found.keys.chunks(BATCH))
+            {
+                let mut queue = shadow.map.queue(simd, lookups);
+                for (&[column, block], keys) in places.iter().zip(keys) {
+                    let (keys, column) = (keys.get(simd, 0), splat(simd, column.into()));
+                    let parts = mapping.at(column, splat(simd, TOPS[usize::from(block)].into()));
+                    let scale = if is_parallel {
+                        splat(simd, 1.0)
+                    } else {
+                        1.0 / keys
+                    };
+                    let [x, y, key] =
+                        each!(c => keys.mul_add(mapping.per_key[c], parts[c]) * scale);
+                    let inside = keys.simd_gt(0.0)
+                        & x.abs().simd_lt(1.0)
+                        & y.abs().simd_lt(1.0)
+                        & column.mul_add(COLUMNS as f32, columns).abs().simd_lt(reach);
+                    queue.push_if(
+                        true,
+                        [
+                            x.mul_add(half.x, middle.x),
+                            y.mul_add(half.y, middle.y),
+                            key,
+                        ],
+                        inside,
                     );
-                    let is_reached = keys.simd_gt(0.0)
-                        & pixels[0].simd_ge(left - 1.0)
-                        & pixels[0].simd_le(right);
-                    let point = transformed(
-                        matrix,
-                        shift,
-                        viewport.places(pixels, viewport.depths(keys)),
-                    );
-                    lookups.set(number, point, shaded.holds(point) & is_reached);
                 }
-                shadow.map.look_up(simd, lookups, batch.len());
                 let mut share = splat(simd, self.strength * shadow.sunlight.share);
-                for (number, place) in batch.iter().enumerate() {
+                for (number, (place, keys)) in places.iter().zip(keys).enumerate() {
                     let [column, block] = place.map(usize::from);
                     if !is_plain {
-                        share = self.share(simd, column, block, step);
+                        share = self.share(self.pixels(simd, column, block), keys.get(simd, 0));
                     }
-                    let (depth, depths) =
-                        (lookups.shade(simd, number) * share, &mut depths[column]);
                     // Lanes of sky are not numbers, which `max` drops if they come first.
-                    depths.set(first + block, depth.max(depths.get(simd, first + block)));
-                    used[column] |= u16::from(depth.simd_gt(0.0).any_true()) << (first + block);
+                    Column::of(ring, column)
+                        .deepen(block, (queue.load(number).shade() * share).max(0.0));
                 }
             }
         })
@@ -237,97 +297,13 @@ impl BandShadow<'_> {
 
     /// Land that is in shadow already gets no darker, and a lamp's light is not taken away.
     #[inline(always)]
-    fn share<S: Simd>(&self, simd: S, column: usize, block: usize, step: usize) -> Floats<S> {
-        let (viewport, mut light) = (&self.viewport, [splat(simd, self.daylight); 3]);
-        let places = viewport.places(
-            self.pixels(simd, column, block, step),
-            viewport.depths(self.keys(simd, column, block, step)),
-        );
+    fn share<S: Simd>(&self, pixels: [Floats<S>; 2], keys: Floats<S>) -> Floats<S> {
+        let (viewport, mut light) = (self.viewport, [splat(keys.simd, self.daylight); 3]);
+        let places = viewport.places(pixels, viewport.depths(keys));
         let offset = transformed(viewport.to_camera.transpose(), Vec3::ZERO, places);
         for (lamp, place) in &self.lamps {
             lamp.shine(each!(c => place[c] - offset[c]), None, &mut light);
         }
         self.shadow.sunlight.at(offset) * (self.strength * self.daylight) / light[1].max(1e-9)
-    }
-}
-
-impl Shades {
-    /// Moves the coarse shadows to the pairs of rows.
-    #[inline(always)]
-    fn refine<S: Simd>(&mut self, half: S) {
-        for (depths, used) in self
-            .depths
-            .iter_mut()
-            .zip(&mut self.used)
-            .filter(|column| *column.1 >> PAIRS != 0)
-        {
-            let (fine, coarse) = depths.0.split_at_mut(PAIRS);
-            let (coarse, mut found) = (coarse.as_flattened_mut(), 0);
-            for (pair, fine) in fine.iter_mut().enumerate() {
-                let (own, next) = (
-                    Floats::load_slice(half, &coarse[pair * LANES..]),
-                    Floats::load_slice(half, &coarse[(pair + 1) * LANES..]),
-                );
-                let depth = Floats::join([own, (own + next) * 0.5])
-                    .max(Floats::load_array(half.wide(), *fine));
-                *fine = depth.to_wide_array();
-                found |= u16::from(depth.simd_gt(0.0).any_true()) << pair;
-            }
-            coarse.fill(0.0);
-            *used = found;
-        }
-    }
-
-    /// `darkening` is what full shadow takes.
-    #[inline(never)]
-    fn lay<S: Simd>(&mut self, simd: S, darkening: Vec3, canvas: &mut Canvas) {
-        outlined!(simd, {
-            let [red, green, blue] = (darkening * f32::from(i16::MAX)).as_uvec3().to_array();
-            let darkening: [Shorts<S>; 2] = [
-                Words::splat(simd, red | blue << 16).bitcast(),
-                Words::splat(simd, green).bitcast(),
-            ];
-            let (following, is_last) = (lane_words(simd) + 1, (lane_words(simd) & 7).simd_eq(7));
-            let (stride, pixels, depths, used) = (
-                canvas.stride,
-                &mut canvas.pixels[..],
-                &mut self.depths[..],
-                &mut self.used[..],
-            );
-            for column in 0..used.len() - 1 {
-                // A block's first column also shades the one before it.
-                let pairs = std::mem::take(&mut used[column]) | used[column + 1];
-                let (own, next) = depths[column..]
-                    .split_first_mut()
-                    .expect("there is a spare column");
-                for pair in set_bits(pairs.into()) {
-                    let (even, next) =
-                        (own.get(simd, pair % PAIRS), next[0].get(simd, pair % PAIRS));
-                    own.0[pair % PAIRS].fill(0.0);
-                    let odd = (even
-                        + is_last.select(next.permute(following), even.permute(following)))
-                        * 0.5;
-                    let pixels =
-                        &mut pixels[2 * pair * stride + column * COLUMNS..][..stride + COLUMNS];
-                    for (start, depth) in [0, stride].into_iter().zip(even.zip(odd)) {
-                        let (old, weight) =
-                            (Words::load_slice(simd, &pixels[start..]), weight_of(depth));
-                        let taken = [
-                            (old & 0x00FF_00FF)
-                                .bitcast::<u16>()
-                                .scaled(darkening[0].scaled(weight)),
-                            ((old >> 8) & 0xFF)
-                                .bitcast::<u16>()
-                                .scaled(darkening[1].scaled(weight)),
-                        ];
-                        let new =
-                            old - (taken[0].bitcast::<u32>() | taken[1].bitcast::<u32>() << 8);
-                        // Alpha keeps the depth, as under the shadows of billboards.
-                        (new | ((weight.bitcast::<u32>() << 1) & OPAQUE))
-                            .store_slice(&mut pixels[start..]);
-                    }
-                }
-            }
-        })
     }
 }

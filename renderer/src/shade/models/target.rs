@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3, Vec2, Vec3};
 
 use super::blocks::List;
 use crate::scene::models::shape::{Shape, stretch_of};
-use crate::scene::models::{ModelArt, texture::Mipmaps};
+use crate::scene::models::{ModelArt, mapping::Mapping, texture::Mipmaps};
 use crate::shade::viewport::Viewport;
 
 /// The planes of a block of eight pixels by two rows. A shadow map has only the first.
@@ -15,13 +15,10 @@ pub(super) const TRIANGLE: usize = 1;
 /// The weights of its second and third corner; in perspective, times the key.
 pub(super) const WEIGHTS: [usize; 2] = [2, 3];
 
-/// So many pairs of rows are filled at once, whether or not a triangle has them, which saves the processor many wrong guesses.
-pub(super) const PAIRS_AT_ONCE: usize = 2;
-
 /// Pixels to draw into: columns of blocks, from the one that holds the first of `columns`.
 pub(super) struct Target<'a, const PLANES: usize> {
     pub vectors: &'a mut [[List<1>; PLANES]],
-    /// The blocks of a column, with room for [`PAIRS_AT_ONCE`] from the last on.
+    /// The blocks of a column.
     pub stride: usize,
     pub first_row: usize,
     /// Each from the first to the one after the last. Rows count from `first_row`.
@@ -33,7 +30,7 @@ pub(super) struct Target<'a, const PLANES: usize> {
 #[derive(Clone, Copy)]
 pub(super) struct Cutout<'a> {
     pub texture: &'a Mipmaps,
-    pub coordinates: &'a [u32],
+    pub mapping: &'a Mapping,
     pub cutoff: u8,
 }
 
@@ -47,7 +44,7 @@ pub(super) fn cutout_of(art: &ModelArt, mesh: usize, level: usize) -> Option<Cut
         .filter(|texture| texture.least_alpha < cutoff)?;
     Some(Cutout {
         texture,
-        coordinates: &own.levels[level].coordinates[0],
+        mapping: &own.levels[level].mappings[0],
         cutoff,
     })
 }
@@ -100,6 +97,18 @@ impl Projecting {
 }
 
 impl<const PLANES: usize> Raster<'_, PLANES> {
+    /// Whether filling tests keys against [`Self::limit_plane`].
+    pub fn has_limit(&self) -> bool {
+        PLANES > 1 && self.limit.is_some() || self.cutout.is_some()
+    }
+
+    /// For the target's own rows.
+    pub fn limit_plane(&self) -> Vec3 {
+        self.limit.map_or(Vec3::Z * 1e38, |limit| {
+            limit.with_z(limit.y * self.target.first_row as i32 as f32 + limit.z)
+        })
+    }
+
     /// Where the viewport's centre lies in the target, whose pixels have their centres at whole numbers.
     #[inline(always)]
     pub fn centre(&self) -> Vec2 {

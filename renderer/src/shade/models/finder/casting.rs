@@ -97,18 +97,18 @@ impl Finder<'_> {
             return;
         }
         let finer = (-view.detail_bias).exp2();
-        let resolution = ((2.0 * pixels * TEXELS_PER_PIXEL * finer)
-            .clamp(RESOLUTIONS[0], RESOLUTIONS[1] * finer.min(2.0))
-            as u32)
-            .next_power_of_two();
+        let wanted = (2.0 * pixels * TEXELS_PER_PIXEL * finer)
+            .clamp(RESOLUTIONS[0], RESOLUTIONS[1] * finer.min(2.0));
+        // In half octaves, so that a map lasts while the eye moves.
+        let resolution = ((2.0 * wanted.log2()).ceil() / 2.0).exp2().round() as u32;
         let map = self.shadow_maps.get(
             Caster {
-                pose: &self.pose,
+                pose: &self.buffer.pose,
                 resolution,
                 ..caster
             },
             &sun,
-            &mut self.shadow_buffer,
+            &mut self.buffer.new_maps,
         );
         let unplacing = Affine3A::from_scale(Vec3::splat(
             placed.art.scale(placed.instance.height).recip(),
@@ -172,7 +172,7 @@ impl Finder<'_> {
         let texels = lookup.transform_vector3(per_row).truncate().length();
         let is_coarse = texels * COARSE_TEXEL < 1.0;
         self.found.shadows.push(Shadow {
-            lookup,
+            lookup: lookup * Affine3A::from_mat3(self.viewport.to_camera.transpose()),
             shaded: map.shaded,
             map,
             columns,
