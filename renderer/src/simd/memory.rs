@@ -113,14 +113,17 @@ impl<'a, S: Simd, const N: usize, const WORDS: usize> Gathers<'a, S, N, WORDS> {
 
     #[inline(always)]
     pub fn push(&mut self, indices: Words<S>) {
-        self.push_if(true, indices);
+        self.indices[self.count].write(self.simd.store(indices.min(self.last).raw));
+        self.count += 1;
     }
 
-    /// Without a branch. There must be room either way.
+    /// In place of those that it has.
     #[inline(always)]
-    pub fn push_if(&mut self, is_wanted: bool, indices: Words<S>) {
-        self.indices[self.count].write(self.simd.store(indices.min(self.last).raw));
-        self.count += usize::from(is_wanted);
+    pub fn fill(&mut self, count: usize, mut indices: impl FnMut(usize) -> Words<S>) {
+        for (number, room) in self.indices[..count].iter_mut().enumerate() {
+            room.write(self.simd.store(indices(number).min(self.last).raw));
+        }
+        self.count = count;
     }
 
     #[inline(always)]

@@ -67,7 +67,9 @@ impl Kernel for Comparison {
         let numbers: [u32; WIDE] = std::array::from_fn(|lane| lane as u32);
         let halves = Words::halves(simd, Words::load_array(simd.wide(), numbers));
         assert_eq!(halves.map(Words::to_array).as_flattened(), numbers);
-        assert_eq!(Words::join(halves).to_wide_array(), numbers);
+        let mut joined = [0; WIDE];
+        Words::join(halves).store_slice(&mut joined);
+        assert_eq!(joined, numbers);
     }
 }
 

@@ -184,11 +184,6 @@ impl<S: Simd, T: bytemuck::Pod> Vector<S, T> {
     }
 
     #[inline(always)]
-    pub fn to_wide_array(self) -> [T; WIDE] {
-        bytemuck::must_cast(self.simd.store(self.raw))
-    }
-
-    #[inline(always)]
     pub fn load_slice(simd: S, lanes: &[T]) -> Self {
         vector!(
             simd,

@@ -21,18 +21,22 @@ impl ByLevel {
             .for_each(|lane| *lane = word);
     }
 
+    /// Mostly all are among the first eight.
     #[inline(always)]
-    fn get<S: Simd>(&self, levels: Words<S>) -> Words<S> {
+    fn get<S: Simd>(&self, levels: Words<S>, are_fine: bool) -> Words<S> {
         let (fine, coarse) = (
             Words::load_slice(levels.simd, &self.0[0]),
             Words::load_slice(levels.simd, &self.0[1]),
         );
         if S::IS_AVX512 {
-            return fine.pick(coarse, levels + (levels & LANES as u32));
+            fine.pick(coarse, levels + (levels & LANES as u32))
+        } else if are_fine {
+            fine.permute(levels)
+        } else {
+            (levels & LANES as u32)
+                .simd_eq(0)
+                .select(fine.permute(levels), coarse.permute(levels))
         }
-        (levels & LANES as u32)
-            .simd_eq(0)
-            .select(fine.permute(levels), coarse.permute(levels))
     }
 }
 
@@ -138,6 +142,10 @@ impl Sampler {
     ) {
         const TEXEL: u32 = 1 << FRACTION_BITS;
         let level = footprint.max(0.0).min(self.last_level).to_int();
+        let [width, height, start] = match footprint.simd_ge(LANES as f32).any_true() {
+            true => each!(kind => self.levels[kind].get(level, false)),
+            false => each!(kind => self.levels[kind].get(level, true)),
+        };
         let mut place = [level; 2];
         for axis in 0..2 {
             let along = coordinates[axis];
@@ -146,9 +154,8 @@ impl Sampler {
                 Wrap::Mirror => (along * 0.5 - along.mul_add(0.5, 0.5).floor()).abs() * 2.0,
                 _ => along - along.floor(),
             };
-            place[axis] = (along.max(0.0).min(0.999_999)
-                * self.levels[axis].get(level).bitcast::<f32>())
-            .to_int();
+            place[axis] =
+                (along.max(0.0).min(0.999_999) * [width, height][axis].bitcast::<f32>()).to_int();
             let filtered = place[axis] + TEXEL / 2;
             place[axis] = if self.is_pixelated {
                 footprint
@@ -158,9 +165,8 @@ impl Sampler {
                 filtered
             };
         }
-        let indices = (place[1] >> FRACTION_BITS) * self.stride as u32
-            + (place[0] >> FRACTION_BITS)
-            + self.levels[2].get(level);
+        let indices =
+            (place[1] >> FRACTION_BITS) * self.stride as u32 + (place[0] >> FRACTION_BITS) + start;
         lookups.set(number, indices, place[0], place[1]);
     }
 }

@@ -4,7 +4,6 @@ use std::sync::PoisonError;
 
 use glam::Vec2;
 
-use super::blocks::vectors_of;
 use super::draw::{Draw, Whole};
 use super::mesh::{MeshBuffer, Painting};
 use super::painted::{BandKeys, Painted, Spare};
@@ -74,14 +73,25 @@ impl ModelList {
             draws
                 .clone()
                 .filter(|_| samples.len() > 1)
-                .flat_map(|draw| vectors_of(draw.columns)),
+                .flat_map(|draw| {
+                    usize::from(draw.columns[0]) / LANES
+                        ..usize::from(draw.columns[1]).div_ceil(LANES)
+                }),
         );
         used.sort_unstable();
         used.dedup();
         for (number, Sample { viewport, land }) in samples.iter().enumerate() {
-            for (row, keys) in keys.chunks_mut(*stride).enumerate() {
-                keys.copy_from_slice(&land.row(first_row + row)[..*stride]);
-            }
+            simd::run(
+                level,
+                Copying {
+                    land: *land,
+                    keys: BandKeys {
+                        keys,
+                        stride: *stride,
+                        first_row,
+                    },
+                },
+            );
             if number == 0 {
                 // The copy has brought the keys into the cache.
                 simd::run(
@@ -140,6 +150,33 @@ impl ModelList {
                         count: (number + 1 == samples.len()).then_some(samples.len()),
                     },
                 );
+            }
+        }
+    }
+}
+
+/// Starts a band's keys as the land's.
+struct Copying<'a> {
+    land: Marched<'a>,
+    keys: BandKeys<'a>,
+}
+
+impl Kernel for Copying<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let BandKeys {
+            keys,
+            stride,
+            first_row,
+        } = self.keys;
+        for (row, keys) in (first_row..).zip(keys.chunks_mut(stride)) {
+            for (room, &land) in keys
+                .as_chunks_mut::<LANES>()
+                .0
+                .iter_mut()
+                .zip(self.land.row(row).as_chunks::<LANES>().0)
+            {
+                *room = Floats::load_array(simd, land).abs().to_array();
             }
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Triangles are taken class by class, so that the processor foresees where the loops over their boxes end.
 
-use super::blocks::{List, pixels_of};
+use super::blocks::{ACROSS, Block, Triples, pixels_of};
 use super::setups::{LAST_CLASS, Setups, TRIANGLES};
 use super::target::{Cutout, KEY, Raster};
 use crate::scene::models::mapping::WORDS;
@@ -26,13 +26,10 @@ impl Order {
     #[inline(always)]
     fn new(setups: &Setups) -> Self {
         let (mut heads, mut next) = ([u16::MAX; _], [0; _]);
-        let words: [u64; TRIANGLES / 64] = bytemuck::must_cast(setups.lanes);
-        for (first, lanes) in (0..).step_by(64).zip(words) {
-            for triangle in set_bits(lanes).map(|lane| first + lane) {
-                let class = setups.classes.lane(triangle).to_bits() as usize % heads.len();
-                next[triangle] = std::mem::replace(&mut heads[class], triangle as u16);
-            }
-        }
+        setups.shown.for_each(|triangle| {
+            let class = setups.classes.lane(triangle).to_bits() as usize % heads.len();
+            next[triangle] = std::mem::replace(&mut heads[class], triangle as u16);
+        });
         Self { heads, next }
     }
 }
@@ -41,7 +38,7 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, setups: &Setups) {
         let (has_limit, stride) = (self.has_limit(), self.target.stride);
-        let target = &mut *self.target.vectors;
+        let target = &mut *self.target.blocks;
         if let Some(cutout) = self.cutout {
             let holes = Holes {
                 cutout,
@@ -61,7 +58,7 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
 fn fill<S: Simd, const PLANES: usize, const VALUES: usize, const HAS_HOLES: bool>(
     simd: S,
     setups: &Setups,
-    target: &mut [[List<1>; PLANES]],
+    target: &mut [[Block; PLANES]],
     stride: usize,
     holes: Option<&Holes>,
 ) {
@@ -75,7 +72,7 @@ fn fill<S: Simd, const PLANES: usize, const VALUES: usize, const HAS_HOLES: bool
             holes: if HAS_HOLES { holes } else { None },
             zero: Words::splat(
                 simd,
-                if S::IS_AVX512 {
+                if S::Wide::IS_AVX512 {
                     0
                 } else {
                     std::hint::black_box(0)
@@ -92,7 +89,7 @@ fn fill<S: Simd, const PLANES: usize, const VALUES: usize, const HAS_HOLES: bool
 struct Filler<'a, S: Simd, const PLANES: usize, const VALUES: usize> {
     setups: &'a Setups,
     next: &'a [u16; TRIANGLES],
-    target: &'a mut [[List<1>; PLANES]],
+    target: &'a mut [[Block; PLANES]],
     stride: usize,
     holes: Option<&'a Holes<'a>>,
     /// Without it the compiler would make masked stores of the blends, which in AVX2 are many times as slow on AMD's processors.
@@ -104,31 +101,28 @@ impl<S: Simd, const PLANES: usize, const VALUES: usize> Filler<'_, S, PLANES, VA
     #[inline(always)]
     fn fill(&mut self, head: u16) {
         let (simd, setups, mut triangle) = (self.zero.simd, self.setups, usize::from(head));
-        let [first_columns, rows] = pixels_of(simd, [0, 0]);
+        let [first_columns, rows] = pixels_of(simd);
         while triangle < TRIANGLES {
             let (first, size) = (
                 setups.firsts.lane(triangle).to_bits(),
                 setups.sizes.lane(triangle).to_bits(),
             );
             let [across, down] = [(size & 0xFFFF) as usize, (size >> 16) as usize];
-            let (mut per_column, mut per_row, mut starts) =
-                ([rows; VALUES], [rows; VALUES], [rows; VALUES]);
-            for (value, plane) in setups.planes.iter().enumerate().take(VALUES) {
-                (per_column[value], per_row[value]) = (
-                    splat(simd, plane[0].lane(triangle)),
-                    splat(simd, plane[1].lane(triangle)),
-                );
-                starts[value] = per_row[value].mul_add(rows, plane[2].lane(triangle));
-            }
             let (number, greatest) = (
                 setups.numbers.lane(triangle),
                 splat(simd, setups.greatest_keys.lane(triangle)),
             );
             let (mut first, mut columns) = (first as usize, first_columns);
             for _ in 0..across + 1 {
-                let mut values = starts;
-                for (value, per_column) in values.iter_mut().zip(per_column) {
-                    *value = columns.mul_add(per_column, *value);
+                // Opaque, since loading the planes anew costs less than the compiler's spilling them.
+                let own = usize::from(std::hint::black_box(triangle as u8));
+                let (mut values, mut per_row) = ([rows; VALUES], [rows; VALUES]);
+                for (value, Triples(plane)) in setups.planes.iter().enumerate().take(VALUES) {
+                    per_row[value] = splat(simd, plane[1].lane(own));
+                    values[value] = columns.mul_add(
+                        plane[0].lane(own),
+                        per_row[value].mul_add(rows, plane[2].lane(own)),
+                    );
                 }
                 for stored in &mut self.target[first..][..down + 1] {
                     fill_block(stored, values, (number, greatest), self.holes, self.zero);
@@ -136,7 +130,7 @@ impl<S: Simd, const PLANES: usize, const VALUES: usize> Filler<'_, S, PLANES, VA
                         *value = per_row.mul_add(2.0, *value);
                     }
                 }
-                (first, columns) = (first + self.stride, columns + LANES as f32);
+                (first, columns) = (first + self.stride, columns + ACROSS as f32);
             }
             triangle = self.next[triangle].into();
         }
@@ -146,7 +140,7 @@ impl<S: Simd, const PLANES: usize, const VALUES: usize> Filler<'_, S, PLANES, VA
 /// With the bits of a triangle's number, and its greatest key.
 #[inline(always)]
 fn fill_block<S: Simd, const PLANES: usize, const VALUES: usize>(
-    stored: &mut [List<1>; PLANES],
+    stored: &mut [Block; PLANES],
     values: [Floats<S>; VALUES],
     (number, greatest): (f32, Floats<S>),
     holes: Option<&Holes>,
@@ -161,7 +155,7 @@ fn fill_block<S: Simd, const PLANES: usize, const VALUES: usize>(
     }
     let (mut key, old) = (
         values[3].min(greatest).with_sign_of(outside.bitcast()),
-        stored[KEY].get(simd, 0),
+        Floats::load_array(simd, stored[KEY]),
     );
     if let Some(holes) = holes
         && key.simd_gt(old).any_true()
@@ -170,13 +164,13 @@ fn fill_block<S: Simd, const PLANES: usize, const VALUES: usize>(
             .is_solid(number.to_bits() / 2 - 1, [values[1], values[2], key])
             .keep(key);
     }
-    stored[KEY].set(0, key.max(old));
+    stored[KEY] = key.max(old).to_array();
     for (stored, new) in stored[1..]
         .iter_mut()
         .zip([splat(simd, number), values[1], values[2]])
     {
-        let kept = (stored.get(simd, 0).bitcast::<u32>() | zero).bitcast();
-        stored.set(0, key.simd_gt(old).select(new, kept));
+        let kept = (Floats::load_array(simd, *stored).bitcast::<u32>() | zero).bitcast();
+        *stored = key.simd_gt(old).select::<f32>(new, kept).to_array();
     }
 }
 

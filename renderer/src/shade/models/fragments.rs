@@ -1,12 +1,15 @@
 //! The blocks that show one mesh, and what shading works out for them.
 
-use super::blocks::List;
+use std::ops::Range;
+
+use super::blocks::{BATCH, Block, List, Triples};
+use super::lighting::Lighting;
 use super::painted::{BandKeys, Place};
 use super::target::KEY;
 use crate::simd::*;
 
 /// All planes of a block.
-pub(super) type Planes = [List<1>; 4];
+pub(super) type Planes = [Block; 4];
 
 /// What a mesh was drawn into. Whoever takes a block leaves its keys as 0.
 pub(super) struct Drawn<'a> {
@@ -18,9 +21,9 @@ pub(super) struct Drawn<'a> {
 
 impl Drawn<'_> {
     #[inline(always)]
-    pub fn at(&mut self, [vector, pair]: Place) -> &mut Planes {
+    pub fn at(&mut self, [across, pair]: Place) -> &mut Planes {
         let [column, row] = [
-            usize::from(vector) - self.first[0],
+            usize::from(across) - self.first[0],
             usize::from(pair) - self.first[1],
         ];
         &mut self.planes[column * self.stride + row]
@@ -43,7 +46,7 @@ impl Drawn<'_> {
         places: &mut Vec<Place>,
     ) {
         outlined!(half, {
-            let (simd, this, mut count) = (half.wide(), self.reborrowed(), 0);
+            let (this, mut count) = (self.reborrowed(), 0);
             places.resize((left..right).len() * (top..bottom).len(), [0; 2]);
             if places.is_empty() {
                 return;
@@ -54,9 +57,13 @@ impl Drawn<'_> {
             );
             for pair in top..bottom {
                 let (mut index, row) = (pair, (this.first[1] + pair) as u16);
-                for vector in left as u16..right as u16 {
-                    room[count] = [vector, row];
-                    count += usize::from(planes[index][KEY].get(simd, 0).simd_gt(0.0).any_true());
+                for column in left as u16..right as u16 {
+                    room[count] = [column, row];
+                    count += usize::from(
+                        Floats::load_array(half, planes[index][KEY])
+                            .simd_gt(0.0)
+                            .any_true(),
+                    );
                     index += this.stride;
                 }
             }
@@ -72,9 +79,9 @@ impl Drawn<'_> {
             for number in 0..places.len() {
                 let place = places[number];
                 let keys = &mut this.at(place)[KEY];
-                let key = keys.get(half.wide(), 0);
+                let key = Floats::load_array(half, *keys);
                 let shows = key.simd_gt(band.get(half, place).abs());
-                keys.set(0, shows.keep(key));
+                *keys = shows.keep(key).to_array();
                 places[count] = place;
                 count += usize::from(shows.any_true());
             }
@@ -83,59 +90,91 @@ impl Drawn<'_> {
     }
 }
 
-/// A block on its way through the painter's steps.
+/// A batch of blocks on its way through the painter's steps.
 #[derive(Default)]
-pub(super) struct Fragment {
+pub(super) struct Fragments {
+    pub blocks: usize,
     /// As in the planes, but no triangle where there is no key.
-    pub numbers: List<1>,
-    pub keys: List<1>,
-    pub weights: List<2>,
+    pub numbers: List,
+    pub keys: List,
+    pub weights: [List; 2],
     /// In a texture; the logarithm of its texels in a pixel at depth 1; and the cosine at which the eye sees it.
-    pub coordinates: List<2>,
-    pub densities: List<1>,
-    pub cosines: List<1>,
+    pub coordinates: [List; 2],
+    pub densities: List,
+    pub cosines: List,
     /// Right, down and ahead.
-    pub places: List<3>,
+    pub places: Triples,
     /// The share of the sun, and how far the unit normal faces up.
-    pub sun: List<1>,
-    pub up: List<1>,
-    /// Only for a mesh with colours of its vertices.
-    pub colors: List<3>,
+    pub sun: List,
+    pub up: List,
     /// Their channels. For a mesh that lamps shine on, they become unit normals.
-    pub normals: List<3>,
+    pub normals: Triples,
+    /// Only for a mesh with colours of its vertices.
+    pub colors: Triples,
     /// Of the colour's texture, and the glow's.
-    pub texels: [List<2>; 2],
+    pub texels: [[List; 2]; 2],
 }
 
-impl List<3> {
+impl Fragments {
+    /// Those that hold its blocks. The last may have lanes left from an earlier batch.
     #[inline(always)]
-    pub fn all<S: Simd>(&self, simd: S) -> Triple<S> {
-        each!(part => self.get(simd, part))
+    pub fn vectors<S: Simd>(&self, _: S) -> Range<usize> {
+        0..self.blocks.min(BATCH).div_ceil(S::LANES / LANES)
+    }
+
+    /// A bit for each vector that has any sun.
+    #[inline(always)]
+    pub fn sunlit<S: Simd>(&self, simd: S) -> u64 {
+        let mut bits = 0;
+        for vector in self.vectors(simd).rev() {
+            bits = 2 * bits + u64::from(self.sun.get(simd, vector).simd_gt(0.0).any_true());
+        }
+        bits
+    }
+
+    /// For normals of any length, in the axes of the `lighting`. Gives the factors that make them the unit normals of the sides
+    /// that show.
+    #[inline(always)]
+    pub fn face<S: Simd>(
+        &mut self,
+        vector: usize,
+        normal: Triple<S>,
+        lighting: &Lighting,
+    ) -> Floats<S> {
+        let simd = normal[0].simd;
+        let side = self.numbers.get(simd, vector).bitcast::<u32>() << 31;
+        let unit = (1.0 / length(normal).max(1e-6)).with_sign_of(side.bitcast());
+        let sun = (dot(normal, lighting.toward_sun) * unit).max(0.0);
+        self.sun.set(vector, self.shows(simd, vector).keep(sun));
+        self.up.set(vector, dot(normal, lighting.up) * unit);
+        unit
     }
 
     #[inline(always)]
-    pub fn set_all<S: Simd>(&mut self, parts: Triple<S>) {
-        let _ = each!(part => self.set(part, parts[part]));
-    }
-}
-
-impl Fragment {
-    #[inline(always)]
-    pub fn shows<S: Simd>(&self, simd: S) -> Mask<S> {
-        self.numbers.get(simd, 0).bitcast::<u32>().simd_eq(0).not()
+    pub fn shows<S: Simd>(&self, simd: S, vector: usize) -> Mask<S> {
+        self.keys.get(simd, vector).simd_gt(0.0)
     }
 
     #[inline(always)]
-    pub fn texels<S: Simd>(&self, simd: S, which: usize) -> Texels<S> {
+    pub fn weights<S: Simd>(&self, simd: S, vector: usize) -> [Floats<S>; 2] {
+        [
+            self.weights[0].get(simd, vector),
+            self.weights[1].get(simd, vector),
+        ]
+    }
+
+    #[inline(always)]
+    pub fn texels<S: Simd>(&self, simd: S, which: usize, vector: usize) -> Texels<S> {
+        let [even, odd] = &self.texels[which];
         Texels([
-            self.texels[which].get(simd, 0).bitcast(),
-            self.texels[which].get(simd, 1).bitcast(),
+            even.get(simd, vector).bitcast(),
+            odd.get(simd, vector).bitcast(),
         ])
     }
 
     /// Those of its triangles. Spare lanes have any.
     #[inline(always)]
-    pub fn indices<S: Simd>(&self, simd: S) -> Words<S> {
-        (self.numbers.get(simd, 0).bitcast::<u32>() >> 1) - 1
+    pub fn indices<S: Simd>(&self, simd: S, vector: usize) -> Words<S> {
+        (self.numbers.get(simd, vector).bitcast::<u32>() >> 1) - 1
     }
 }

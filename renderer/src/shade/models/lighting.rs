@@ -13,15 +13,20 @@ use crate::simd::*;
 /// The share of its light that the land gives back to what faces down.
 const GROUND_ALBEDO: Vec3 = Vec3::new(0.2, 0.2, 0.15);
 
+/// The axes of a mesh count as square and of one length if their products are off by less.
+const SKEW: f32 = 0.004;
+
 /// From the square of a channel of [`Texels`] to linear light.
 pub(super) const PER_WHITE: f32 = 1.0 / WHITE;
 
 #[derive(Clone, Copy)]
 pub(super) struct Lighting {
-    /// From a normal's channels to right, down and ahead: a matrix, and a shift. The ways to the sun and up are in those axes too.
-    pub for_normals: (Mat3, Vec3),
+    /// From a normal's channels to right, down and ahead: a matrix, and a shift. A small mesh that is not skewed needs none.
+    pub for_normals: Option<(Mat3, Vec3)>,
+    /// In those axes, or else in the mesh's own: the ways to the sun, up, and from the eye to its middle.
     pub toward_sun: Vec3,
     pub up: Vec3,
+    pub sight: Vec3,
     /// Each times the mesh's colour, and for channels that are squared: the sun's light, that on an upright side, and what
     /// facing up adds.
     pub sunlight: Vec3,
@@ -56,6 +61,8 @@ pub(super) struct Looks<'a> {
     pub to_camera: Mat3,
     /// Shading multiplies by the colours of its vertices.
     pub has_colors: bool,
+    /// The way from the eye, if that is the same all over it and nothing else needs its normals in the picture's axes.
+    pub sight: Option<Vec3>,
 }
 
 fn linear(color: [u8; 3]) -> Vec3 {
@@ -78,13 +85,18 @@ impl Lighting {
             projecting,
             to_camera,
             has_colors,
+            sight,
         } = looks;
         let (air, stretch) = (&shading.air, stretch_of(transform));
-        let for_normals = to_camera
-            * (Mat3::from(transform.matrix3) / stretch)
-                .inverse()
-                .transpose()
-            * (2.0 / FULL_CHANNEL);
+        let turn = Mat3::from(transform.matrix3) / stretch;
+        let (for_normals, to_axes) =
+            match sight.is_some() && (turn.transpose() * turn).abs_diff_eq(Mat3::IDENTITY, SKEW) {
+                true => (None, turn.transpose()),
+                false => (
+                    Some(to_camera * turn.inverse().transpose() * (2.0 / FULL_CHANNEL)),
+                    to_camera,
+                ),
+            };
         let high = ((shading.view.eye.z as f32 + middle.z - air.light.altitude) / air.light.rise)
             .clamp(0.0, 1.0);
         let sunlight = air.light.sunlight + air.light.gain_upward * high;
@@ -93,9 +105,11 @@ impl Lighting {
             * linear(tint)
             * PER_WHITE.powi(i32::from(has_colors) + i32::from(mesh.texture.is_some()));
         Self {
-            for_normals: (for_normals, for_normals * Vec3::splat(-FULL_CHANNEL / 2.0)),
-            toward_sun: to_camera * air.toward_sun,
-            up: to_camera.z_axis,
+            for_normals: for_normals
+                .map(|matrix| (matrix, matrix * Vec3::splat(-FULL_CHANNEL / 2.0))),
+            toward_sun: to_axes * air.toward_sun,
+            up: to_axes.z_axis,
+            sight: to_axes * sight.unwrap_or_default(),
             sunlight: sunlight * color,
             ambient: air.skylight.midpoint(bounce) * color,
             ambient_upward: (air.skylight - bounce) / 2.0 * color,
@@ -142,9 +156,9 @@ impl<S: Simd> Haze<Floats<S>> {
     #[inline(always)]
     pub fn first(self) -> Haze<f32> {
         Haze {
-            gain: each!(c => self.gain[c].to_wide_array()[0]),
-            lift: each!(c => self.lift[c].to_wide_array()[0]),
-            cover: self.cover.to_wide_array()[0],
+            gain: each!(c => self.gain[c].to_array()[0]),
+            lift: each!(c => self.lift[c].to_array()[0]),
+            cover: self.cover.to_array()[0],
         }
     }
 

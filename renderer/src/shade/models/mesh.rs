@@ -2,9 +2,9 @@
 
 use glam::{Vec2, Vec3};
 
-use super::blocks::{pairs_of, vectors_of};
+use super::blocks::{ACROSS, blocks_across, blocks_in, pairs_of, widest};
 use super::draw::{Draw, Shadow};
-use super::fragments::{Drawn, Planes};
+use super::fragments::Drawn;
 use super::painted::{BandKeys, Painted};
 use super::painter::{Painter, PainterBuffer};
 use super::raster::{self, RasterBuffer};
@@ -20,7 +20,7 @@ use crate::simd::*;
 #[derive(Default)]
 pub(super) struct MeshBuffer {
     /// Between meshes their keys are 0.
-    vectors: Vec<Planes>,
+    planes: AlignedWords,
     raster: RasterBuffer,
     pub painter: PainterBuffer,
     shadows: Vec<u64>,
@@ -47,18 +47,17 @@ impl Painting<'_> {
     ) {
         let (view, viewport) = (self.shading.view, self.viewport);
         let art = &view.scene.models.art[draw.model.0 as usize];
-        let (vectors, pairs) = (vectors_of(draw.columns), pairs_of(rows));
+        let (across, pairs) = (blocks_across(draw.columns.map(usize::from)), pairs_of(rows));
         // Odd, so that a row's blocks do not share the cache's sets.
         let stride = pairs.len() | 1;
-        let planes = &mut buffer.vectors;
-        planes.resize(planes.len().max(vectors.len() * stride), Default::default());
+        let planes = blocks_in(&mut buffer.planes, across.len() * stride);
         let shape = draw
             .bent
             .as_deref()
             .unwrap_or(&art.meshes[draw.mesh].levels[draw.level].shape);
         let mut raster = Raster {
             target: Target {
-                vectors: planes,
+                blocks: planes,
                 stride,
                 first_row: 2 * pairs.start,
                 columns: draw.columns.map(usize::from),
@@ -75,7 +74,7 @@ impl Painting<'_> {
         let mut drawn = Drawn {
             planes,
             stride,
-            first: [vectors.start, pairs.start],
+            first: [across.start, pairs.start],
         };
         drawn.list(half, buffer.raster.touched(), &mut painted.places);
         if let Some(band) = band {
@@ -85,7 +84,7 @@ impl Painting<'_> {
             return;
         };
         let columns =
-            buffer.raster.touched()[0].map(|vector| (vector * LANES).min(u16::MAX.into()) as u16);
+            buffer.raster.touched()[0].map(|column| (column * ACROSS).min(u16::MAX.into()) as u16);
         let (bands, middle) = (
             bands_of([2 * top[1], 2 * bottom[1] + 1]),
             viewport.to_camera * draw.middle,
@@ -102,17 +101,10 @@ impl Painting<'_> {
                 }
             });
         }
-        let Painted { places, blocks } = painted;
-        blocks.resize(blocks.len().max(places.len()), Default::default());
         outlined!(half, {
-            let painter = Painter::new(half.wide(), self.shading, viewport, (draw, shape));
-            painter.shade(
-                half,
-                (&mut drawn, places),
-                (self.shadows, &buffer.shadows),
-                &mut buffer.painter,
-                blocks,
-            );
+            let painter = Painter::new(half, self.shading, viewport, (draw, shape));
+            let shadows = (self.shadows, &buffer.shadows[..]);
+            widest!(half, simd => painter.shade((half, simd), &mut drawn, shadows, &mut buffer.painter, painted));
         });
     }
 }

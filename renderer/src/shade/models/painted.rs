@@ -3,30 +3,15 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::blocks::{List, pairs_of, vectors_of};
-use crate::shade::canvas::{Canvas, load_block, store_block};
+use super::blocks::{ACROSS, blocks_across, load_block, pairs_of, store_block};
+use crate::shade::canvas::Canvas;
 use crate::shade::tile::BAND;
 use crate::simd::*;
 
 /// So many blocks are on their way from memory while one is laid.
-const LOOK_AHEAD: usize = 12;
+const LOOK_AHEAD: usize = 24;
 /// A thread keeps the memory of so many meshes to itself.
 const MOST_SPARE: usize = 64;
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct PaintedBlock {
-    /// 0 where the mesh is not.
-    pub keys: List<1>,
-    /// Alpha is how much of what lies behind shows through.
-    pub pixels: List<1>,
-}
-
-impl PaintedBlock {
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        prefetch_pixels(std::ptr::from_ref(self).cast(), 0, WIDE);
-    }
-}
 
 /// A block's column among the picture's, and its pair of rows.
 pub(super) type Place = [u16; 2];
@@ -35,8 +20,10 @@ pub(super) type Place = [u16; 2];
 #[derive(Default)]
 pub(super) struct Painted {
     pub places: Vec<Place>,
-    /// It may have more, which are left from an earlier mesh.
-    pub blocks: Vec<PaintedBlock>,
+    /// For those blocks in turn; more may be left from an earlier mesh. A key is 0 where the mesh is not.
+    keys: AlignedWords,
+    /// Alpha is how much of what lies behind shows through.
+    pixels: AlignedWords,
 }
 
 /// Painted meshes that are done with, for their memory.
@@ -75,12 +62,12 @@ pub(super) struct BandKeys<'a> {
 
 impl BandKeys<'_> {
     #[inline(always)]
-    fn start_of(&self, [vector, pair]: Place, stride: usize) -> usize {
-        (2 * usize::from(pair) - self.first_row) * stride + usize::from(vector) * LANES
+    fn start_of(&self, [column, pair]: Place, stride: usize) -> usize {
+        (2 * usize::from(pair) - self.first_row) * stride + usize::from(column) * ACROSS
     }
 
     #[inline(always)]
-    pub fn get<S: Simd>(&self, half: S, place: Place) -> Floats<S::Wide> {
+    pub fn get<S: Simd>(&self, half: S, place: Place) -> Floats<S> {
         load_block(
             half,
             &self.keys[self.start_of(place, self.stride)..],
@@ -92,8 +79,8 @@ impl BandKeys<'_> {
     #[inline(always)]
     pub fn hides<S: Simd>(&self, half: S, columns: [u16; 2], rows: [usize; 2], key: f32) -> bool {
         for pair in pairs_of(rows) {
-            for vector in vectors_of(columns) {
-                let keys = self.get(half, [vector as u16, pair as u16]);
+            for column in blocks_across(columns.map(usize::from)) {
+                let keys = self.get(half, [column as u16, pair as u16]);
                 if keys.abs().simd_lt(key).any_true() {
                     return false;
                 }
@@ -104,6 +91,19 @@ impl BandKeys<'_> {
 }
 
 impl Painted {
+    /// An even number of its places at a time, with room for their keys and their pixels.
+    #[inline(always)]
+    pub fn batches(&mut self, length: usize) -> impl Iterator<Item = (&[Place], [&mut [u32]; 2])> {
+        let words = (self.places.len() * LANES).next_multiple_of(WIDE);
+        let [keys, pixels] = [&mut self.keys, &mut self.pixels].map(|room| {
+            room.resize(room.len().max(words));
+            room[..words].chunks_mut(length * LANES)
+        });
+        self.places
+            .chunks(length)
+            .zip(keys.zip(pixels).map(Into::into))
+    }
+
     /// How many blocks lie in a band or over it.
     pub fn end_of_band(&self, first_row: usize) -> usize {
         self.places
@@ -113,7 +113,11 @@ impl Painted {
     /// Starts loading what [`Self::lay`] needs at first.
     pub fn prefetch(&self, range: Range<usize>) {
         prefetch_whole(&self.places[range.clone()]);
-        prefetch_whole(&self.blocks[range.start..range.end.min(range.start + LOOK_AHEAD)]);
+        for words in [&self.keys, &self.pixels] {
+            prefetch_whole(
+                &words.as_chunks::<LANES>().0[range.start..range.end.min(range.start + LOOK_AHEAD)],
+            );
+        }
     }
 
     /// Draws some blocks of a band where they are the nearest.
@@ -126,27 +130,29 @@ impl Painted {
         canvas: &mut Canvas,
     ) {
         outlined!(half, {
-            let (simd, stride, pixels) = (half.wide(), canvas.stride, &mut canvas.pixels[..]);
+            let (stride, pixels) = (canvas.stride, &mut canvas.pixels[..]);
             let keys = BandKeys {
                 keys: &mut *keys.keys,
                 ..*keys
             };
-            for (&place, block) in self.places[range.clone()].iter().zip(&self.blocks[range]) {
-                prefetch_pixels(
-                    std::ptr::from_ref(block).wrapping_add(LOOK_AHEAD).cast(),
-                    0,
-                    WIDE,
-                );
+            let blocks = [&self.keys, &self.pixels]
+                .map(|words| &words.as_chunks::<LANES>().0[range.clone()]);
+            for ((&place, key), drawn) in self.places[range].iter().zip(blocks[0]).zip(blocks[1]) {
+                prefetch(key, LOOK_AHEAD);
+                prefetch(drawn, LOOK_AHEAD);
                 let (start, pixels) = (
                     keys.start_of(place, keys.stride),
                     &mut pixels[keys.start_of(place, stride)..],
                 );
                 let room = &mut keys.keys[start..];
-                let (key, old) = (block.keys.get(simd, 0), load_block(half, room, keys.stride));
+                let (key, old) = (
+                    Words::load_array(half, *key).bitcast::<f32>(),
+                    load_block(half, room, keys.stride),
+                );
                 let shows = key.simd_gt(old.abs());
-                store_block(half, shows.select(-key, old), room, keys.stride);
+                store_block(shows.select(-key, old), room, keys.stride);
                 let (mut drawn, behind) = (
-                    block.pixels.get(simd, 0).bitcast::<u32>(),
+                    Words::load_array(half, *drawn),
                     load_block(half, pixels, stride),
                 );
                 if (drawn & OPAQUE).simd_eq(0).not().any_true() {
@@ -155,7 +161,7 @@ impl Painted {
                         Texels::from_pixels(drawn).mix(Texels::from_pixels(behind), clearness);
                     drawn = mixed.to_pixels(32) & !OPAQUE;
                 }
-                store_block(half, shows.select(drawn, behind), pixels, stride);
+                store_block(shows.select(drawn, behind), pixels, stride);
             }
         })
     }

@@ -1,6 +1,6 @@
 //! Shades the pixels that show one mesh: its colour, the light on it, and the air before it.
 //!
-//! Each step is a loop over a batch of [`Fragment`]s that is short enough to keep its values in registers.
+//! Each step is a loop over a batch of [`Fragments`] that is short enough to keep its values in registers.
 
 mod finish;
 mod surface;
@@ -9,9 +9,9 @@ use glam::{Mat3, Vec3};
 
 use super::blocks::BATCH;
 use super::draw::{Draw, Shadow};
-use super::fragments::{Drawn, Fragment};
+use super::fragments::{Drawn, Fragments};
 use super::lighting::{Haze, Lighting, Looks};
-use super::painted::{PaintedBlock, Place};
+use super::painted::Painted;
 use super::shadow_map::ShadowLookups;
 use crate::scene::lamps::Lamp;
 use crate::scene::models::{mapping::Mapping, shape::Shape, texture::Mipmaps};
@@ -39,7 +39,7 @@ pub(super) struct Painter<'a> {
 /// A thread's memory.
 #[derive(Default)]
 pub(super) struct PainterBuffer {
-    fragments: [Fragment; BATCH],
+    fragments: Fragments,
     pub lookups: ShadowLookups,
 }
 
@@ -66,6 +66,7 @@ impl<'a> Painter<'a> {
             draw.middle + to_world(viewport, draw).1,
             mesh.texture.is_none() || !mesh.colors.is_empty() || draw.bent.is_some(),
         );
+        let lamps = shading.view.lamps_near(middle, draw.radius);
         let lighting = draw.lighting.get_or_init(|| {
             let is_small =
                 draw.radius < SMALL * draw.middle.length() || viewport.parallel.is_some();
@@ -83,6 +84,12 @@ impl<'a> Painter<'a> {
                 transform: draw.transform,
                 to_camera: viewport.to_camera,
                 has_colors,
+                sight: (is_small && lamps.is_empty()).then(|| {
+                    let ahead = viewport.to_camera.row(2);
+                    viewport
+                        .parallel
+                        .map_or(draw.middle / draw.middle.dot(ahead), |_| ahead)
+                }),
             };
             Lighting::new(shading, looks, (middle, draw.sunlight.share), haze)
         });
@@ -96,35 +103,38 @@ impl<'a> Painter<'a> {
                     .as_deref()
                     .zip(Some(&own.levels[draw.level].mappings[which]))
             }),
-            lamps: shading.view.lamps_near(middle, draw.radius),
+            lamps,
             lighting,
         }
     }
 
-    /// Takes the blocks in some places. Those `shadows` may fall on them.
+    /// Takes the blocks in the places that are listed. Those `shadows` may fall on them.
     #[inline(always)]
     pub fn shade<S: Simd>(
         &self,
-        half: S,
-        (drawn, places): (&mut Drawn, &[Place]),
+        (half, simd): (S, impl Simd),
+        drawn: &mut Drawn,
         shadows: (&Binned<Shadow>, &[u64]),
         buffer: &mut PainterBuffer,
-        blocks: &mut [PaintedBlock],
+        painted: &mut Painted,
     ) {
-        let simd = half.wide();
-        let mut room = Places::new(simd);
+        let (fragments, count) = (&mut buffer.fragments, painted.places.len());
         // Of one length, since a short batch costs much more for each block.
-        let length = places.len().div_ceil(places.len().div_ceil(BATCH));
-        for (places, blocks) in places.chunks(length).zip(blocks.chunks_mut(length)) {
-            let fragments = &mut buffer.fragments[..places.len()];
-            self.take(simd, drawn, places, fragments);
+        let length = count.div_ceil(count.div_ceil(BATCH)).next_multiple_of(2);
+        let mut room = Places::new(simd);
+        for (places, painted) in painted.batches(length) {
+            self.take(half, drawn, places, fragments);
             if let Some(shape) = self.shape {
                 self.read_corners(simd, shape, fragments);
             }
             if let Some((_, mapping)) = self.textures[0] {
                 self.read_mapping(simd, mapping, fragments);
             }
-            self.face(simd, fragments, blocks);
+            painted.iter().for_each(|words| prefetch_whole(&**words));
+            match self.lighting.for_normals {
+                Some(for_normals) => self.face(simd, for_normals, fragments),
+                None => self.face_in_mesh(simd, fragments),
+            }
             if let Some((texture, _)) = self.textures[0] {
                 self.read_texels(simd, (0, texture), fragments, &mut room);
             }
@@ -135,7 +145,7 @@ impl<'a> Painter<'a> {
             for &entry in shadows.1 {
                 self.add_shadow(simd, shadows.0.get(entry), &mut buffer.lookups, fragments);
             }
-            self.finish(half, (fragments, places), blocks);
+            self.finish(simd, fragments, painted);
         }
     }
 
@@ -145,24 +155,29 @@ impl<'a> Painter<'a> {
         simd: S,
         shadow: &Shadow,
         lookups: &mut ShadowLookups,
-        fragments: &mut [Fragment],
+        fragments: &mut Fragments,
     ) {
         outlined!(simd, {
             let (fragments, (matrix, shift), shaded) =
                 (fragments, shadow.to_map(BIAS), shadow.shaded);
-            let (mut waiting, mut queue) = ([0; BATCH], shadow.map.queue(simd, lookups));
-            for (number, fragment) in fragments.iter().enumerate() {
-                let point = transformed(matrix, shift, fragment.places.all(simd));
-                let inside = shaded.holds(point) & fragment.sun.get(simd, 0).simd_gt(0.0);
-                waiting[queue.len()] = number as u8;
-                queue.push_if(inside.any_true(), point, inside);
+            let (mut vectors, mut inside, mut queue) =
+                ([0; BATCH], 0, shadow.map.queue(simd, lookups));
+            // Bits tell which to load. Stores to places that depend on a long chain would hold up the loads after them.
+            for (lookup, vector) in set_bits(fragments.sunlit(simd)).enumerate() {
+                let point = transformed(matrix, shift, fragments.places.get(simd, vector));
+                let holds = shaded.holds(point) & fragments.sun.get(simd, vector).simd_gt(0.0);
+                vectors[lookup] = vector as u8;
+                inside |= u64::from(holds.any_true()) << lookup;
+                queue.push(point, holds);
             }
-            for (lookup, &number) in waiting[..queue.len()].iter().enumerate() {
+            for (lookup, vector) in
+                set_bits(inside).map(|lookup| (lookup, usize::from(vectors[lookup])))
+            {
                 let texels = queue.load(lookup);
                 // Few of a model's blocks lie in a shadow.
                 if texels.may_shade() {
-                    let sun = &mut fragments[usize::from(number)].sun;
-                    sun.set(0, sun.get(simd, 0) * (1.0 - texels.shade()));
+                    let sun = fragments.sun.get(simd, vector) * (1.0 - texels.shade());
+                    fragments.sun.set(vector, sun);
                 }
             }
         })

@@ -5,6 +5,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::blocks::widest;
 use super::setup::Projected;
 use super::setups::{BATCH, Setups};
 use super::target::{Projecting, Raster, Target};
@@ -15,7 +16,7 @@ use crate::simd::*;
 /// A thread's memory.
 #[derive(Default)]
 pub(super) struct RasterBuffer {
-    projected: [Projected; BATCH],
+    projected: Projected,
     setups: Setups,
 }
 
@@ -82,8 +83,8 @@ pub(super) struct Job<'a, 'b, const PLANES: usize>(
 
 impl<const PLANES: usize> Kernel for Job<'_, '_, PLANES> {
     #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        let (Self(raster, buffer), simd) = (self, simd.wide());
+    fn run<S: Simd>(self, half: S) {
+        let (Self(raster, buffer), simd) = (self, half.wide());
         let (shape, projecting, frustum) = (raster.shape, raster.projecting, raster.frustum());
         let (mut batch, mut count) = ([0; BATCH], 0);
         buffer.setups.touched = [[usize::MAX, 0]; 2];
@@ -103,13 +104,13 @@ impl<const PLANES: usize> Kernel for Job<'_, '_, PLANES> {
                 set_bits(inside & u64::MAX >> GROUP.saturating_sub(shape.packets.len() - first))
             {
                 if count == BATCH {
-                    raster.draw(simd, &batch[..std::mem::take(&mut count)], buffer);
+                    raster.draw(half, &batch[..std::mem::take(&mut count)], buffer);
                 }
                 (batch[count], count) = (first + bit, count + 1);
             }
         }
         if count > 0 {
-            raster.draw(simd, &batch[..count], buffer);
+            raster.draw(half, &batch[..count], buffer);
         }
     }
 }
@@ -135,10 +136,10 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
     }
 
     #[inline(never)]
-    fn draw<S: Simd>(&mut self, simd: S, packets: &[usize], buffer: &mut RasterBuffer) {
-        outlined!(simd, {
-            self.set_up(simd, packets, &mut buffer.projected, &mut buffer.setups);
-            self.fill(simd, &buffer.setups);
+    fn draw<S: Simd>(&mut self, half: S, packets: &[usize], buffer: &mut RasterBuffer) {
+        outlined!(half, {
+            widest!(half, simd => self.set_up(simd, packets, &mut buffer.projected, &mut buffer.setups));
+            self.fill(half, &buffer.setups);
         })
     }
 }

@@ -3,11 +3,12 @@
 
 use glam::{DVec3, Vec3};
 
+use super::blocks::ACROSS;
 use super::setups::{LAST_CLASS, SLIVER, SLOPE_BIAS, Setups};
 use super::target::Raster;
-use crate::simd::{LANES, each};
+use crate::simd::each;
 
-impl<const PLANES: usize> Raster<'_, PLANES> {
+impl<const PACROSS: usize> Raster<'_, PACROSS> {
     /// For one of the mesh's triangles and its place in the batch. Tells whether it may cover a pixel.
     #[inline(never)]
     pub fn set_up_large(
@@ -31,7 +32,7 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
         let mut key: DVec3 = (0..3)
             .map(|own| edges[own] * parallel.map_or(1.0, |base| (base - places[own].z).into()))
             .sum();
-        if PLANES == 1 {
+        if PACROSS == 1 {
             key.z -= f64::from(SLOPE_BIAS[0])
                 * (key.x.abs() + key.y.abs()).min((SLOPE_BIAS[1] / self.viewport.focal).into());
         }
@@ -62,8 +63,8 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
             }
         }
         let [[left, right], [top, bottom]] =
-            [(0, LANES), (1, 2)].map(|(axis, step)| ends[axis].map(|end| end as usize / step));
-        let corner = DVec3::new((left * LANES) as f64, (2 * top) as f64, 1.0);
+            [(0, ACROSS), (1, 2)].map(|(axis, step)| ends[axis].map(|end| end as usize / step));
+        let corner = DVec3::new((left * ACROSS) as f64, (2 * top) as f64, 1.0);
         let within = self.limit_plane().as_dvec3() - key;
         for (plane, lists) in edges
             .into_iter()
@@ -74,7 +75,7 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
             if !plane.is_finite() {
                 return false;
             }
-            (0..3).for_each(|part| *lists[part].lane_mut(triangle) = plane[part]);
+            (0..3).for_each(|part| *lists.0[part].lane_mut(triangle) = plane[part]);
         }
         if !is_ahead {
             *setups.greatest_keys.lane_mut(triangle) = f32::MAX;
@@ -83,7 +84,7 @@ impl<const PLANES: usize> Raster<'_, PLANES> {
             (&mut setups.numbers, 2 + 2 * index + usize::from(is_behind)),
             (
                 &mut setups.firsts,
-                (left - self.target.columns[0] / LANES) * self.target.stride + top,
+                (left - self.target.columns[0] / ACROSS) * self.target.stride + top,
             ),
             (&mut setups.sizes, (right - left) | (bottom - top) << 16),
             (&mut setups.classes, LAST_CLASS),

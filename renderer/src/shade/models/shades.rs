@@ -44,12 +44,15 @@ impl Column {
         &mut ring[column & (ring.len() - 1)]
     }
 
-    /// `depths` are from 0 to 1.
+    /// For one of the vectors that a block fills. `depths` are from 0 to 1.
     #[inline(always)]
-    pub fn deepen<S: Simd>(&mut self, block: usize, depths: Floats<S>) {
-        let weights = weight_of(depths).bitcast::<u32>();
+    pub fn deepen<S: Simd>(&mut self, block: usize, part: usize, depths: Floats<S>) {
+        let (weights, vector) = (
+            weight_of(depths).bitcast::<u32>(),
+            block * (WIDE / S::LANES) + part,
+        );
         self.depths
-            .set(block, weights.max(self.get(depths.simd, block)).bitcast());
+            .set(vector, weights.max(self.get(depths.simd, vector)).bitcast());
         self.used |= u16::from(depths.simd_gt(0.0).any_true()) << block;
     }
 

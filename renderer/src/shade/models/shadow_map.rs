@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3A};
 
-use super::blocks::{BATCH, List};
+use super::blocks::{ACROSS, BATCH, Block, Triples, blocks_in};
 use super::raster::{self, RasterBuffer};
 use super::target::{Projecting, Raster, Target, cutout_of};
 use crate::scene::horizon::SunAxes;
@@ -25,7 +25,7 @@ const MOST_PREFETCHED: usize = 1 << 13;
 #[derive(Default)]
 pub(super) struct ShadowBuffer {
     raster: RasterBuffer,
-    keys: Vec<[List<1>; 1]>,
+    keys: AlignedWords,
 }
 
 #[derive(Clone, Default)]
@@ -113,16 +113,13 @@ impl ShadowMap {
             parallel: Some(base),
         };
         let ([columns, rows], stride) = (size.as_usizevec2().to_array(), size.y as usize / 2 + 2);
-        let (keys, mut touched) = (&mut buffer.keys, [usize::MAX, 0]);
-        keys.resize(
-            keys.len().max(columns.div_ceil(LANES) * stride),
-            Default::default(),
-        );
+        let keys = blocks_in(&mut buffer.keys, 2 * columns.div_ceil(LANES) * stride);
+        let mut touched = [usize::MAX, 0];
         for piece in caster.pieces {
             let (detail, shape) =
                 art.shape(piece, WIDEST_CELL / (focal * stretch_of(piece.transform)));
             let target = Target {
-                vectors: keys,
+                blocks: keys,
                 stride,
                 first_row: 0,
                 columns: [0, columns],
@@ -167,7 +164,7 @@ impl ShadowMap {
                 map: self,
                 keys,
                 stride,
-                touched: touched[0]..touched[1],
+                touched: touched[0] / 2..touched[1].div_ceil(2),
                 focal,
             },
         );
@@ -217,8 +214,9 @@ impl Nearest<'_> {
 struct Packing<'a> {
     map: &'a mut ShadowMap,
     /// In columns of `stride` blocks.
-    keys: &'a mut [[List<1>; 1]],
+    keys: &'a mut [[Block; 1]],
     stride: usize,
+    /// Counted in vectors, each of which takes a row from two of those columns.
     touched: Range<usize>,
     focal: f32,
 }
@@ -236,18 +234,19 @@ impl Kernel for Packing<'_> {
         let (mut columns, mut pairs) = ([usize::MAX, 0], [usize::MAX, 0]);
         for vector in touched.clone() {
             let mut lanes = 0;
-            for (pair, [block]) in keys[vector * stride..][..stride].iter().enumerate() {
-                let used = block.get(simd.wide(), 0).simd_gt(0.0).bits();
+            let (left, right) = keys[2 * vector * stride..][..2 * stride].split_at(stride);
+            for (pair, ([left], [right])) in left.iter().zip(right).enumerate() {
+                let used = Floats::load_array(simd, *left).simd_gt(0.0).bits()
+                    | Floats::load_array(simd, *right).simd_gt(0.0).bits() << WIDE;
                 let (first, last) = if used == 0 {
                     (usize::MAX, 0)
                 } else {
                     (pair, pair)
                 };
-                (pairs, lanes) = (
-                    [pairs[0].min(first), pairs[1].max(last)],
-                    lanes | used | used >> LANES,
-                );
+                (pairs, lanes) = ([pairs[0].min(first), pairs[1].max(last)], lanes | used);
             }
+            lanes = (lanes | lanes >> ACROSS) & 0x000F_000F;
+            lanes |= lanes >> (WIDE - ACROSS);
             if let Some(last) = (lanes as u8).checked_ilog2() {
                 columns = [
                     columns[0].min(vector * LANES + lanes.trailing_zeros() as usize),
@@ -266,16 +265,26 @@ impl Kernel for Packing<'_> {
         map.stride = vectors.len() * LANES;
         map.keys.resize(map.stride * (rows.len() + 1), 0);
         for vector in touched.start.max(vectors.start)..touched.end.min(vectors.end) {
-            let column = &mut keys[vector * stride..][..stride];
+            let (left, right) = keys[2 * vector * stride..][..2 * stride].split_at_mut(stride);
+            let [left, right] = [left, right].map(|column| {
+                column
+                    .as_flattened_mut()
+                    .as_flattened_mut()
+                    .as_chunks_mut::<ACROSS>()
+                    .0
+            });
             // Rounding may have drawn in the border.
-            column[rows.start / 2][0].rows_mut()[rows.start % 2].fill(0.0);
+            (left[rows.start], right[rows.start]) = Default::default();
             let (words, mut above) = (
                 map.keys[(vector - vectors.start) * LANES..].chunks_mut(map.stride),
                 Words::splat(simd, 0),
             );
             for (words, row) in words.zip(rows.start + 1..rows.end) {
-                let keys = &mut column[row / 2][0].rows_mut()[row % 2];
-                let steps = Floats::load_array(simd, std::mem::take(keys))
+                let keys = [
+                    std::mem::take(&mut left[row]),
+                    std::mem::take(&mut right[row]),
+                ];
+                let steps = Floats::load_slice(simd, keys.as_flattened())
                     .mul_add(focal * STEPS, 0.5)
                     .to_int()
                     & 0xFFFF;
@@ -302,7 +311,7 @@ impl Kernel for Packing<'_> {
 
 /// Room for a [`Queue`]'s columns, rows and keys.
 #[derive(Default)]
-pub(super) struct ShadowLookups([List<3>; BATCH]);
+pub(super) struct ShadowLookups(Triples);
 
 /// Points in a map. Queueing them in one loop and loading them in another lets the processor overlap far more.
 pub(super) struct Queue<'a, S: Simd> {
@@ -312,25 +321,19 @@ pub(super) struct Queue<'a, S: Simd> {
 }
 
 /// Points, and the two columns of texels round each.
-pub(super) struct Around<'a, S: Simd>(&'a List<3>, [Words<S>; 2]);
+pub(super) struct Around<S: Simd>(Triple<S>, [Words<S>; 2]);
 
 impl<S: Simd> Queue<'_, S> {
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.texels.len()
-    }
-
     /// Lanes that are not `inside` what the map [holds](Shaded::holds) go to its clear corner.
     #[inline(always)]
-    pub fn push_if(&mut self, is_wanted: bool, [column, row, key]: Triple<S>, inside: Mask<S>) {
+    pub fn push(&mut self, [column, row, key]: Triple<S>, inside: Mask<S>) {
         let point = [
             inside.keep(column),
             inside.keep(row),
             inside.keep(key.max(0.0)),
         ];
-        self.points.0[self.texels.len()].set_all(point);
-        self.texels.push_if(
-            is_wanted,
+        self.points.0.set(self.texels.len(), point);
+        self.texels.push(
             point[1]
                 .floor()
                 .mul_add(self.stride, point[0].floor())
@@ -339,26 +342,25 @@ impl<S: Simd> Queue<'_, S> {
     }
 
     #[inline(always)]
-    pub fn load(&self, number: usize) -> Around<'_, S> {
-        Around(&self.points.0[number], self.texels.pairs(number))
+    pub fn load(&self, number: usize) -> Around<S> {
+        let texels = self.texels.pairs(number);
+        Around(self.points.0.get(texels[0].simd, number), texels)
     }
 }
 
-impl<S: Simd> Around<'_, S> {
+impl<S: Simd> Around<S> {
     /// Whether any texel is nearer the sun than its point.
     #[inline(always)]
     pub fn may_shade(&self) -> bool {
         let [left, right] = self.1;
         let nearest = left.max(right).max((left << 16).max(right << 16)) >> 16;
-        to_float(nearest)
-            .simd_gt(self.0.get(left.simd, 2) * STEPS)
-            .any_true()
+        to_float(nearest).simd_gt(self.0[2] * STEPS).any_true()
     }
 
     /// How deep in the shadow the points are, from 0 to 1.
     #[inline(always)]
     pub fn shade(&self) -> Floats<S> {
-        let [column, row, key] = self.0.all(self.1[0].simd);
+        let [column, row, key] = self.0;
         let mut shades = [key; 2];
         for (shade, words) in shades.iter_mut().zip(self.1) {
             let [upper, lower] = [

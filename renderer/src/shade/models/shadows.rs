@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::Sample;
-use super::blocks::{BATCH, List, pixels_of, rows_in_band};
+use super::blocks::{BATCH, List, rows_in_band, widest};
 use super::draw::{Shadow, columns_of};
 use super::shades::{BLOCKS, COLUMNS, Column, PAIRS, Shades, TOPS};
 use super::shadow_map::{Shaded, ShadowLookups};
@@ -26,7 +26,7 @@ pub(super) struct CastingBuffer {
     order: Vec<u64>,
 }
 
-/// The blocks that one shadow may fall on: their columns and their numbers there, and their keys.
+/// The blocks that one shadow may fall on: their columns, their upper rows under their numbers there, and their keys.
 #[derive(Default)]
 struct Found {
     places: Vec<[u16; 2]>,
@@ -70,7 +70,7 @@ impl Kernel for Casting<'_> {
             lookups,
             canvas,
         } = self;
-        let (simd, air, first_row) = (half.wide(), &shading.air, canvas.first_row);
+        let (air, first_row) = (&shading.air, canvas.first_row);
         let count = (viewport.size.x as usize).div_ceil(COLUMNS);
         let rows = std::array::from_fn(|row| &land.row(first_row + row).as_chunks().0[..count]);
         shadows.in_band(first_row).clone_into(order);
@@ -110,7 +110,8 @@ impl Kernel for Casting<'_> {
                 lamps: shading.view.lamps_near(shadow.landing, shadow.reach),
             };
             shades.open(blocks_of(shadow.columns));
-            in_band.cast(simd, lookups, found, shades);
+            let count = in_band.find(half.wide(), found);
+            widest!(half, simd => in_band.cast(simd, lookups, (found, count), shades));
             shades.lay(
                 half,
                 next.map(|&next| blocks_of(columns_of(next)).start),
@@ -123,6 +124,16 @@ impl Kernel for Casting<'_> {
 /// The columns of blocks that hold some columns of pixels.
 fn blocks_of([first, end]: [u16; 2]) -> Range<usize> {
     usize::from(first) / COLUMNS..usize::from(end).div_ceil(COLUMNS)
+}
+
+/// The column of a place that was found, and its row or one `lower`.
+#[inline(always)]
+fn corner_of<S: Simd>(simd: S, [column, row]: [u16; 2], lower: usize) -> (Floats<S>, Floats<S>) {
+    let word = Words::splat(
+        simd,
+        (u32::from(column) | u32::from(row) << 16) + (lower << 16) as u32,
+    );
+    (to_float(word & 0xFFFF), to_float((word >> 16) & 0xFF))
 }
 
 /// From a block's pixels and their keys to a map's column, row and key; in perspective, times the pixels' keys.
@@ -152,15 +163,20 @@ impl BandShadow<'_> {
         }
     }
 
+    /// Those of a vector whose first lies in a column of blocks and a row of the band.
     #[inline(always)]
-    fn pixels<S: Simd>(&self, simd: S, column: usize, block: usize) -> [Floats<S>; 2] {
-        let ([columns, rows], top) = (
-            pixels_of(simd, [column * LANES, 0]),
-            self.first_row + usize::from(TOPS[block]),
+    fn pixels<S: Simd>(&self, column: Floats<S>, row: Floats<S>) -> [Floats<S>; 2] {
+        let lanes = lane_words(column.simd);
+        let (across, down) = (
+            to_float(lanes & (LANES as u32 - 1)),
+            to_float(lanes >> LANES.ilog2()),
         );
         [
-            columns + columns,
-            rows.mul_add(self.spacing().0 as i32 as f32, top as i32 as f32),
+            column.mul_add(COLUMNS as f32, across + across),
+            down.mul_add(
+                self.spacing().0 as i32 as f32,
+                row + self.first_row as i32 as f32,
+            ),
         ]
     }
 
@@ -178,7 +194,10 @@ impl BandShadow<'_> {
             Some(base) => (shift + ahead * base, -ahead),
             None => (ahead, shift),
         };
-        let [x, y, _] = viewport.places(self.pixels(simd, 0, 0), splat(simd, 1.0));
+        let [x, y, _] = viewport.places(
+            self.pixels(splat(simd, 0.0), splat(simd, 0.0)),
+            splat(simd, 1.0),
+        );
         Mapping {
             first: each!(c => x.mul_add(across[c], y.mul_add(down[c], constant[c]))),
             per_column: across * (COLUMNS as f32 / viewport.focal),
@@ -188,46 +207,51 @@ impl BandShadow<'_> {
     }
 
     /// Lists the blocks whose land lies behind the shaded part of the map, and counts them.
-    #[inline(always)]
-    fn find<S: Simd>(&self, simd: S, mapping: &Mapping<S>, found: &mut Found) -> usize {
-        let ((step, blocks), [top, bottom]) = (
-            self.spacing(),
-            rows_in_band(self.shadow.rows, self.first_row),
-        );
-        let (columns, is_parallel) = (
-            blocks_of(self.shadow.columns),
-            self.viewport.parallel.is_some(),
-        );
-        let (places, mut count) = (&mut found.places[..], 0);
-        let all_keys = &mut found.keys[..places.len()];
-        for block in blocks {
-            let row = usize::from(TOPS[block]);
-            if row + step < top || row >= bottom {
-                continue;
-            }
-            let [mut x, mut y, _] = mapping.at(
-                splat(simd, columns.start as i32 as f32),
-                splat(simd, row as i32 as f32),
+    #[inline(never)]
+    fn find<S: Simd>(&self, simd: S, found: &mut Found) -> usize {
+        outlined!(simd, {
+            let mapping = self.mapping(simd);
+            let ((step, blocks), [top, bottom]) = (
+                self.spacing(),
+                rows_in_band(self.shadow.rows, self.first_row),
             );
-            let [upper, lower] = [row, row + step].map(|row| &self.rows[row][columns.clone()]);
-            for (column, (upper, lower)) in (columns.start as u16..).zip(upper.iter().zip(lower)) {
-                let keys =
-                    Floats::load_slice(simd, upper).even_lanes(Floats::load_slice(simd, lower));
-                let apart = keys
-                    .mul_add(mapping.per_key.x, x)
-                    .abs()
-                    .max(keys.mul_add(mapping.per_key.y, y).abs());
-                (x, y) = (x + mapping.per_column.x, y + mapping.per_column.y);
-                places[count] = [column, block as u16];
-                all_keys[count].set(0, keys);
-                count += usize::from(
-                    apart
-                        .simd_lt(if is_parallel { splat(simd, 1.0) } else { keys })
-                        .any_true(),
+            let (columns, is_parallel) = (
+                blocks_of(self.shadow.columns),
+                self.viewport.parallel.is_some(),
+            );
+            let (places, mut count) = (&mut found.places[..], 0);
+            let all_keys = &mut found.keys[..places.len()];
+            for block in blocks {
+                let row = usize::from(TOPS[block]);
+                if row + step < top || row >= bottom {
+                    continue;
+                }
+                let [mut x, mut y, _] = mapping.at(
+                    splat(simd, columns.start as i32 as f32),
+                    splat(simd, row as i32 as f32),
                 );
+                let [upper, lower] = [row, row + step].map(|row| &self.rows[row][columns.clone()]);
+                for (column, (upper, lower)) in
+                    (columns.start as u16..).zip(upper.iter().zip(lower))
+                {
+                    let keys =
+                        Floats::load_slice(simd, upper).even_lanes(Floats::load_slice(simd, lower));
+                    let apart = keys
+                        .mul_add(mapping.per_key.x, x)
+                        .abs()
+                        .max(keys.mul_add(mapping.per_key.y, y).abs());
+                    (x, y) = (x + mapping.per_column.x, y + mapping.per_column.y);
+                    places[count] = [column, row as u16 | (block as u16) << 8];
+                    all_keys[count].set(0, keys);
+                    count += usize::from(
+                        apart
+                            .simd_lt(if is_parallel { splat(simd, 1.0) } else { keys })
+                            .any_true(),
+                    );
+                }
             }
-        }
-        count
+            count
+        })
     }
 
     #[inline(never)]
@@ -235,31 +259,36 @@ impl BandShadow<'_> {
         &self,
         simd: S,
         lookups: &mut ShadowLookups,
-        found: &mut Found,
+        (found, count): (&Found, usize),
         shades: &mut Shades,
     ) {
         outlined!(simd, {
-            let (lookups, shadow, mapping) = (lookups, self.shadow, self.mapping(simd));
-            let (count, ring) = (self.find(simd, &mapping, found), shades.ring());
+            let (lookups, shadow, mapping, ring) =
+                (lookups, self.shadow, self.mapping(simd), shades.ring());
             let (Shaded { middle, half, .. }, [left, right]) =
                 (shadow.shaded, shadow.columns.map(f32::from));
             // From the middle of the shadow's columns.
             let (columns, reach) = (
-                self.pixels(simd, 0, 0)[0] - (left + right - 1.0) / 2.0,
+                self.pixels(splat(simd, 0.0), splat(simd, 0.0))[0] - (left + right - 1.0) / 2.0,
                 (right - left + 1.5) / 2.0,
             );
             let (is_plain, is_parallel) = (
                 !shadow.sunlight.has_edge() && self.lamps.is_empty(),
                 self.viewport.parallel.is_some(),
             );
+            let (parts, step) = (WIDE / S::LANES, self.spacing().0);
             for (places, keys) in found.places[..count]
-                .chunks(BATCH)
-                .zip(found.keys.chunks(BATCH))
+                .chunks(BATCH / 2)
+                .zip(found.keys.chunks(BATCH / 2))
             {
-                let mut queue = shadow.map.queue(simd, lookups);
-                for (&[column, block], keys) in places.iter().zip(keys) {
-                    let (keys, column) = (keys.get(simd, 0), splat(simd, column.into()));
-                    let parts = mapping.at(column, splat(simd, TOPS[usize::from(block)].into()));
+                let (mut queue, keys) = (shadow.map.queue(simd, lookups), &keys[..places.len()]);
+                let vectors = 0..places.len().min(BATCH / 2) * parts;
+                for vector in vectors.clone() {
+                    let (keys, (column, row)) = (
+                        keys[vector / parts].get(simd, vector % parts),
+                        corner_of(simd, places[vector / parts], vector % parts * step),
+                    );
+                    let parts = mapping.at(column, row);
                     let scale = if is_parallel {
                         splat(simd, 1.0)
                     } else {
@@ -271,8 +300,7 @@ impl BandShadow<'_> {
                         & x.abs().simd_lt(1.0)
                         & y.abs().simd_lt(1.0)
                         & column.mul_add(COLUMNS as f32, columns).abs().simd_lt(reach);
-                    queue.push_if(
-                        true,
+                    queue.push(
                         [
                             x.mul_add(half.x, middle.x),
                             y.mul_add(half.y, middle.y),
@@ -282,14 +310,22 @@ impl BandShadow<'_> {
                     );
                 }
                 let mut share = splat(simd, self.strength * shadow.sunlight.share);
-                for (number, (place, keys)) in places.iter().zip(keys).enumerate() {
-                    let [column, block] = place.map(usize::from);
+                for vector in vectors {
+                    let [column, block] = places[vector / parts].map(usize::from);
                     if !is_plain {
-                        share = self.share(self.pixels(simd, column, block), keys.get(simd, 0));
+                        let (column, row) =
+                            corner_of(simd, places[vector / parts], vector % parts * step);
+                        share = self.share(
+                            self.pixels(column, row),
+                            keys[vector / parts].get(simd, vector % parts),
+                        );
                     }
                     // Lanes of sky are not numbers, which `max` drops if they come first.
-                    Column::of(ring, column)
-                        .deepen(block, (queue.load(number).shade() * share).max(0.0));
+                    Column::of(ring, column).deepen(
+                        block >> 8,
+                        vector % parts,
+                        (queue.load(vector).shade() * share).max(0.0),
+                    );
                 }
             }
         })

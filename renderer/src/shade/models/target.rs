@@ -2,12 +2,12 @@
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
-use super::blocks::List;
+use super::blocks::Block;
 use crate::scene::models::shape::{Shape, stretch_of};
 use crate::scene::models::{ModelArt, mapping::Mapping, texture::Mipmaps};
 use crate::shade::viewport::Viewport;
 
-/// The planes of a block of eight pixels by two rows. A shadow map has only the first.
+/// The planes of a block. A shadow map has only the first.
 pub(super) const KEY: usize = 0;
 /// Twice the triangle's number from 1, and 1 more if it is seen from behind. Where the key is 0, this and the
 /// weights are those of an earlier mesh.
@@ -17,7 +17,7 @@ pub(super) const WEIGHTS: [usize; 2] = [2, 3];
 
 /// Pixels to draw into: columns of blocks, from the one that holds the first of `columns`.
 pub(super) struct Target<'a, const PLANES: usize> {
-    pub vectors: &'a mut [[List<1>; PLANES]],
+    pub blocks: &'a mut [[Block; PLANES]],
     /// The blocks of a column.
     pub stride: usize,
     pub first_row: usize,

@@ -1,12 +1,13 @@
 //! What a mesh's pixels show: their places, normals, colours and texels.
 
+use glam::{Mat3, Vec3};
+
 use super::Painter;
 use crate::scene::models::mapping::{self, Mapping, WORDS};
 use crate::scene::models::{shape::Shape, texture::Mipmaps};
-use crate::shade::models::blocks::{BATCH, pixels_of};
-use crate::shade::models::fragments::{Drawn, Fragment};
-use crate::shade::models::lighting::Lighting;
-use crate::shade::models::painted::{PaintedBlock, Place};
+use crate::shade::models::blocks::{ACROSS, BATCH, pixels_of};
+use crate::shade::models::fragments::{Drawn, Fragments};
+use crate::shade::models::painted::Place;
 use crate::shade::models::target::{KEY, TRIANGLE, WEIGHTS};
 use crate::shade::viewport::transformed;
 use crate::simd::*;
@@ -20,69 +21,82 @@ impl Painter<'_> {
     #[inline(never)]
     pub(super) fn take<S: Simd>(
         &self,
-        simd: S,
+        half: S,
         drawn: &mut Drawn,
         places: &[Place],
-        fragments: &mut [Fragment],
+        fragments: &mut Fragments,
     ) {
-        outlined!(simd, {
-            let (mut drawn, viewport) = (drawn.reborrowed(), *self.viewport);
-            for (fragment, &place) in fragments.iter_mut().zip(places) {
+        outlined!(half, {
+            let (mut drawn, viewport, fragments) = (drawn.reborrowed(), *self.viewport, fragments);
+            let [right, down, _] = viewport.places(pixels_of(half), splat(half, 1.0));
+            let steps = [ACROSS as f32, 2.0].map(|pixels| pixels / viewport.focal);
+            fragments.blocks = places.len();
+            for (number, &place) in (0..BATCH).zip(places) {
                 let planes = drawn.at(place);
-                let key = std::mem::take(&mut planes[KEY]).get(simd, 0);
+                let key = Floats::load_array(half, std::mem::take(&mut planes[KEY]));
                 let depths = viewport.depths(key);
                 let scale = if viewport.parallel.is_some() {
-                    splat(simd, 1.0)
+                    splat(half, 1.0)
                 } else {
                     depths
                 };
-                let second = (planes[WEIGHTS[0]].get(simd, 0) * scale).saturate();
-                let third = (planes[WEIGHTS[1]].get(simd, 0) * scale)
+                let second = (Floats::load_array(half, planes[WEIGHTS[0]]) * scale).saturate();
+                let third = (Floats::load_array(half, planes[WEIGHTS[1]]) * scale)
                     .max(0.0)
                     .min(1.0 - second);
-                let pixels = pixels_of(
-                    simd,
-                    [usize::from(place[0]) * LANES, 2 * usize::from(place[1])],
-                );
-                fragment.keys.set(0, key);
-                fragment
+                let triangles = Floats::load_array(half, planes[TRIANGLE]);
+                let place = Words::splat(half, u32::from(place[0]) | u32::from(place[1]) << 16);
+                fragments.keys.set(number, key);
+                fragments
                     .numbers
-                    .set(0, key.simd_gt(0.0).keep(planes[TRIANGLE].get(simd, 0)));
-                fragment.weights.set(0, second);
-                fragment.weights.set(1, third);
-                fragment.places.set_all(viewport.places(pixels, depths));
+                    .set(number, key.simd_gt(0.0).keep(triangles));
+                fragments.weights[0].set(number, second);
+                fragments.weights[1].set(number, third);
+                fragments.places.set(
+                    number,
+                    [
+                        to_float(place & 0xFFFF).mul_add(steps[0], right) * scale,
+                        to_float(place >> 16).mul_add(steps[1], down) * scale,
+                        depths,
+                    ],
+                );
             }
         })
     }
 
     /// Finds the colours of the vertices, and the channels of the normals.
     #[inline(never)]
-    pub(super) fn read_corners<S: Simd>(&self, simd: S, shape: &Shape, fragments: &mut [Fragment]) {
+    pub(super) fn read_corners<S: Simd>(&self, simd: S, shape: &Shape, fragments: &mut Fragments) {
         outlined!(simd, {
-            let fragments = fragments;
+            let (vectors, fragments) = (fragments.vectors(simd), fragments);
             if shape.is_flat {
                 let mut corners = Gathers::<S, BATCH, 2>::new(simd, &shape.corners);
-                for fragment in &*fragments {
-                    corners.push(fragment.indices(simd) * 2);
-                }
-                for (number, fragment) in fragments.iter_mut().enumerate() {
-                    set_channels(channels_of(corners.pairs(number)), fragment);
+                corners.fill(
+                    vectors.end,
+                    #[inline(always)]
+                    |vector| fragments.indices(simd, vector) * 2,
+                );
+                for vector in vectors {
+                    set_channels(channels_of(corners.pairs(vector)), fragments, vector);
                 }
                 return;
             }
             let mut corners = Gathers::<S, BATCH, 8>::new(simd, &shape.corners);
-            for fragment in &*fragments {
-                corners.push(fragment.indices(simd) * 8);
-            }
-            for (number, fragment) in fragments.iter_mut().enumerate() {
-                let words = corners.eights(number);
+            corners.fill(
+                vectors.end,
+                #[inline(always)]
+                |vector| fragments.indices(simd, vector) * 8,
+            );
+            for vector in vectors {
+                let (words, [second, third]) =
+                    (corners.eights(vector), fragments.weights(simd, vector));
                 let (own, second, third) = (
                     channels_of([words[0], words[1]]),
-                    weight_of(fragment.weights.get(simd, 0)),
-                    weight_of(fragment.weights.get(simd, 1)),
+                    weight_of(second),
+                    weight_of(third),
                 );
                 let changes = each!(part => words[2 + part].bitcast::<u16>().scaled(second) + words[5 + part].bitcast::<u16>().scaled(third));
-                set_channels(each!(part => own[part] + changes[part]), fragment);
+                set_channels(each!(part => own[part] + changes[part]), fragments, vector);
             }
         })
     }
@@ -93,26 +107,32 @@ impl Painter<'_> {
         &self,
         simd: S,
         mapping: &Mapping,
-        fragments: &mut [Fragment],
+        fragments: &mut Fragments,
     ) {
         outlined!(simd, {
             let (fragments, units, has_normals) = (fragments, mapping.units, self.shape.is_none());
             let footprint = SOFTNESS + self.shading.view.detail_bias + self.lighting.footprint;
-            let mut triangles = Gathers::<S, BATCH, WORDS>::new(simd, &mapping.words);
-            for fragment in &*fragments {
-                triangles.push(fragment.indices(simd) * WORDS as u32);
-            }
-            for (number, fragment) in fragments.iter_mut().enumerate() {
-                let (words, weights) = (
-                    triangles.eights(number),
-                    [fragment.weights.get(simd, 0), fragment.weights.get(simd, 1)],
-                );
+            let (mut triangles, vectors) = (
+                Gathers::<S, BATCH, WORDS>::new(simd, &mapping.words),
+                fragments.vectors(simd),
+            );
+            triangles.fill(
+                vectors.end,
+                #[inline(always)]
+                |vector| fragments.indices(simd, vector) * WORDS as u32,
+            );
+            for vector in vectors {
+                let (words, weights) = (triangles.eights(vector), fragments.weights(simd, vector));
                 let [across, down] = units.coordinates(&words, weights);
-                fragment.coordinates.set(0, across);
-                fragment.coordinates.set(1, down);
-                fragment.densities.set(0, units.density(&words, footprint));
+                fragments.coordinates[0].set(vector, across);
+                fragments.coordinates[1].set(vector, down);
+                fragments
+                    .densities
+                    .set(vector, units.density(&words, footprint));
                 if has_normals {
-                    fragment.normals.set_all(mapping::normals(&words, weights));
+                    fragments
+                        .normals
+                        .set(vector, mapping::normals(&words, weights));
                 }
             }
         })
@@ -123,43 +143,48 @@ impl Painter<'_> {
     pub(super) fn face<S: Simd>(
         &self,
         simd: S,
-        fragments: &mut [Fragment],
-        blocks: &[PaintedBlock],
+        (matrix, shift): (Mat3, Vec3),
+        fragments: &mut Fragments,
     ) {
         outlined!(simd, {
-            let Lighting {
-                for_normals: (matrix, shift),
-                toward_sun,
-                up,
-                ..
-            } = *self.lighting;
+            let lighting = *self.lighting;
             let (is_parallel, has_lamps) =
                 (self.viewport.parallel.is_some(), !self.lamps.is_empty());
-            let has_textures = self.textures.iter().any(Option::is_some);
-            for (fragment, block) in fragments.iter_mut().zip(blocks) {
-                block.prefetch();
-                let normal = transformed(matrix, shift, fragment.normals.all(simd));
-                let side = fragment.numbers.get(simd, 0).bitcast::<u32>() << 31;
-                let unit = (1.0 / length(normal).max(1e-6)).with_sign_of(side.bitcast());
-                fragment.sun.set(
-                    0,
-                    fragment
-                        .shows(simd)
-                        .keep((dot(normal, toward_sun) * unit).max(0.0)),
-                );
-                fragment.up.set(0, dot(normal, up) * unit);
+            let (has_textures, fragments) = (self.textures.iter().any(Option::is_some), fragments);
+            for vector in fragments.vectors(simd) {
+                let normal = transformed(matrix, shift, fragments.normals.get(simd, vector));
+                let unit = fragments.face(vector, normal, &lighting);
                 if has_lamps {
-                    fragment.normals.set_all(each!(c => normal[c] * unit));
+                    fragments.normals.set(vector, each!(c => normal[c] * unit));
                 }
                 if has_textures {
                     let mut cosine = normal[2];
                     if !is_parallel {
-                        let [right, down, _] = fragment.places.all(simd);
+                        let [right, down, _] = fragments.places.get(simd, vector);
                         cosine = normal[0]
                             .mul_add(right, normal[1] * down)
-                            .mul_add(fragment.keys.get(simd, 0), cosine);
+                            .mul_add(fragments.keys.get(simd, vector), cosine);
                     }
-                    fragment.cosines.set(0, cosine * unit);
+                    fragments.cosines.set(vector, cosine * unit);
+                }
+            }
+        })
+    }
+
+    /// The same in the mesh's own axes.
+    #[inline(never)]
+    pub(super) fn face_in_mesh<S: Simd>(&self, simd: S, fragments: &mut Fragments) {
+        outlined!(simd, {
+            let (lighting, fragments) = (*self.lighting, fragments);
+            let has_textures = self.textures.iter().any(Option::is_some);
+            for vector in fragments.vectors(simd) {
+                let channels = fragments.normals.get(simd, vector);
+                let normal = each!(c => channels[c] - FULL_CHANNEL / 2.0);
+                let unit = fragments.face(vector, normal, &lighting);
+                if has_textures {
+                    fragments
+                        .cosines
+                        .set(vector, dot(normal, lighting.sight) * unit);
                 }
             }
         })
@@ -170,35 +195,46 @@ impl Painter<'_> {
         &self,
         simd: S,
         (which, texture): (usize, &Mipmaps),
-        fragments: &mut [Fragment],
+        fragments: &mut Fragments,
         room: &mut Places<S, BATCH>,
     ) {
         outlined!(simd, {
             let (sampler, mut lookups, fragments) =
                 (texture.sampler(), texture.lookups(room), fragments);
-            let is_parallel = self.viewport.parallel.is_some();
-            for (number, fragment) in fragments.iter().enumerate() {
-                let coordinates = [
-                    fragment.coordinates.get(simd, 0),
-                    fragment.coordinates.get(simd, 1),
-                ];
-                let slant = fragment
+            let (is_parallel, vectors) =
+                (self.viewport.parallel.is_some(), fragments.vectors(simd));
+            for vector in vectors.clone() {
+                let slant = fragments
                     .cosines
-                    .get(simd, 0)
+                    .get(simd, vector)
                     .abs()
                     .max(0.1)
                     .min(1.0)
                     .rough_log2();
-                let mut footprint = slant.mul_add(-SLANT_EXPONENT, fragment.densities.get(simd, 0));
+                let mut footprint =
+                    slant.mul_add(-SLANT_EXPONENT, fragments.densities.get(simd, vector));
                 if !is_parallel {
-                    footprint = footprint + fragment.places.get(simd, 2).rough_log2();
+                    footprint = footprint + fragments.places.get(simd, vector)[2].rough_log2();
                 }
-                sampler.set(&mut lookups, number, coordinates, footprint);
+                fragments.densities.set(vector, footprint);
             }
-            for (number, fragment) in fragments.iter_mut().enumerate() {
-                let Texels([even, odd]) = lookups.filtered(number);
-                fragment.texels[which].set(0, even.bitcast());
-                fragment.texels[which].set(1, odd.bitcast());
+            for vector in vectors.clone() {
+                let coordinates = [
+                    fragments.coordinates[0].get(simd, vector),
+                    fragments.coordinates[1].get(simd, vector),
+                ];
+                sampler.set(
+                    &mut lookups,
+                    vector,
+                    coordinates,
+                    fragments.densities.get(simd, vector),
+                );
+            }
+            let [evens, odds] = &mut fragments.texels[which];
+            for vector in vectors {
+                let Texels([even, odd]) = lookups.filtered(vector);
+                evens.set(vector, even.bitcast());
+                odds.set(vector, odd.bitcast());
             }
         })
     }
@@ -212,10 +248,14 @@ fn channels_of<S: Simd>([bytes, halves]: [Words<S>; 2]) -> [Shorts<S>; 3] {
 }
 
 #[inline(always)]
-fn set_channels<S: Simd>([even, odd, rest]: [Shorts<S>; 3], fragment: &mut Fragment) {
+fn set_channels<S: Simd>(
+    [even, odd, rest]: [Shorts<S>; 3],
+    fragments: &mut Fragments,
+    vector: usize,
+) {
     let (first, last) = (Texels([even, odd]), Texels([rest; 2]));
-    fragment
+    fragments
         .colors
-        .set_all([first.fixed(3), last.fixed(0), last.fixed(2)]);
-    fragment.normals.set_all(each!(c => first.fixed(c)));
+        .set(vector, [first.fixed(3), last.fixed(0), last.fixed(2)]);
+    fragments.normals.set(vector, each!(c => first.fixed(c)));
 }
