@@ -9,7 +9,7 @@ use crate::simd::set_bits;
 /// In pixels: the least radius of a model that casts a shadow.
 const LEAST_CASTER: f32 = 1.5;
 /// A shadow map's texels for each pixel, and the fewest and most across a model.
-const TEXELS_PER_PIXEL: f32 = 0.45;
+const TEXELS_PER_PIXEL: f32 = 0.6;
 const RESOLUTIONS: [f32; 2] = [16.0, 1024.0];
 /// A texel that is so many pixels high on the land needs only every other row.
 const COARSE_TEXEL: f32 = 1.2;
