@@ -10,14 +10,15 @@ use super::collapse::Collapser;
 use super::mapping::{self, Mapping};
 use super::shape::{self, Shape, Vertex, box_of};
 use super::texture::Mipmaps;
+use crate::simd::each;
 
 /// A coarser level is kept if it has at most this share of the last one's triangles. Fewer than so many need none.
 const SAVING: f32 = 0.75;
 const FEWEST_TRIANGLES: usize = 48;
 /// Collapsing the edges of a larger mesh would take too long.
 const MOST_COLLAPSED: usize = 1 << 15;
-/// In cells: how far that may move the surface, which is as far as a cell's corner lies from its middle.
-const TOLERANCE: f32 = 0.87;
+/// In cells: how far that may move the surface, which is as far as a side of a cell lies from its middle.
+const TOLERANCE: f32 = 0.5;
 
 pub(crate) struct Level {
     /// Vertices within a cell this wide have become one.
@@ -182,7 +183,7 @@ impl MeshArt {
             self.levels[0]
                 .triangles
                 .iter()
-                .map(|triangle| triangle.map(|index| vertices[index as usize])),
+                .map(|triangle| each!(corner => vertices[triangle[corner] as usize])),
             mesh.is_two_sided,
         )
     }

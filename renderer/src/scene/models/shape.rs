@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3, Vec4};
 
-use crate::simd::{Aligned, AlignedWords, FRACTION_BITS, WIDE};
+use crate::simd::{Aligned, AlignedWords, FRACTION_BITS, WIDE, each};
 
 /// A group has so many packets.
 pub(crate) const GROUP: usize = 64;
@@ -83,21 +83,31 @@ pub(crate) fn triangle_of(packet: &Packet, lane: usize) -> [Vec3; 3] {
         .map(|corner| Vec3::new(corner[0][lane], corner[1][lane], corner[2][lane]))
 }
 
-fn points_of(packets: &[Aligned<Packet>]) -> impl Iterator<Item = Vec3> {
-    packets
-        .iter()
-        .flat_map(|packet| (0..WIDE).flat_map(|lane| triangle_of(packet, lane)))
+/// The box round some packets. It takes four lanes at a time, since a skin needs it for each frame.
+fn bounds_of(packets: &[Aligned<Packet>]) -> [Vec3; 2] {
+    let mut bounds = [Vec3::MAX, Vec3::MIN];
+    for axis in 0..3 {
+        let (mut low, mut high) = (Vec4::MAX, Vec4::MIN);
+        for corner in packets.iter().flat_map(|packet| &packet.0) {
+            for &four in corner[axis].as_chunks().0 {
+                (low, high) = (low.min(four.into()), high.max(four.into()));
+            }
+        }
+        (bounds[0][axis], bounds[1][axis]) = (low.min_element(), high.max_element());
+    }
+    bounds
 }
 
 fn sphere_of(packets: &[Aligned<Packet>]) -> Vec4 {
-    let [low, high] = box_of(points_of(packets));
-    let centre = low.midpoint(high);
-    centre.extend(
-        points_of(packets)
-            .map(|point| point.distance_squared(centre))
-            .fold(0.0, f32::max)
-            .sqrt(),
-    )
+    let [low, high] = bounds_of(packets);
+    let (centre, mut squares) = (low.midpoint(high), Vec4::ZERO);
+    for corner in packets.iter().flat_map(|packet| &packet.0) {
+        for lane in (0..WIDE).step_by(4) {
+            let [x, y, z] = each!(axis => Vec4::from_slice(&corner[axis][lane..]) - centre[axis]);
+            squares = squares.max(x * x + y * y + z * z);
+        }
+    }
+    centre.extend(squares.max_element().sqrt())
 }
 
 /// Puts triangles in an order in which those of a packet, and those of a group, lie close together.
@@ -141,14 +151,14 @@ pub(super) fn channels_of(
     is_two_sided: bool,
 ) -> [[u8; 6]; 3] {
     let own = face.unwrap_or(Vec3::Z);
-    let normals = corners.map(|corner| corner.normal.normalize_or(own));
+    let normals = each!(corner => corners[corner].normal.normalize_or(own));
     // Shading turns the normals of a triangle that is seen from behind, so they must be its front's.
     let side = if is_two_sided {
         own.dot(normals.iter().sum()).signum()
     } else {
         1.0
     };
-    [0, 1, 2].map(|corner| {
+    each!(corner => {
         let [x, y, z] = (normals[corner] * (side * 127.5) + 128.0)
             .as_u8vec3()
             .to_array();
@@ -164,16 +174,29 @@ pub(super) fn channels_of(
 fn words_of([own, second, third]: [[u8; 6]; 3]) -> [u32; 8] {
     let fixed = |channel: u8| i32::from(channel) << FRACTION_BITS;
     let word = |[low, high]: [i32; 2]| u32::from(low as u16) | u32::from(high as u16) << 16;
+    let change = |other: u8, own: u8| {
+        let change = fixed(other) - fixed(own);
+        // A little short, so that rounding takes no channel below 0.
+        change - 2 * change.signum()
+    };
     let changes = |other: [u8; 6]| {
-        [[0, 2], [1, 3], [4, 5]].map(|channels| {
-            let changes = channels.map(|channel| fixed(other[channel]) - fixed(own[channel]));
-            // A little short, so that rounding takes no channel below 0.
-            word(changes.map(|change| change - 2 * change.signum()))
+        each!(part => {
+            let [low, high] = [[0, 2], [1, 3], [4, 5]][part];
+            word([change(other[low], own[low]), change(other[high], own[high])])
         })
     };
     let ([a, b, c], [d, e, f]) = (changes(second), changes(third));
     let bytes = u32::from_le_bytes([own[0], own[1], own[2], own[3]]);
-    [bytes, word([own[4], own[5]].map(fixed)), a, b, c, d, e, f]
+    [
+        bytes,
+        word([fixed(own[4]), fixed(own[5])]),
+        a,
+        b,
+        c,
+        d,
+        e,
+        f,
+    ]
 }
 
 /// Sixteen to an entry, with a lane for each.
@@ -187,10 +210,15 @@ fn in_lanes(all: impl Iterator<Item = Vec4>) -> Vec<Aligned<[[f32; WIDE]; 4]>> {
 }
 
 impl Shape {
-    pub(super) fn new(triangles: impl Iterator<Item = [Vertex; 3]>, is_two_sided: bool) -> Self {
-        let (mut shape, mut faces, mut words) = (Self::default(), Vec::new(), Vec::new());
+    pub(super) fn new(
+        triangles: impl ExactSizeIterator<Item = [Vertex; 3]>,
+        is_two_sided: bool,
+    ) -> Self {
+        let (mut shape, count) = (Self::default(), triangles.len());
+        let (mut faces, mut words) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        shape.packets.reserve_exact(count.div_ceil(WIDE));
         for (number, corners) in triangles.enumerate() {
-            let positions = corners.map(|corner| corner.position);
+            let positions = each!(corner => corners[corner].position);
             if number % WIDE == 0 {
                 shape.packets.push(Aligned(
                     [positions[0].to_array().map(|value| [value; WIDE]); 3],
@@ -203,17 +231,19 @@ impl Shape {
             words.push(words_of(channels_of(corners, faces[number], is_two_sided)));
         }
         shape.is_flat = words.iter().all(|words| words[2..] == [0; 6]);
-        shape.corners = match shape.is_flat {
-            true => words
-                .iter()
-                .flat_map(|words| [words[0], words[1]])
-                .collect(),
-            false => words.into_iter().flatten().collect(),
-        };
+        if shape.is_flat {
+            shape.corners.resize(2 * count);
+            for (room, words) in shape.corners.as_chunks_mut().0.iter_mut().zip(&words) {
+                *room = [words[0], words[1]];
+            }
+        } else {
+            shape.corners.resize(8 * count);
+            shape.corners[..8 * count].copy_from_slice(words.as_flattened());
+        }
         shape.spheres = in_lanes(shape.packets.chunks(1).map(sphere_of));
         shape.cones = in_lanes(faces.chunks(WIDE).map(cone_of));
         shape.groups = shape.packets.chunks(GROUP).map(sphere_of).collect();
-        shape.bounds = box_of(points_of(&shape.packets));
+        shape.bounds = bounds_of(&shape.packets);
         shape.radius = sphere_of(&shape.packets).w;
         shape
     }

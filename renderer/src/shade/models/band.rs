@@ -4,6 +4,7 @@ use std::sync::PoisonError;
 
 use glam::Vec2;
 
+use super::blocks::vectors_of;
 use super::draw::{Draw, Whole};
 use super::mesh::{MeshBuffer, Painting};
 use super::painted::{BandKeys, Painted, Spare};
@@ -73,10 +74,7 @@ impl ModelList {
             draws
                 .clone()
                 .filter(|_| samples.len() > 1)
-                .flat_map(|draw| {
-                    usize::from(draw.columns[0]) / LANES
-                        ..usize::from(draw.columns[1]).div_ceil(LANES)
-                }),
+                .flat_map(|draw| vectors_of(draw.columns)),
         );
         used.sort_unstable();
         used.dedup();
@@ -204,7 +202,7 @@ impl<'a, I: Iterator<Item = &'a Draw> + Clone> Kernel for Meshes<'_, I> {
                     self.painting.paint(
                         half,
                         (draw, rows),
-                        Some(&self.keys),
+                        Some(&mut self.keys),
                         self.buffer,
                         &mut painted,
                     );

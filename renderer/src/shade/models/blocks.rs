@@ -32,6 +32,11 @@ pub(super) fn blocks_across([first, end]: [usize; 2]) -> Range<usize> {
     first / ACROSS..end.div_ceil(ACROSS)
 }
 
+/// The vectors of a row that hold them.
+pub(super) fn vectors_of([first, end]: [u16; 2]) -> Range<usize> {
+    usize::from(first) / LANES..usize::from(end).div_ceil(LANES)
+}
+
 /// Those of some rows that lie in a band, from its first.
 pub(super) fn rows_in_band(rows: [u16; 2], first_row: usize) -> [usize; 2] {
     rows.map(|row| usize::from(row).saturating_sub(first_row).min(BAND))

@@ -27,6 +27,8 @@ const WAYS: [Vec2; 5] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y]
 pub(super) struct FinderBuffer {
     pose: Vec<Affine3A>,
     pieces: Vec<Piece>,
+    /// The model and the pose that those are of. A crowd in step bends its skin only once.
+    posed: (u64, Vec<Affine3A>),
     pub new_maps: NewMaps,
 }
 
@@ -236,8 +238,13 @@ impl Finder<'_> {
         }
 
         let mut pieces = std::mem::take(&mut self.buffer.pieces);
-        pieces.clear();
-        pieces.extend(art.pieces(&self.buffer.pose));
+        let FinderBuffer { pose, posed, .. } = &mut *self.buffer;
+        if pieces.is_empty() || posed.0 != art.number || posed.1 != *pose {
+            pieces.clear();
+            pieces.extend(art.pieces(pose));
+            posed.0 = art.number;
+            posed.1.clone_from(pose);
+        }
         let bounds = box_of(
             pieces
                 .iter()

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{BATCH, Block, List, Triples};
-use super::lighting::Lighting;
+use super::lighting::{Haze, Lighting};
 use super::painted::{BandKeys, Place};
 use super::target::KEY;
 use crate::simd::*;
@@ -73,17 +73,25 @@ impl Drawn<'_> {
 
     /// Takes the blocks that a band hides.
     #[inline(never)]
-    pub fn sift<S: Simd>(&mut self, half: S, band: &BandKeys, places: &mut Vec<Place>) {
+    pub fn sift<S: Simd>(&mut self, half: S, band: &mut BandKeys, places: &mut Vec<Place>) {
         outlined!(half, {
             let (mut this, mut count) = (self.reborrowed(), 0);
-            for number in 0..places.len() {
-                let place = places[number];
-                let keys = &mut this.at(place)[KEY];
-                let key = Floats::load_array(half, *keys);
-                let shows = key.simd_gt(band.get(half, place).abs());
-                *keys = shows.keep(key).to_array();
-                places[count] = place;
-                count += usize::from(shows.any_true());
+            let band = BandKeys {
+                keys: &mut *band.keys,
+                ..*band
+            };
+            for first in (0..places.len()).step_by(u64::BITS as usize) {
+                let mut shown = 0;
+                for (bit, &place) in (0..u64::BITS).zip(&places[first..]) {
+                    let keys = &mut this.at(place)[KEY];
+                    let key = Floats::load_array(half, *keys);
+                    let shows = key.simd_gt(band.get(half, place).abs());
+                    *keys = shows.keep(key).to_array();
+                    shown |= u64::from(shows.any_true()) << bit;
+                }
+                for bit in set_bits(shown) {
+                    (places[count], count) = (places[first + bit], count + 1);
+                }
             }
             places.truncate(count);
         })
@@ -113,6 +121,8 @@ pub(super) struct Fragments {
     pub colors: Triples,
     /// Of the colour's texture, and the glow's.
     pub texels: [[List; 2]; 2],
+    /// If it is the same all over the mesh, only the first vector has it.
+    pub haze: Haze<List>,
 }
 
 impl Fragments {

@@ -3,6 +3,7 @@
 use glam::{Affine3A, Mat3, Vec3};
 use skyridge_textures::Mesh;
 
+use super::blocks::List;
 use super::target::Projecting;
 use crate::Style;
 use crate::air::hazed;
@@ -44,7 +45,7 @@ pub(super) struct Lighting {
 ///
 /// The classic style mixes its fog into encoded colours, so there it goes for those. Either way, the encoded result is in
 /// the units of [`Texels`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Haze<T> {
     pub gain: [T; 3],
     pub lift: [T; 3],
@@ -154,11 +155,11 @@ impl<S: Simd> Haze<Floats<S>> {
     }
 
     #[inline(always)]
-    pub fn first(self) -> Haze<f32> {
+    pub fn lanes(self) -> Haze<[f32; LANES]> {
         Haze {
-            gain: each!(c => self.gain[c].to_array()[0]),
-            lift: each!(c => self.lift[c].to_array()[0]),
-            cover: self.cover.to_array()[0],
+            gain: each!(c => self.gain[c].to_array()),
+            lift: each!(c => self.lift[c].to_array()),
+            cover: self.cover.to_array(),
         }
     }
 
@@ -169,5 +170,34 @@ impl<S: Simd> Haze<Floats<S>> {
             lift: each!(c => splat(simd, haze.lift[c])),
             cover: splat(simd, haze.cover),
         }
+    }
+}
+
+impl Haze<[f32; LANES]> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Haze<f32> {
+        Haze {
+            gain: each!(c => self.gain[c][lane]),
+            lift: each!(c => self.lift[c][lane]),
+            cover: self.cover[lane],
+        }
+    }
+}
+
+impl Haze<List> {
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, simd: S, vector: usize) -> Haze<Floats<S>> {
+        Haze {
+            gain: each!(c => self.gain[c].get(simd, vector)),
+            lift: each!(c => self.lift[c].get(simd, vector)),
+            cover: self.cover.get(simd, vector),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, vector: usize, haze: Haze<Floats<S>>) {
+        let _ = each!(c => self.gain[c].set(vector, haze.gain[c]));
+        let _ = each!(c => self.lift[c].set(vector, haze.lift[c]));
+        self.cover.set(vector, haze.cover);
     }
 }

@@ -41,7 +41,7 @@ impl Painting<'_> {
         &self,
         half: S,
         (draw, rows): (&Draw, [usize; 2]),
-        band: Option<&BandKeys>,
+        band: Option<&mut BandKeys>,
         buffer: &mut MeshBuffer,
         painted: &mut Painted,
     ) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::blocks::{ACROSS, blocks_across, load_block, pairs_of, store_block};
+use super::blocks::{ACROSS, load_block, store_block, vectors_of};
 use crate::shade::canvas::Canvas;
 use crate::shade::tile::BAND;
 use crate::simd::*;
@@ -78,12 +78,17 @@ impl BandKeys<'_> {
     /// Whether all in some of its columns and rows is nearer than a key.
     #[inline(always)]
     pub fn hides<S: Simd>(&self, half: S, columns: [u16; 2], rows: [usize; 2], key: f32) -> bool {
-        for pair in pairs_of(rows) {
-            for column in blocks_across(columns.map(usize::from)) {
-                let keys = self.get(half, [column as u16, pair as u16]);
-                if keys.abs().simd_lt(key).any_true() {
-                    return false;
-                }
+        let vectors = vectors_of(columns);
+        for row in rows[0]..rows[1] {
+            let keys = self.keys[(row - self.first_row) * self.stride..]
+                .as_chunks::<LANES>()
+                .0;
+            let mut farthest = splat(half, key);
+            for &keys in &keys[vectors.clone()] {
+                farthest = farthest.min(Floats::load_array(half, keys).abs());
+            }
+            if farthest.simd_lt(key).any_true() {
+                return false;
             }
         }
         true

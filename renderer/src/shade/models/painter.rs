@@ -2,16 +2,17 @@
 //!
 //! Each step is a loop over a batch of [`Fragments`] that is short enough to keep its values in registers.
 
+mod air;
 mod finish;
 mod surface;
 
 use glam::{Mat3, Vec3};
 
-use super::blocks::BATCH;
+use super::blocks::{BATCH, blocks_across};
 use super::draw::{Draw, Shadow};
 use super::fragments::{Drawn, Fragments};
 use super::lighting::{Haze, Lighting, Looks};
-use super::painted::Painted;
+use super::painted::{Painted, Place};
 use super::shadow_map::ShadowLookups;
 use crate::scene::lamps::Lamp;
 use crate::scene::models::{mapping::Mapping, shape::Shape, texture::Mipmaps};
@@ -73,7 +74,9 @@ impl<'a> Painter<'a> {
             let haze = is_small.then(|| {
                 outlined!(
                     simd,
-                    Haze::at(shading, each!(c => splat(simd, middle[c]))).first()
+                    Haze::at(shading, each!(c => splat(simd, middle[c])))
+                        .lanes()
+                        .lane(0)
                 )
             });
             let looks = Looks {
@@ -122,6 +125,9 @@ impl<'a> Painter<'a> {
         // Of one length, since a short batch costs much more for each block.
         let length = count.div_ceil(count.div_ceil(BATCH)).next_multiple_of(2);
         let mut room = Places::new(simd);
+        if let Some(haze) = self.lighting.haze {
+            fragments.haze.set(0, Haze::splat(simd, haze));
+        }
         for (places, painted) in painted.batches(length) {
             self.take(half, drawn, places, fragments);
             if let Some(shape) = self.shape {
@@ -143,9 +149,18 @@ impl<'a> Painter<'a> {
                 self.read_texels(simd, (1, texture), fragments, &mut room);
             }
             for &entry in shadows.1 {
-                self.add_shadow(simd, shadows.0.get(entry), &mut buffer.lookups, fragments);
+                self.add_shadow(
+                    simd,
+                    shadows.0.get(entry),
+                    &mut buffer.lookups,
+                    (places, fragments),
+                );
             }
-            self.finish(simd, fragments, painted);
+            let is_opaque = match self.lighting.haze {
+                Some(haze) => haze.cover >= 1.0,
+                None => self.find_haze(half, places, fragments),
+            };
+            self.finish(simd, (fragments, is_opaque), painted);
         }
     }
 
@@ -155,15 +170,26 @@ impl<'a> Painter<'a> {
         simd: S,
         shadow: &Shadow,
         lookups: &mut ShadowLookups,
-        fragments: &mut Fragments,
+        (places, fragments): (&[Place], &mut Fragments),
     ) {
         outlined!(simd, {
             let (fragments, (matrix, shift), shaded) =
                 (fragments, shadow.to_map(BIAS), shadow.shaded);
             let (mut vectors, mut inside, mut queue) =
                 ([0; BATCH], 0, shadow.map.queue(simd, lookups));
+            let mut sunlit = fragments.sunlit(simd);
+            if self.lighting.haze.is_none() {
+                // A large mesh mostly reaches beyond a shadow's columns.
+                let columns = blocks_across(shadow.columns.map(usize::from));
+                let mut reached = 0;
+                for (block, &[column, _]) in places.iter().enumerate() {
+                    reached |=
+                        u64::from(columns.contains(&column.into())) << (block * LANES / S::LANES);
+                }
+                sunlit &= reached;
+            }
             // Bits tell which to load. Stores to places that depend on a long chain would hold up the loads after them.
-            for (lookup, vector) in set_bits(fragments.sunlit(simd)).enumerate() {
+            for (lookup, vector) in set_bits(sunlit).enumerate() {
                 let point = transformed(matrix, shift, fragments.places.get(simd, vector));
                 let holds = shaded.holds(point) & fragments.sun.get(simd, vector).simd_gt(0.0);
                 vectors[lookup] = vector as u8;

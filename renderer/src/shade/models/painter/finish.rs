@@ -6,7 +6,7 @@ use super::{Painter, to_world};
 use crate::Style;
 use crate::air::shoulder;
 use crate::shade::models::fragments::Fragments;
-use crate::shade::models::lighting::{Haze, PER_WHITE};
+use crate::shade::models::lighting::PER_WHITE;
 use crate::shade::viewport::transformed;
 use crate::simd::*;
 
@@ -15,11 +15,16 @@ const DITHER: [u32; LANES] = [4, 36, 12, 44, 52, 20, 60, 28];
 
 impl Painter<'_> {
     #[inline(always)]
-    pub(super) fn finish<S: Simd>(&self, simd: S, fragments: &Fragments, painted: [&mut [u32]; 2]) {
+    pub(super) fn finish<S: Simd>(
+        &self,
+        simd: S,
+        (fragments, is_opaque): (&Fragments, bool),
+        painted: [&mut [u32]; 2],
+    ) {
         let is_plain = self.lamps.is_empty()
             && !self.draw.sunlight.has_edge()
             && self.lighting.glow == Vec3::ZERO
-            && self.lighting.haze.is_some_and(|haze| haze.cover >= 1.0)
+            && is_opaque
             && self.shading.style != Style::Classic;
         match is_plain {
             true => self.finish_as::<S, true>(simd, fragments, painted),
@@ -91,11 +96,9 @@ impl Painter<'_> {
                     light = each!(c => light[c] + lighting.glow[c]);
                 }
 
-                let haze = match lighting.haze {
-                    Some(haze) => Haze::splat(simd, haze),
-                    None if IS_PLAIN => unreachable!(),
-                    None => Haze::at(self.shading, offset),
-                };
+                let haze = fragments
+                    .haze
+                    .get(simd, if lighting.haze.is_some() { 0 } else { vector });
                 let light = each!(c => shoulder(light[c]));
                 let encoded = Texels::from_rgb(match is_classic {
                     true => each!(c => light[c].sqrt().mul_add(haze.gain[c], haze.lift[c])),
