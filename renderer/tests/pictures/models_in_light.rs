@@ -1,6 +1,6 @@
 //! Models in sun, shadow, haze, water and lamplight.
 
-use glam::{Vec3, vec2, vec3};
+use glam::{DVec3, Vec3, vec2, vec3};
 use skyridge_reference::triangles::first_hit;
 use skyridge_renderer::{Billboard, Camera, PointLight, Renderer, Scene, Style, Sun};
 use skyridge_textures::Mesh;
@@ -18,21 +18,11 @@ fn block(scene: &mut Scene, from: Vec3, to: Vec3, color: [u8; 3]) {
     );
 }
 
-#[test]
-fn a_shadow_falls_where_the_exact_ray_caster_has_it() {
-    let [mut bare, mut scene] = [meadow(false), meadow(false)];
-    bare.set_sun(Sun::new(140.0, 35.0));
-    scene.set_sun(bare.sun());
-    let triangles = place(
-        &mut scene,
-        &ring(16, [200; 3]),
-        vec3(130.0, 130.0, 14.0),
-        [300.0, 0.0, 0.0],
-        8.0,
-    );
+/// For a scene that has these triangles more than a bare one.
+fn assert_shadow(bare: &Scene, scene: &Scene, triangles: &[[DVec3; 3]]) {
     let camera = Camera::new(vec3(110.0, 150.0, 35.0)).with_look(15.0, -45.0, 0.0);
     for style in STYLES {
-        let [without, with] = [&bare, &scene]
+        let [without, with] = [bare, scene]
             .map(|scene| Shot::take(&mut renderer(style, false), scene, &camera, 0.0, [320, 240]));
         let (mut shaded, mut wrong) = (0, 0);
         for index in (0..320 * 240)
@@ -45,7 +35,7 @@ fn a_shadow_falls_where_the_exact_ray_caster_has_it() {
                     with.size,
                 ) * with.depths[index];
             let is_shaded = first_hit(
-                &triangles,
+                triangles,
                 ground.as_dvec3(),
                 scene.sun().direction().as_dvec3(),
             )
@@ -61,6 +51,43 @@ fn a_shadow_falls_where_the_exact_ray_caster_has_it() {
             "{style:?}: {wrong} of {shaded}"
         );
     }
+}
+
+#[test]
+fn a_shadow_falls_where_the_exact_ray_caster_has_it() {
+    let [mut bare, mut scene] = [meadow(false), meadow(false)];
+    bare.set_sun(Sun::new(140.0, 35.0));
+    scene.set_sun(bare.sun());
+    let triangles = place(
+        &mut scene,
+        &ring(16, [200; 3]),
+        vec3(130.0, 130.0, 14.0),
+        [300.0, 0.0, 0.0],
+        8.0,
+    );
+    assert_shadow(&bare, &scene, &triangles);
+}
+
+#[test]
+fn a_shadow_on_a_wide_model_falls_where_the_exact_ray_caster_has_it() {
+    let [mut bare, mut scene] = [meadow(false), meadow(false)];
+    for scene in [&mut bare, &mut scene] {
+        scene.set_sun(Sun::new(140.0, 35.0));
+        block(
+            scene,
+            vec3(60.0, 60.0, 0.0),
+            vec3(190.0, 160.0, 3.0),
+            [180; 3],
+        );
+    }
+    let triangles = place(
+        &mut scene,
+        &ring(16, [200; 3]),
+        vec3(130.0, 130.0, 16.0),
+        [300.0, 0.0, 0.0],
+        8.0,
+    );
+    assert_shadow(&bare, &scene, &triangles);
 }
 
 #[test]
@@ -156,6 +183,95 @@ fn haze_hides_a_model_as_it_hides_the_land() {
         );
         assert!(near[0] > near[2] + 20, "{style:?}: {near:?}");
     }
+}
+
+/// The greatest difference in a channel, where both show a model.
+fn difference(a: &Shot, b: &Shot, is_model: impl Fn(usize) -> bool) -> u8 {
+    let shared = Vec::from_iter((0..a.pixels.len()).filter(|&index| is_model(index)));
+    assert!(shared.len() > 100, "{}", shared.len());
+    let channels = shared
+        .iter()
+        .flat_map(|&index| a.pixels[index].into_iter().zip(b.pixels[index]));
+    channels.map(|(a, b)| a.abs_diff(b)).max().unwrap()
+}
+
+#[test]
+fn a_long_model_lies_in_the_same_air_as_small_ones_along_it() {
+    let [mut long, mut pieces] = [meadow(false), meadow(false)];
+    for scene in [&mut long, &mut pieces] {
+        scene.set_haze(40.0);
+        scene.set_sun(Sun::new(90.0, 40.0));
+    }
+    // A wall, and a post before it whose outline has both depths in a block.
+    for (from, to) in [
+        (vec3(96.0, 10.0, 18.0), vec3(97.0, 220.0, 22.0)),
+        (vec3(98.0, 170.0, 19.0), vec3(98.3, 170.3, 21.0)),
+    ] {
+        let count = (to.y - from.y).ceil();
+        for step in 0..count as u32 {
+            let start = from.y + step as f32;
+            block(
+                &mut pieces,
+                from.with_y(start),
+                to.with_y(to.y.min(start + 1.0)),
+                [255, 0, 0],
+            );
+        }
+    }
+    let mut mesh = Mesh::cuboid(vec3(96.0, 10.0, 18.0), vec3(97.0, 220.0, 22.0), [255, 0, 0]);
+    let post = Mesh::cuboid(
+        vec3(98.0, 170.0, 19.0),
+        vec3(98.3, 170.3, 21.0),
+        [255, 0, 0],
+    );
+    let first = mesh.positions.len() as u32;
+    mesh.triangles.extend(
+        post.triangles
+            .iter()
+            .map(|corners| corners.map(|corner| corner + first)),
+    );
+    mesh.positions.extend(post.positions);
+    place(&mut long, &mesh, Vec3::ZERO, [0.0; 3], 1.0);
+    let camera = Camera::new(vec3(100.0, 250.0, 20.0)).with_fov(12.0);
+    for style in STYLES {
+        let [a, b] = [&long, &pieces]
+            .map(|scene| Shot::take(&mut renderer(style, false), scene, &camera, 0.0, [320, 240]));
+        let is_model = |index: usize| {
+            (112..128).contains(&(index / 320))
+                && (a.depths[index] / b.depths[index] - 1.0).abs() < 1e-3
+                && a.depths[index] < 240.0
+        };
+        let most = difference(&a, &b, is_model);
+        assert!(most <= 3, "{style:?}: {most}");
+    }
+}
+
+#[test]
+fn a_small_model_takes_the_same_sun_beside_a_faint_lamp() {
+    let mut scene = meadow(false);
+    place(
+        &mut scene,
+        &ring(24, [200, 150, 90]),
+        vec3(100.0, 50.0, 30.0),
+        [50.0, 20.0, 70.0],
+        3.0,
+    );
+    let camera = Camera::new(vec3(100.0, 250.0, 30.0)).with_fov(6.0);
+    let take = |scene: &Scene| {
+        Shot::take(
+            &mut renderer(Style::Smooth, false),
+            scene,
+            &camera,
+            0.0,
+            [160, 120],
+        )
+    };
+    let before = take(&scene);
+    scene
+        .lights_mut()
+        .push(PointLight::new(vec3(100.0, 60.0, 30.0), [0, 0, 1], 20.0));
+    let most = difference(&before, &take(&scene), |index| before.depths[index] < 210.0);
+    assert!(most <= 1, "{most}");
 }
 
 #[test]

@@ -129,11 +129,8 @@ impl MeshArt {
         let collapser = (FEWEST_TRIANGLES + 1..=MOST_COLLAPSED)
             .contains(&mesh.triangles.len())
             .then(|| Collapser::new(mesh));
-        // Powers of two, or of its root, so that the meshes of a model share their cells.
-        let (mut power, step) = (
-            (size / (mesh.triangles.len() as f32).sqrt()).log2().ceil(),
-            if collapser.is_some() { 0.5 } else { 1.0 },
-        );
+        // Powers of two, so that the meshes of a model share their cells.
+        let mut power = (size / (mesh.triangles.len() as f32).sqrt()).log2().ceil();
         while let (Some(last), cell) = (levels.last(), power.exp2())
             && last.triangles.len() > FEWEST_TRIANGLES
             && cell.is_normal()
@@ -151,7 +148,7 @@ impl MeshArt {
             {
                 levels.push(Level::new(mesh, cell, &triangles, &positions));
             }
-            power += step;
+            power += 1.0;
         }
         Self {
             levels,

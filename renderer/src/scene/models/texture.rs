@@ -21,7 +21,7 @@ impl ByLevel {
             .for_each(|lane| *lane = word);
     }
 
-    /// Mostly all are among the first eight.
+    /// If all `are_fine`, they are among the first eight.
     #[inline(always)]
     fn get<S: Simd>(&self, levels: Words<S>, are_fine: bool) -> Words<S> {
         let (fine, coarse) = (

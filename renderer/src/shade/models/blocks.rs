@@ -7,7 +7,7 @@ use crate::simd::*;
 
 /// A block's columns.
 pub(super) const ACROSS: usize = LANES / 2;
-/// A batch is full with so many blocks.
+/// A batch is full with so many blocks. A `u64` has a bit for each.
 pub(super) const BATCH: usize = 56;
 
 /// A number for each of its pixels.
@@ -32,7 +32,7 @@ pub(super) fn blocks_across([first, end]: [usize; 2]) -> Range<usize> {
     first / ACROSS..end.div_ceil(ACROSS)
 }
 
-/// The vectors of a row that hold them.
+/// The vectors of a row that hold some columns of pixels.
 pub(super) fn vectors_of([first, end]: [u16; 2]) -> Range<usize> {
     usize::from(first) / LANES..usize::from(end).div_ceil(LANES)
 }

@@ -114,6 +114,7 @@ impl<S: Simd, const PLANES: usize, const VALUES: usize> Filler<'_, S, PLANES, VA
             );
             let (mut first, mut columns) = (first as usize, first_columns);
             for _ in 0..across + 1 {
+                const { assert!(TRIANGLES <= 1 << u8::BITS) };
                 // Opaque, since loading the planes anew costs less than the compiler's spilling them.
                 let own = usize::from(std::hint::black_box(triangle as u8));
                 let (mut values, mut per_row) = ([rows; VALUES], [rows; VALUES]);

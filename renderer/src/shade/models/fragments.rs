@@ -106,9 +106,9 @@ pub(super) struct Fragments {
     pub numbers: List,
     pub keys: List,
     pub weights: [List; 2],
-    /// In a texture; the logarithm of its texels in a pixel at depth 1; and the cosine at which the eye sees it.
+    /// In a texture; the logarithm of its texels in a pixel, at first as if at depth 1 and head-on; and the cosine at which the eye sees it.
     pub coordinates: [List; 2],
-    pub densities: List,
+    pub footprints: List,
     pub cosines: List,
     /// Right, down and ahead.
     pub places: Triples,

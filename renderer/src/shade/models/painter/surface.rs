@@ -127,7 +127,7 @@ impl Painter<'_> {
                 fragments.coordinates[0].set(vector, across);
                 fragments.coordinates[1].set(vector, down);
                 fragments
-                    .densities
+                    .footprints
                     .set(vector, units.density(&words, footprint));
                 if has_normals {
                     fragments
@@ -212,11 +212,11 @@ impl Painter<'_> {
                     .min(1.0)
                     .rough_log2();
                 let mut footprint =
-                    slant.mul_add(-SLANT_EXPONENT, fragments.densities.get(simd, vector));
+                    slant.mul_add(-SLANT_EXPONENT, fragments.footprints.get(simd, vector));
                 if !is_parallel {
                     footprint = footprint + fragments.places.get(simd, vector)[2].rough_log2();
                 }
-                fragments.densities.set(vector, footprint);
+                fragments.footprints.set(vector, footprint);
             }
             for vector in vectors.clone() {
                 let coordinates = [
@@ -227,7 +227,7 @@ impl Painter<'_> {
                     &mut lookups,
                     vector,
                     coordinates,
-                    fragments.densities.get(simd, vector),
+                    fragments.footprints.get(simd, vector),
                 );
             }
             let [evens, odds] = &mut fragments.texels[which];
