@@ -3,7 +3,7 @@
 //! Triangles are taken class by class, so that the processor foresees where the loops over their boxes end.
 
 use super::blocks::{ACROSS, Block, Triples, pixels_of};
-use super::setups::{LAST_CLASS, Setups, TRIANGLES};
+use super::setups::{CLASSES, LAST_CLASS, Setups, TRIANGLES};
 use super::target::{Cutout, KEY, Raster};
 use crate::scene::models::mapping::WORDS;
 use crate::simd::*;
@@ -79,8 +79,17 @@ fn fill<S: Simd, const PLANES: usize, const VALUES: usize, const HAS_HOLES: bool
                 },
             ),
         };
-        for head in order.heads {
-            filler.fill(head);
+        // Only there do unrolled loops have registers enough.
+        if S::Wide::IS_AVX512 && VALUES == 4 {
+            const { assert!(CLASSES[0] == 3) };
+            let heads = order.heads.as_chunks().0;
+            filler.fill_unrolled(heads[0], Some(0));
+            filler.fill_unrolled(heads[1], Some(1));
+            filler.fill_unrolled(heads[2], None);
+        } else {
+            for head in order.heads {
+                filler.fill(head, [None; 2]);
+            }
         }
     })
 }
@@ -97,17 +106,32 @@ struct Filler<'a, S: Simd, const PLANES: usize, const VALUES: usize> {
 }
 
 impl<S: Simd, const PLANES: usize, const VALUES: usize> Filler<'_, S, PLANES, VALUES> {
-    /// Fills a list of triangles.
+    /// For the classes of one width.
     #[inline(always)]
-    fn fill(&mut self, head: u16) {
+    fn fill_unrolled(&mut self, heads: [u16; CLASSES[1]], across: Option<usize>) {
+        let [first, second, third, fourth, rest] = heads;
+        self.fill(first, [across, Some(0)]);
+        self.fill(second, [across, Some(1)]);
+        self.fill(third, [across, Some(2)]);
+        self.fill(fourth, [across, Some(3)]);
+        self.fill(rest, [across, None]);
+    }
+
+    /// Fills a list of triangles, whose [sizes](Setups::sizes) across and down may be `known`.
+    #[inline(always)]
+    fn fill(&mut self, head: u16, known: [Option<usize>; 2]) {
         let (simd, setups, mut triangle) = (self.zero.simd, self.setups, usize::from(head));
         let [first_columns, rows] = pixels_of(simd);
+        let box_of = |triangle: usize| {
+            [&setups.firsts, &setups.sizes].map(|words| words.lane(triangle % TRIANGLES).to_bits())
+        };
+        let mut coming = box_of(triangle);
         while triangle < TRIANGLES {
-            let (first, size) = (
-                setups.firsts.lane(triangle).to_bits(),
-                setups.sizes.lane(triangle).to_bits(),
-            );
-            let [across, down] = [(size & 0xFFFF) as usize, (size >> 16) as usize];
+            // Loads wait for the addresses of the stores before them, so the next box is loaded first.
+            let next = usize::from(self.next[triangle]);
+            let [first, size] = std::mem::replace(&mut coming, box_of(next));
+            let across = known[0].unwrap_or((size & 0xFFFF) as usize);
+            let down = known[1].unwrap_or((size >> 16) as usize);
             let (number, greatest) = (
                 setups.numbers.lane(triangle),
                 splat(simd, setups.greatest_keys.lane(triangle)),
@@ -115,8 +139,11 @@ impl<S: Simd, const PLANES: usize, const VALUES: usize> Filler<'_, S, PLANES, VA
             let (mut first, mut columns) = (first as usize, first_columns);
             for _ in 0..across + 1 {
                 const { assert!(TRIANGLES <= 1 << u8::BITS) };
-                // Opaque, since loading the planes anew costs less than the compiler's spilling them.
-                let own = usize::from(std::hint::black_box(triangle as u8));
+                // With few registers it is opaque, since loading the planes anew costs less than the compiler's spilling them.
+                let own = match S::Wide::IS_AVX512 {
+                    true => triangle,
+                    false => std::hint::black_box(triangle as u8).into(),
+                };
                 let (mut values, mut per_row) = ([rows; VALUES], [rows; VALUES]);
                 for (value, Triples(plane)) in setups.planes.iter().enumerate().take(VALUES) {
                     per_row[value] = splat(simd, plane[1].lane(own));
@@ -133,7 +160,7 @@ impl<S: Simd, const PLANES: usize, const VALUES: usize> Filler<'_, S, PLANES, VA
                 }
                 (first, columns) = (first + self.stride, columns + ACROSS as f32);
             }
-            triangle = self.next[triangle].into();
+            triangle = next;
         }
     }
 }
