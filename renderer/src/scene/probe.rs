@@ -105,7 +105,7 @@ impl<'a> Probe<'a> {
         } else {
             0
         }) {
-            let share = ((row as f32 - from.y) / (to.y - from.y)).max(0.0).min(1.0);
+            let share = ((row as f32 - from.y) / (to.y - from.y)).clamp(0.0, 1.0);
             let cell = (Vec2::new(from.x.lerp(to.x, share), row as f32) - shift).as_uvec2();
             prefetch(
                 map.samples().as_ptr(),
