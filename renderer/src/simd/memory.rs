@@ -133,7 +133,7 @@ impl<'a, S: Simd, const N: usize, const WORDS: usize> Gathers<'a, S, N, WORDS> {
 
     #[inline(always)]
     fn get(&self, number: usize) -> &S::Array {
-        // SAFETY: `push` has written those.
+        // SAFETY: `push` or `fill` has written those.
         unsafe { self.indices[..self.count][number].assume_init_ref() }
     }
 }

@@ -9,7 +9,7 @@ use skyridge_renderer::{
     Billboard, Camera, ModelInstance, Projection, Renderer, Scatter, Scene, SimdLevel, Style,
 };
 use skyridge_terrain::{Edges, Heightmap};
-use skyridge_textures::{Mesh, MeshTexture, Model};
+use skyridge_textures::{Mesh, MeshTexture, Model, Wrap};
 
 use crate::solids::{meadow, model_of, place, ring};
 use crate::support::{STYLES, Shot, hills, lakeland, painted, renderer, square};
@@ -209,6 +209,43 @@ fn a_texture_lies_in_perspective_on_a_floor_that_reaches_behind_the_eye_and_has_
             "{x}, {y}: {:?}",
             shot.pixels[index]
         );
+    }
+}
+
+#[test]
+fn a_stray_texture_coordinate_spoils_only_its_own_triangle() {
+    let camera = Camera::new(vec3(120.0, 138.0, 15.0)).with_look(0.0, -25.0, 0.0);
+    for wrap in [Wrap::Repeat, Wrap::Mirror, Wrap::Clamp] {
+        let shots = [0.0, 1e7, f32::NEG_INFINITY].map(|stray| {
+            let mut floor =
+                glowing_floor(painted(64, 64, |x, y| [4 * x as u8, 4 * y as u8, 0, 255]));
+            // It faces down, so it does not show.
+            floor.positions.push(floor.positions[0]);
+            floor.triangles.push([4, 2, 1]);
+            for texture in floor.texture.iter_mut().chain(&mut floor.glow_texture) {
+                texture
+                    .coordinates
+                    .iter_mut()
+                    .for_each(|point| *point -= 0.3);
+                texture.coordinates.push(Vec2::splat(stray));
+                texture.wrap = [wrap; 2];
+            }
+            let mut scene = meadow(false);
+            let floor = scene.add_model(&model_of([floor]));
+            scene
+                .instances_mut()
+                .push(ModelInstance::flying(floor, vec3(120.0, 120.0, 10.0)));
+            Shot::take(&mut Renderer::new(), &scene, &camera, 0.0, [160, 120])
+        });
+        for shot in &shots[1..] {
+            let channels = shot
+                .pixels
+                .as_flattened()
+                .iter()
+                .zip(shots[0].pixels.as_flattened());
+            let worst = channels.map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+            assert!(worst <= 5, "{wrap:?}: {worst}");
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where a mesh's triangles lie in a texture. One lookup of eight words gives that, and their normals too.
 
 use glam::{Vec2, Vec3};
-use skyridge_textures::MeshTexture;
+use skyridge_textures::{MeshTexture, Wrap};
 
 use crate::simd::*;
 
@@ -9,19 +9,13 @@ pub(crate) const WORDS: usize = 8;
 /// The logarithm of the texels in a unit of length is kept in a byte, in so many steps to 1, round the median.
 const DENSITY_STEPS: f32 = 8.0;
 
-/// For each triangle: its first corner's coordinates in 24 bits, over a byte of the third corner's normal and one of the
+/// For each triangle: its first corner's coordinates as floats of 24 bits, over a byte of the third corner's normal and one of the
 /// density; the changes to the other corners'; and the rest of the normals.
 #[derive(Default)]
 pub(crate) struct Mapping {
     pub words: AlignedWords,
-    pub units: Units,
-}
-
-/// What the whole numbers among the words stand for.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Units {
-    step: Vec2,
-    least_density: f32,
+    /// What a byte of 0 stands for.
+    pub least_density: f32,
 }
 
 /// A triangle's vertices, and its corners' places and normals.
@@ -49,24 +43,20 @@ impl Mapping {
             .filter(|density| density.is_finite())
             .collect();
         densities.sort_unstable_by(f32::total_cmp);
-        let farthest = triangles
-            .iter()
-            .flat_map(coordinates)
-            .fold(Vec2::splat(1e-6), |most, point| most.max(point.abs()));
-        let units = Units {
-            step: farthest / 0x7FFF_FE00 as f32,
-            least_density: densities.get(densities.len() / 2).unwrap_or(&0.0)
-                - 128.0 / DENSITY_STEPS,
-        };
+        let least_density =
+            densities.get(densities.len() / 2).unwrap_or(&0.0) - 128.0 / DENSITY_STEPS;
         let words = |triangle: &Triangle| {
             let ([u, v, w], [[x0, y0, z0], [x1, y1, z1], [x2, y2, z2]]) =
                 (coordinates(triangle), triangle.normals);
             let bytes = [
                 z2,
-                ((density(triangle) - units.least_density) * DENSITY_STEPS + 0.5) as u8,
+                ((density(triangle) - least_density) * DENSITY_STEPS + 0.5) as u8,
             ];
+            // Floats are finest near 0, and a texture that wraps is the same every 2.
+            let repeats = Vec2::from(texture.wrap.map(|wrap| f32::from(wrap != Wrap::Clamp)));
+            let near = u - (u / 2.0).round() * 2.0 * repeats;
             let first = [0, 1].map(|axis| {
-                (u[axis] / units.step[axis]) as i32 as u32 & !0xFF | u32::from(bytes[axis])
+                near[axis].to_bits().wrapping_add(0x80) & !0xFF | u32::from(bytes[axis])
             });
             let [a, b, c, d] = [v.x - u.x, v.y - u.y, w.x - u.x, w.y - u.y].map(f32::to_bits);
             let [e, f] = [[x0, x1, y0, y1], [x2, z0, y2, z1]].map(u32::from_le_bytes);
@@ -74,35 +64,32 @@ impl Mapping {
         };
         Self {
             words: triangles.iter().flat_map(words).collect(),
-            units,
+            least_density,
         }
     }
 }
 
-impl Units {
-    /// At the weights of the second and the third corner.
-    #[inline(always)]
-    pub fn coordinates<S: Simd>(
-        self,
-        words: &[Words<S>; WORDS],
-        [second, third]: [Floats<S>; 2],
-    ) -> [Floats<S>; 2] {
-        let mut coordinates = [second; 2];
-        for (axis, coordinate) in coordinates.iter_mut().enumerate() {
-            let first = to_float(words[axis]) * self.step[axis];
-            *coordinate = second.mul_add(
-                words[2 + axis].bitcast::<f32>(),
-                third.mul_add(words[4 + axis].bitcast::<f32>(), first),
-            );
-        }
-        coordinates
-    }
+/// The logarithm of the texels in a unit of length, if `least` is the mapping's.
+#[inline(always)]
+pub(crate) fn density<S: Simd>(words: &[Words<S>; WORDS], least: f32) -> Floats<S> {
+    to_float(words[1] & 0xFF).mul_add(1.0 / DENSITY_STEPS, least)
+}
 
-    /// The logarithm of the texels in a unit of length, plus a number.
-    #[inline(always)]
-    pub fn density<S: Simd>(self, words: &[Words<S>; WORDS], plus: f32) -> Floats<S> {
-        to_float(words[1] & 0xFF).mul_add(1.0 / DENSITY_STEPS, self.least_density + plus)
+/// At the weights of the second and the third corner.
+#[inline(always)]
+pub(crate) fn coordinates<S: Simd>(
+    words: &[Words<S>; WORDS],
+    [second, third]: [Floats<S>; 2],
+) -> [Floats<S>; 2] {
+    let mut coordinates = [second; 2];
+    for (axis, coordinate) in coordinates.iter_mut().enumerate() {
+        let first = (words[axis] & !0xFF).bitcast::<f32>();
+        *coordinate = second.mul_add(
+            words[2 + axis].bitcast::<f32>(),
+            third.mul_add(words[4 + axis].bitcast::<f32>(), first),
+        );
     }
+    coordinates
 }
 
 /// In the channels of [`Texels`].

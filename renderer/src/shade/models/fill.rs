@@ -5,7 +5,7 @@
 use super::blocks::{ACROSS, Block, Triples, pixels_of};
 use super::setups::{CLASSES, LAST_CLASS, Setups, TRIANGLES};
 use super::target::{Cutout, KEY, Raster};
-use crate::scene::models::mapping::WORDS;
+use crate::scene::models::mapping::{WORDS, coordinates, density};
 use crate::simd::*;
 
 /// What tells the holes in a mesh.
@@ -222,11 +222,10 @@ impl Holes<'_> {
         } else {
             1.0 / key.abs()
         };
-        let coordinates = mapping
-            .units
-            .coordinates(&words, [second * scale, third * scale]);
+        let coordinates = coordinates(&words, [second * scale, third * scale]);
         // Sharper than the colour, so that thin leaves do not wither with distance.
-        let footprint = scale.rough_log2() + mapping.units.density(&words, self.footprint - 0.5);
+        let footprint =
+            scale.rough_log2() + density(&words, mapping.least_density + self.footprint - 0.5);
         let mut places = Places::<_, 1>::new(key.simd);
         let mut lookups = texture.lookups(&mut places);
         texture

@@ -110,8 +110,11 @@ impl Painter<'_> {
         fragments: &mut Fragments,
     ) {
         outlined!(simd, {
-            let (fragments, units, has_normals) = (fragments, mapping.units, self.shape.is_none());
-            let footprint = SOFTNESS + self.shading.view.detail_bias + self.lighting.footprint;
+            let (fragments, has_normals) = (fragments, self.shape.is_none());
+            let footprint = SOFTNESS
+                + self.shading.view.detail_bias
+                + self.lighting.footprint
+                + mapping.least_density;
             let (mut triangles, vectors) = (
                 Gathers::<S, BATCH, WORDS>::new(simd, &mapping.words),
                 fragments.vectors(simd),
@@ -123,12 +126,12 @@ impl Painter<'_> {
             );
             for vector in vectors {
                 let (words, weights) = (triangles.eights(vector), fragments.weights(simd, vector));
-                let [across, down] = units.coordinates(&words, weights);
+                let [across, down] = mapping::coordinates(&words, weights);
                 fragments.coordinates[0].set(vector, across);
                 fragments.coordinates[1].set(vector, down);
                 fragments
                     .footprints
-                    .set(vector, units.density(&words, footprint));
+                    .set(vector, mapping::density(&words, footprint));
                 if has_normals {
                     fragments
                         .normals
