@@ -19,6 +19,8 @@ use crate::{ModelId, scene::models::shape::Shape};
 
 /// Of a [`Whole`] mesh.
 pub(super) const MOST_BANDS: usize = 15;
+/// The boxes of [`Whole`] meshes may cover the picture so many times.
+const MOST_WHOLE_COVER: usize = 2;
 
 /// A mesh in the picture.
 pub(super) struct Draw {
@@ -72,6 +74,35 @@ impl Whole {
             self.starts[number].into()..self.starts[number + 1].into(),
         ))
     }
+}
+
+impl Binned<Draw> {
+    /// In a crowd only the nearest stay [`Whole`], since each holds its pixels until its last band, hidden or not.
+    pub fn limit_whole(&mut self, picture_pixels: usize) {
+        let (draws, most) = (
+            self.by_job.iter().flatten(),
+            MOST_WHOLE_COVER * picture_pixels,
+        );
+        let pixels = |draw: &Draw| {
+            draw.whole
+                .as_ref()
+                .map_or(0, |_| area_of(draw.columns, draw.rows) as u64)
+        };
+        if draws.map(pixels).sum::<u64>() <= most as u64 {
+            return;
+        }
+        let mut draws = Vec::from_iter(self.by_job.iter_mut().flatten());
+        draws.sort_by_cached_key(|draw| draw.middle.length().to_bits());
+        let mut sum = 0;
+        for draw in draws {
+            sum += pixels(draw);
+            draw.whole.take_if(|_| sum > most as u64);
+        }
+    }
+}
+
+pub(super) fn area_of(columns: [u16; 2], rows: [u16; 2]) -> usize {
+    usize::from(columns[1] - columns[0]) * usize::from(rows[1] - rows[0])
 }
 
 /// An instance's shadow in the picture.

@@ -1,5 +1,5 @@
 //! Models. A frame lists their meshes and their shadows once. Each band then lays the shadows on its land ([`shadows`]),
-//! and for each mesh finds its nearest triangle in every pixel ([`raster`]) and shades that once where it shows ([`painter`]).
+//! and for each mesh finds its nearest triangle in every pixel ([`raster`]) and shades that once ([`painter`]).
 
 mod band;
 mod blocks;
@@ -123,13 +123,15 @@ impl Models {
                 }
             },
         );
-        self.seen.bin(viewport.size.y as usize);
-        self.images.bin(viewport.size.y as usize);
+        self.seen.bin(&viewport);
+        self.images.bin(&viewport);
     }
 }
 
 impl ModelList {
-    fn bin(&mut self, height: usize) {
+    fn bin(&mut self, viewport: &Viewport) {
+        let height = viewport.size.y as usize;
+        self.draws.limit_whole(viewport.size.x as usize * height);
         // The nearest first, since it hides the most.
         self.draws
             .bin(height, |draw| (draw.rows, draw.middle.length().to_bits()));

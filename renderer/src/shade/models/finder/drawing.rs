@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use super::{Finder, Placed};
 use crate::scene::models::Piece;
 use crate::scene::models::shape::{Shape, corners_of, stretch_of};
-use crate::shade::models::draw::{Draw, MOST_BANDS};
+use crate::shade::models::draw::{Draw, MOST_BANDS, area_of};
 use crate::shade::models::{sunlight::Sunlight, target::Projecting};
 use crate::shade::{binned::bands_of, mirror::MOST_LEVELS};
 
@@ -72,9 +72,9 @@ impl Finder<'_> {
         let (level, shape) = placed
             .art
             .shape(piece, WIDEST_CELL * detail_bias.exp2() / pixels_per_unit);
-        let pixels = usize::from(columns[1] - columns[0]) * usize::from(rows[1] - rows[0]);
         let is_whole = (2..=MOST_BANDS).contains(&bands_of(rows).len())
-            && pixels <= LARGEST_WHOLE[0].min(LARGEST_WHOLE[1] * shape.packets.len());
+            && area_of(columns, rows)
+                <= LARGEST_WHOLE[0].min(LARGEST_WHOLE[1] * shape.packets.len());
         draws.push(Draw {
             model: instance.model,
             mesh: piece.mesh,
