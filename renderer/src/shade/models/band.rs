@@ -33,6 +33,8 @@ pub(in crate::shade) struct ModelBuffer {
 
 impl ModelList {
     /// Afterwards the buffer has the last sample's keys.
+    // The page's small module leaves this function out by its name.
+    #[inline(never)]
     pub fn draw(
         &self,
         shading: &Shading,
